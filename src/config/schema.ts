@@ -1,0 +1,127 @@
+import * as z from "zod";
+import { flag, list, numeric, text, word } from "../input/fields.ts";
+import type { SizedRecipe } from "./sized-recipes.ts";
+
+const names = list(text);
+const globs = list(
+  text.refine(
+    (glob) => glob.length <= 1000 && !/\\[\w*]/.test(glob),
+    "Write globs with forward slashes, in at most 1,000 characters.",
+  ),
+);
+const login = text.transform((name) => name.replace(/^@/, "")).pipe(z.string());
+
+/** A value for each sized recipe. A single value stands for all three; a recipe left out takes the next lower one's. */
+function perRecipe<T>(value: z.ZodType<T>, fallback: NoInfer<T>): z.ZodPrefault<z.ZodType<Record<SizedRecipe, T>>> {
+  const isMapping = (input: unknown): input is Record<string, unknown> =>
+    typeof input === "object" && !Array.isArray(input);
+  const fill = (input: unknown): unknown => {
+    if (!isMapping(input)) return { pair: input, team: input, full: input };
+    const { pair = fallback, team = pair, full = team } = input;
+    return { ...input, pair, team, full };
+  };
+  const schema: z.ZodType<Record<SizedRecipe, T>> = z.preprocess(
+    fill,
+    z.strictObject({ pair: value, team: value, full: value }),
+  );
+  return schema.prefault({});
+}
+
+const risk = z.strictObject({
+  ignore: globs.default([]).describe("Globs of files that carry no risk."),
+  rules: list(z.strictObject({ paths: globs, recipe: word(["team", "full"]), reason: text.optional() }))
+    .default([])
+    .describe("Paths that ask for at least a certain recipe."),
+});
+
+export const personaRouterSchema = z.strictObject({
+  enabled: word(["auto", "off"], { true: "auto", on: "auto", false: "off" })
+    .default("auto")
+    .describe("`off` keeps only explicit choices."),
+  ambiguity: word(["ask", "best_match", "no_persona"]).default("ask"),
+  no_match: word(["no_persona", "ask"]).default("no_persona"),
+  mid_conversation: word(["task_change", "explicit_only"]).default("task_change"),
+  pin: text.optional().describe("The persona that leads unless a label names another."),
+  forbid: names.default([]).describe("Personas that are never chosen."),
+});
+
+const trustedBot = z.preprocess(
+  (entry) => (typeof entry === "string" ? { login: entry } : entry),
+  z.strictObject({ login, paths: globs.optional() }),
+);
+
+const gate = z.strictObject({
+  approvals: perRecipe(numeric(z.int().min(1, "Use 1 or more; the gate always needs a human.")), 1).describe(
+    "Independent approvals needed, for all recipes or for each.",
+  ),
+  approvers: perRecipe(list(login), []).describe(
+    "Logins, org/team or `codeowners`, for all recipes or for each. Empty: anyone with write access.",
+  ),
+  machine_users: list(login).default([]).describe("Accounts of type User that are not people."),
+  trusted_bots: list(trustedBot)
+    .default([{ login: "dependabot[bot]" }, { login: "renovate[bot]" }])
+    .describe("Bots whose changes nobody orders."),
+  requester_may_approve: list(login).default([]).describe("People who may approve what they ordered."),
+  mutual_review: flag.default(false).describe("Contributors may approve each other's work."),
+});
+
+export const budgetSchema = z.strictObject({
+  max_total_tokens: numeric(z.int().positive()).optional(),
+  max_cost_usd: numeric(z.number().positive()).optional(),
+  max_wall_seconds: numeric(z.number().positive()).optional(),
+});
+
+const runner = word(["claude", "codex", "command"]);
+
+const run = z.strictObject({
+  runner: z
+    .preprocess((value) => (typeof value === "string" ? { default: value } : value), z.record(z.string(), runner))
+    .default({})
+    .describe("One runner, or one for each model profile and a `default`. Claude Code unless set."),
+  command: names.default([]).describe("The program and its arguments, for `runner: command`."),
+  models: z.record(z.string(), text.optional()).default({}).describe("A model name for each model profile."),
+  mode: word(["parallel", "sequential"]).default("parallel"),
+  setup: text.optional().describe("A shell command run in each worktree."),
+  verify: z
+    .strictObject({
+      test: text.optional(),
+      test_files: text.optional().describe("Runs only the tests in {files}."),
+      typecheck: text.optional(),
+      lint: text.optional(),
+      build: text.optional(),
+    })
+    .prefault({}),
+  env: names.default([]).describe("Names of variables that setup and verify may see."),
+  sandbox: word(["auto", "off"], { true: "auto", on: "auto", false: "off" }).default("auto"),
+  writable: names.default([]).describe("Paths outside the worktree that may be written."),
+  protected_paths: globs.default([".github/**"]),
+  max_concurrency: numeric(z.int().min(1)).optional(),
+  require_plan_approval: flag.optional(),
+  budget: budgetSchema.prefault({}),
+});
+
+export const configSchema = z.strictObject({
+  version: numeric(z.number())
+    .refine((version) => version === 1, "This Swarmgate reads version 1. Write `version: 1`, or upgrade Swarmgate.")
+    .default(1),
+  comment: word(["always", "risky", "off"], { true: "always", on: "always", false: "off" })
+    .default("always")
+    .describe("Which pull requests get the plan comment."),
+  labels: z
+    .strictObject({
+      full: names.default(["security", "release", "migration"]),
+      team: names.default(["breaking-change", "api"]),
+    })
+    .prefault({})
+    .describe("The repository's own labels that ask for a recipe."),
+  risk: risk.prefault({}),
+  personas: names.default([]).describe("More rosters: folders or catalog files."),
+  persona_router: personaRouterSchema.prefault({}),
+  memory: flag.default(true).describe("Let past outcomes advise persona scores."),
+  gate: gate.prefault({}),
+  run: run.prefault({}),
+});
+
+export type Config = z.output<typeof configSchema>;
+export type GateConfig = Config["gate"];
+export type RunConfig = Config["run"];

@@ -1,0 +1,126 @@
+import { InputError } from "../input/input-error.ts";
+import type { ChangedFile, DiffLine, Hunk } from "./change.ts";
+import { NO_FILE, namesInHeader, pathBehind, withoutPrefix } from "./diff-names.ts";
+import { diffLines, type Excerpt, type Patch, readPatches } from "./hunks.ts";
+
+const GIT_HEADER = "diff --git ";
+const COMMIT_HEADER = /^(?:From|commit) [0-9a-f]{40}/;
+/** How `diff -N` dates a file that does not exist, in any time zone. */
+const EPOCH = /^(?:1970-01-01|1969-12-31) /;
+
+/** Output that hides part of the change. Reading the rest of it would understate the risk. */
+const INCOMPLETE: readonly (readonly [RegExp, string])[] = [
+  [/^diff --(?:cc|combined) /, "This is a merge's combined diff. Compare with one parent: `git diff MERGE^ MERGE`."],
+  [/^Only in .{1,4096}: /, "The diff leaves out added or removed files. Make it with `diff -ruN`."],
+];
+
+/**
+ * Reads a git diff, `git format-patch` or `git log -p` output, or a plain unified diff.
+ * @param source what to call the text in an error, such as its file name.
+ * @throws InputError if the text is no diff, or a damaged one.
+ */
+export function parseDiff(text: string, source: string): ChangedFile[] {
+  if (text.trim() === "") return [];
+  const files = excerptsOf(diffLines(text), source).flatMap((excerpt) => [...patched(excerpt), ...noticed(excerpt)]);
+  if (files.length === 0) throw new InputError({ file: source, message: whyNoDiff(text) });
+  return mergeRepeats(files);
+}
+
+/** One excerpt for each of git's files, without the commit messages, whose prose can look like a diff. */
+function excerptsOf(lines: readonly string[], source: string): Excerpt[] {
+  let current: string[] | null = [];
+  const excerpts: Excerpt[] = [{ source, firstLine: 1, lines: current }];
+  for (const [index, line] of lines.entries()) {
+    if (line.startsWith(GIT_HEADER) || line.startsWith("diff --cc ")) {
+      current = [];
+      excerpts.push({ source, firstLine: index + 1, lines: current });
+    } else if (COMMIT_HEADER.test(line)) current = null;
+    if (current === null) continue;
+    const message = INCOMPLETE.find(([pattern]) => pattern.test(line))?.[1];
+    if (message) throw new InputError({ file: source, line: index + 1, message });
+    current.push(line);
+  }
+  return excerpts;
+}
+
+function patched(excerpt: Excerpt): ChangedFile[] {
+  return readPatches(excerpt)
+    .filter((patch) => patch.isGit || patch.hunks.length > 0)
+    .map((patch) => {
+      const binary = patch.isGit && (patch.isBinary || excerpt.lines.includes("GIT binary patch"));
+      return {
+        ...namesOf(patch, excerpt),
+        status: statusOf(patch),
+        additions: count(patch.hunks, "added"),
+        deletions: count(patch.hunks, "removed"),
+        hunks: binary ? null : patch.hunks,
+      };
+    });
+}
+
+function namesOf(patch: Patch, excerpt: Excerpt): Pick<ChangedFile, "path" | "previousPath"> {
+  // Git's header alone is unambiguous: it never says /dev/null, and a rename's names do not depend on the prefix.
+  const end = excerpt.lines.findIndex((line) => line.startsWith("--- "));
+  const [header] = patch.isGit && end > 0 ? readPatches({ ...excerpt, lines: excerpt.lines.slice(0, end) }) : [patch];
+  const { oldFileName, newFileName } = header ?? patch;
+  const [oldName, newName] =
+    oldFileName === undefined
+      ? ((patch.isGit ? namesInHeader(excerpt.lines[0] ?? "") : undefined) ?? [patch.oldFileName, patch.newFileName])
+      : [oldFileName, newFileName];
+  if (!oldName || !newName) {
+    const message = "This change names no file. Give the whole output of `git diff`, with its `---` and `+++` lines.";
+    throw new InputError({ file: excerpt.source, line: excerpt.firstLine, message });
+  }
+  if (patch.isRename) return { path: withoutPrefix(newName), previousPath: withoutPrefix(oldName) };
+  return { path: pathBehind(oldName, newName) };
+}
+
+function statusOf(patch: Patch): ChangedFile["status"] {
+  if (patch.isRename) return "renamed";
+  if (patch.isCreate || patch.isCopy || patch.oldFileName === NO_FILE || EPOCH.test(patch.oldHeader ?? "")) {
+    return "added";
+  }
+  return patch.isDelete || patch.newFileName === NO_FILE || EPOCH.test(patch.newHeader ?? "") ? "removed" : "modified";
+}
+
+function count(hunks: readonly Hunk[], kind: DiffLine["kind"]): number {
+  return hunks.reduce((sum, { lines }) => sum + lines.filter((line) => line.kind === kind).length, 0);
+}
+
+/** Changes that get one line and no header: a binary in `diff -r`, a submodule under `diff.submodule=log`. */
+function noticed({ lines }: Excerpt): ChangedFile[] {
+  const isGit = lines[0]?.startsWith(GIT_HEADER);
+  return lines.flatMap((line) => {
+    const binary = isGit ? null : /^Binary files (.{1,1000}?) and (.{1,1000}) differ$/.exec(line);
+    const submodule = /^Submodule (.{1,1000}?) [0-9a-f]{7,64}\.{2,3}[0-9a-f]{7}/.exec(line);
+    const path = binary ? pathBehind(binary[1] ?? "", binary[2] ?? "") : submodule?.[1];
+    return path ? [{ path, status: "modified", additions: 0, deletions: 0, hunks: null }] : [];
+  });
+}
+
+/** A patch series may change one file several times, and git shows a file that became a link as two changes. */
+function mergeRepeats(files: readonly ChangedFile[]): ChangedFile[] {
+  const histories = new Map<string, [ChangedFile, ...ChangedFile[]]>();
+  for (const file of files) {
+    const history = histories.get(file.path);
+    if (history) history.push(file);
+    else histories.set(file.path, [file]);
+  }
+  return [...histories.values()].map((history) => {
+    const [first] = history;
+    const restored = first.status === "removed" ? "modified" : first.status;
+    return {
+      ...first,
+      status: history.at(-1)?.status === "removed" ? "removed" : restored,
+      additions: history.reduce((sum, file) => sum + file.additions, 0),
+      deletions: history.reduce((sum, file) => sum + file.deletions, 0),
+      hunks: history.some((file) => file.hunks === null) ? null : history.flatMap((file) => file.hunks ?? []),
+    };
+  });
+}
+
+function whyNoDiff(text: string): string {
+  if (text.includes("\0")) return "This is not UTF-8 text. Write the diff with `git diff --output=FILE`.";
+  if (text.includes("\u001b[")) return "The text holds colour codes. Make the diff with `git diff --no-color`.";
+  return "This is not a diff. Give the output of `git diff`, `git format-patch` or `diff -u`.";
+}

@@ -1,0 +1,29 @@
+/** The order of work: tests, implementation, delivery, refactoring. */
+export const PHASES = ["T", "I", "D", "R"] as const;
+
+export type Phase = (typeof PHASES)[number];
+
+export const PHASE_OF = {
+  test: "T",
+  migration: "I",
+  logic: "I",
+  route: "I",
+  component: "D",
+  page: "D",
+  integration: "D",
+  docs: "D",
+  refactor: "R",
+} as const satisfies Record<string, Phase>;
+
+export type TaskKind = keyof typeof PHASE_OF;
+
+/** One agent's piece of work. The keys are those of a planner's result. */
+export interface Task {
+  readonly id: string;
+  readonly title: string;
+  readonly kind: TaskKind;
+  /** Empty: any file. */
+  readonly files: readonly string[];
+  readonly depends_on: readonly string[];
+  readonly acceptance: readonly string[];
+}

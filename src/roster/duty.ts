@@ -1,0 +1,39 @@
+export const POLICIES = ["read-only", "writer", "reviewer-writer", "integrator"] as const;
+export const DUTIES = ["document", "plan", "test", "build", "fix", "check", "integrate"] as const;
+
+export type Policy = (typeof POLICIES)[number];
+export type Duty = (typeof DUTIES)[number];
+
+const CHECKED_WORK = /\b(review|refactor|harden|qa\b|feedback|finding|audit|validat)/;
+
+/** For each policy, the duty that a produced artifact's name implies. The first match wins. */
+const IMPLIED: Readonly<Record<Policy, { by: readonly [RegExp, Duty][]; otherwise: Duty }>> = {
+  "read-only": {
+    by: [
+      [/\b(task-contract|tasks|plan)\b/, "plan"],
+      [CHECKED_WORK, "check"],
+    ],
+    otherwise: "document",
+  },
+  writer: {
+    by: [
+      [/^commit$/, "build"],
+      [CHECKED_WORK, "check"],
+      [/\btests?\b/, "test"],
+      [/\bfix/, "fix"],
+    ],
+    otherwise: "build",
+  },
+  "reviewer-writer": { by: [], otherwise: "check" },
+  integrator: { by: [], otherwise: "integrate" },
+};
+
+/** A role's duty: as stated, or as its policy and what it produces imply. */
+export function dutyOf(role: { duty?: Duty | undefined; policy: Policy; produces: readonly string[] }): Duty {
+  const { by, otherwise } = IMPLIED[role.policy];
+  return role.duty ?? by.find(([pattern]) => role.produces.some((name) => pattern.test(name)))?.[1] ?? otherwise;
+}
+
+export function isChecking(duty: Duty): boolean {
+  return duty === "check" || duty === "integrate";
+}

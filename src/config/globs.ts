@@ -7,11 +7,13 @@ import picomatch from "picomatch";
 export function globMatcher(globs: readonly string[]): (path: string) => boolean {
   const wanted = globs.filter((glob) => !glob.startsWith("!")).flatMap(expand);
   const unwanted = globs.filter((glob) => glob.startsWith("!")).flatMap((glob) => expand(glob.slice(1)));
-  return picomatch(wanted, { dot: true, ignore: unwanted });
+  // Without the `s` flag, a line break in a file's name would take it out of every rule.
+  return picomatch(wanted, { dot: true, flags: "s", ignore: unwanted });
 }
 
 function expand(glob: string): string[] {
-  const name = glob.replace(/\/$/, "");
+  // To picomatch, a folder such as `app/(auth)` would be a group in a regular expression.
+  const name = glob.replace(/\/$/, "").replace(/(?<![\\?*+@!])\(([^()|]*)\)/g, "\\($1\\)");
   const rooted = name.includes("/") ? name.replace(/^\.?\//, "") : `**/${name}`;
   return rooted.endsWith("*") ? [rooted] : [rooted, `${rooted}/**`];
 }

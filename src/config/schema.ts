@@ -1,15 +1,22 @@
 import * as z from "zod";
-import { flag, list, numeric, text, word } from "../input/fields.ts";
+import { flag, list, numeric, text, withShorthand, word } from "../input/fields.ts";
 import type { SizedRecipe } from "./sized-recipes.ts";
 
-const names = list(text);
+// `a, b` with no brackets is one item to YAML, and would match nothing without a word.
+const item = text.refine((value) => !value.includes(", "), "This is one item with a comma in it. Write `[a, b]`.");
+const names = list(item);
 const globs = list(
-  text.refine(
+  item.refine(
     (glob) => glob.length <= 1000 && !/\\[\w*]/.test(glob),
     "Write globs with forward slashes, in at most 1,000 characters.",
   ),
 );
-const login = text.transform((name) => name.replace(/^@/, "")).pipe(z.string());
+const login = text
+  .refine(
+    (name) => /^@?[\w.-]+(\/[\w.-]+|\[bot\])?$/i.test(name),
+    "This is not a GitHub login or org/team. Write several as `[a, b]`.",
+  )
+  .overwrite((name) => name.replace(/^@/, ""));
 
 /** A value for each sized recipe. A single value stands for all three; a recipe left out takes the next lower one's. */
 function perRecipe<T>(value: z.ZodType<T>, fallback: NoInfer<T>): z.ZodPrefault<z.ZodType<Record<SizedRecipe, T>>> {
@@ -20,7 +27,8 @@ function perRecipe<T>(value: z.ZodType<T>, fallback: NoInfer<T>): z.ZodPrefault<
     const { pair = fallback, team = pair, full = team } = input;
     return { ...input, pair, team, full };
   };
-  const schema: z.ZodType<Record<SizedRecipe, T>> = z.preprocess(
+  const schema: z.ZodType<Record<SizedRecipe, T>> = withShorthand(
+    { kind: "bare-value", key: "pair", keysAreOptional: true },
     fill,
     z.strictObject({ pair: value, team: value, full: value }),
   );
@@ -38,14 +46,15 @@ export const personaRouterSchema = z.strictObject({
   enabled: word(["auto", "off"], { true: "auto", on: "auto", false: "off" })
     .default("auto")
     .describe("`off` keeps only explicit choices."),
-  ambiguity: word(["ask", "best_match", "no_persona"]).default("ask"),
-  no_match: word(["no_persona", "ask"]).default("no_persona"),
-  mid_conversation: word(["task_change", "explicit_only"]).default("task_change"),
+  ambiguity: word(["ask", "best_match", "no_persona"]).default("ask").describe("When several personas fit equally."),
+  no_match: word(["no_persona", "ask"]).default("no_persona").describe("When no persona fits."),
+  mid_conversation: word(["task_change", "explicit_only"]).default("task_change").describe("What may move the route."),
   pin: text.optional().describe("The persona that leads unless a label names another."),
   forbid: names.default([]).describe("Personas that are never chosen."),
 });
 
-const trustedBot = z.preprocess(
+const trustedBot = withShorthand(
+  { kind: "bare-value", key: "login" },
   (entry) => (typeof entry === "string" ? { login: entry } : entry),
   z.strictObject({ login, paths: globs.optional() }),
 );
@@ -74,11 +83,14 @@ export const budgetSchema = z.strictObject({
 const runner = word(["claude", "codex", "command"]);
 
 const run = z.strictObject({
-  runner: z
-    .preprocess((value) => (typeof value === "string" ? { default: value } : value), z.record(z.string(), runner))
+  runner: withShorthand(
+    { kind: "bare-value", key: "default" },
+    (value) => (typeof value === "string" ? { default: value } : value),
+    z.record(z.string(), runner),
+  )
     .default({})
     .describe("One runner, or one for each model profile and a `default`. Claude Code unless set."),
-  command: names.default([]).describe("The program and its arguments, for `runner: command`."),
+  command: list(text).default([]).describe("The program and its arguments, for `runner: command`."),
   models: z.record(z.string(), text.optional()).default({}).describe("A model name for each model profile."),
   mode: word(["parallel", "sequential"]).default("parallel"),
   setup: text.optional().describe("A shell command run in each worktree."),
@@ -100,10 +112,10 @@ const run = z.strictObject({
   budget: budgetSchema.prefault({}),
 });
 
+const WRONG_VERSION = "This Swarmgate reads version 1. Write `version: 1`, or upgrade Swarmgate.";
+
 export const configSchema = z.strictObject({
-  version: numeric(z.number())
-    .refine((version) => version === 1, "This Swarmgate reads version 1. Write `version: 1`, or upgrade Swarmgate.")
-    .default(1),
+  version: numeric(z.number().min(1, WRONG_VERSION).max(1, WRONG_VERSION)).default(1),
   comment: word(["always", "risky", "off"], { true: "always", on: "always", false: "off" })
     .default("always")
     .describe("Which pull requests get the plan comment."),

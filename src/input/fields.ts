@@ -2,9 +2,32 @@ import * as z from "zod";
 
 // Field types that accept YAML as people type it.
 
-/** A list; one bare item is a list of one. */
+/** The other spellings that a field takes. A JSON Schema cannot see into a preprocessor, so each one says so here. */
+export type Shorthand =
+  | { readonly kind: "bare-item" }
+  | { readonly kind: "bare-value"; readonly key: string; readonly keysAreOptional?: boolean }
+  | { readonly kind: "words"; readonly words: readonly string[] }
+  | { readonly kind: "number-as-text" }
+  | { readonly kind: "text-as-number"; readonly pattern: string };
+
+export const shorthands = new WeakMap<z.core.$ZodType, Shorthand>();
+
+/** A field whose input is first rewritten to its full form by `expand`. */
+export function withShorthand<T>(
+  shorthand: Shorthand,
+  expand: (value: unknown) => unknown,
+  full: z.ZodType<T>,
+): z.ZodType<T> {
+  const schema = z.preprocess(expand, full);
+  shorthands.set(schema, shorthand);
+  return schema;
+}
+
+/** A list; one bare item is a list of one, and a dash with nothing after it is no item. */
 export function list<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> {
-  return z.preprocess((value) => (value === undefined || Array.isArray(value) ? value : [value]), z.array(item));
+  const expand = (value: unknown): unknown =>
+    value === undefined ? value : (Array.isArray(value) ? value : [value]).filter((entry) => entry !== undefined);
+  return withShorthand({ kind: "bare-item" }, expand, z.array(item));
 }
 
 /** One of some lower-case words, in any case. `aliases` maps other spellings, such as `false`, to a word. */
@@ -12,30 +35,39 @@ export function word<const T extends readonly [string, ...string[]]>(
   words: T,
   aliases: Readonly<Record<string, T[number]>> = {},
 ): z.ZodType<T[number]> {
-  return z.preprocess((value) => {
+  const expand = (value: unknown): unknown => {
     if (typeof value !== "string" && typeof value !== "boolean") return value;
     const typed = String(value).trim().toLowerCase();
     return Object.hasOwn(aliases, typed) ? aliases[typed] : typed;
-  }, z.enum(words));
+  };
+  return withShorthand({ kind: "words", words: [...words, ...Object.keys(aliases)] }, expand, z.enum(words));
 }
 
 /** Text that is not empty; a bare number is its digits. */
-export const text: z.ZodType<string> = z.preprocess(
+export const text: z.ZodType<string> = withShorthand(
+  { kind: "number-as-text" },
   (value) => (typeof value === "number" ? String(value) : value),
-  z.string().trim().min(1),
+  z.string().trim().min(1, "It is empty. Give a value, or remove it."),
 );
 
+const TRUE = ["true", "yes", "y", "on", "enabled", "1"];
+const FALSE = ["false", "no", "n", "off", "disabled", "0"];
+const spelledFlag = z.stringbool({ truthy: TRUE, falsy: FALSE });
+
 /** True or false, also as yes/no or on/off. */
-export const flag: z.ZodType<boolean> = z.preprocess(
-  (value) => (typeof value === "string" ? (z.stringbool().safeParse(value.trim()).data ?? value) : value),
+export const flag: z.ZodType<boolean> = withShorthand(
+  { kind: "words", words: [...TRUE, ...FALSE] },
+  (value) => (typeof value === "string" ? (spelledFlag.safeParse(value.trim()).data ?? value) : value),
   z.boolean(),
 );
 
+const DIGITS = /^\d[\d_]*(\.\d+)?$/;
+
 /** A number, also in quotes or with `_` between its digits. */
 export function numeric(schema: z.ZodNumber): z.ZodType<number> {
-  return z.preprocess(
-    (value) =>
-      typeof value === "string" && /^\d[\d_]*(\.\d+)?$/.test(value) ? Number(value.replaceAll("_", "")) : value,
+  return withShorthand(
+    { kind: "text-as-number", pattern: DIGITS.source },
+    (value) => (typeof value === "string" && DIGITS.test(value) ? Number(value.replaceAll("_", "")) : value),
     schema,
   );
 }

@@ -1,13 +1,9 @@
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, type YAMLError } from "yaml";
-import * as z from "zod";
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import type * as z from "zod";
 import { type FileText, textOf } from "./files.ts";
 import { InputError, type Problem } from "./input-error.ts";
-import { nearest } from "./nearest.ts";
-
-const MAX_ALIASES = 100;
-const MAX_PROBLEMS = 10;
-
-type Path = readonly PropertyKey[];
+import { explainIssue, type KeyPath, MAX_PROBLEMS } from "./schema-problems.ts";
+import { aliasFault, MAX_ALIASES, syntaxFault } from "./yaml-faults.ts";
 
 /**
  * Parses YAML (or JSON) against a schema. A key with no value counts as absent.
@@ -15,90 +11,57 @@ type Path = readonly PropertyKey[];
  * @throws InputError with the line and the fix for each problem.
  */
 export function parseYaml<T>(file: string, content: FileText, schema: z.ZodType<T>, firstLine = 1): T {
+  const source = textOf(file, content);
   const lineCounter = new LineCounter();
-  const lineAt = (offset: number): number => lineCounter.linePos(offset).line + firstLine - 1;
-  const document = parseDocument(textOf(file, content), { lineCounter, merge: true, prettyErrors: false });
+  const place = (offset: number, message: string): Problem => ({
+    file,
+    line: lineCounter.linePos(offset).line + firstLine - 1,
+    message,
+  });
+  // The library's own test for repeated keys takes quadratic time; `syntaxFault` has ours.
+  const options = { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false, logLevel: "error" } as const;
+  const document = parseDocument(source, options);
 
-  const [syntax] = document.errors;
-  if (syntax) throw new InputError({ file, line: lineAt(syntax.pos[0]), message: explainSyntax(syntax) });
+  const fault = syntaxFault(document, source);
+  if (fault) throw new InputError(place(fault.offset, fault.message));
 
-  const result = schema.safeParse(toData(file, document) ?? {}, { reportInput: true });
-  if (result.success) return result.data;
-  const problems = result.error.issues.flatMap((issue) => explain(issue, schema)).slice(0, MAX_PROBLEMS);
+  const parse = (blank: undefined | ""): z.ZodSafeParseResult<T> => {
+    let data: unknown;
+    try {
+      data = document.toJS({ maxAliasCount: MAX_ALIASES, reviver: (_key, value) => value ?? blank });
+    } catch (error) {
+      if (!(error instanceof ReferenceError || error instanceof RangeError)) throw error;
+      const { offset, message } = aliasFault(document);
+      throw new InputError(place(offset, message));
+    }
+    return schema.safeParse(data ?? {}, { reportInput: true });
+  };
+  const result = parse(undefined);
+  // An unknown key is reported even with no value: `{ approvals:2 }` is such a key, and must not pass as `{}`.
+  const unknownKeys = parse("").error?.issues.filter(({ code }) => code === "unrecognized_keys") ?? [];
+  if (result.success && unknownKeys.length === 0) return result.data;
+
+  const others = result.error?.issues.filter(({ code }) => code !== "unrecognized_keys") ?? [];
+  const issues = unknownKeys.length > 0 ? [...unknownKeys, ...others] : (result.error?.issues ?? []);
   throw new InputError(
-    problems.map(({ path, message }): Problem => ({ file, line: lineAt(offsetOf(document, path)), message })),
+    issues
+      .slice(0, MAX_PROBLEMS)
+      .flatMap((issue) => explainIssue(issue, schema))
+      .slice(0, MAX_PROBLEMS)
+      .map(({ path, message }) => place(offsetOf(document, path), message))
+      // One typed value can stand for several parsed ones, which then all fail alike.
+      .filter((problem, index, all) => all.findIndex((other) => isSame(other, problem)) === index)
+      .sort((a, b) => (a.line ?? 0) - (b.line ?? 0)),
   );
 }
 
-function toData(file: string, document: Document): unknown {
-  try {
-    return document.toJS({ maxAliasCount: MAX_ALIASES, reviver: (_key, value) => value ?? undefined });
-  } catch (error) {
-    if (error instanceof ReferenceError && error.message.startsWith("Unresolved alias")) {
-      throw new InputError({ file, message: `${error.message}. Put a value that starts with * in quotes.` });
-    }
-    if (!(error instanceof ReferenceError || error instanceof RangeError)) throw error;
-    throw new InputError({ file, message: `Aliases expand past the limit of ${MAX_ALIASES}. Write the values out.` });
-  }
-}
-
-function explainSyntax({ code, message }: YAMLError): string {
-  if (code === "DUPLICATE_KEY") return "This key appears twice. Merge the two.";
-  if (code === "TAB_AS_INDENT") return "YAML does not allow tabs for indentation. Use spaces.";
-  if (code === "MULTIPLE_DOCS") return "The file holds more than one YAML document. Remove the `---` line.";
-  return `Not valid YAML: ${message}. Check the indentation, and put values with special characters in quotes.`;
-}
-
-function explain(issue: z.core.$ZodIssue, root: z.ZodType): { path: Path; message: string }[] {
-  const { path } = issue;
-  const name = path.length > 0 ? `\`${z.core.toDotPath(path)}\`` : "The file";
-  switch (issue.code) {
-    case "unrecognized_keys": {
-      const valid = keysAt(root, path);
-      return issue.keys.slice(0, MAX_PROBLEMS).map((key) => ({
-        path: [...path, key],
-        message: `Unknown key \`${z.core.toDotPath([...path, key.slice(0, 60)])}\`. ${
-          valid.length > 0 ? `Did you mean \`${nearest(key, valid)}\`?` : "Remove it."
-        }`,
-      }));
-    }
-    case "invalid_value":
-      return [{ path, message: `${name} ${found(issue.input)}. Use ${issue.values.join(" or ")}.` }];
-    case "invalid_type":
-      return [{ path, message: `${name} ${found(issue.input)}. Give ${KINDS[issue.expected] ?? issue.expected}.` }];
-    default:
-      return [{ path, message: `${name}: ${issue.message}` }];
-  }
-}
-
-const KINDS: Readonly<Record<string, string>> = {
-  object: "keys with values",
-  record: "keys with values",
-  array: "a list",
-  string: "text",
-  number: "a number",
-  int: "a whole number",
-  boolean: "true or false",
-};
-
-function found(input: unknown): string {
-  if (input === undefined) return "is missing";
-  if (typeof input === "object") return Array.isArray(input) ? "is a list" : "has keys of its own";
-  return `is ${JSON.stringify(String(input).slice(0, 60))}`;
-}
-
-/** The keys that the schema allows at a path. */
-function keysAt(root: z.ZodType, path: Path): string[] {
-  let node: z.core.JSONSchema._JSONSchema | undefined = z.toJSONSchema(root, { unrepresentable: "any" });
-  for (const step of path) {
-    if (typeof node !== "object") return [];
-    node = [node.properties?.[String(step)] ?? node.items ?? node.additionalProperties].flat()[0];
-  }
-  return typeof node === "object" ? Object.keys(node.properties ?? {}) : [];
+function isSame(a: Problem, b: Problem): boolean {
+  const withoutKey = ({ message }: Problem): string => message.replace(/^`[^`]*`(?! is missing)/, "");
+  return a.line === b.line && withoutKey(a) === withoutKey(b);
 }
 
 /** Where a path's key stands or, if it is absent, its nearest parent. */
-function offsetOf(document: Document, path: Path): number {
+function offsetOf(document: Document, path: KeyPath): number {
   if (path.length === 0) return 0;
   const parentPath = path.slice(0, -1);
   const parent = document.getIn(parentPath, true);

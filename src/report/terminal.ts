@@ -15,3 +15,10 @@ export function printable(untrusted: string): string {
     )
     .join("\n");
 }
+
+/** JSON that is as safe to print, and still parses to the same value. */
+export function printableJson(value: unknown): string {
+  const escaped = (text: string): string =>
+    text.split("").reduce((all, unit) => `${all}\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`, "");
+  return JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\p{Cf}\p{Zl}\p{Zp}]|#(?=#\[)/gu, escaped);
+}

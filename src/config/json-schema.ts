@@ -1,0 +1,86 @@
+import * as z from "zod";
+import { type Shorthand, shorthands } from "../input/fields.ts";
+import { configSchema } from "./schema.ts";
+
+type Schema = z.core.JSONSchema.JSONSchema;
+
+/** The JSON Schema that editors check `.github/swarm.yml` against: the parser's own, widened by its shorthands. */
+export function configJsonSchema(): Schema {
+  return {
+    $schema: "http://json-schema.org/draft-07/schema#",
+    title: "Swarmgate config",
+    ...orBlank(describe(configSchema)),
+  };
+}
+
+function describe(field: z.core.$ZodType): Schema {
+  const shorthand = shorthands.get(field);
+  const description = z.globalRegistry.get(field)?.description;
+  const full = fullForm(field);
+  return { ...(description && { description }), ...(shorthand ? widen(full, shorthand) : full) };
+}
+
+function fullForm(field: z.core.$ZodType): Schema {
+  // `.refine()` and `.describe()` make a copy that remembers its original.
+  if (field instanceof z.ZodPipe && field._zod.parent) return describe(field._zod.parent);
+  if (field instanceof z.ZodDefault) return { default: field.def.defaultValue, ...describe(field.unwrap()) };
+  if (field instanceof z.ZodOptional || field instanceof z.ZodPrefault) return describe(field.unwrap());
+  if (field instanceof z.ZodPipe) return describe(field.out);
+  if (field instanceof z.ZodArray) return { type: "array", items: orBlank(describe(field.element)) };
+  if (field instanceof z.ZodRecord) return { type: "object", additionalProperties: orBlank(describe(field.valueType)) };
+  if (field instanceof z.ZodObject) return objectForm(Object.entries(field.shape));
+  const { $schema: _draft, ...scalar } = z.toJSONSchema(field);
+  return scalar;
+}
+
+function objectForm(fields: readonly [string, z.core.$ZodType][]): Schema {
+  const required = fields.filter(([, field]) => !z.safeParse(field, undefined).success).map(([key]) => key);
+  const properties = fields.map(([key, field]) => [
+    key,
+    required.includes(key) ? describe(field) : orBlank(describe(field)),
+  ]);
+  return {
+    type: "object",
+    properties: Object.fromEntries(properties),
+    ...(required.length > 0 && { required }),
+    additionalProperties: false,
+  };
+}
+
+function widen(full: Schema, shorthand: Shorthand): Schema {
+  switch (shorthand.kind) {
+    case "bare-item":
+      return anyOf(full, ...formsOf(full.items));
+    case "bare-value": {
+      const { required: _keys, ...partial } = full;
+      const bare = formsOf(full.properties?.[shorthand.key] ?? full.additionalProperties);
+      return anyOf(shorthand.keysAreOptional ? partial : full, ...bare);
+    }
+    case "words": {
+      const flags = full.type === "boolean" || !shorthand.words.includes("true") ? [] : [{ type: "boolean" } as const];
+      return anyOf(full, { type: "string", pattern: `^(${shorthand.words.map(inAnyCase).join("|")})$` }, ...flags);
+    }
+    case "number-as-text":
+      return anyOf(full, { type: "number" });
+    case "text-as-number":
+      return anyOf(full, { type: "string", pattern: shorthand.pattern });
+  }
+}
+
+/** A key or a dash with no value counts as absent. */
+function orBlank({ description, default: fallback, ...schema }: Schema): Schema {
+  return { description, default: fallback, ...anyOf(...formsOf(schema), { type: "null" }) };
+}
+
+function formsOf(schema: Schema["items"]): Schema[] {
+  if (typeof schema !== "object" || Array.isArray(schema)) return [];
+  return (schema.anyOf ?? [schema]).filter((form) => form.type !== "null");
+}
+
+function anyOf(...forms: Schema[]): Schema {
+  return { anyOf: forms };
+}
+
+function inAnyCase(word: string): string {
+  return word.replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
+}

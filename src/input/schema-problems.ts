@@ -1,0 +1,76 @@
+import * as z from "zod";
+import { nearest } from "./nearest.ts";
+
+export const MAX_PROBLEMS = 10;
+
+export type KeyPath = readonly PropertyKey[];
+type JsonSchema = z.core.JSONSchema._JSONSchema | undefined;
+
+const KINDS: Readonly<Record<string, string>> = {
+  object: "keys with values, as `key: value`",
+  record: "keys with values, as `key: value`",
+  array: "a list",
+  string: "text",
+  number: "a number",
+  int: "a whole number",
+  boolean: "true or false",
+};
+
+/** What zod found wrong, in the words of the person who wrote the file. */
+export function explainIssue(issue: z.core.$ZodIssue, schema: z.ZodType): { path: KeyPath; message: string }[] {
+  const { path } = issue;
+  const name = path.length > 0 ? quote(path) : "The file";
+  switch (issue.code) {
+    case "unrecognized_keys": {
+      const root = z.toJSONSchema(schema, { unrepresentable: "any" });
+      return issue.keys.slice(0, MAX_PROBLEMS).map((key) => ({
+        path: [...path, key],
+        message: `Unknown key ${quote([...path, key])}. ${adviceOnKey(key, path, root)}`,
+      }));
+    }
+    case "invalid_value":
+      return [{ path, message: `${name} ${found(issue.input)}. Use ${issue.values.join(" or ")}.` }];
+    case "invalid_type":
+      return [{ path, message: `${name} ${found(issue.input)}. Give ${KINDS[issue.expected] ?? issue.expected}.` }];
+    default:
+      return [{ path, message: `${name}: ${issue.message}` }];
+  }
+}
+
+function quote(path: KeyPath): string {
+  const steps = path.map((step) => (typeof step === "number" ? `[${step}]` : `.${String(step).slice(0, 60)}`));
+  return `\`${steps.join("").replace(/^\./, "")}\``;
+}
+
+function found(input: unknown): string {
+  if (input === undefined) return "is missing";
+  if (typeof input === "object") return Array.isArray(input) ? "is a list" : "has keys of its own";
+  return `is ${JSON.stringify(String(input).slice(0, 60))}`;
+}
+
+function adviceOnKey(key: string, path: KeyPath, root: JsonSchema): string {
+  const valid = Object.keys(propertiesOf(path.reduce(childOf, root)));
+  if (valid.includes(key.split(":")[0] ?? "")) return "Put a space after the colon.";
+
+  const home = keyPaths(root).find((known) => known.at(-1) === key || known.join(".") === [...path, key].join("."));
+  if (home?.length === 1) return "It belongs at the top level, with no indentation.";
+  if (home) return `Write ${quote(home.slice(-1))} indented under ${quote(home.slice(0, -1))}.`;
+
+  return valid.length > 0 ? `Did you mean \`${nearest(key, valid)}\`?` : "Remove it.";
+}
+
+function childOf(node: JsonSchema, step: PropertyKey): JsonSchema {
+  if (typeof node !== "object") return undefined;
+  return [node.properties?.[String(step)] ?? node.items ?? node.additionalProperties].flat()[0];
+}
+
+function propertiesOf(node: JsonSchema): Record<string, JsonSchema> {
+  return typeof node === "object" ? (node.properties ?? {}) : {};
+}
+
+function keyPaths(node: JsonSchema): string[][] {
+  return Object.entries(propertiesOf(node)).flatMap(([key, child]) => [
+    [key],
+    ...keyPaths(child).map((below) => [key, ...below]),
+  ]);
+}

@@ -15,8 +15,10 @@ const name = text.refine(isFreeName, ROLE_NAME_FIX);
 function commaList(item: z.ZodType<string>): z.ZodType<string[]> {
   const split = (value: unknown): unknown =>
     typeof value === "string" ? value.split(",").filter((part) => part.trim()) : value;
-  return z.preprocess(split, list(item)).default([]);
+  return z.preprocess(split, list(item));
 }
+
+const terms = commaList(text).default([]);
 
 // Other keys are dropped, not refused: agent files written for other tools carry hooks, servers and permissions.
 const frontMatterSchema = z.object({
@@ -24,15 +26,16 @@ const frontMatterSchema = z.object({
   description: text,
   kind: word(["holistic", "orchestrator", "specialist"]).default("specialist"),
   division: text.transform(personaKey).default("engineering"),
-  task_types: commaList(text),
-  languages: commaList(text),
-  frameworks: commaList(text),
-  artifact_types: commaList(text),
-  review_strengths: commaList(text),
-  aliases: commaList(name),
-  primary_signals: commaList(text),
-  negative_signals: commaList(text),
-  secondary_lens_signals: commaList(text),
+  task_types: terms,
+  languages: terms,
+  frameworks: terms,
+  artifact_types: terms,
+  review_strengths: terms,
+  aliases: commaList(name).default([]),
+  // An empty list says that the persona never owns a change; no list leaves that to its task types.
+  primary_signals: commaList(text).optional(),
+  negative_signals: terms,
+  secondary_lens_signals: terms,
 });
 
 export interface Persona extends Readonly<z.output<typeof frontMatterSchema>> {

@@ -1,0 +1,79 @@
+import type { Change } from "../change/change.ts";
+import type { Config } from "../config/schema.ts";
+import type { Assessment } from "../risk/risk.ts";
+import { findPersona } from "../roster/find-persona.ts";
+import type { Roster } from "../roster/roster.ts";
+import { readChoices } from "./choices.ts";
+import type { Outcome } from "./memory.ts";
+import { type Confidence, rank } from "./ranking.ts";
+import { type Route, routeOf } from "./route.ts";
+import { exportScores, type ScoreExport } from "./score-export.ts";
+import { resolveSeats, type Seat } from "./seats.ts";
+import { type Domain, type Objective, readTask } from "./task.ts";
+import { teamFor } from "./team.ts";
+
+interface CastInput {
+  readonly change: Change;
+  readonly assessment: Assessment;
+  readonly roster: Roster;
+  readonly config: Config;
+  readonly outcomes?: readonly Outcome[];
+  /** What outcomes age against. Without it the newest one stands in, so that the result never depends on the clock. */
+  readonly now?: Date;
+}
+
+export interface Casting {
+  readonly roles: readonly Seat[];
+  readonly route: Route;
+  readonly score_export: ScoreExport;
+  /** The recommended team: candidates for one task, not the recipe's seats. */
+  readonly team: readonly string[];
+  readonly objective: Objective;
+  readonly domains: readonly Domain[];
+  /** Quoted from the change's text, so untrusted. */
+  readonly constraints: readonly string[];
+  /** How well the best-scoring persona fits, whoever was chosen. */
+  readonly confidence: Confidence;
+  /** Labels and settings that could not be followed, as sentences. */
+  readonly notes: readonly string[];
+}
+
+/** Decides who should work on a change. */
+export function cast(input: CastInput): Casting {
+  const { change, assessment, roster, config } = input;
+  const recipe = roster.recipes.get(assessment.recipe);
+  if (!recipe) throw new Error(`The recipe ${assessment.recipe} is missing. Install Swarmgate again.`);
+
+  const { signals } = assessment.risk;
+  const policy = config.persona_router;
+  const task = readTask(change, signals);
+  const choices = readChoices(change.labels, roster, policy);
+  const ranking = rank(task, choices.allowed, historyOf(input));
+  const isRoutine = change.kind === "diff" && assessment.recipe === "pair";
+  const route = routeOf({ task, ranking, choices, policy, isRoutine });
+  const { members, mandatory } = teamFor(task, ranking, route.persona);
+  const override = choices.labelled.length > 0 || choices.pinned ? route.persona : null;
+  return {
+    roles: resolveSeats(
+      recipe,
+      signals.map(({ id }) => id),
+    ),
+    route,
+    score_export: exportScores({ task, ranking, override, mandatory, runners: config.run.runner }),
+    team: members.map(({ id }) => id),
+    objective: task.objective,
+    domains: task.domains,
+    constraints: task.constraints,
+    confidence: ranking.confidence,
+    notes: choices.notes,
+  };
+}
+
+function historyOf({ roster, config, outcomes = [], now }: CastInput): { outcomes: Outcome[]; now: Date } {
+  const known = (config.memory ? outcomes : []).flatMap((outcome) => {
+    const persona = findPersona(roster.personas, outcome.agent);
+    return persona ? [{ ...outcome, agent: persona.id }] : [];
+  });
+  const newest = known.reduce((latest, { date }) => (date > latest ? date : latest), new Date(0));
+  return { outcomes: known, now: now ?? newest };
+}

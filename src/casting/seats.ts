@@ -1,0 +1,49 @@
+import type { SignalId } from "../change/signal-ids.ts";
+import type { Duty, Policy } from "../roster/duty.ts";
+import type { Conditional, Recipe, Role } from "../roster/recipe.ts";
+
+const PURPOSE: Readonly<Record<Duty, string>> = {
+  document: "writes what later roles work from",
+  plan: "writes the task contract",
+  test: "writes the tests first",
+  build: "builds the change",
+  fix: "takes over failed tasks",
+  check: "checks the change",
+  integrate: "checks the whole and hands it to a human",
+};
+
+/** A role with its persona settled. */
+export interface Seat {
+  readonly role: string;
+  readonly persona: string;
+  readonly policy: Policy;
+  readonly model_profile: string;
+  readonly checklist?: string;
+  /** A specialist whose prompt joins the persona's. */
+  readonly backed_by?: string;
+  readonly why: string;
+}
+
+/** The roles that these signals call for, in working order. */
+export function resolveSeats(recipe: Recipe, signals: readonly SignalId[]): Seat[] {
+  const raised = ({ when }: Conditional): SignalId[] => when.filter((id) => signals.includes(id));
+  const holds = (conditional: Conditional): boolean => conditional.when.length === 0 || raised(conditional).length > 0;
+  const because = (conditional: Conditional): string =>
+    conditional.when.length > 0 ? ` for ${raised(conditional).join(" and ")} risk` : "";
+
+  return recipe.roles.filter(holds).map((role: Role): Seat => {
+    const variant = role.variants.find(holds);
+    const backer = role.backed_by.find(holds);
+    const trigger = variant?.when.length ? variant : role;
+    const purpose = PURPOSE[role.duty] + because(trigger);
+    return {
+      role: role.name,
+      persona: variant?.persona ?? role.persona,
+      policy: role.policy,
+      model_profile: role.model_profile,
+      ...(variant?.checklist && { checklist: variant.checklist }),
+      ...(backer && { backed_by: backer.persona }),
+      why: backer?.when.length ? `${purpose}; backed${because(backer)}` : purpose,
+    };
+  });
+}

@@ -1,0 +1,73 @@
+import { stemmer } from "stemmer";
+import { eng } from "stopword/dist/stopword.esm.mjs";
+import { FILLER, SYNONYMS, UNSTEMMED } from "./vocabulary.ts";
+
+/** Anything longer is a hash or a blob, and the stemmer's patterns are not linear on it. */
+const MAX_WORD = 40;
+
+const unstemmed = new Map(UNSTEMMED.flatMap((forms) => forms.map((form) => [form, forms[0]] as const)));
+
+function stems(text: string): string[] {
+  const words = text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+(?:\+\+|#(?!\w))?/gu) ?? [];
+  return words.filter((word) => word.length <= MAX_WORD).map((word) => unstemmed.get(word) ?? stemmer(word));
+}
+
+const stopWords = new Set([...eng, ...FILLER].flatMap(stems));
+const synonyms = new Map(
+  Object.entries(SYNONYMS).flatMap(([concept, others]) =>
+    [concept, ...others].map((phrase) => [stems(phrase).join(" "), stems(concept)] as const),
+  ),
+);
+const longestSynonym = Math.max(...[...synonyms.keys()].map((phrase) => phrase.split(" ").length));
+
+/** Stems with synonyms replaced. Tasks and personas are both read this way, so either may use any spelling. */
+export function wordsOf(text: string): string[] {
+  const source = stems(text);
+  const words: string[] = [];
+  for (let at = 0; at < source.length; ) {
+    let length = longestSynonym;
+    while (length > 1 && !synonyms.has(source.slice(at, at + length).join(" "))) length--;
+    const phrase = source.slice(at, at + length);
+    words.push(...(synonyms.get(phrase.join(" ")) ?? phrase));
+    at += length;
+  }
+  return words;
+}
+
+/** A word or phrase to look for, such as one of a persona's task types. */
+export interface Term {
+  readonly text: string;
+  readonly words: readonly string[];
+}
+
+export function termsOf(texts: readonly string[]): Term[] {
+  return texts.map((text) => ({ text, words: wordsOf(text) })).filter(({ words }) => words.length > 0);
+}
+
+/** Text prepared for matching by whole words. A phrase never spans two of its parts. */
+export class Wording {
+  /** Its distinct words, without stop words. */
+  readonly concepts: readonly string[];
+  readonly #line: string;
+
+  constructor(parts: readonly string[]) {
+    const sequences = parts.map(wordsOf);
+    this.concepts = [...new Set(sequences.flat())].filter((word) => !stopWords.has(word) && !/^(.|\d+)$/.test(word));
+    this.#line = sequences.map((words) => ` ${words.join(" ")} `).join("|");
+  }
+
+  /** Where the term first occurs, or -1. */
+  position({ words }: Term): number {
+    return this.#line.indexOf(` ${words.join(" ")} `);
+  }
+
+  /** The terms that occur, counting synonyms once. */
+  find(terms: readonly Term[]): Term[] {
+    const found = terms.filter((term) => this.position(term) >= 0);
+    return [...new Map(found.map((term) => [term.words.join(" "), term])).values()];
+  }
+
+  mentions(terms: readonly Term[]): boolean {
+    return terms.some((term) => this.position(term) >= 0);
+  }
+}

@@ -1,0 +1,25 @@
+import { type Clue, findClues } from "../clues.ts";
+import type { SignalRule } from "../signal-rule.ts";
+
+const PLACES: readonly Clue[] = [
+  {
+    reason: "changes how releases are published",
+    path: /^\.github\/workflows\/[\w-]{0,40}(?:release|publish)|(?:^|\/)\.(?:goreleaser|releaserc)/i,
+  },
+  {
+    reason: "changes deployed infrastructure",
+    path: /\.(?:tf|tfvars|bicep)$|(?:^|\/)(?:(?:k8s|kubernetes|helm|terraform|ansible|infra)\/|(?:serverless\.ya?ml|fly\.toml|nginx\.conf|Procfile|Chart\.yaml)$)|^deploy\//i,
+  },
+  {
+    reason: "changes the CI pipeline",
+    path: /^\.(?:github\/(?:workflows|actions)|circleci|buildkite|ci)\/|(?:^|\/)(?:Jenkinsfile|\.(?:gitlab-ci|travis|drone)\.yml|(?:azure|bitbucket)-pipelines\.yml)$/,
+  },
+  {
+    reason: "changes how containers are built or run",
+    path: /(?:^|\/)(?:(?:Docker|Container)file(?:\.\w{1,20})?|(?:docker-)?compose(?:\.\w{1,20})?\.ya?ml)$/i,
+  },
+];
+
+const CLUES = PLACES.map((place): Clue => ({ kinds: ["config", "source"], ...place }));
+
+export const ciInfra: SignalRule = { recipe: "pair", points: 6, find: (files) => findClues(files, CLUES) };

@@ -1,0 +1,31 @@
+import { type Clue, findClues } from "../clues.ts";
+import type { SignalRule } from "../signal-rule.ts";
+
+const TYPESCRIPT = /\.(?:[cm]?ts|tsx|vue|svelte)$/;
+
+const CLUES: readonly Clue[] = [
+  {
+    reason: "switches off type checks",
+    side: "added",
+    net: true,
+    roles: ["code", "comment"],
+    line: /@ts-(?:ignore|nocheck|expect-error)|# ?(?:type|pyright): ?ignore|@phpstan-ignore|@SuppressWarnings\("unchecked"\)/,
+  },
+  {
+    reason: "gets round the type checker",
+    path: TYPESCRIPT,
+    side: "added",
+    net: true,
+    line: /\bas any\b|: any\b|\bas unknown as\b/,
+  },
+  {
+    reason: "changes how strictly types are checked",
+    kinds: ["config"],
+    path: /(?:^|\/)(?:tsconfig[\w.-]{0,30}\.json|mypy\.ini|pyrightconfig\.json)$/,
+    line: /strict|noImplicit|noUnchecked|disallow_|ignore_errors/i,
+  },
+  { reason: "changes type declarations", path: /\.(?:d\.[cm]?ts|pyi|rbs|rbi)$|(?:^|\/)types(?:\/[\w.-]{1,100})?\.ts$/ },
+  { reason: "changes exported types", path: TYPESCRIPT, side: "removed", line: /^export (?:type|interface) \w/ },
+];
+
+export const types: SignalRule = { recipe: "pair", points: 3, find: (files) => findClues(files, CLUES) };

@@ -1,0 +1,107 @@
+import { anyOf, type Clue } from "../clues.ts";
+
+// The controls that keep a system safe. Bare words that have innocent meanings too (token, session, hash, role,
+// policy, key) count only in a phrase that settles which is meant.
+
+/** These show a control's state; they do not enforce it. */
+const PRESENTATION = /\.(?:css|s[ac]ss|less|html?|erb|hbs|twig|blade\.php)$|\.d\.ts$/;
+const CLIENT = new RegExp(`${PRESENTATION.source}|\\.(?:[jt]sx|vue|svelte)$`);
+const CONDITION =
+  /^(?:\} ?)?(?:else ?)?(?:if|elif|elsif|unless|guard|return|raise|throw|assert|before_action)\b|^(?:@|#?\[|&&|\|\||and |or )| (?:if|unless) |->check|^(?:await )?(?:\w+\.)?(?:check|require|ensure|authori[sz]e|verify)/;
+
+/** What to call the control, words for its code, and how much of a file's change they must be. */
+const CONTROLS: readonly Clue[] = [
+  {
+    reason: "changes password handling",
+    words: anyOf(
+      "bcrypt\\w*|scrypt|argon2\\w*|pbkdf2\\w*|(?:hash|hashed|verify|check|compare|validate|make) password",
+      "password (?:hash|hasher|verify|digest|encoder|policy)|reset token",
+    ),
+  },
+  {
+    reason: "changes token checks",
+    words: anyOf(
+      "jwt (?:verify|decode|sign|encode|parse|secret)|(?:verify|decode|sign|parse|validate) jwt|jwks|ignore expiration",
+      "(?:verify|validate|revoke) (?:\\w+ )?(?:token|signature)|token (?:is )?(?:expir\\w+|revoked)|code verifier",
+    ),
+  },
+  {
+    reason: "changes cryptography",
+    words: anyOf(
+      "create (?:de)?cipheriv|hmac\\w*|aes ?(?:128|256|gcm|cbc|ecb|new)|chacha20\\w*|cipher (?:get instance|suites?|new)|crypto subtle",
+      "timing safe equal|constant time (?:compare|eq\\w*)|secure compare|compare digest|hash equals|fixed time equals",
+    ),
+  },
+  {
+    reason: "changes browser protections (CORS, CSRF, CSP or cookie flags)",
+    kinds: ["source", "config"],
+    words: anyOf(
+      "access control allow \\w+|content security policy|strict transport security|x frame options|x content type options",
+      "csrf (?:exempt|disable|protect\\w*)|forgery|verify authenticity token|same ?site|http ?only|cookie secure",
+    ),
+  },
+  {
+    reason: "changes permission checks",
+    line: CONDITION,
+    words: anyOf(
+      "(?:has|check|require|requires|ensure|verify) (?:\\w+ )?(?:permissions?|perms?|role|authority|access|acl|admin|auth)",
+      "(?:permission|login|admin|auth) required|(?:pre )?authori[sz]e|is (?:admin|superuser|staff|authenticated|authori[sz]ed|master)",
+      "user can|permission denied|forbidden|unauthori[sz]ed|allow anonymous|permit all|authenticate user|use guards|role admin",
+    ),
+    share: 0.04,
+  },
+  {
+    reason: "changes authentication",
+    notPath: CLIENT,
+    words: anyOf(
+      "authenticat(?:e|ed|ion|or)|authorization|bearer|o ?auth2?|oidc|saml2?|ldap|totp|mfa|webauthn|two factor|jwt|passwords?",
+      "(?:access|refresh|session|auth|id|api) tokens?|(?:client|api) secret|(?:api|master|secret|private|signing) key|credentials",
+      "session (?:cookie|expir\\w+|regenerate)",
+    ),
+    share: 0.2,
+  },
+  {
+    reason: "changes access control",
+    notPath: CLIENT,
+    words: anyOf(
+      "permissions?|acls?|rbac|privileges?|access control|protected fields|row level security|(?:create|alter|drop) policy",
+    ),
+    share: 0.25,
+  },
+  { reason: "changes cryptography", notPath: CLIENT, words: anyOf("(?:en|de)crypt\\w*|ciphers?|x509"), share: 0.1 },
+  { reason: "changes CORS or CSRF handling", words: anyOf("cors|[cx]srf"), notPath: PRESENTATION, share: 0.1 },
+  {
+    reason: "changes database privileges",
+    line: /\b(?:GRANT|REVOKE) (?:ALL|SELECT|INSERT|UPDATE|DELETE|EXECUTE|USAGE)\b|SECURITY DEFINER|ROW LEVEL SECURITY/,
+  },
+  {
+    reason: "changes cloud or container privileges",
+    kinds: ["config"],
+    line: /\b(?:aws_iam_|aws_security_group|google_\w{1,40}_iam_|azurerm_role_)|0\.0\.0\.0\/0|privileged: true|allowPrivilegeEscalation|^kind: (?:Cluster)?Role|public-read|"Principal":/,
+  },
+];
+
+export const CONTROL_CLUES: readonly Clue[] = CONTROLS.map((clue) => ({ notPath: PRESENTATION, ...clue }));
+
+/** Any change to the code in these places counts, whatever its lines say. */
+export const CONTROL_PATH_CLUES: readonly Clue[] = [
+  {
+    reason: "changes authentication code",
+    notPath: CLIENT,
+    pathWords: anyOf(
+      "auth|authn|authenticat\\w+|o ?auth2?|oidc|open ?id|saml2?|sso|ldap|jwt|[2m]fa|totp|two factor|webauthn|passkeys?",
+      "passwords?|credentials?|log ?in|sessions controller",
+    ),
+  },
+  {
+    reason: "changes access control code",
+    notPath: CLIENT,
+    pathWords: anyOf("authz|authori[sz]\\w+|permissions?|rbac|acls?|access control|app policies"),
+  },
+  {
+    reason: "changes security code",
+    notPath: CLIENT,
+    pathWords: anyOf("security|crypto|cryptography|encrypt\\w*|ciphers?|secrets?|csrf|cors|csp|saniti[sz]\\w+|tls"),
+  },
+  { reason: "changes who must review what", kinds: ["config", "docs"], path: /^(?:\.github\/|docs\/)?CODEOWNERS$/ },
+];

@@ -1,0 +1,135 @@
+import { anyOf, type Clue } from "../clues.ts";
+
+// Kinds of flaw, and the calls through which they enter.
+
+export const ATTACKS = anyOf(
+  "cve.\\d{4}|ghsa|vulnerab\\w+|exploit(?:able|ed|s)?|attack(?:s|ers?)?|malicious\\w*|spoof\\w*|smuggling|hijack\\w*",
+  "xss|[cx]srf (?:bypass|protection)|ssrf|xxe|rce|idor|re ?do ?s|denial.of.service|cross.site|clickjacking|brute.forc\\w+",
+  "(?:sql|nosql|command|shell|code|header|html|log|crlf|template|script) injection|prototype (?:pollution|poisoning)",
+  "(?:path|directory) traversal|open redirects?|privilege escalation|session fixation|account takeover|zip (?:slip|bomb)",
+  "auth\\w* bypass|catastrophic backtracking|(?:buffer|heap) over(?:flow|read|run)|use.after.free|double.free",
+  "remote code execution|information disclosure",
+);
+
+const JS = /\.(?:[cm]?[jt]sx?|vue|svelte)$/;
+/** Developers' own tools run commands and build paths all day, on input that they trust. */
+const TOOLING =
+  /(?:^|\/)(?:scripts?|tools?|tooling|bin|build|ci|dev|bench(?:marks?)?|hack)\/|(?:^|\/)(?:gulpfile\.js|build\.rs)$/i;
+
+export const FLAW_CLUES: readonly Clue[] = [
+  {
+    reason: "adds what looks like a secret key",
+    kinds: ["source", "config"],
+    side: "added",
+    roles: ["code", "comment", "import"],
+    line: /-----BEGIN [A-Z ]{0,12}PRIVATE KEY-----|\bAKIA[A-Z\d]{16}\b|\bgh[pousr]_\w{36}|\bsk_live_\w{16}|\bxox[bp]-\d{8}/,
+  },
+  {
+    reason: "changes how certificates are verified",
+    kinds: ["source", "config"],
+    words: anyOf(
+      "insecure skip verify|reject unauthorized|verify (?:false|none|peer|ssl)|ssl verify\\w*|cert none|check hostname",
+      "accept invalid certs|hostname verifier|trust manager|certificate (?:custom )?validation callback|allows arbitrary loads",
+    ),
+  },
+  {
+    reason: "gives a workflow secrets or write access on untrusted code",
+    kinds: ["config"],
+    path: /^\.github\/workflows\//,
+    side: "added",
+    net: true,
+    line: /\bpull_request_target\b|\bwrite-all\b|toJSON\(secrets\)/i,
+  },
+  {
+    reason: "builds SQL from strings",
+    notPath: /migrat/i,
+    words: /\b(?:select\b.*\bfrom|insert into|update\b.*\bset|delete from|where|order by)\b/,
+    line: /\b(?:SELECT|INSERT|UPDATE|DELETE|WHERE|ORDER BY) .*(?:[$#]\{|\\\(|["'] ?[+.] ?\$?[a-z]\w*\b(?!["'])|["'] % |["']\.format\(|= ?'?\$[a-z])|(?:\bf"|\bf'|\$"|format!\(")(?:SELECT|INSERT|UPDATE|DELETE) .*\{|Sprintf\(["`](?:SELECT|INSERT|UPDATE|DELETE) .*%[sv]/,
+    notLine: /\bsql`/,
+  },
+  {
+    reason: "changes raw SQL calls",
+    notPath: /migrat/i,
+    line: /\b(?:(?:where|orderBy|having)Raw|(?:query|execute)RawUnsafe|(?:From|Execute)SqlRaw|RawSQL|find_by_sql)\(|\.where\("[^"]*#\{/,
+  },
+  {
+    reason: "runs shell commands",
+    notPath: TOOLING,
+    line: /\bshell ?[=:] ?[tT]rue|\bos\.(?:system|popen)\(|(?<![.\w>:]|def |function |fn )(?:exec|execSync|shell_exec|passthru|popen|proc_open|system)\([^)]|child_process\.exec|getRuntime\(\)\.exec|\bProcess\.Start\(|(?:Command|Command::new|ProcessBuilder)\("(?:\/bin\/)?(?:ba)?sh"/,
+  },
+  {
+    reason: "evaluates or deserialises data as code",
+    notPath: TOOLING,
+    line: /(?<![.\w$]|def |fn |function )(?:eval|unserialize)\(|\bnew Function\(|\bvm\.runIn|\b(?:pickle|marshal)\.loads?\(|\bMarshal\.load|\byaml\.(?:unsafe_)?load\(.*Loader|\byaml\.unsafe_load|ObjectInputStream|BinaryFormatter|NSKeyedUnarchiver|LIBXML_NOENT|DtdProcessing|resolve_entities|disallow-doctype/,
+  },
+  { reason: "evaluates or deserialises data as code", path: /\.py$/, line: /\byaml\.load\(/ },
+  {
+    reason: "changes what reaches a page unescaped",
+    line: /dangerouslySetInnerHTML|\.(?:inner|outer)HTML ?\+?=(?!=| ?(?:''|""))|insertAdjacentHTML|document\.write\(|\bv-html\b|\{@html |bypassSecurityTrust|\bmark_safe\(|\| ?(?:safe|raw)\b ?(?:\}\}|\|)|autoescape (?:off|false)|\.html_safe\b|<%= ?raw\b|\{!! |template\.HTML\(|Html\.Raw\(|th:utext/,
+    share: 0.05,
+  },
+  {
+    reason: "changes guards against prototype pollution",
+    path: JS,
+    line: /__proto__|["']constructor["']|Object\.create\(null\)/,
+    share: 0.03,
+  },
+  {
+    reason: "changes guards against path traversal",
+    notPath: TOOLING,
+    line: /(?:includes|[cC]ontains|include\?|[sS]tarts?_?[wW]ith\??|HasPrefix|indexOf|strpos|strstr)\(.{0,40}["']\.\.[/\\]{0,2}["']|["']\.\.["'] (?:not )?in |\b(?:safe_join|secure_filename|filepath\.IsLocal|getCanonicalPath|is_relative_to|extractall)\(/,
+  },
+  {
+    reason: "changes raw memory access",
+    path: /\.(?:c|cc|cpp|cxx|h|hpp|mm?)$/,
+    line: /\b(?:strcpy|strcat|v?sprintf|gets|alloca)\(/,
+  },
+  {
+    reason: "changes raw memory access",
+    line: /\bunsafe (?:\{|fn |impl )|\bunsafe\.Pointer|\b(?:transmute|from_raw_parts|unsafeBitCast|memcpy|memmove|strncpy|realloc)\b/,
+    share: 0.05,
+  },
+  { reason: "adds a comment about an attack", side: "added", net: true, roles: ["comment"], words: ATTACKS },
+];
+
+const INPUT = anyOf("parsers?|requests?|headers?|multipart|cookies?|query|url|uri|content type|mime|media type|https?");
+
+/** Code that takes apart what strangers send. Most flaws there are fixed by a limit, an escape or a stricter pattern. */
+export const INPUT_CLUES: readonly Clue[] = [
+  {
+    reason: "changes how input is escaped or sanitised",
+    notPath: TOOLING,
+    words: anyOf(
+      "saniti[sz]\\w+|(?:dom|html) ?purif\\w+|bleach|bluemonday|escape (?:html|xml|sql|shell|js|string|identifier|reg ?ex\\w*)",
+      "(?:html|conditional|shell) escape|htmlspecialchars|escapeshell\\w+|strip tags|shlex quote|quote ident\\w*",
+    ),
+    share: 0.05,
+  },
+  {
+    reason: "changes how control characters are filtered",
+    line: /\[[^\]]{0,40}(?:\\x00-\\x[01]|\\u0000-|:cntrl:|:print:)/,
+  },
+  {
+    reason: "changes which hosts, proxies or redirects are trusted",
+    words: anyOf(
+      "x forwarded \\w+|x real ip|trust(?:ed)? prox(?:y|ies)|(?:allowed|trusted) (?:hosts?|origins?|redirects?)",
+      "safe (?:url|redirect)|is (?:private|internal|loopback|link local) (?:ip|address|host|unicast)|no proxy",
+    ),
+    share: 0.03,
+  },
+  {
+    reason: "changes limits on untrusted input",
+    words: anyOf(
+      "rate limit(?:er|ing)?|(?:body|payload|upload|parts?|params?|header|bytesize|depth|nesting|complexity) (?:size )?limit",
+      "max (?:body|payload|upload|header|request|content|nesting) (?:size|length|bytes|depth)|max bytes reader",
+    ),
+    share: 0.05,
+  },
+  {
+    reason: "changes a pattern that parses outside input",
+    pathWords: INPUT,
+    notPath: /\.[jt]sx$/,
+    line: /(?:[=(,~] ?\/|%r\{|\br["']|(?:[cC]ompile|Regex(?:::new)?|preg_\w+)\()[^ *].{0,200}(?:\\[swdSW]|\]|\.)[*+]/,
+    share: 0.1,
+  },
+];

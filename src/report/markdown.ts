@@ -8,6 +8,7 @@ const MAX_PROSE = 1000;
  * and emoji. Only a code span stops that.
  */
 const LIVE = /[@#`]|:\/\/|www\.|(?:gh|cve)-\d|ghsa-|[\da-f]{7}|:[\w+-]{1,50}:/i;
+const FILE_PATH = /\/[^/.]*\.\w+$/;
 
 /**
  * An inline code span that is safe in a paragraph, a list or a table cell, though not on a line that starts with an
@@ -18,7 +19,7 @@ export function code(untrusted: string): string {
   return spans(shorten(visible(untrusted).replace(/`{20,}/g, "```…```"), MAX_CODE));
 }
 
-/** One line of text that pings, links and renders nothing, except that names in backticks show as code. */
+/** One line of text that pings, links and renders nothing, except that paths and names in backticks show as code. */
 export function prose(untrusted: string): string {
   const line = shorten(visible(untrusted.replace(/\s+/g, " ").trim()), MAX_PROSE);
   let markdown = "";
@@ -26,7 +27,7 @@ export function prose(untrusted: string): string {
   let pending = "";
   const flush = (): string => (pending === "" ? "" : code(pending));
   for (const [token, quoted] of line.matchAll(/`([^`]+)`|[ ,;()]|\.(?= |$)|(?:[^ ,;()`.]|\.(?! |$))+|`/g)) {
-    if (quoted !== undefined || LIVE.test(token)) {
+    if (quoted !== undefined || LIVE.test(token) || FILE_PATH.test(token)) {
       pending += quoted ?? token;
     } else {
       markdown += flush() + token.replace(/[\\*_[\]<>&~$|]/g, "\\$&");

@@ -1,0 +1,19 @@
+import { openRepository, type Repository } from "../git/repository.ts";
+import { treeFiles } from "../git/tree-files.ts";
+import { InputError } from "../input/input-error.ts";
+import { loadProject, type Project } from "../project/project.ts";
+import { workingTree } from "../project/working-tree.ts";
+
+/** A repository's project, from its working tree or, if it is bare, from HEAD. */
+export function projectOf(repository: Repository): Promise<Project> {
+  return loadProject(repository.bare ? treeFiles(repository, "HEAD") : workingTree(repository.root));
+}
+
+/** The project of the repository around the current folder. Outside one, the folder itself is the project. */
+export async function localProject(): Promise<Project> {
+  const repository = await openRepository(process.cwd()).catch((error: unknown) => {
+    if (error instanceof InputError) return { root: process.cwd(), bare: false };
+    throw error;
+  });
+  return projectOf(repository);
+}

@@ -1,0 +1,64 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { InputError } from "../input/input-error.ts";
+import { warn } from "./output.ts";
+
+const BAD_INPUT = 2;
+
+const program = new Command("swarmgate")
+  .description("Says how risky a change is, who should work on it, and whether an independent human has approved it.")
+  .version(manifest.version)
+  .configureOutput({ outputError: (message) => warn(message.trimEnd()) })
+  .exitOverride();
+
+// Each command is imported when it runs, so none pays for another's dependencies.
+
+program
+  .command("plan")
+  .description("plan a change; with no options, the current branch's, or else the last commit")
+  .option("--base <ref>", "plan what the head adds since it left this branch or commit")
+  .option("--head <ref>", "the head for --base (default: HEAD)")
+  .option("--diff <file>", "plan a diff; - reads standard input")
+  .option("--pr <OWNER/REPO#N>", "plan a pull request on GitHub")
+  .option("--title <text>", "the title; with no diff, plans an issue")
+  .option("--body-file <file>", "a file with the description; - reads standard input")
+  .option("--label <name>", "a label; may be repeated", (label, labels: string[] = []) => [...labels, label])
+  .option("--json", "print one JSON object")
+  .action(async (options) => (await import("./plan.ts")).planCommand(options));
+
+program
+  .command("gate")
+  .description("show a pull request's verdict and why; exits 0 only if it passes")
+  .requiredOption("--pr <OWNER/REPO#N>", "the pull request")
+  .option("--json", "print one JSON object")
+  .action(async (options) => {
+    process.exitCode = await (await import("./gate.ts")).gateCommand(options);
+  });
+
+program
+  .command("validate")
+  .description("check this repository's config, recipes and personas")
+  .option("--json", "print one JSON object")
+  .action(async (options) => {
+    if (!(await (await import("./validate.ts")).validateCommand(options))) process.exitCode = BAD_INPUT;
+  });
+
+program
+  .command("serve")
+  .description("start the GitHub App; reads APP_ID, PRIVATE_KEY, WEBHOOK_SECRET, HOST and PORT")
+  .action(async () => (await import("./serve.ts")).serveCommand());
+
+// A reader such as `head` may leave before the output ends.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof InputError) warn(error.message);
+  else if (!(error instanceof CommanderError)) throw error;
+  // Commander has printed its own message, and also ends --help and --version this way.
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : BAD_INPUT;
+}

@@ -1,0 +1,103 @@
+import type { Change } from "../change/change.ts";
+import { parseDiff } from "../change/parse-diff.ts";
+import { currentRange, rangeBetween } from "../git/range.ts";
+import { hasUncommittedWork, MAX_DIFF_BYTES, readChange } from "../git/read-change.ts";
+import { openRepository } from "../git/repository.ts";
+import { MAX_FILE_BYTES, textOf } from "../input/files.ts";
+import { describeProblem, InputError } from "../input/input-error.ts";
+import { makePlan, planJson } from "../plan/plan.ts";
+import type { Project } from "../project/project.ts";
+import { renderPlanText } from "../report/plan-text.ts";
+import { visible } from "../report/visible.ts";
+import { localProject, projectOf } from "./local-project.ts";
+import { print, printJson, warn } from "./output.ts";
+import { readText, sourceName } from "./read-text.ts";
+
+interface PlanOptions {
+  readonly base?: string;
+  readonly head?: string;
+  readonly diff?: string;
+  readonly pr?: string;
+  readonly title?: string;
+  readonly bodyFile?: string;
+  readonly label?: readonly string[];
+  readonly json?: boolean;
+}
+
+interface Subject {
+  readonly change: Change;
+  readonly project: Project;
+}
+
+const BLANK: Change = { kind: "issue", title: "", body: "", labels: [], files: [], truncated: false };
+
+export async function planCommand(options: PlanOptions): Promise<void> {
+  checkUsage(options);
+  const body = options.bodyFile === undefined ? undefined : await readBody(options.bodyFile);
+  const { change, project } = await readSubject(options);
+  if (!project.config.ok) throw new InputError(project.config.problems);
+  for (const problem of project.roster.problems) warn(`Skipped ${visible(describeProblem(problem))}`);
+
+  const described: Change = {
+    ...change,
+    title: options.title ?? change.title,
+    body: body ?? change.body,
+    labels: [...change.labels, ...(options.label ?? [])],
+  };
+  const plan = makePlan(described, project.config.value, project.roster);
+  if (options.json) printJson(planJson(plan));
+  else print(renderPlanText(plan));
+}
+
+function checkUsage(options: PlanOptions): void {
+  // An unset shell variable must not turn one form of the command into another.
+  const { base, head, diff, pr, bodyFile } = options;
+  const [empty] =
+    Object.entries({ base, head, diff, pr, "body-file": bodyFile }).find(([, value]) => value === "") ?? [];
+  if (empty) throw new InputError(`--${empty} is empty. Give it a value, or leave it out.`);
+
+  const sources = Object.entries({ base, diff, pr }).flatMap(([name, value]) => (value ? [`--${name}`] : []));
+  if (sources.length > 1) throw new InputError(`${sources.join(" and ")} each name a change. Give only one.`);
+  if (head && !base) throw new InputError("--head needs --base. Name the branch that it would merge into.");
+  if (diff === "-" && bodyFile === "-") {
+    throw new InputError("--diff and --body-file cannot both read standard input. Give one of them a file.");
+  }
+  if (sources.length === 0 && options.title?.trim() === "") throw new InputError("--title is empty. Say what to plan.");
+}
+
+async function readBody(path: string): Promise<string> {
+  return textOf(sourceName(path), await readText(path, MAX_FILE_BYTES));
+}
+
+async function readSubject({ base, head, diff, pr, title }: PlanOptions): Promise<Subject> {
+  if (pr) return (await import("./remote.ts")).readRemotePull(pr);
+  if (diff) return { change: await readDiff(diff), project: await localProject() };
+  if (title && !base) return { change: BLANK, project: await localProject() };
+  return readCommits(base, head);
+}
+
+async function readDiff(path: string): Promise<Change> {
+  const file = sourceName(path);
+  const files = parseDiff(await readText(path, MAX_DIFF_BYTES), file);
+  // More often than not, the command before the pipe has failed.
+  if (files.length === 0) throw new InputError({ file, message: "The diff is empty. Check the command that made it." });
+  return { ...BLANK, kind: "diff", files };
+}
+
+async function readCommits(base: string | undefined, head: string | undefined): Promise<Subject> {
+  const repository = await openRepository(process.cwd()).catch((error: unknown) => {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(`${error.message}\nRun this in a git repository, or give --diff, --pr or --title.`);
+  });
+  const range = await (base ? rangeBetween(repository, base, head ?? "HEAD") : currentRange(repository));
+  const [change, project, uncommitted] = await Promise.all([
+    readChange(repository, range),
+    projectOf(repository),
+    head === undefined && hasUncommittedWork(repository),
+  ]);
+  if (!base && project.config.ok) warn(`Planning ${range.name}.`);
+  if (uncommitted && project.config.ok) {
+    warn("Uncommitted work is left out. To plan it: git diff HEAD | swarmgate plan --diff -");
+  }
+  return { change, project };
+}

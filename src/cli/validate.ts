@@ -1,0 +1,25 @@
+import { CONFIG_PATHS } from "../config/config.ts";
+import { describeProblem } from "../input/input-error.ts";
+import { visible } from "../report/visible.ts";
+import { localProject } from "./local-project.ts";
+import { print, printJson, warn } from "./output.ts";
+
+/** Resolves to whether the config, the recipes and the personas are all valid. */
+export async function validateCommand(options: { json?: boolean }): Promise<boolean> {
+  const { config, roster, files } = await localProject();
+  const problems = [...(config.ok ? [] : config.problems), ...roster.problems];
+  const valid = problems.length === 0;
+  const configPath = CONFIG_PATHS.find((path) => files.has(path)) ?? null;
+  const recipes = [...roster.recipes.keys()].sort();
+  const personas = [...roster.personas.keys()].sort();
+
+  if (options.json) {
+    printJson({ valid, problems, config: configPath, recipes, personas });
+  } else if (valid) {
+    print(configPath ? `${configPath} is valid.` : `There is no ${CONFIG_PATHS[0]}, so the defaults apply.`);
+    print(`${recipes.length} recipes (${recipes.join(", ")}) and ${personas.length} personas are valid.`);
+  } else {
+    for (const problem of problems) warn(visible(describeProblem(problem)));
+  }
+  return valid;
+}

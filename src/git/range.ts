@@ -1,0 +1,84 @@
+import { InputError } from "../input/input-error.ts";
+import { nearest } from "../input/nearest.ts";
+import { git, type Repository } from "./repository.ts";
+
+/** The commits that a change is made of. */
+export interface Range {
+  /** The commit it starts from; none for a repository's first commit. */
+  readonly from: string | undefined;
+  readonly to: string;
+  /** For people, such as "HEAD against origin/main". */
+  readonly name: string;
+}
+
+/** Where a branch's pull request would most likely go, in order. A fork's own copy of it is often stale. */
+const DEFAULT_BRANCHES = ["refs/remotes/upstream/", "refs/remotes/origin/", "refs/heads/"].flatMap((prefix) =>
+  ["HEAD", "main", "master", "trunk"].map((name) => prefix + name),
+);
+
+const DEEPEN = "This clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`.";
+
+/** What `head` adds since it left `base`, as a pull request would show it. */
+export async function rangeBetween(repository: Repository, base: string, head: string): Promise<Range> {
+  const baseCommit = await resolve(repository, base);
+  const to = await resolve(repository, head);
+  const from = await mergeBase(repository, baseCommit, to);
+  if (!from) {
+    const fix = (await isShallow(repository)) ? DEEPEN : "Name a base that the head branched from.";
+    throw new InputError(`\`${base}\` and \`${head}\` have no commit in common. ${fix}`);
+  }
+  if (from === to) {
+    const fix = baseCommit === to ? "Name an earlier base." : "Are the base and the head swapped?";
+    throw new InputError(`\`${head}\` has no commit that \`${base}\` lacks. ${fix}`);
+  }
+  return { from, to, name: `${head} against ${base}` };
+}
+
+/** What HEAD adds to the default branch or, if it adds nothing, its last commit. */
+export async function currentRange(repository: Repository): Promise<Range> {
+  const to = await commitOf(repository, "HEAD");
+  if (!to) throw new InputError("HEAD has no commit yet. Make one, or plan a title or a diff.");
+
+  const existing = await refs(repository, "%(refname)", DEFAULT_BRANCHES);
+  const base = DEFAULT_BRANCHES.find((ref) => existing.includes(ref));
+  const from = base && (await mergeBase(repository, base, to));
+  if (from && from !== to) return { from, to, name: `HEAD against ${base.replace(/^refs\/\w+\//, "")}` };
+
+  // The commit's own header still names a parent that a shallow clone lacks, which tells it from a first commit.
+  const parent = (await git(repository.root, ["cat-file", "commit", to])).match(/^tree \w+\nparent (\w+)/)?.[1];
+  if (parent && !(await commitOf(repository, parent))) throw new InputError(`HEAD's parent is missing. ${DEEPEN}`);
+  return { from: parent, to, name: `the last commit, ${to.slice(0, 7)}` };
+}
+
+async function resolve(repository: Repository, ref: string): Promise<string> {
+  if (ref.startsWith("-")) {
+    throw new InputError(`\`${ref}\` starts with a dash. If it is a branch, write \`refs/heads/${ref}\`.`);
+  }
+  if (/^[^:]*\.\./.test(ref)) throw new InputError(`\`${ref}\` is a range. Give its ends apart: --base A --head B.`);
+  const commit = await commitOf(repository, ref);
+  if (commit) return commit;
+
+  const known = await refs(repository, "%(refname:short)", ["refs/heads", "refs/remotes", "refs/tags"]);
+  const guess =
+    known.find((name) => name.endsWith(`/${ref}`)) ??
+    (/[~^]|^[\da-f]{7,}$/.test(ref) ? undefined : nearest(ref, known));
+  const fix = (await isShallow(repository)) ? DEEPEN : "Check the name, or fetch it.";
+  throw new InputError(`\`${ref}\` names no commit here. ${guess ? `Did you mean \`${guess}\`? ` : ""}${fix}`);
+}
+
+async function commitOf({ root }: Repository, ref: string): Promise<string | undefined> {
+  const id = await git(root, ["rev-parse", "--verify", "--quiet", `${ref}^{commit}`]);
+  return id.match(/^([\da-f]+)\n$/)?.[1];
+}
+
+async function mergeBase({ root }: Repository, base: string, head: string): Promise<string> {
+  return (await git(root, ["merge-base", base, head])).trim();
+}
+
+async function refs({ root }: Repository, format: string, patterns: readonly string[]): Promise<string[]> {
+  return (await git(root, ["for-each-ref", `--format=${format}`, ...patterns])).split("\n").filter(Boolean);
+}
+
+async function isShallow({ root }: Repository): Promise<boolean> {
+  return (await git(root, ["rev-parse", "--is-shallow-repository"])) === "true\n";
+}

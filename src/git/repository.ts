@@ -1,0 +1,55 @@
+import { GitError, type SimpleGitOptions, simpleGit } from "simple-git";
+import { InputError } from "../input/input-error.ts";
+
+export interface Repository {
+  /** The top of the working tree or, in a bare repository, the git directory. */
+  readonly root: string;
+  readonly bare: boolean;
+}
+
+const OPTIONS: Partial<SimpleGitOptions> = {
+  // simple-git drops every GIT_ variable. These only say where git may look.
+  allowEnvironment: ["GIT_CEILING_DIRECTORIES", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM"],
+  completion: { onClose: true, onExit: false },
+};
+
+/** @throws InputError if the folder is in no repository that git will open. */
+export async function openRepository(folder: string): Promise<Repository> {
+  const bare = (await git(folder, ["rev-parse", "--is-inside-work-tree"])) !== "true\n";
+  const root = await git(folder, ["rev-parse", bare ? "--absolute-git-dir" : "--show-toplevel"]);
+  return { root: root.replace(/\n$/, ""), bare };
+}
+
+/**
+ * What git prints. A command that fails without a word, as `--quiet` ones do, gives the empty string.
+ * @throws InputError with git's own complaint, or `limit.message` once the output passes `limit.bytes`.
+ */
+export async function git(
+  folder: string,
+  args: readonly string[],
+  limit?: { readonly bytes: number; readonly message: string },
+): Promise<string> {
+  const stop = new AbortController();
+  let bytes = 0;
+  try {
+    return await simpleGit(folder, { ...OPTIONS, abort: stop.signal })
+      .outputHandler((_command, stdout) =>
+        stdout.on("data", (chunk: Buffer) => {
+          bytes += chunk.length;
+          if (limit && bytes > limit.bytes) stop.abort();
+        }),
+      )
+      .raw([...args]);
+  } catch (error) {
+    if (limit && stop.signal.aborted) throw new InputError(limit.message);
+    if (!(error instanceof GitError)) throw error;
+    if (error.message.includes("spawn git ENOENT"))
+      throw new InputError("git was not found. Install it, or add it to PATH.");
+    throw new InputError(
+      `git says: ${error.message
+        .trim()
+        .replace(/^fatal: /, "")
+        .slice(0, 1000)}`,
+    );
+  }
+}

@@ -1,0 +1,56 @@
+import { commentJson } from "../json/issue.ts";
+import { timelineJson } from "../json/timeline.ts";
+import { canPush, demand } from "../model/access.ts";
+import { addComment, deleteComment, editComment } from "../model/comments.ts";
+import { isPull } from "../model/pulls.ts";
+import { found, Refusal } from "../model/refusal.ts";
+import type { IssueState } from "../model/state.ts";
+import { listPage, PAGED } from "./paging.ts";
+import { ok, type RepoCall, type Route, repoRoute, signedIn } from "./route.ts";
+
+// The permission depends on whether the number is an issue's or a pull request's, so each route asks for it itself.
+const needs = undefined;
+
+export const issueRoutes: Route[] = [
+  repoRoute("GET /issues/{issue_number}/timeline", { needs, query: PAGED }, (call) => {
+    const issue = issueOf(call);
+    return listPage(call, issue.timeline, (item) => timelineJson(issue, item));
+  }),
+  repoRoute("GET /issues/{issue_number}/comments", { needs, query: PAGED }, (call) => {
+    const issue = issueOf(call);
+    return listPage(call, issue.comments, (comment) => commentJson(issue, comment));
+  }),
+  repoRoute("POST /issues/{issue_number}/comments", { needs }, (call) => {
+    const issue = issueOf(call);
+    const comment = addComment(issue, signedIn(call.token).account, String(call.body.body));
+    return { status: 201, body: commentJson(issue, comment) };
+  }),
+  repoRoute("PATCH /issues/comments/{comment_id}", { needs }, (call) => {
+    const { issue, comment, account } = commentToChange(call);
+    editComment(issue, comment, account, String(call.body.body));
+    return ok(commentJson(issue, comment));
+  }),
+  repoRoute("DELETE /issues/comments/{comment_id}", { needs }, (call) => {
+    const { issue, comment, account } = commentToChange(call);
+    deleteComment(issue, comment, account);
+    return { status: 204 };
+  }),
+];
+
+function allowed({ token, repo, method }: RepoCall, issue: IssueState): IssueState {
+  demand(token, repo, isPull(issue) ? "pull_requests" : "issues", method === "GET" ? "read" : "write");
+  return issue;
+}
+
+function issueOf(call: RepoCall): IssueState {
+  return allowed(call, found(call.repo.issues.get(Number(call.param("issue_number")))));
+}
+
+function commentToChange(call: RepoCall) {
+  const wanted = ({ id }: { id: number }) => id === Number(call.param("comment_id"));
+  const issue = allowed(call, found([...call.repo.issues.values()].find(({ comments }) => comments.some(wanted))));
+  const comment = found(issue.comments.find(wanted));
+  const { account, app } = signedIn(call.token);
+  if (!app && account !== comment.author && !canPush(call.repo, account)) throw new Refusal(403, "Forbidden");
+  return { issue, comment, account };
+}

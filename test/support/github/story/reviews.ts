@@ -1,0 +1,32 @@
+import { simplePullJson } from "../json/pull.ts";
+import { reviewJson } from "../json/review.ts";
+import type { Account } from "../model/accounts.ts";
+import { emit } from "../model/events.ts";
+import type { PullState, Review } from "../model/state.ts";
+
+export function submitReview(pull: PullState, author: Account, state: Review["state"], commit = pull.head): Review {
+  if (author === pull.author && state !== "COMMENTED") {
+    throw new Error(`${author.login} cannot approve or request changes on their own pull request`);
+  }
+  const { world } = pull.repo;
+  const review = { id: world.nextId(), author, state, commit, at: world.now };
+  pull.reviews.push(review);
+  announceReview(pull, review, author, "submitted");
+  return review;
+}
+
+export function dismissReview(pull: PullState, review: Review, actor: Account): void {
+  if (review.state === "COMMENTED") throw new Error("A review that only comments cannot be dismissed");
+  review.state = "DISMISSED";
+  announceReview(pull, review, actor, "dismissed");
+}
+
+function announceReview(pull: PullState, review: Review, sender: Account, action: string): void {
+  pull.updatedAt = pull.repo.world.now;
+  emit(pull.repo, "pull_request_review", sender, {
+    action,
+    // Webhooks spell the state in lower case; the APIs do not.
+    review: { ...reviewJson(pull, review), state: review.state.toLowerCase() },
+    pull_request: simplePullJson(pull),
+  });
+}

@@ -1,8 +1,13 @@
 // Builds dist/cli.js and dist/action.js, or only those named: `node scripts/build.mjs cli`.
-import { mkdir, rename, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+
+const ROOT = fileURLToPath(new URL("..", import.meta.url));
+const DIST = join(ROOT, "dist");
+
+const named = process.argv.slice(2);
 
 const TARGETS = {
   // Each command is a chunk of its own, so `plan` never loads Probot. Chunks lie directly in dist/, because
@@ -25,8 +30,8 @@ const TARGETS = {
 async function buildTarget(name) {
   if (!Object.hasOwn(TARGETS, name)) throw new Error(`Unknown target ${name}. Use cli or action.`);
   const { outputFiles } = await build({
-    absWorkingDir: fileURLToPath(new URL("..", import.meta.url)),
-    outdir: "dist",
+    absWorkingDir: ROOT,
+    outdir: DIST,
     bundle: true,
     platform: "node",
     format: "esm",
@@ -35,17 +40,24 @@ async function buildTarget(name) {
     write: false,
     ...TARGETS[name],
   });
+  await mkdir(DIST, { recursive: true });
   // Chunks first, and each by a rename, so that a process starting meanwhile never meets a missing or partial file.
   const isEntry = (file) => file.path.endsWith(`${name}.js`);
   for (const file of outputFiles.toSorted((a, b) => isEntry(a) - isEntry(b))) {
     const draft = `${file.path}.${process.pid}.tmp`;
-    await mkdir(dirname(file.path), { recursive: true });
     await writeFile(draft, file.contents, { mode: isEntry(file) ? 0o755 : 0o644 });
     await rename(draft, file.path);
   }
+  // Only a full build, as for a package, drops earlier chunks: a test builds one target while others run it.
+  if (named.length > 0) return;
+  const stale = (await readdir(DIST))
+    .filter((file) => file.startsWith(`${name}-`) && file.endsWith(".js"))
+    .map((file) => join(DIST, file))
+    .filter((path) => !outputFiles.some((file) => file.path === path));
+  await Promise.all(stale.map((path) => rm(path, { force: true })));
 }
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TARGETS);
+const names = named.length > 0 ? named : Object.keys(TARGETS);
 for (const result of await Promise.allSettled(names.map(buildTarget))) {
   if (result.status === "fulfilled") continue;
   console.error(result.reason.message);

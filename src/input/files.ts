@@ -12,6 +12,7 @@ export type Files = ReadonlyMap<string, FileText>;
 /** Reads the named files, and the files up to two levels below the named folders. Missing paths are left out. */
 export type ReadFiles = (paths: readonly string[]) => Promise<Files>;
 
+/** A file's text with LF line ends. @throws InputError if it is too large, or not text. */
 export function textOf(file: string, content: FileText): string {
   const bytes = typeof content === "string" ? Buffer.byteLength(content) : content.bytes;
   if (typeof content !== "string" || bytes > MAX_FILE_BYTES) {
@@ -19,5 +20,5 @@ export function textOf(file: string, content: FileText): string {
     throw new InputError({ file, message });
   }
   if (content.includes("\0")) throw new InputError({ file, message: "The file is not UTF-8 text. Save it as UTF-8." });
-  return content;
+  return content.replace(/\r\n?/g, "\n");
 }

@@ -24,6 +24,8 @@ export function syntaxFault(document: Document, source: string): Fault | undefin
   // `!vendor/**` is a tag to YAML, which only warns and drops the text.
   const error = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
   if (!error) return structureFault(document);
+  const fence = source.search(/^```/m);
+  if (fence >= 0) return { offset: fence, message: "This line is a Markdown code fence. Remove the fences." };
   const [offset] = error.pos;
   const fallback = `Not valid YAML: ${error.message.slice(0, 200)}. Check the indentation, brackets and quotes.`;
   return { offset, message: FIXES[error.code] ?? missingQuotes(source, offset) ?? fallback };

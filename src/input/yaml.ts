@@ -11,7 +11,8 @@ import { aliasFault, MAX_ALIASES, syntaxFault } from "./yaml-faults.ts";
  * @throws InputError with the line and the fix for each problem.
  */
 export function parseYaml<T>(file: string, content: FileText, schema: z.ZodType<T>, firstLine = 1): T {
-  const source = textOf(file, content);
+  // Text copied from a web page has no-break spaces where YAML needs plain ones.
+  const source = textOf(file, content).replace(/^[ \u00a0]+|[:,-]\u00a0+/gm, (gap) => gap.replaceAll("\u00a0", " "));
   const lineCounter = new LineCounter();
   const place = (offset: number, message: string): Problem => ({
     file,

@@ -12,6 +12,7 @@ import { planWaves, type WavePlan } from "../waves/waves.ts";
 
 /** How risky a change is, who should work on it and in what order. */
 export interface Plan extends Assessment, Casting, WavePlan {
+  readonly kind: Change["kind"];
   /** What asks for a recipe apart from the signals: safeguards and the repository's rules. */
   readonly ruleDemands: readonly Demand[];
   /** What labels ask for. One that asks for less than the recipe was overruled. */
@@ -32,6 +33,7 @@ export function makePlan(change: Change, config: Config, roster: Roster): Plan {
     ...assessment,
     ...cast({ change, assessment, roster, config }),
     ...planWaves(tasksOf(change)),
+    kind: change.kind,
     ruleDemands: [...safeguardDemands(change, config), ...ruleDemands(change.files, config)],
     labelDemands: labelDemands(change.labels, config),
     rosterProblems: roster.problems,

@@ -46,8 +46,8 @@ function warning(title: string, problems: readonly Problem[]): string {
   const lines = firstOf(problems, MAX_LISTED, "problem", ({ file, line, message }) =>
     file === undefined ? prose(message) : `${code(line === undefined ? file : `${file}:${line}`)}: ${prose(message)}`,
   );
-  const advice = `${title} To check a fix, run \`swarmgate validate\`.`;
-  return ["[!WARNING]", advice, ...lines.map((line) => `- ${line}`)].map((line) => `> ${line}`).join("\n");
+  const advice = `**${title}** To check a fix, run \`swarmgate validate\`.`;
+  return [advice, ...lines.map((line) => `- ${line}`)].map((line) => `> ${line}`).join("\n");
 }
 
 /** Keeps each block that still fits, whole, since half a table or code block would spoil all that follows. */

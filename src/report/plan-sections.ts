@@ -2,28 +2,33 @@ import { stringify } from "yaml";
 import type { Plan } from "../plan/plan.ts";
 import type { Task } from "../waves/task.ts";
 import { code, codeBlock, details, prose, table } from "./markdown.ts";
-import { count, firstOf, SIGNAL_NAMES, seatPersona } from "./plan-wording.ts";
+import { count, firstOf, SIGNAL_NAMES, seatPersona, signalClause } from "./plan-wording.ts";
 import { waveDiagram } from "./wave-diagram.ts";
 
-const FILES_PER_SIGNAL = 8;
+const MAX_DEMANDS = 10;
+const FILES_PER_SIGNAL = 5;
 const FILES_PER_TASK = 3;
 
 /** The folded parts of the comment. */
 export function planSections(plan: Plan): string[] {
-  return [signals(plan), team(plan), waves(plan), scores(plan)].filter((section) => section !== undefined);
+  return [evidence(plan), team(plan), waves(plan), scores(plan)].filter((section) => section !== undefined);
 }
 
-function signals({ risk, ruleDemands }: Plan): string | undefined {
+function evidence(plan: Plan): string | undefined {
+  const { risk, ruleDemands, labelDemands } = plan;
   if (risk.signals.length === 0 && ruleDemands.length === 0) return undefined;
-  const rows = risk.signals.map(({ id, files, reason }) => [
-    SIGNAL_NAMES[id],
-    prose(reason),
-    fileList(files, FILES_PER_SIGNAL),
+  const demands = firstOf([...ruleDemands, ...labelDemands], MAX_DEMANDS, "reason", ({ reason }) => prose(reason));
+  const rows = risk.signals.map((signal) => [
+    SIGNAL_NAMES[signal.id],
+    signalClause(plan, signal, { code, prose }),
+    firstOf(signal.files.slice(1), FILES_PER_SIGNAL, "file", code).join("<br>"),
   ]);
-  const rules = firstOf(ruleDemands, 10, "rule", ({ reason }) => prose(reason)).map((line) => `- ${line}`);
+  const parts = [
+    demands.map((line) => `- ${line}`).join("\n"),
+    rows.length > 0 && table(["Signal", "Finding", "Other files"], rows),
+  ];
   const names = risk.signals.map(({ id }) => id).join(", ");
-  const body = [rules.join("\n"), rows.length > 0 && table(["Signal", "Finding", "Files"], rows)];
-  return details(`Evidence${names && `: ${names}`}`, body.filter(Boolean).join("\n\n"));
+  return details(`Evidence${names && `: ${names}`}`, parts.filter(Boolean).join("\n\n"));
 }
 
 function team({ roles, team, confidence, constraints }: Plan): string {
@@ -41,20 +46,19 @@ function waves({ waves, summary }: Plan): string | undefined {
   const rows = waves.flatMap(({ id, tasks }) =>
     tasks.map((task, index) => [index === 0 ? `**${id}**` : "", task.kind, taskCell(task)]),
   );
+  const unlisted = waves
+    .flatMap(({ tasks }) => tasks.map(({ files }) => files.length))
+    .reduce((sum, files) => sum + (files > FILES_PER_TASK ? files : 0), 0);
   const parts = [
-    waves.length > 1 && codeBlock("mermaid", waveDiagram(waves)),
+    codeBlock("mermaid", waveDiagram(waves)),
     table(["Wave", "Kind", "In review order"], rows),
+    unlisted > 0 && `The names of ${count(unlisted, "file")} are left out. \`swarmgate plan --json\` lists them all.`,
   ];
   return details(`Waves: ${summary}`, parts.filter(Boolean).join("\n\n"));
 }
 
 function taskCell({ title, files }: Task): string {
-  if (files.length === 0) return prose(title);
-  return files.length === 1 ? fileList(files, 1) : `${prose(title)}<br>${fileList(files, FILES_PER_TASK)}`;
-}
-
-function fileList(files: readonly string[], limit: number): string {
-  return firstOf(files, limit, "file", code).join("<br>");
+  return files.length === 0 || files.length > FILES_PER_TASK ? prose(title) : files.map(code).join("<br>");
 }
 
 function scores({ score_export }: Plan): string {

@@ -34,7 +34,7 @@ export function findings(plan: Plan, style: Style): string[] {
   const signals = (...tiers: number[]): string[] =>
     tiers
       .flatMap((tier) => plan.risk.signals.filter(({ id }) => tierOf(id) === tier))
-      .map((it) => signalLine(it, style));
+      .map((it) => signalLine(plan, it, style));
   const labels = plan.labelDemands.filter(({ recipe }) => recipe === plan.recipe && recipe !== "pair");
   return [
     ...plan.ruleDemands.map(({ reason }) => style.prose(reason)),
@@ -50,9 +50,18 @@ function tierOf(id: SignalId): number {
   return id === "missing-tests" ? 2 : 3;
 }
 
-function signalLine({ id, files: [file, ...others], reason }: Signal, { code, prose }: Style): string {
-  const more = others.length > 0 ? ` (and ${count(others.length, "more file")})` : "";
-  return `${SIGNAL_NAMES[id]}: ${file === undefined ? "" : `${code(file)} `}${prose(reason)}${more}`;
+function signalLine(plan: Plan, signal: Signal, style: Style): string {
+  const { id, files } = signal;
+  // These two speak of the whole change already.
+  const isWhole = id === "size" || id === "spread";
+  const more = files.length > 1 && !isWhole ? ` (+${count(files.length - 1, "more file")})` : "";
+  return `${SIGNAL_NAMES[id]}: ${signalClause(plan, signal, style)}${more}`;
+}
+
+/** A signal's reason after its subject, which is its most telling file if it has one. */
+export function signalClause({ kind }: Plan, { files: [file], reason }: Signal, { code, prose }: Style): string {
+  const whole = kind === "issue" ? "the issue" : "the change";
+  return `${file === undefined ? whole : code(file)} ${prose(reason)}`;
 }
 
 /** Labels and settings that were not followed. */

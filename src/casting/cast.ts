@@ -49,8 +49,7 @@ export function cast(input: CastInput): Casting {
   const task = readTask(change, signals);
   const choices = readChoices(change.labels, roster, policy);
   const ranking = rank(task, choices.allowed, historyOf(input));
-  const isRoutine = change.kind === "diff" && assessment.recipe === "pair";
-  const route = routeOf({ task, ranking, choices, policy, isRoutine });
+  const route = routeOf({ task, ranking, choices, policy });
   const { members, mandatory } = teamFor(task, ranking, route.persona);
   const override = choices.labelled.length > 0 || choices.pinned ? route.persona : null;
   return {
@@ -74,6 +73,6 @@ function historyOf({ roster, config, outcomes = [], now }: CastInput): { outcome
     const persona = findPersona(roster.personas, outcome.agent);
     return persona ? [{ ...outcome, agent: persona.id }] : [];
   });
-  const newest = known.reduce((latest, { date }) => (date > latest ? date : latest), new Date(0));
-  return { outcomes: known, now: now ?? newest };
+  const newest = known.reduce((latest, { date }) => Math.max(latest, date.getTime()), 0);
+  return { outcomes: known, now: now ?? new Date(newest) };
 }

@@ -3,7 +3,7 @@ const MAX_SENTENCE = 300;
 
 /** Naming a platform is not enough: "crashes on Windows" is a symptom, "must run on Windows" a constraint. */
 const DEMAND =
-  /\b(must|ha(s|ve) to|needs? to|should (still |also )?(work|run|support)|(keep|stay|remain)s? (support|work|compatib)\w*)\b|\w-only\b/i;
+  /\b(must|ha(s|ve) to|needs? to|should (still |also )?(work|run|support)|(keep|stay|remain)s? (support|work|compatib)\w*)\b|\b(windows|linux|macos|ios|android|browser)-only\b/i;
 
 const PLATFORM =
   /\b(windows|linux|mac ?os|ios|android|visionos|safari|firefox|chrome|browsers?|arm64|wasm|lambda|offline)\b/i;

@@ -47,6 +47,9 @@ function weightOf(file: ChangedFile): number {
 }
 
 function subjectsOf(path: string, signals: readonly Signal[]): string[] {
-  const raised = signals.filter(({ files }) => files.includes(path)).flatMap(({ id }) => SIGNAL_CONCEPTS[id] ?? []);
+  // Touching a cache or a hot path is a risk to watch; only the title can say that speed is the aim.
+  const raised = signals
+    .filter(({ id, files }) => id !== "performance" && files.includes(path))
+    .flatMap(({ id }) => SIGNAL_CONCEPTS[id] ?? []);
   return [path.replace(/([a-z]{2})([A-Z])/g, "$1 $2"), ...raised];
 }

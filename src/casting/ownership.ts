@@ -26,7 +26,12 @@ export interface Claim {
 
 /** Everyone's claim, strongest first. Equal claims keep the order of the scores. */
 export function claimsOf(task: Task, scores: readonly Score[]): Claim[] {
-  return scores.map((score) => claimOf(task, score)).sort((a, b) => b.strength - a.strength);
+  const inTitle = scores.flatMap(({ persona }) => task.headline.find(profileOf(persona).owns));
+  // The more specific phrase takes its words with it: "SQL injection" is not about SQL.
+  const isPartOfAnother = ({ words }: Term): boolean =>
+    inTitle.some((other) => other.words.length > words.length && words.every((word) => other.words.includes(word)));
+  const subjects = new Set(inTitle.filter((term) => !isPartOfAnother(term)));
+  return scores.map((score) => claimOf(task, score, subjects)).sort((a, b) => b.strength - a.strength);
 }
 
 /** The owner, or all who are too close to call. */
@@ -35,7 +40,7 @@ export function contenders(claims: readonly Claim[]): Claim[] {
   return holding.filter(({ strength }) => (holding[0]?.strength ?? 0) - strength < CLEAR_LEAD);
 }
 
-function claimOf(task: Task, { persona, confidence }: Score): Claim {
+function claimOf(task: Task, { persona, confidence }: Score, subjects: ReadonlySet<Term>): Claim {
   const { owns, disowns, description, isDescribedOnly } = profileOf(persona);
   const { kind, parts } = task.deliverable;
   if (task.headline.mentions(disowns)) return { persona, strength: 0, subject: undefined, holds: false };
@@ -45,15 +50,16 @@ function claimOf(task: Task, { persona, confidence }: Score): Claim {
   const isAboutKind = isDescribedOnly && kind !== "code" && parts[0]?.about.concepts.some(isIn(description));
   const share = isAboutKind ? 1 : shareOf(owns);
 
-  const titled = task.headline.find(owns);
+  const titled = owns.filter((term) => subjects.has(term));
   const described = isDescribedOnly ? task.headline.concepts.filter(isIn(description)).length : 0;
   // The title of a change to tests or docs names what they are about, which is not what is delivered.
   const isTitleTelling = kind === "code" || kind === "unknown" || share > 0;
   // One word shared with a description is chance; two are a subject.
   const named = isTitleTelling ? Math.min(Math.max(titled.length, described - 1), MAX_NAMED) : 0;
-  const mentioned = kind === "unknown" ? task.wording.find(owns).filter((term) => !titled.includes(term)) : [];
+  const mentioned = kind === "unknown" ? task.wording.find(owns).filter((term) => !task.headline.mentions([term])) : [];
 
-  const [inFiles] = owns.filter((term) => shareOf([term]) > 0).sort((a, b) => shareOf([b]) - shareOf([a]));
+  // A persona lists its more telling signals first: "sessions" says more than "security".
+  const inFiles = owns.find((term) => shareOf([term]) > share / 3) ?? owns.find((term) => shareOf([term]) > 0);
   const [inTitle] = titled.toSorted((a, b) => b.words.length - a.words.length);
   return {
     persona,

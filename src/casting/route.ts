@@ -23,12 +23,10 @@ interface RouteInput {
   readonly ranking: Ranking;
   readonly choices: Choices;
   readonly policy: Config["persona_router"];
-  /** A small diff that is already written, where a question about personas would be noise. */
-  readonly isRoutine: boolean;
 }
 
 /** The steps are in order of precedence. Forbidden personas are already gone from the ranking and the choices. */
-export function routeOf({ task, ranking, choices, policy, isRoutine }: RouteInput): Route {
+export function routeOf({ task, ranking, choices, policy }: RouteInput): Route {
   const claims = claimsOf(task, ranking.scores);
   const chosen = (persona: Persona, reason: string, lens?: Persona): Route => ({
     status: "chosen",
@@ -51,7 +49,9 @@ export function routeOf({ task, ranking, choices, policy, isRoutine }: RouteInpu
   if (choices.pinned) return chosen(choices.pinned, "pinned in the config");
 
   if (ranking.confidence === "LOW") {
-    const asks = policy.no_match === "ask" || (policy.ambiguity === "ask" && !isRoutine);
+    // A change to prose alone is not unclear; it just needs no specialist.
+    const isProse = task.deliverable.kind === "documentation" || task.deliverable.kind === "translation";
+    const asks = policy.no_match === "ask" || (policy.ambiguity === "ask" && !isProse);
     return nobody("no_match", "too little points to any specialism", asks ? acrossDivisions(ranking) : []);
   }
   const owners = contenders(claims);

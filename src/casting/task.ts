@@ -17,6 +17,12 @@ const MAX_SCORED_BODY = 2000;
 const PASSING_MENTION =
   /(?:\b(?:with|and|plus|including|also)|[,+&]) (?:(?:add|adds|added|update|updates|fix|write|its|the|a|some|new|more|unit|regression) ){0,3}(?:tests?|docs|documentation|coverage)\b/gi;
 
+/** Nearly every description of a code change says how it was tested, which does not make it testing work. */
+const HOW_IT_WAS_TESTED = /\b(?:test(?:s|ed|ing)?|coverage|fixtures?|e2e|end-to-end)\b/gi;
+
+/** A conventional prefix that rules out a feature, whatever verb follows. */
+const MAINTENANCE_PREFIX = /^(?:build|chore|ci|docs|fix|perf|refactor|revert|style|test)[(:!]/i;
+
 export type Objective = keyof typeof OBJECTIVES;
 export type Domain = keyof typeof DOMAINS;
 export type TaskType = keyof typeof TASK_TYPES | "general";
@@ -38,6 +44,8 @@ export interface Task {
   readonly writesCode: boolean;
 }
 
+const CODING_DOMAINS: readonly Domain[] = ["engineering", "design", "testing", "spatial"];
+
 const taskTypes = compile(TASK_TYPES);
 const objectives = compile(OBJECTIVES);
 const domains = compile(DOMAINS);
@@ -52,7 +60,11 @@ export function readTask(change: Change, signals: readonly Signal[]): Task {
 
   const labels = change.labels.filter((label) => !/^(swarm|persona)(:|$)/.test(normalizeLabel(label)));
   const stated = [title.replace(PASSING_MENTION, ""), ...labels];
-  const described = body.join("\n").slice(0, MAX_SCORED_BODY).replace(PASSING_MENTION, "").split("\n");
+  const described = body
+    .join("\n")
+    .slice(0, MAX_SCORED_BODY)
+    .replace(deliverable.kind === "code" ? HOW_IT_WAS_TESTED : PASSING_MENTION, "")
+    .split("\n");
   const shown = signals.flatMap(({ id }) => SIGNAL_CONCEPTS[id] ?? []);
   if (deliverable.kind !== "code" && deliverable.kind !== "unknown") shown.push(deliverable.kind);
 
@@ -72,15 +84,13 @@ export function readTask(change: Change, signals: readonly Signal[]): Task {
     domains: taskDomains,
     constraints: constraintsOf([title, ...body]),
     work,
-    isFeature: objective === "build" && headline.mentions(featureWords),
+    isFeature: objective === "build" && headline.mentions(featureWords) && !MAINTENANCE_PREFIX.test(title),
     writesCode:
       change.kind === "issue"
         ? isTechnical && work === "delivery" && objective !== "review"
         : deliverable.kind === "code" || deliverable.kind === "tests",
   };
 }
-
-const CODING_DOMAINS: readonly Domain[] = ["engineering", "design", "testing", "spatial"];
 
 function compile<K extends string>(table: Readonly<Record<K, readonly string[]>>): { name: K; terms: Term[] }[] {
   return (Object.keys(table) as K[]).map((name) => ({ name, terms: termsOf(table[name]) }));
@@ -105,7 +115,10 @@ function domainsOf(deliverable: Deliverable, evident: Wording, everything: Wordi
   const named = (wording: Wording): Domain[] =>
     domains.filter(({ terms }) => wording.mentions(terms)).map(({ name }) => name);
   const found = named(evident);
-  if (deliverable.kind === "code") return [...new Set<Domain>(["engineering", ...found])];
+  if (deliverable.kind === "code") {
+    const isAllUi = deliverable.parts.every(({ about }) => named(about).includes("design"));
+    return [...new Set<Domain>([isAllUi ? "design" : "engineering", ...found])];
+  }
   if (deliverable.kind === "tests") return ["testing"];
   if (deliverable.kind !== "unknown") return [];
   return found.length > 0 ? found : named(everything);

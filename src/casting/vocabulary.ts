@@ -5,14 +5,14 @@ export const FILLER = `
   add allow also application bad better break broken bug build case cd change check chore code command condition create
   dark doesn don error fail failure feat feature file fix handle help implement improve issue its just know line logic
   main memory mode need new no not please problem project public remove return second service set so something stuff
-  support system thing tool try type unit update use user when why will without work wrong large real between least`
+  support system thing tool try type unit update use user when why will without work wrong large real between least browser`
   .trim()
   .split(/\s+/);
 
 /** Each concept, and other ways to say it. */
 export const SYNONYMS: Readonly<Record<string, readonly string[]>> = {
   performance: ["scalability", "latency", "throughput", "perf", "slow", "faster", "speed up", "optimize", "optimise"],
-  security: ["harden", "exploit", "vulnerability", "cve"],
+  security: ["harden", "exploit", "vulnerability", "vuln", "cve"],
   accessibility: ["a11y", "wcag", "screen reader", "aria"],
   growth: ["funnel", "conversion", "growth loop"],
   "code-quality": ["refactor", "cleanup", "clean up", "maintainability"],

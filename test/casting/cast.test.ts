@@ -1,0 +1,88 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { candidate, castingOf } from "./casting-of.ts";
+
+describe("the recommended team", () => {
+  it("has two for one domain, three for a feature and four across domains", () => {
+    expect(castingOf("Fix session expiry").team).toEqual(["security-engineer", "tdd-guide"]);
+    expect(castingOf("Add OAuth").team).toEqual(["security-engineer", "implementer", "tdd-guide"]);
+    expect(castingOf("Add OAuth and password buttons").team).toEqual([
+      "security-engineer",
+      "tdd-guide",
+      "planner",
+      "designer",
+    ]);
+  });
+
+  it("stays at two for a style fix and for a dependency bump", () => {
+    expect(castingOf("Fix the gap", { files: { "app.css": 2 }, signals: { ui: ["app.css"] } }).team).toEqual([
+      "designer",
+      "tdd-guide",
+    ]);
+    expect(castingOf("build(deps): bump zod", { files: { "package.json": 1 } }).team).toHaveLength(2);
+  });
+
+  it("marks additions as mandatory, and keeps them against any boost", () => {
+    const outcomes = Array(9).fill({
+      agent: "security-reviewer",
+      outcome: "success",
+      task_type: "security-audit",
+      date: new Date(0),
+    });
+    const casting = castingOf("Fix a security hole in sessions", { outcomes });
+    expect(casting.team).toEqual(["security-engineer", "tdd-guide"]);
+    expect(candidate(casting, "tdd-guide").recommendation_source).toBe("mandatory");
+    expect(candidate(casting, "security-engineer")).not.toHaveProperty("recommendation_source");
+  });
+
+  it("adds no tester to docs, or where one is there on merit", () => {
+    expect(castingOf("Fix typo", { files: { "README.md": 1 } }).team).not.toContain("tdd-guide");
+    expect(castingOf("Fix flaky tests").team).toEqual(["qa-engineer", expect.any(String)]);
+  });
+
+  it("has two to four different members for any text, and the casting is plain data", () => {
+    const word = fc.oneof(fc.string(), fc.constantFrom("add", "ui", "sql", "tests", "roadmap", "seo", "constructor"));
+    fc.assert(
+      fc.property(fc.array(word), fc.array(word), (title, labels) => {
+        const casting = castingOf(title.join(" "), { labels: labels.map((name) => `persona:${name}`) });
+        expect([2, 3, 4]).toContain(new Set(casting.team).size);
+        expect(JSON.parse(JSON.stringify(casting))).toStrictEqual(casting);
+      }),
+    );
+  });
+});
+
+it.each([
+  ["Fix the slow crash", "build", "execution"],
+  ["Audit the login", "review", "check"],
+  ["Reduce latency", "optimize", "execution"],
+  ["Why does the build hang?", "diagnose", "planning"],
+  ["Release 2.0", "launch", "execution"],
+])("the objective of %j is %s", (title, objective, model_tier) => {
+  expect(castingOf(title)).toMatchObject({ objective, score_export: { model_tier } });
+});
+
+describe("constraints", () => {
+  const constraints = (body) => castingOf("Export", { body }).constraints;
+
+  it("are quoted with their kind", () => {
+    expect(
+      constraints("It must not break on Windows. Has to run on Node 20.\n- No new dependencies\n- Due Friday"),
+    ).toEqual([
+      "Platform: It must not break on Windows",
+      "Runtime: Has to run on Node 20",
+      "Dependencies: No new dependencies",
+      "Deadline: Due Friday",
+    ]);
+  });
+
+  it.each([
+    "It crashes only on Windows with Node 20.",
+    "Adds a new dependency.",
+    "The call fails with deadline exceeded.",
+    "The browser shows a read-only field.",
+    "<!-- It must run on Linux -->",
+  ])("are not found in %j", (body) => {
+    expect(constraints(body)).toEqual([]);
+  });
+});

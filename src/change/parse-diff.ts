@@ -10,6 +10,7 @@ const EPOCH = /^(?:1970-01-01|1969-12-31) /;
 
 /** Output that hides part of the change. Reading the rest of it would understate the risk. */
 const INCOMPLETE: readonly (readonly [RegExp, string])[] = [
+  [/^\p{Cc}\[[\d;]{0,20}m/u, "The text holds colour codes. Make the diff with `git diff --no-color`."],
   [/^diff --(?:cc|combined) /, "This is a merge's combined diff. Compare with one parent: `git diff MERGE^ MERGE`."],
   [/^Only in .{1,4096}: /, "The diff leaves out added or removed files. Make it with `diff -ruN`."],
 ];
@@ -121,6 +122,5 @@ function mergeRepeats(files: readonly ChangedFile[]): ChangedFile[] {
 
 function whyNoDiff(text: string): string {
   if (text.includes("\0")) return "This is not UTF-8 text. Write the diff with `git diff --output=FILE`.";
-  if (text.includes("\u001b[")) return "The text holds colour codes. Make the diff with `git diff --no-color`.";
   return "This is not a diff. Give the output of `git diff`, `git format-patch` or `diff -u`.";
 }

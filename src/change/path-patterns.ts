@@ -22,7 +22,7 @@ export const TESTS: readonly RegExp[] = [
   /(?:^|\/)spec\/(?!openapi|swagger)|\.(?:Unit|Integration)?Tests?\/|[a-z]Tests\/|\/(?:android|common|jvm|integration)Test\//,
   /[._-](?:test|spec)\.(?!ya?ml|json|md)\w{1,6}$|[._](?:tests|unittest|test-d|cy|tst)\.\w{1,6}$|\.snap$/i,
   /(?:^|\/)(?:test_[^/]{1,200}\.(?:py|rb|c|cc|cpp)|conftest\.py|tests?\.(?:py|rs|[jt]s))$/,
-  /[a-z\d](?:Tests?|IT)\.(?:java|kt|scala|groovy|cs|swift|php)$|[a-z\d]Spec\.(?:scala|groovy|kt|hs)$/,
+  /(?:\wTests?|[a-z\d]IT)\.(?:java|kt|scala|groovy|cs|swift|php)$|[a-z\d]Spec\.(?:scala|groovy|kt|hs)$/,
 ];
 
 export const TRANSLATIONS: readonly RegExp[] = [

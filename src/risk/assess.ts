@@ -15,9 +15,7 @@ import { findWording } from "./wording.ts";
 export function assessRisk(change: Change, config: Config): Assessment {
   const ignored = globMatcher(config.risk.ignore);
   const files = change.files.filter((file) => !pathsOf(file).every((path) => ignored(path))).map(evidenceOf);
-  const signals = SIGNAL_IDS.flatMap((id) => raise(id, change, files)).sort(
-    (a, b) => rank(SIGNAL_RULES[b.id].recipe) - rank(SIGNAL_RULES[a.id].recipe),
-  );
+  const signals = SIGNAL_IDS.flatMap((id) => raise(id, change, files));
   const labels = labelDemands(change.labels, config);
   const demands = [
     ...safeguardDemands(change, config),
@@ -32,10 +30,17 @@ export function assessRisk(change: Change, config: Config): Assessment {
   const overruled = labels
     .filter((label) => label.recipe !== recipe)
     .map(({ label }) => `The label ${label} was overruled: a label can raise the recipe, but never lower it.`);
+  // A label called `security` says what the risk is, and the recipe should seat the role that checks for it.
+  const labelled = SIGNAL_IDS.filter(
+    (id) => labels.some(({ label }) => label === id) && !signals.some((signal) => signal.id === id),
+  ).map((id) => ({ id, files: [], reason: "is flagged by its label" }));
+  const byImportance = [...signals, ...labelled.filter(({ id }) => rank(SIGNAL_RULES[id].recipe) <= rank(recipe))].sort(
+    (a, b) => rank(SIGNAL_RULES[b.id].recipe) - rank(SIGNAL_RULES[a.id].recipe),
+  );
   return {
     recipe,
     reasons: [...(reasons.length > 0 ? reasons : ["Nothing here asks for more than pair."]), ...overruled],
-    risk: scoreRisk(recipe, sizeOf(files), signals),
+    risk: scoreRisk(recipe, sizeOf(files), byImportance),
   };
 }
 

@@ -43,6 +43,13 @@ export function findClues(files: readonly Evidence[], clues: readonly Clue[]): F
   return hits[0] && { reason: hits[0].reason, files: [...new Set(hits.map(({ path }) => path))] };
 }
 
+/** For clues in tests or docs, which count only as a witness to a change of code. The code is the evidence. */
+export function findWitnessed(files: readonly Evidence[], clues: readonly Clue[]): Finding | undefined {
+  const witness = findClues(files, clues);
+  const code = files.filter((file) => isKind(file, "source") && changesCode(file));
+  return witness && findingOf(witness.reason, code);
+}
+
 /** A finding for some files, the most changed first; none without a file. */
 export function findingOf(reason: string, files: readonly Evidence[]): Finding | undefined {
   const sorted = files.toSorted((a, b) => b.additions + b.deletions - a.additions - a.deletions);
@@ -55,10 +62,7 @@ function strength(file: Evidence, clue: Clue): number {
   const fits = (name: string): boolean =>
     (path?.test(name) ?? true) && (pathWords?.test(wordsOf(name)) ?? true) && !notPath?.test(name);
   if (!file.names.some(fits)) return 0;
-  if (!line && !words)
-    return changesCode(file) || (file.lines.length === 0 && !isKind(file, "source"))
-      ? 1 + file.additions + file.deletions
-      : 0;
+  if (!line && !words) return isKind(file, "source") && !changesCode(file) ? 0 : 1 + file.additions + file.deletions;
 
   const read = file.lines.filter(({ role }) => roles.includes(role));
   const matches = read.filter(

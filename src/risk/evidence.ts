@@ -11,7 +11,8 @@ const UNREAD: readonly FileKind[] = ["lockfile", "generated", "vendored", "trans
 // `#[attribute]`, `#include`, `#private` and `*pointer` are code.
 const COMMENT = /^(?:\/\/|\/\*(?!.*\*\/ ?\S)|\*(?:\s|\/|$)|#(?:\s|#|$)|--\s|<!--|"""|\{#)/;
 const IMPORT =
-  /^(?:import\b|from \S+ import\b|use [\w\\:]+|using [\w.]+;|#include\b|require(?:_relative)? ["']|\} from ["']|(?:\w+ )?"[\w./-]+"$|(?:const|let|var) [^=]+= require\([^)]*\);?$)/;
+  /^(?:import\b|from \S+ import\b|use [\w\\:]+|using [\w.]+;|#include\b|require(?:_relative)? ["']|\} from ["']|(?!return |case )(?:\w+ )?"[\w.-]+\/[\w./-]+"$|(?:const|let|var) [^=]+= require\([^)]*\);?$)/;
+const STRING = /"[^"]*"|'[^']*'/g;
 
 export interface Line {
   readonly side: "added" | "removed";
@@ -33,14 +34,15 @@ export function evidenceOf(file: ChangedFile): Evidence {
   const names = pathsOf(file);
   const kinds = names.map(fileKind);
   const isRead = kinds.some((kind) => !UNREAD.includes(kind));
-  return { ...file, names, kinds, lines: isRead ? (file.hunks ?? []).flatMap(changedLines) : [] };
+  const hunks = isRead ? (file.hunks ?? []) : [];
+  return { ...file, names, kinds, lines: hunks.flatMap((hunk) => changedLines(hunk, kinds.includes("test"))) };
 }
 
 export function isKind(file: Evidence, ...kinds: readonly FileKind[]): boolean {
   return file.kinds.some((kind) => kinds.includes(kind));
 }
 
-/** False only where the lines show that nothing but comments, imports or layout changed. */
+/** False only where the lines show that nothing but comments, imports or blank space changed. */
 export function changesCode(file: Evidence): boolean {
   return file.status !== "modified" || !file.hunks?.length || file.lines.some(({ role }) => role === "code");
 }
@@ -59,26 +61,25 @@ export function piecesOf(text: string): string[] {
   return Array.from({ length: count }, (_, index) => index * (PIECE - OVERLAP)).map((at) => text.slice(at, at + PIECE));
 }
 
-function changedLines({ lines }: Hunk): Line[] {
-  const codeOn = (side: "added" | "removed"): string =>
-    lines
-      .filter(({ kind }) => kind === side || kind === "context")
-      .map(({ text }) => text.trim().replace(/;$/, "").replaceAll("'", '"'))
-      .join("");
-  // A formatter's work: the same code on both sides, but for line breaks, quotes and semicolons. Indentation is
-  // compared too where no line break moved, because it is meaning in Python and YAML.
-  const count = (side: string): number => lines.filter(({ kind }) => kind === side).length;
-  const indents = (side: string): string =>
-    lines.flatMap(({ kind, text }) => (kind === side ? text.length - text.trimStart().length : [])).join();
-  const reindented = count("added") === count("removed") && indents("added") !== indents("removed");
-  if (!reindented && codeOn("added") === codeOn("removed")) return [];
+function changedLines({ lines }: Hunk, isTest: boolean): Line[] {
+  const without = (side: Line["side"]): string =>
+    lines.flatMap(({ kind, text }) => (kind === side ? [] : text.trimEnd() || [])).join("\n");
+  // Only line endings, trailing spaces or blank lines differ.
+  if (without("added") === without("removed")) return [];
 
   return lines.flatMap(({ kind: side, text }) => {
     if (side === "context" || text.trim() === "") return [];
     const pieces = piecesOf(text.trim());
     const role = roleOf(pieces[0] ?? "");
-    return pieces.map((piece) => ({ side, role, text: piece, words: wordsOf(piece) }));
+    // A message or help text that speaks of passwords does not handle them. A test's title, though, says what it tests.
+    const code = (piece: string): string =>
+      role === "code" && !isTest ? piece.replace(STRING, unlessSentence) : piece;
+    return pieces.map((piece) => ({ side, role, text: piece, words: wordsOf(code(piece)) }));
   });
+}
+
+function unlessSentence(literal: string): string {
+  return literal.split(" ").length > 5 && !/[$#]\{/.test(literal) ? "" : literal;
 }
 
 function roleOf(text: string): Line["role"] {

@@ -3,6 +3,9 @@ import { cycleError } from "./check-tasks.ts";
 import { BARREL, SHARED_HELPER } from "./path-patterns.ts";
 import type { Task } from "./task.ts";
 
+/** No disk holds a longer path, and listing all folders of one would take quadratic time. */
+const MAX_PATH = 4096;
+
 /** Splits the tasks of one phase into groups that can work side by side, in the order in which they run. */
 export function schedule(tasks: readonly Task[], maxAgents: number): Task[][] {
   const waiting = new Map(tasks.map((task) => [task.id, task]));
@@ -69,7 +72,7 @@ function disjoint(tasks: readonly Task[], filesByTask: ReadonlyMap<Task, readonl
 }
 
 function withFolders(file: string): string[] {
-  return [...[...file.matchAll(/\//g)].map(({ index }) => file.slice(0, index || 1)), file];
+  return [...[...file.slice(0, MAX_PATH).matchAll(/\//g)].map(({ index }) => file.slice(0, index || 1)), file];
 }
 
 /** Six tasks make two waves of three, not one of five and a straggler. */

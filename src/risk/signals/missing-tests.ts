@@ -17,7 +17,7 @@ export const missingTests: SignalRule = {
     if (files.some(changesTests)) return undefined;
     const logic = files.filter((file) => isLogic(file) && addedCode(file) > 0);
     const lines = logic.reduce((sum, file) => sum + addedCode(file), 0);
-    return lines >= MIN_LINES ? findingOf("changes with no test beside it", logic) : undefined;
+    return lines >= MIN_LINES ? findingOf("has new code, but no test changed", logic) : undefined;
   },
 };
 

@@ -1,7 +1,10 @@
-import { type Clue, findClues, findingOf } from "../clues.ts";
+import { type Clue, findClues, findingOf, findWitnessed } from "../clues.ts";
 import { type Evidence, isKind } from "../evidence.ts";
 import type { Finding, SignalRule } from "../signal-rule.ts";
 import { CHANGELOG } from "../vocabulary/changelog.ts";
+
+const DEPRECATION =
+  /@[Dd]eprecated\b|#\[deprecated|\[Obsolete|^\/\/ Deprecated:|DeprecationWarning\b|\bRemovedIn\w+Warning|\b(?:log|emit|warn)_?[dD]eprecat|\bdeprecate\(/;
 
 const CLUES: readonly Clue[] = [
   {
@@ -15,15 +18,6 @@ const CLUES: readonly Clue[] = [
   },
   { reason: "changes HTTP routes", path: /(?:^|\/)config\/routes\.rb$/ },
   { reason: "changes HTTP routes", path: /(?:^|\/)urls\.py$/, line: /\b(?:re_)?path\(/ },
-  {
-    reason: "announces a breaking change",
-    kinds: ["docs"],
-    path: CHANGELOG,
-    side: "added",
-    net: true,
-    roles: ["code", "comment"],
-    line: /\bBREAKING\b|\b[Bb]reaking(?: [Cc]hange|[:*])|^["'][\w@/-]+["']: major$/,
-  },
   {
     reason: "changes the runtime versions that are supported",
     kinds: ["config"],
@@ -50,19 +44,26 @@ const CLUES: readonly Clue[] = [
     path: /^(?:(?:packages|crates)\/[^/]+\/)?(?:(?:src|lib)\/)?(?:index\.[cm]?[jt]s|lib\.rs|[^/]+\/__init__\.py)$/,
     line: /^(?:export |module\.exports|pub (?:use|mod|fn) |__all__)/,
   },
-  {
-    reason: "deprecates an API, or ends a deprecation",
-    roles: ["code", "comment"],
-    line: /@[Dd]eprecated\b|#\[deprecated|\[Obsolete|^\/\/ Deprecated:|DeprecationWarning\b|\bRemovedIn\w+Warning|\b(?:log|emit|warn)_?[dD]eprecat|\bdeprecate\(/,
-  },
+  { reason: "deprecates an API", side: "added", net: true, roles: ["code", "comment"], line: DEPRECATION },
+  { reason: "removes something deprecated", side: "removed", net: true, roles: ["code", "comment"], line: DEPRECATION },
 ];
+
+const ANNOUNCEMENT: Clue = {
+  reason: "comes with a breaking change in the changelog",
+  kinds: ["docs"],
+  path: CHANGELOG,
+  side: "added",
+  net: true,
+  roles: ["code", "comment"],
+  line: /\bBREAKING\b|\b[Bb]reaking(?: [Cc]hange|[:*])|^["'][\w@/-]+["']: major$/,
+};
 
 /** A declaration that other packages can call; the first group is its name. */
 const DECLARATIONS: readonly (readonly [RegExp, RegExp])[] = [
   [/\.[cm]?[jt]s$/, /^export (?:default )?(?:async )?(?:function|class|const|enum) (\w+)/],
   [/\.go$/, /^(?:func (?:\([^)]*\) )?|type )([A-Z]\w*)/],
   [/\.rs$/, /^pub (?:async )?(?:fn|struct|enum|trait) (\w+)/],
-  [/\.(?:java|cs|kt|swift|php)$/, /^public (?:[\w<>[\]?,]+ ){1,4}(\w+) ?\(/],
+  [/\.(?:java|cs|kt|swift|php)$/, /^public (?:[\w<>[\]?,.@]+ ){1,8}(\w+) ?\(/],
 ];
 /** Code that is exported only to the rest of its own application. */
 const PRIVATE = /(?:^|\/)(?:internal|private|apps?|web|frontend|client|server|components|cmd|scripts?)\//i;
@@ -70,14 +71,14 @@ const PRIVATE = /(?:^|\/)(?:internal|private|apps?|web|frontend|client|server|co
 export const publicApi: SignalRule = {
   recipe: "team",
   points: 10,
-  find: (files) => findClues(files, CLUES) ?? findRemovals(files),
+  find: (files) => findClues(files, CLUES) ?? findWitnessed(files, [ANNOUNCEMENT]) ?? findRemovals(files),
   wording: {
     reason: "is described as a breaking or public API change",
     states:
       /^\w+(?:\([^)]*\))?!:|^\[?breaking\b|(?<!non.|no |not a |without (?:a )?)\bbreaking change\b|\b(?:drop|remove) support for\b/i,
     suggests:
       /\b(?:public|rest|graphql) api\b|\b(?:add|new|remove|rename|change)\b.{0,40}\bendpoints?\b|\bdeprecate\b/i,
-    footer: /^BREAKING[ -]CHANGE: (?![nN]one|[nN]o\b|[nN]\/[aA])/,
+    footer: /^BREAKING[ -]CHANGE: (?!(?:[nN]one|[nN]o|[nN]\/[aA])\.?$)/,
   },
 };
 

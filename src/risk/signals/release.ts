@@ -12,7 +12,7 @@ interface VersionField {
   readonly sections?: { readonly opens: RegExp; readonly foreign: RegExp };
 }
 
-const VERSION = /["'(]?v?(\d{1,9}[.,] ?\d[^"'<)]{0,60})/.source;
+const VERSION = /["'(]?v?(\d{1,9}(?:\.\d[\w.+-]{0,60}|, ?\d[^)]{0,60}))/.source;
 const field = (start: RegExp): RegExp => new RegExp(start.source + VERSION, start.flags);
 
 /** Where a project states its own version. */
@@ -36,6 +36,7 @@ const VERSION_FIELDS: readonly VersionField[] = [
     line: field(/^\s{0,8}(?:\w{1,9}\.|@)?version {0,20}[=:]? ?/),
   },
   { path: /(?:^|\/)CMakeLists\.txt$/, line: field(/^project\(\w{1,60} VERSION /) },
+  { path: /(?:^|\/)\.release-please-manifest\.json$/, line: field(/^\s{0,4}"[^"]{1,200}": ?/) },
   { path: /\.pbxproj$/, line: field(/MARKETING_VERSION = /) },
   { path: /(?:^|\/)version(?:\.txt)?$/i, line: field(/^/) },
   {
@@ -47,16 +48,18 @@ const VERSION_FIELDS: readonly VersionField[] = [
   { path: /(?:^|\/)_?version\.\w{1,4}$/i, line: field(/^[\w\s#]{0,60}version(?: ?= ?| )/i) },
 ];
 
-/** A changelog heading with a version and a date. */
-const DATED_HEADING =
-  /^(?:#{1,3} )?(?:Version |Release )?\[?v?(\d{1,4}\.\d{1,4}[\w.-]{0,30})[\] ].{0,200}\b(?:20\d\d-\d\d-\d\d|\d\d\.\d\d\.20\d\d|\d, 20\d\d)/;
+/** A version like this opens the next round of work, and ships nothing. */
+const NEXT_CYCLE = /[.-](?:snapshot|dev\d*)$/i;
+
+const UNRELEASED = /^(?:#{1,3} )?(?:\[?v?\d[\w.\]-]{0,30} [-( ]{0,3})?\[?unreleased\b/i;
+const VERSION_HEADING = /^(?:#{1,3} )?(?:Version |Release )?\[?v?\d{1,4}\.\d/;
 
 export const release: SignalRule = {
   recipe: "full",
   points: 10,
   find: (files) =>
     findingOf("changes the project's version", files.filter(bumpsVersion)) ??
-    findingOf("dates a new release in the changelog", files.filter(datesRelease)),
+    findingOf("gives the unreleased changes a version", files.filter(closesChangelog)),
   wording: {
     reason: "is described as a release",
     states:
@@ -72,7 +75,9 @@ function bumpsVersion(file: Evidence): boolean {
     const [before, after] = (["removed", "added"] as const).map((side) =>
       (file.hunks ?? []).flatMap((hunk) => versionsIn(hunk, side, versionField)),
     );
-    return before?.[0] !== undefined && after?.[0] !== undefined && before[0] !== after[0];
+    return (
+      before?.[0] !== undefined && after?.[0] !== undefined && before[0] !== after[0] && !NEXT_CYCLE.test(after[0])
+    );
   });
 }
 
@@ -85,8 +90,10 @@ function versionsIn(hunk: Hunk, side: "added" | "removed", { line, sections }: V
   });
 }
 
-function datesRelease({ path, status, lines }: Evidence): boolean {
-  if (status !== "modified" || !CHANGELOG.test(path)) return false;
-  const dated = (side: string): number => lines.filter((it) => it.side === side && DATED_HEADING.test(it.text)).length;
-  return dated("added") > dated("removed");
+/** Where the version lives only in a tag, as in Go, this is all that a release's diff shows. */
+function closesChangelog({ path, lines }: Evidence): boolean {
+  if (!CHANGELOG.test(path)) return false;
+  const has = (side: string, pattern: RegExp): boolean =>
+    lines.some((line) => line.side === side && pattern.test(line.text));
+  return has("removed", UNRELEASED) && !has("added", UNRELEASED) && has("added", VERSION_HEADING);
 }

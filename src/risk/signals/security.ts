@@ -1,6 +1,5 @@
-import { anyOf, type Clue, findClues, findingOf } from "../clues.ts";
-import { changesCode, type Evidence, isKind } from "../evidence.ts";
-import type { Finding, SignalRule } from "../signal-rule.ts";
+import { anyOf, type Clue, findClues, findWitnessed } from "../clues.ts";
+import type { SignalRule } from "../signal-rule.ts";
 import { CHANGELOG } from "../vocabulary/changelog.ts";
 import { CONTROL_CLUES, CONTROL_PATH_CLUES } from "../vocabulary/security-controls.ts";
 import { ATTACKS, FLAW_CLUES, INPUT_CLUES } from "../vocabulary/security-flaws.ts";
@@ -9,6 +8,14 @@ const CLUES = [...FLAW_CLUES, ...CONTROL_CLUES, ...CONTROL_PATH_CLUES, ...INPUT_
 
 /** A fix often looks like any other bug fix, and only its test or release note says what it prevents. */
 const WITNESSES: readonly Clue[] = [
+  {
+    reason: "comes with a new security test",
+    kinds: ["test"],
+    pathWords: anyOf("vulnerabilit(?:y|ies)|security|cve|xss"),
+    side: "added",
+    net: true,
+    line: /\w/,
+  },
   {
     reason: "comes with a test against an attack",
     kinds: ["test"],
@@ -21,6 +28,7 @@ const WITNESSES: readonly Clue[] = [
     kinds: ["docs"],
     path: CHANGELOG,
     side: "added",
+    roles: ["code", "comment"],
     words: ATTACKS,
   },
 ];
@@ -28,7 +36,7 @@ const WITNESSES: readonly Clue[] = [
 export const security: SignalRule = {
   recipe: "full",
   points: 20,
-  find: (files) => findClues(files, CLUES) ?? findWitnessed(files),
+  find: (files) => findClues(files, CLUES) ?? findWitnessed(files, WITNESSES),
   wording: {
     reason: "is described as a security change",
     states: new RegExp(
@@ -43,9 +51,3 @@ export const security: SignalRule = {
     ),
   },
 };
-
-function findWitnessed(files: readonly Evidence[]): Finding | undefined {
-  const witness = findClues(files, WITNESSES);
-  const code = files.filter((file) => isKind(file, "source") && changesCode(file));
-  return witness && findingOf(witness.reason, code);
-}

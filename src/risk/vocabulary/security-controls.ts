@@ -35,6 +35,7 @@ const CONTROLS: readonly Clue[] = [
   {
     reason: "changes browser protections (CORS, CSRF, CSP or cookie flags)",
     kinds: ["source", "config"],
+    notPath: /^\.github\/|(?:^|\/)package\.json$/,
     words: anyOf(
       "access control allow \\w+|content security policy|strict transport security|x frame options|x content type options",
       "csrf (?:exempt|disable|protect\\w*)|forgery|verify authenticity token|same ?site|http ?only|cookie secure",
@@ -55,7 +56,7 @@ const CONTROLS: readonly Clue[] = [
     notPath: CLIENT,
     words: anyOf(
       "authenticat(?:e|ed|ion|or)|authorization|bearer|o ?auth2?|oidc|saml2?|ldap|totp|mfa|webauthn|two factor|jwt|passwords?",
-      "(?:access|refresh|session|auth|id|api) tokens?|(?:client|api) secret|(?:api|master|secret|private|signing) key|credentials",
+      "(?:access|refresh|session|auth|id|api) tokens?|(?:client|api) secret|(?:api|master|secret|private|signing) key|(?<!with )credentials",
       "session (?:cookie|expir\\w+|regenerate)",
     ),
     share: 0.2,
@@ -68,7 +69,7 @@ const CONTROLS: readonly Clue[] = [
     ),
     share: 0.25,
   },
-  { reason: "changes cryptography", notPath: CLIENT, words: anyOf("(?:en|de)crypt\\w*|ciphers?|x509"), share: 0.1 },
+  { reason: "changes cryptography", notPath: CLIENT, words: anyOf("(?:en|de)crypt\\w*|ciphertext|x509"), share: 0.1 },
   { reason: "changes CORS or CSRF handling", words: anyOf("cors|[cx]srf"), notPath: PRESENTATION, share: 0.1 },
   {
     reason: "changes database privileges",
@@ -101,7 +102,7 @@ export const CONTROL_PATH_CLUES: readonly Clue[] = [
   {
     reason: "changes security code",
     notPath: CLIENT,
-    pathWords: anyOf("security|crypto|cryptography|encrypt\\w*|ciphers?|secrets?|csrf|cors|csp|saniti[sz]\\w+|tls"),
+    pathWords: anyOf("security|crypto|cryptography|encrypt\\w*|secrets?|csrf|cors|csp|saniti[sz]\\w+|tls"),
   },
   { reason: "changes who must review what", kinds: ["config", "docs"], path: /^(?:\.github\/|docs\/)?CODEOWNERS$/ },
 ];

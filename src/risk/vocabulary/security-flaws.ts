@@ -6,7 +6,7 @@ export const ATTACKS = anyOf(
   "cve.\\d{4}|ghsa|vulnerab\\w+|exploit(?:able|ed|s)?|attack(?:s|ers?)?|malicious\\w*|spoof\\w*|smuggling|hijack\\w*",
   "xss|[cx]srf (?:bypass|protection)|ssrf|xxe|rce|idor|re ?do ?s|denial.of.service|cross.site|clickjacking|brute.forc\\w+",
   "(?:sql|nosql|command|shell|code|header|html|log|crlf|template|script) injection|prototype (?:pollution|poisoning)",
-  "(?:path|directory) traversal|open redirects?|privilege escalation|session fixation|account takeover|zip (?:slip|bomb)",
+  "(?:path|(?:fix|prevent|block|allow)\\w* (?:a )?directory) traversal|open redirects?|privilege escalation|session fixation|account takeover|zip (?:slip|bomb)",
   "auth\\w* bypass|catastrophic backtracking|(?:buffer|heap) over(?:flow|read|run)|use.after.free|double.free",
   "remote code execution|information disclosure",
 );
@@ -15,6 +15,11 @@ const JS = /\.(?:[cm]?[jt]sx?|vue|svelte)$/;
 /** Developers' own tools run commands and build paths all day, on input that they trust. */
 const TOOLING =
   /(?:^|\/)(?:scripts?|tools?|tooling|bin|build|ci|dev|bench(?:marks?)?|hack)\/|(?:^|\/)(?:gulpfile\.js|build\.rs)$/i;
+
+const SQL = /\b(?:SELECT|INSERT|UPDATE|DELETE|WHERE|ORDER(?= BY)|(?:select|delete)(?= .{0,100}\bfrom ))\b/;
+const SQL_VALUE = /(?:[=<>]|LIKE|like|IN \(|VALUES ?\(|BY) ?['"]?%?/;
+const SPLICE = /(?:[$#]?\{|\\\(|["`] ?[+.] ?\$?\w|(?<=')\$[a-z]|%s.*["'] % )/;
+const FORMATTED_SQL = /Sprintf\(["`](?:SELECT|INSERT|UPDATE|DELETE) .*= ?'?%[sv]/;
 
 export const FLAW_CLUES: readonly Clue[] = [
   {
@@ -43,14 +48,14 @@ export const FLAW_CLUES: readonly Clue[] = [
   {
     reason: "builds SQL from strings",
     notPath: /migrat/i,
-    words: /\b(?:select\b.*\bfrom|insert into|update\b.*\bset|delete from|where|order by)\b/,
-    line: /\b(?:SELECT|INSERT|UPDATE|DELETE|WHERE|ORDER BY) .*(?:[$#]\{|\\\(|["'] ?[+.] ?\$?[a-z]\w*\b(?!["'])|["'] % |["']\.format\(|= ?'?\$[a-z])|(?:\bf"|\bf'|\$"|format!\(")(?:SELECT|INSERT|UPDATE|DELETE) .*\{|Sprintf\(["`](?:SELECT|INSERT|UPDATE|DELETE) .*%[sv]/,
-    notLine: /\bsql`/,
+    // A value spliced in where a bound parameter belongs. Table names and lists of placeholders are built all the time.
+    line: new RegExp(`${SQL.source}.*${SQL_VALUE.source}${SPLICE.source}|${FORMATTED_SQL.source}`),
+    notLine: /\bsql`|placeholder/i,
   },
   {
     reason: "changes raw SQL calls",
     notPath: /migrat/i,
-    line: /\b(?:(?:where|orderBy|having)Raw|(?:query|execute)RawUnsafe|(?:From|Execute)SqlRaw|RawSQL|find_by_sql)\(|\.where\("[^"]*#\{/,
+    line: /\b(?:(?:where|orderBy|having)Raw|(?:query|execute)RawUnsafe|(?:From|Execute)SqlRaw|RawSQL|find_by_sql)\(|\bwhere\("[^"]*#\{/,
   },
   {
     reason: "runs shell commands",
@@ -92,6 +97,8 @@ export const FLAW_CLUES: readonly Clue[] = [
   { reason: "adds a comment about an attack", side: "added", net: true, roles: ["comment"], words: ATTACKS },
 ];
 
+const REGEX_START = /(?:[=(,~] ?\/|%r\{|\br["']|(?:[cC]ompile|Regex(?:::new)?|preg_\w+)\()(?![ *])/;
+const REPEAT = /(?:\\[swdSW]|\]|\.)[*+]/;
 const INPUT = anyOf("parsers?|requests?|headers?|multipart|cookies?|query|url|uri|content type|mime|media type|https?");
 
 /** Code that takes apart what strangers send. Most flaws there are fixed by a limit, an escape or a stricter pattern. */
@@ -129,7 +136,14 @@ export const INPUT_CLUES: readonly Clue[] = [
     reason: "changes a pattern that parses outside input",
     pathWords: INPUT,
     notPath: /\.[jt]sx$/,
-    line: /(?:[=(,~] ?\/|%r\{|\br["']|(?:[cC]ompile|Regex(?:::new)?|preg_\w+)\()[^ *].{0,200}(?:\\[swdSW]|\]|\.)[*+]/,
+    line: new RegExp(`${REGEX_START.source}.{0,200}${REPEAT.source}`),
+    share: 0.1,
+  },
+  {
+    reason: "rewrites a pattern that could backtrack on hostile input",
+    notPath: TOOLING,
+    side: "removed",
+    line: new RegExp(`${REGEX_START.source}[^/]{0,40}${REPEAT.source}[^/]{1,20}${REPEAT.source}`),
     share: 0.1,
   },
 ];

@@ -1,5 +1,5 @@
+import { distance } from "fastest-levenshtein";
 import { InputError } from "../input/input-error.ts";
-import { nearest } from "../input/nearest.ts";
 import { git, type Repository } from "./repository.ts";
 
 /** The commits that a change is made of. */
@@ -59,11 +59,13 @@ async function resolve(repository: Repository, ref: string): Promise<string> {
   if (commit) return commit;
 
   const known = await refs(repository, "%(refname:short)", ["refs/heads", "refs/remotes", "refs/tags"]);
-  const guess =
-    known.find((name) => name.endsWith(`/${ref}`)) ??
-    (/[~^]|^[\da-f]{7,}$/.test(ref) ? undefined : nearest(ref, known));
+  const guess = known.find((name) => name.endsWith(`/${ref}`)) ?? known.find((name) => isTypoOf(ref, name));
   const fix = (await isShallow(repository)) ? DEEPEN : "Check the name, or fetch it.";
   throw new InputError(`\`${ref}\` names no commit here. ${guess ? `Did you mean \`${guess}\`? ` : ""}${fix}`);
+}
+
+function isTypoOf(ref: string, name: string): boolean {
+  return !/[~^]/.test(ref) && distance(ref, name) <= 2;
 }
 
 async function commitOf({ root }: Repository, ref: string): Promise<string | undefined> {

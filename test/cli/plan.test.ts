@@ -127,6 +127,7 @@ describe("bad input exits 2 with a message and no stack trace", () => {
   it.each([
     ["plan --base mian", "`mian` names no commit here. Did you mean `main`?"],
     ["plan --base main --head HEAD~9", "`HEAD~9` names no commit here."],
+    ["plan --base nowhere", "`nowhere` names no commit here. Check the name"],
     ["plan --base HEAD:README.md", "names no commit here."],
     ["plan --base --output=x", "starts with a dash"],
     ["plan --base main...HEAD", "is a range"],

@@ -1,5 +1,5 @@
 import type { Files } from "../input/files.ts";
-import { InputError } from "../input/input-error.ts";
+import { type Checked, InputError } from "../input/input-error.ts";
 import { parseYaml } from "../input/yaml.ts";
 import { type Config, configSchema } from "./schema.ts";
 
@@ -15,4 +15,9 @@ export function parseConfig(files: Files): Config {
   if (!first) return defaultConfig();
   if (second) throw new InputError({ file: second[0], message: `${first[0]} exists too. Keep one of them.` });
   return parseYaml(first[0], first[1], configSchema);
+}
+
+/** For work that goes on while the config is broken. */
+export function configOrDefaults(config: Checked<Config>): Config {
+  return config.ok ? config.value : defaultConfig();
 }

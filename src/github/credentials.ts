@@ -1,0 +1,22 @@
+import { createPrivateKey } from "node:crypto";
+import { InputError } from "../input/input-error.ts";
+
+export interface AppCredentials {
+  readonly appId: number;
+  readonly privateKey: string;
+}
+
+type Setting = readonly [name: string, value: string | undefined];
+
+/** Checks an App's id and key, each given with the name under which the user set it. The key may be PEM or Base64 of it. */
+export function appCredentials([idName, id]: Setting, [keyName, key = ""]: Setting): AppCredentials {
+  if (!/^[1-9]\d*$/.test(id?.trim() ?? "")) {
+    throw new InputError(`${idName} must be the App ID, a number from the App's settings page.`);
+  }
+  const pem = key.includes("-----BEGIN") ? key.replaceAll("\\n", "\n") : Buffer.from(key, "base64").toString();
+  try {
+    return { appId: Number(id), privateKey: createPrivateKey(pem).export({ type: "pkcs8", format: "pem" }).toString() };
+  } catch {
+    throw new InputError(`${keyName} must hold the text of the App's .pem file, from its BEGIN line to its END line.`);
+  }
+}

@@ -1,0 +1,46 @@
+import * as z from "zod";
+import type { Oid } from "../gate/facts.ts";
+import { type FileText, MAX_FILE_BYTES, type ReadFiles } from "../input/files.ts";
+import type { Repo } from "./repo.ts";
+
+interface GitObject {
+  readonly text?: string | null;
+  readonly byteSize?: number;
+  readonly isTruncated?: boolean;
+  readonly entries?: readonly { readonly name: string; readonly object: GitObject | null }[];
+}
+
+const objectSchema: z.ZodType<GitObject> = z.lazy(() =>
+  z.object({
+    text: z.string().nullish(),
+    byteSize: z.number().optional(),
+    isTruncated: z.boolean().optional(),
+    entries: z.array(z.object({ name: z.string(), object: objectSchema.nullable() })).optional(),
+  }),
+);
+
+const BLOB = "... on Blob { text byteSize isTruncated }";
+const orTree = (inner: string): string => `${BLOB} ... on Tree { entries { name object { ${inner} } } }`;
+
+/** Reads files at a commit, all with one request. */
+export function filesAt(repo: Repo, commit: Oid): ReadFiles {
+  return async (paths) => {
+    const query = `query Files($owner: String!, $name: String!, ${paths.map((_, i) => `$p${i}: String!`).join(", ")}) {
+      repository(owner: $owner, name: $name) {
+        ${paths.map((_, i) => `p${i}: object(expression: $p${i}) { ...Content }`).join("\n")}
+      } }
+      fragment Content on GitObject { ${orTree(orTree(BLOB))} }`;
+    const variables = Object.fromEntries(paths.map((path, i) => [`p${i}`, `${commit}:${path}`]));
+    const schema = z.object({ repository: z.record(z.string(), objectSchema.nullable()) });
+    const { repository } = await repo.graphql(query, variables, schema);
+    return new Map(paths.flatMap((path, i) => flatten(path, repository[`p${i}`])));
+  };
+}
+
+function flatten(path: string, object: GitObject | null | undefined): [string, FileText][] {
+  if (object?.entries) return object.entries.flatMap((entry) => flatten(`${path}/${entry.name}`, entry.object));
+  if (object?.byteSize === undefined) return [];
+  if (object.isTruncated || object.byteSize > MAX_FILE_BYTES) return [[path, { bytes: object.byteSize }]];
+  // GitHub gives no text for what it takes to be binary; a NUL makes readers say that it is not UTF-8.
+  return [[path, object.text ?? "\0"]];
+}

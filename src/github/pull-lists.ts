@@ -1,0 +1,118 @@
+import * as z from "zod";
+import type { Commit, Review, TimelineEvent } from "../gate/facts.ts";
+import { ACTOR, actor, PAGE_INFO, time } from "./scalars.ts";
+
+/** One of a pull request's paged lists: how to ask for a page, and how to read an item. */
+export interface PullList<T> {
+  readonly field: string;
+  readonly filter?: string;
+  readonly fields: string;
+  readonly item: z.ZodType<T>;
+}
+
+export function pageOf({ field, filter = "", fields }: PullList<unknown>): string {
+  return `${field}(first: 100, after: $after ${filter}) { totalCount ${PAGE_INFO} nodes { ${fields} } }`;
+}
+
+export const LABELS: PullList<string> = {
+  field: "labels",
+  fields: "name",
+  item: z.object({ name: z.string() }).transform(({ name }) => name),
+};
+
+const REVIEW_STATES = { APPROVED: "approved", CHANGES_REQUESTED: "changes_requested", DISMISSED: "dismissed" } as const;
+
+/** A review that only comments leaves the person's earlier one standing, so those are not read. */
+export const REVIEWS: PullList<Review & { readonly canPush: boolean }> = {
+  field: "reviews",
+  filter: "states: [APPROVED, CHANGES_REQUESTED, DISMISSED]",
+  fields: `state submittedAt authorCanPushToRepository author ${ACTOR} commit { oid }`,
+  item: z
+    .object({
+      state: z.enum(["APPROVED", "CHANGES_REQUESTED", "DISMISSED"]),
+      submittedAt: time,
+      authorCanPushToRepository: z.boolean(),
+      author: actor,
+      commit: z.object({ oid: z.string() }).nullable(),
+    })
+    .transform((review) => ({
+      by: review.author,
+      state: REVIEW_STATES[review.state],
+      at: review.submittedAt,
+      commit: review.commit?.oid ?? null,
+      canPush: review.authorCanPushToRepository,
+    })),
+};
+
+const gitActor = z
+  .object({ user: actor })
+  .nullable()
+  .transform((person) => person?.user ?? null);
+
+export const COMMITS: PullList<Commit & { readonly authorsHidden: boolean }> = {
+  field: "commits",
+  fields: `commit { oid messageHeadline parents(first: 10) { nodes { oid } } signature { isValid wasSignedByGitHub }
+    author { user ${ACTOR} } committer { user ${ACTOR} } authors(first: 50) { totalCount nodes { user ${ACTOR} } } }`,
+  item: z
+    .object({
+      commit: z.object({
+        oid: z.string(),
+        messageHeadline: z.string(),
+        parents: z.object({ nodes: z.array(z.object({ oid: z.string() })) }),
+        signature: z.object({ isValid: z.boolean(), wasSignedByGitHub: z.boolean() }).nullable(),
+        author: gitActor,
+        committer: gitActor,
+        authors: z.object({ totalCount: z.number(), nodes: z.array(gitActor) }),
+      }),
+    })
+    .transform(({ commit: { oid, author, committer, authors, parents, signature, messageHeadline } }) => ({
+      oid,
+      author,
+      committer,
+      parents: parents.nodes.map((parent) => parent.oid),
+      coAuthors: authors.nodes.flatMap((login) => (login === null || login === author ? [] : [login])),
+      headline: messageHeadline,
+      signedByGitHub: signature?.isValid === true && signature.wasSignedByGitHub,
+      authorsHidden: authors.totalCount > authors.nodes.length,
+    })),
+};
+
+const WHO_WHEN = `createdAt actor ${ACTOR}`;
+
+export const EVENTS: PullList<TimelineEvent> = {
+  field: "timelineItems",
+  filter: `itemTypes: [LABELED_EVENT, UNLABELED_EVENT, BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT,
+    HEAD_REF_FORCE_PUSHED_EVENT]`,
+  fields: `__typename
+    ... on LabeledEvent { ${WHO_WHEN} label { name } }
+    ... on UnlabeledEvent { ${WHO_WHEN} label { name } }
+    ... on BaseRefChangedEvent { ${WHO_WHEN} from: previousRefName }
+    ... on AutomaticBaseChangeSucceededEvent { ${WHO_WHEN} from: oldBase }
+    ... on HeadRefForcePushedEvent { ${WHO_WHEN} }`,
+  item: z
+    .object({
+      __typename: z.string(),
+      createdAt: time,
+      actor,
+      label: z.object({ name: z.string() }).optional(),
+      from: z.string().optional(),
+    })
+    .transform(({ __typename, createdAt: at, actor: by, label, from }): TimelineEvent => {
+      if (label) return { kind: __typename === "LabeledEvent" ? "labeled" : "unlabeled", label: label.name, by, at };
+      return from === undefined ? { kind: "force_pushed", by, at } : { kind: "retargeted", from, by, at };
+    }),
+};
+
+export interface Comment {
+  readonly id: number;
+  readonly by: string | null;
+  readonly body: string;
+}
+
+export const COMMENTS: PullList<Comment> = {
+  field: "comments",
+  fields: `fullDatabaseId body author ${ACTOR}`,
+  item: z
+    .object({ fullDatabaseId: z.coerce.number(), body: z.string(), author: actor })
+    .transform(({ fullDatabaseId, body, author }) => ({ id: fullDatabaseId, by: author, body })),
+};

@@ -1,0 +1,80 @@
+import type { Octokit } from "@octokit/rest";
+import type * as z from "zod";
+import { GitHubError, withRetries } from "./retry.ts";
+
+const TIMEOUT_MS = 30_000;
+
+type Params = Readonly<Record<string, unknown>>;
+export type Client = Pick<Octokit, "request" | "graphql">;
+
+export interface Page<T> {
+  readonly items: T;
+  /** The address of the next page, to `GET`. */
+  readonly next: string | undefined;
+}
+
+/** GitHub's API for one repository. Every reply is checked against a schema, and every failure is a GitHubError. */
+export class Repo {
+  readonly owner: string;
+  readonly name: string;
+  readonly #client: Client;
+
+  constructor(client: Client, fullName: string) {
+    [this.owner = "", this.name = ""] = fullName.split("/");
+    this.#client = client;
+  }
+
+  get fullName(): string {
+    return `${this.owner}/${this.name}`;
+  }
+
+  /** Another repository, with the same credentials. */
+  other(fullName: string): Repo {
+    return new Repo(this.#client, fullName);
+  }
+
+  async rest<T>(route: string, params: Params, schema: z.ZodType<T>): Promise<T> {
+    return (await this.page(route, params, schema)).items;
+  }
+
+  async page<T>(route: string, params: Params, schema: z.ZodType<T>): Promise<Page<T>> {
+    const here = route.includes("{owner}") ? { owner: this.owner, repo: this.name } : {};
+    return withRetries(route.replace("{owner}/{repo}", this.fullName), async () => {
+      const { data, headers } = await this.#client.request(route, { ...here, ...params, request: limited() });
+      return { items: schema.parse(data), next: /<([^<>]+)>; rel="next"/.exec(headers.link ?? "")?.[1] };
+    });
+  }
+
+  async all<T>(route: string, params: Params, schema: z.ZodType<T[]>): Promise<T[]> {
+    let page = await this.page(route, { ...params, per_page: 100 }, schema);
+    const items = page.items;
+    while (page.next) {
+      page = await this.page(`GET ${page.next}`, {}, schema);
+      items.push(...page.items);
+    }
+    return items;
+  }
+
+  /** The query gets `$owner` and `$name`. */
+  async graphql<T>(query: string, variables: Params, schema: z.ZodType<T>): Promise<T> {
+    return withRetries(`Reading ${this.fullName}`, async () =>
+      schema.parse(
+        await this.#client.graphql(query, { owner: this.owner, name: this.name, ...variables, request: limited() }),
+      ),
+    );
+  }
+}
+
+function limited(): { signal: AbortSignal } {
+  return { signal: AbortSignal.timeout(TIMEOUT_MS) };
+}
+
+/** Null where GitHub answers with one of these statuses. A rate limit is no such answer. */
+export async function unless<T>(statuses: readonly number[], request: Promise<T>): Promise<T | null> {
+  try {
+    return await request;
+  } catch (error) {
+    if (error instanceof GitHubError && error.status !== undefined && statuses.includes(error.status)) return null;
+    throw error;
+  }
+}

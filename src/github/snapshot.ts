@@ -1,0 +1,156 @@
+import * as z from "zod";
+import type { Login, Oid, Pull } from "../gate/facts.ts";
+import { checkedCommitSchema, checkFields, type PostedCheck, postedCheck, type Voice } from "./check.ts";
+import { OPEN_HEADS, type OpenHead, openHeadsSchema } from "./open-pulls.ts";
+import { COMMENTS, COMMITS, type Comment, EVENTS, LABELS, type PullList, pageOf, REVIEWS } from "./pull-lists.ts";
+import type { Repo } from "./repo.ts";
+import { ACTOR, actor, allNodes, type Connection, connection, time } from "./scalars.ts";
+
+/** A pull request at one moment, read with one request unless a list runs past 100. */
+export interface Snapshot {
+  readonly subject: Subject;
+  readonly check: PostedCheck | null;
+  /** Swarmgate's own, oldest first. */
+  readonly comments: readonly Comment[];
+  /** The most recently updated open pull requests. */
+  readonly openHeads: Connection<OpenHead>;
+}
+
+/** What is judged, as opposed to what Swarmgate wrote about it. */
+export interface Subject {
+  readonly pull: Pull;
+  readonly state: "OPEN" | "CLOSED" | "MERGED";
+  readonly title: string;
+  readonly body: string;
+  readonly changedFiles: number;
+  readonly queued: boolean;
+  /** Null once a fork is deleted. */
+  readonly headRepository: string | null;
+  /** Reviewers of whom GitHub says that they can push. */
+  readonly writers: readonly Login[];
+  readonly defaultTip: Oid;
+  readonly self: Login;
+}
+
+const ref = z.object({ target: z.object({ oid: z.string() }) });
+
+const snapshotSchema = z.object({
+  viewer: z.object({ login: z.string() }),
+  repository: z.object({
+    defaultBranchRef: ref,
+    head: checkedCommitSchema.nullable(),
+    pullRequests: openHeadsSchema,
+    pullRequest: z.object({
+      state: z.enum(["OPEN", "CLOSED", "MERGED"]),
+      title: z.string(),
+      body: z.string(),
+      isDraft: z.boolean(),
+      isInMergeQueue: z.boolean(),
+      createdAt: time,
+      changedFiles: z.number(),
+      author: actor,
+      headRefName: z.string(),
+      headRefOid: z.string(),
+      headRepository: z.object({ nameWithOwner: z.string() }).nullable(),
+      baseRefName: z.string(),
+      baseRefOid: z.string(),
+      baseRef: ref.nullable(),
+      closingIssuesReferences: z.object({
+        nodes: z.array(
+          z.object({ number: z.number(), repository: z.object({ nameWithOwner: z.string() }) }).nullable(),
+        ),
+      }),
+      commitCount: z.object({ totalCount: z.number() }),
+      labels: connection(LABELS.item),
+      reviews: connection(REVIEWS.item),
+      commits: connection(COMMITS.item),
+      timelineItems: connection(EVENTS.item),
+      comments: connection(COMMENTS.item),
+    }),
+  }),
+});
+
+const VARIABLES = "$owner: String!, $name: String!, $number: Int!, $after: String";
+
+function snapshotQuery(voice: Voice): string {
+  return `query Snapshot(${VARIABLES}, $head: String!) { viewer { login } repository(owner: $owner, name: $name) {
+    defaultBranchRef { target { oid } }
+    head: object(expression: $head) { ... on Commit { ${checkFields(voice)} } }
+    ${OPEN_HEADS}
+    pullRequest(number: $number) {
+      state title body isDraft isInMergeQueue createdAt changedFiles author ${ACTOR}
+      headRefName headRefOid headRepository { nameWithOwner } baseRefName baseRefOid baseRef { target { oid } }
+      closingIssuesReferences(first: 20) { nodes { number repository { nameWithOwner } } }
+      commitCount: commits(first: 1) { totalCount }
+      ${[LABELS, REVIEWS, COMMITS, EVENTS, COMMENTS].map(pageOf).join("\n")}
+    } } }`;
+}
+
+export async function readSnapshot(
+  repo: Repo,
+  voice: Voice,
+  number: number,
+  head = `refs/pull/${number}/head`,
+): Promise<Snapshot> {
+  const { viewer, repository } = await repo.graphql(snapshotQuery(voice), { number, head }, snapshotSchema);
+  const pr = repository.pullRequest;
+  const headMatches = repository.head?.oid === pr.headRefOid;
+  // The ref can lag behind the pull request.
+  if (!headMatches && head.startsWith("refs/")) return readSnapshot(repo, voice, number, pr.headRefOid);
+
+  const whole = <T>(list: PullList<T>, first: Connection<T>): Promise<T[]> =>
+    allNodes(first, async (after) => {
+      const query = `query More(${VARIABLES}) { repository(owner: $owner, name: $name) {
+        pullRequest(number: $number) { list: ${pageOf(list)} } } }`;
+      const schema = z.object({ repository: z.object({ pullRequest: z.object({ list: connection(list.item) }) }) });
+      return (await repo.graphql(query, { number, after }, schema)).repository.pullRequest.list;
+    });
+  const [labels, reviews, commits, events, comments] = await Promise.all([
+    whole(LABELS, pr.labels),
+    whole(REVIEWS, pr.reviews),
+    whole(COMMITS, pr.commits),
+    whole(EVENTS, pr.timelineItems),
+    whole(COMMENTS, pr.comments),
+  ]);
+
+  const self = voice.login ?? viewer.login;
+  const pull: Pull = {
+    number,
+    draft: pr.isDraft,
+    author: pr.author,
+    openedAt: pr.createdAt,
+    branch: pr.headRefName,
+    head: pr.headRefOid,
+    base: pr.baseRefName,
+    baseTip: pr.baseRef?.target.oid ?? pr.baseRefOid,
+    labels,
+    // A review is listed where it was begun, which may be long before it was submitted.
+    reviews: reviews.toSorted((a, b) => a.at - b.at),
+    events,
+    commits,
+    commitsHidden:
+      commits.length < pr.commitCount.totalCount ||
+      commits.some((commit) => commit.authorsHidden) ||
+      !commits.some((commit) => commit.oid === pr.headRefOid),
+    issues: pr.closingIssuesReferences.nodes.flatMap((issue) =>
+      issue?.repository.nameWithOwner.toLowerCase() === repo.fullName.toLowerCase() ? [issue.number] : [],
+    ),
+  };
+  return {
+    subject: {
+      pull,
+      state: pr.state,
+      title: pr.title,
+      body: pr.body,
+      changedFiles: pr.changedFiles,
+      queued: pr.isInMergeQueue,
+      headRepository: pr.headRepository?.nameWithOwner ?? null,
+      writers: reviews.flatMap(({ by, canPush }) => (by !== null && canPush ? [by] : [])),
+      defaultTip: repository.defaultBranchRef.target.oid,
+      self,
+    },
+    check: repository.head && headMatches ? postedCheck(repository.head, self) : null,
+    comments: comments.filter((comment) => comment.by === self),
+    openHeads: repository.pullRequests,
+  };
+}

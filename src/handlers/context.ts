@@ -1,0 +1,23 @@
+import { LRUCache } from "lru-cache";
+import type { Oid } from "../gate/facts.ts";
+import type { Voice } from "../github/check.ts";
+import { filesAt } from "../github/files.ts";
+import type { Repo } from "../github/repo.ts";
+import { loadProject, type Project } from "../project/project.ts";
+
+/** What a host gives the handlers. */
+export interface Context {
+  readonly repo: Repo;
+  readonly voice: Voice;
+}
+
+const projects = new LRUCache<string, { readonly commit: Oid; readonly project: Project }>({ max: 500 });
+
+/** The project at the default branch's tip. A commit never changes, so the last one read is kept. */
+export async function projectAt(repo: Repo, commit: Oid): Promise<Project> {
+  const kept = projects.get(repo.fullName);
+  if (kept?.commit === commit) return kept.project;
+  const project = await loadProject(filesAt(repo, commit));
+  projects.set(repo.fullName, { commit, project });
+  return project;
+}

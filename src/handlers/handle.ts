@@ -1,0 +1,80 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Oid } from "../gate/facts.ts";
+import { glanceAtOpenPulls, pullsFromBranch, pullsWithHead } from "../github/open-pulls.ts";
+import type { Snapshot } from "../github/snapshot.ts";
+import type { Context } from "./context.ts";
+import { withdraw } from "./last-word.ts";
+import { updateQueue } from "./merge-group.ts";
+import { type PullResult, updatePull } from "./pull-request.ts";
+import { pullsToSweep } from "./sweep.ts";
+import type { Target } from "./targets.ts";
+
+/** How long to give GitHub's API to catch up with its own event. */
+const LAG_MS = 1000;
+
+export interface Handled {
+  readonly results: readonly PullResult[];
+  readonly errors: readonly unknown[];
+}
+
+/** The one entry for the App and the Action. One pull request's failure does not stop the others. */
+export async function handle(context: Context, target: Target): Promise<Handled> {
+  const results: PullResult[] = [];
+  const errors: unknown[] = [];
+  const eventHead = "head" in target ? target.head : undefined;
+  try {
+    if (target.kind === "queue") await handleQueue(context, target.branch, target.commit);
+    // A set takes in what is added while it is being walked.
+    const numbers = new Set(await pullsOf(context, target));
+    for (const number of numbers) {
+      try {
+        let update = await updatePull(context, number, eventHead);
+        if (target.kind === "pull" && target.before === update.snapshot.subject.pull.head) {
+          await sleep(LAG_MS);
+          update = await updatePull(context, number, eventHead);
+        }
+        if (update.result) results.push(update.result);
+        else for (const other of await affectedByEnd(context, update.snapshot)) numbers.add(other);
+        if (update.commentError) errors.push(update.commentError);
+      } catch (error) {
+        errors.push(error);
+      }
+    }
+  } catch (error) {
+    errors.push(error);
+    if (eventHead !== undefined) await withdraw(context, eventHead, error);
+  }
+  return { results, errors };
+}
+
+async function pullsOf({ repo, voice }: Context, target: Target): Promise<number[]> {
+  switch (target.kind) {
+    case "pull":
+      return [target.number];
+    case "branch":
+      return pullsFromBranch(repo, target.owner, target.branch, target.head);
+    case "commit":
+      return pullsWithHead(repo, target.head);
+    case "sweep":
+      return pullsToSweep(await glanceAtOpenPulls(repo, voice), Date.now(), Math.random);
+    case "queue":
+      return [];
+  }
+}
+
+async function handleQueue(context: Context, branch: string, commit: Oid): Promise<void> {
+  if ((await updateQueue(context, branch, commit)).includes(commit)) return;
+  await sleep(LAG_MS);
+  await updateQueue(context, branch, commit);
+}
+
+/** GitHub sends no event to a pull request whose twin closed, or some of whose commits another one merged. */
+async function affectedByEnd({ repo, voice }: Context, { subject, openHeads }: Snapshot): Promise<number[]> {
+  const twins = await pullsWithHead(repo, subject.pull.head, openHeads);
+  if (subject.state !== "MERGED") return twins;
+  const merged = new Set(subject.pull.commits.map((commit) => commit.oid));
+  const overlapping = (await glanceAtOpenPulls(repo, voice)).filter(
+    ({ check, roots }) => check?.state === "success" && roots.some((oid) => merged.has(oid)),
+  );
+  return [...twins, ...overlapping.map(({ number }) => number)];
+}

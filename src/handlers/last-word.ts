@@ -1,0 +1,51 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Oid } from "../gate/facts.ts";
+import { verdict } from "../gate/verdict.ts";
+import { type PostedCheck, postCheck } from "../github/check.ts";
+import { HeadMoved } from "../github/diffs.ts";
+import { GitHubError } from "../github/retry.ts";
+import { renderCheck } from "../report/verdict-check.ts";
+import type { Context } from "./context.ts";
+
+const MAX_ROUNDS = 6;
+
+/** Makes a write, unless the last one for `slot` had the same `inputs`. `write` says whether it had anything to do. */
+export type Write = (slot: string, inputs: unknown, write: () => Promise<boolean>) => Promise<void>;
+
+/**
+ * Repeats read, decide, write until a round has nothing to write. A write may rest on facts that changed meanwhile, or
+ * land on top of a faster evaluation's, so whoever writes reads again. That makes the last word current with no lock.
+ */
+export async function untilCurrent<T>(round: (write: Write) => Promise<T>): Promise<T> {
+  // GitHub's reads can lag behind a write. Seeing just what we saw before is no reason to write it twice.
+  const lastInputs = new Map<string, unknown>();
+  for (let count = 0; count < MAX_ROUNDS; count++) {
+    let wrote = false;
+    try {
+      const result = await round(async (slot, inputs, write) => {
+        if (isDeepStrictEqual(lastInputs.get(slot), inputs)) return;
+        lastInputs.set(slot, inputs);
+        wrote = (await write()) || wrote;
+      });
+      if (!wrote) return result;
+    } catch (error) {
+      if (!(error instanceof HeadMoved)) throw error;
+    }
+  }
+  throw new GitHubError("The pull request kept changing while it was being judged.");
+}
+
+/** After an error nothing is known, so no earlier green may stand. If this write fails too, the sweep comes back to it. */
+export async function withdraw(
+  { repo, voice }: Context,
+  commit: Oid,
+  error: unknown,
+  posted: PostedCheck | null = null,
+): Promise<void> {
+  const doubt = verdict("pending", "Swarmgate could not read the facts; comment `/swarm recheck` to try again", {
+    notes: [
+      error instanceof GitHubError ? error.message : "Swarmgate met an error of its own. Its log has the details.",
+    ],
+  });
+  await Promise.allSettled([postCheck(repo, voice, commit, renderCheck(doubt), posted)]);
+}

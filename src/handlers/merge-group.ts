@@ -1,0 +1,38 @@
+import type { Oid } from "../gate/facts.ts";
+import { type Judged, mergeGroupVerdict } from "../gate/joint.ts";
+import { postCheck } from "../github/check.ts";
+import { readQueue } from "../github/merge-queue.ts";
+import { readSnapshot } from "../github/snapshot.ts";
+import { renderCheck } from "../report/verdict-check.ts";
+import type { Context } from "./context.ts";
+import { judgePull } from "./judge-pull.ts";
+import { untilCurrent, withdraw } from "./last-word.ts";
+
+/**
+ * Brings the check on every merge group of a branch's queue up to date. Returns their commits.
+ * @param eventCommit where to withdraw a green if GitHub does not even list the queue.
+ */
+export async function updateQueue(context: Context, branch: string, eventCommit?: Oid): Promise<Oid[]> {
+  const { repo, voice } = context;
+  let commits = eventCommit === undefined ? [] : [eventCommit];
+  try {
+    return await untilCurrent(async (write) => {
+      const entries = await readQueue(repo, voice, branch);
+      commits = entries.flatMap(({ commit }) => commit ?? []);
+      const group: Judged[] = [];
+      for (const { number, commit, check: posted } of entries.slice(
+        0,
+        entries.findLastIndex((entry) => entry.commit) + 1,
+      )) {
+        group.push(await judgePull(context, (await readSnapshot(repo, voice, number)).subject));
+        if (commit === null) continue;
+        const check = renderCheck(mergeGroupVerdict(group));
+        await write(commit, [check, posted], () => postCheck(repo, voice, commit, check, posted));
+      }
+      return commits;
+    });
+  } catch (error) {
+    for (const commit of commits) await withdraw(context, commit, error);
+    throw error;
+  }
+}

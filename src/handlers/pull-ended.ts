@@ -1,0 +1,24 @@
+import { verdict } from "../gate/verdict.ts";
+import { postCheck } from "../github/check.ts";
+import { keepComment } from "../github/comments.ts";
+import { pullsWithHead } from "../github/open-pulls.ts";
+import type { Snapshot } from "../github/snapshot.ts";
+import { renderBypassComment, renderCheck } from "../report/verdict-check.ts";
+import type { Context } from "./context.ts";
+import type { Write } from "./last-word.ts";
+
+/** Says so if a pull request was merged without green, and leaves no green behind on one that was closed. */
+export async function reportEnd({ repo, voice }: Context, snapshot: Snapshot, write: Write): Promise<void> {
+  const { subject, check: posted, comments, openHeads } = snapshot;
+  const { number, head } = subject.pull;
+  const green = posted?.state === "success";
+
+  if (subject.state === "MERGED") {
+    const comment = { topic: "bypass", body: renderBypassComment(), wanted: !green };
+    await write("comment", [comment, comments], () => keepComment(repo, number, comments, comment));
+  } else if (green && (await pullsWithHead(repo, head, openHeads)).length === 0) {
+    // Otherwise a new pull request with this head would be green until its first event is handled.
+    const check = renderCheck(verdict("pending", "The pull request was closed"));
+    await write("check", [head, check, posted], () => postCheck(repo, voice, head, check, posted));
+  }
+}

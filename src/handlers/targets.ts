@@ -1,0 +1,137 @@
+import * as z from "zod";
+import { CODEOWNERS_PATHS } from "../config/codeowners.ts";
+import { CONFIG_PATHS } from "../config/config.ts";
+import type { Oid } from "../gate/facts.ts";
+import { CHECK_NAME } from "../gate/verdict.ts";
+
+/** What an event tells us to look at. It tells nothing else: all facts are read afresh. */
+export type Target =
+  | { readonly kind: "pull"; readonly number: number; readonly head?: Oid; readonly before?: Oid }
+  | { readonly kind: "branch"; readonly owner: string; readonly branch: string; readonly head: Oid }
+  | { readonly kind: "commit"; readonly head: Oid }
+  | { readonly kind: "queue"; readonly branch: string; readonly commit: Oid }
+  | { readonly kind: "sweep" };
+
+const PULL_ACTIONS = [
+  "opened",
+  "reopened",
+  "synchronize",
+  "edited",
+  "labeled",
+  "unlabeled",
+  "ready_for_review",
+  "converted_to_draft",
+  "closed",
+];
+const SWEEP: Target = { kind: "sweep" };
+
+type Reader = (payload: unknown) => Target | null;
+
+function on<T>(schema: z.ZodType<T>, read: (event: T) => Target | false): Reader {
+  return (payload) => read(schema.parse(payload)) || null;
+}
+
+const pullEvent = z.object({
+  action: z.string(),
+  before: z.string().optional(),
+  pull_request: z.object({ number: z.number(), head: z.object({ sha: z.string() }) }),
+});
+const pullOf = ({ pull_request: pull, before }: z.output<typeof pullEvent>): Target => ({
+  kind: "pull",
+  number: pull.number,
+  head: pull.head.sha,
+  before,
+});
+const pullRequest = on(pullEvent, (event) => PULL_ACTIONS.includes(event.action) && pullOf(event));
+
+/** A merge group's branch is `gh-readonly-queue/<base>/pr-<number>-<commit>`. */
+function queueOf(branch: string | null | undefined, commit: Oid): Target | null {
+  const base = /^(?:refs\/heads\/)?gh-readonly-queue\/(.+)\/pr-\d+-\w+$/.exec(branch ?? "")?.[1];
+  return base === undefined ? null : { kind: "queue", branch: base, commit };
+}
+
+const suite = z.object({ head_sha: z.string(), head_branch: z.string().nullish() });
+const rerun = (head: Oid, branch: string | null | undefined): Target =>
+  queueOf(branch, head) ?? { kind: "commit", head };
+
+const READERS: Readonly<Record<string, Reader>> = {
+  pull_request: pullRequest,
+  pull_request_target: pullRequest,
+  pull_request_review: on(pullEvent, pullOf),
+  issue_comment: on(
+    z.object({
+      action: z.string(),
+      issue: z.object({ number: z.number(), pull_request: z.unknown().optional() }),
+      comment: z.object({ body: z.string() }),
+    }),
+    ({ action, issue, comment }) =>
+      action === "created" &&
+      Boolean(issue.pull_request) &&
+      /^\/swarm\s+recheck\b/i.test(comment.body.trim()) && { kind: "pull", number: issue.number },
+  ),
+  check_run: on(
+    z.object({
+      action: z.string().optional(),
+      check_run: z.object({ name: z.string(), head_sha: z.string(), check_suite: suite.partial().optional() }),
+    }),
+    ({ action, check_run: run }) =>
+      action === "rerequested" && run.name === CHECK_NAME && rerun(run.head_sha, run.check_suite?.head_branch),
+  ),
+  check_suite: on(
+    z.object({ action: z.string(), check_suite: suite }),
+    ({ action, check_suite }) => action === "rerequested" && rerun(check_suite.head_sha, check_suite.head_branch),
+  ),
+  merge_group: on(
+    z.object({ action: z.string(), merge_group: z.object({ head_sha: z.string(), base_ref: z.string() }) }),
+    ({ action, merge_group: group }) =>
+      action === "checks_requested" && {
+        kind: "queue",
+        branch: group.base_ref.replace(/^refs\/heads\//, ""),
+        commit: group.head_sha,
+      },
+  ),
+  // The relay: a workflow without rights ran for a pull request, a review or a merge group.
+  workflow_run: on(
+    z.object({
+      workflow_run: z.object({
+        event: z.string(),
+        head_sha: z.string(),
+        head_branch: z.string().nullable(),
+        head_repository: z.object({ owner: z.object({ login: z.string() }) }).nullable(),
+      }),
+    }),
+    ({ workflow_run: { event, head_sha: head, head_branch: branch, head_repository: repository } }) => {
+      if (event === "merge_group") return queueOf(branch, head) ?? false;
+      return branch === null || repository === null
+        ? { kind: "commit", head }
+        : { kind: "branch", owner: repository.owner.login, branch, head };
+    },
+  ),
+  // New rules apply to every open pull request.
+  push: on(
+    z.object({
+      ref: z.string(),
+      repository: z.object({ default_branch: z.string() }),
+      commits: z
+        .array(
+          z
+            .object({ added: z.array(z.string()), modified: z.array(z.string()), removed: z.array(z.string()) })
+            .partial(),
+        )
+        .default([]),
+    }),
+    ({ ref, repository, commits }) =>
+      ref === `refs/heads/${repository.default_branch}` &&
+      commits
+        .flatMap(({ added = [], modified = [], removed = [] }) => [...added, ...modified, ...removed])
+        .some((path) => CONFIG_PATHS.includes(path) || CODEOWNERS_PATHS.includes(path)) &&
+      SWEEP,
+  ),
+  schedule: () => SWEEP,
+  workflow_dispatch: () => SWEEP,
+};
+
+/** Null for an event that changes nothing that Swarmgate shows. */
+export function targetOf(event: string, payload: unknown): Target | null {
+  return Object.hasOwn(READERS, event) ? (READERS[event]?.(payload) ?? null) : null;
+}

@@ -1,0 +1,31 @@
+import { info, setOutput, summary } from "@actions/core";
+import { CHECK_NAME } from "../gate/verdict.ts";
+import type { PullResult } from "../handlers/pull-request.ts";
+import { planJson } from "../plan/plan.ts";
+import { renderPlanComment } from "../report/plan-comment.ts";
+import { printable } from "../report/terminal.ts";
+import { renderCheck } from "../report/verdict-check.ts";
+import { renderVerdictText } from "../report/verdict-text.ts";
+
+/** Writes the log, the job summary and, for a single pull request, the outputs. A commit status links to this summary. */
+export async function reportResults(results: readonly PullResult[]): Promise<void> {
+  for (const { number, verdict } of results) {
+    info(printable(`Pull request ${number}, ${renderVerdictText(verdict)}\n`));
+    summary.addRaw(
+      `## Pull request ${number}: \`${CHECK_NAME}\` is ${verdict.state}\n\n${renderCheck(verdict).summary}\n\n`,
+    );
+  }
+  const [only, ...others] = results;
+  if (!only) return;
+  if (others.length === 0) {
+    const { number, verdict, plan } = only;
+    summary.addRaw(`## Plan\n\n${renderPlanComment(plan)}\n`);
+    setOutput("pull-request", number);
+    setOutput("verdict", verdict.state);
+    setOutput("recipe", plan.recipe);
+    setOutput("risk-score", plan.risk.score);
+    setOutput("risk-level", plan.risk.level);
+    setOutput("plan", planJson(plan));
+  }
+  await summary.write();
+}

@@ -1,0 +1,46 @@
+import { readFileSync } from "node:fs";
+import { apiRoot } from "../github/connect.ts";
+import { type AppCredentials, appCredentials } from "../github/credentials.ts";
+import { InputError } from "../input/input-error.ts";
+
+const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal"] as const;
+
+export interface Settings extends AppCredentials {
+  readonly secret: string;
+  readonly baseUrl: string;
+  readonly host: string;
+  readonly port: number;
+  readonly logLevel: (typeof LOG_LEVELS)[number];
+}
+
+/** Probot's variables, checked. Left to itself, Probot would accept the secret `development` or open a tunnel. */
+export function settingsFrom(env: NodeJS.ProcessEnv): Settings {
+  const secret = env.WEBHOOK_SECRET ?? "";
+  if (secret.trim() === "") {
+    throw new InputError(
+      "WEBHOOK_SECRET is not set. Without it anyone could send events; set it to the App's webhook secret.",
+    );
+  }
+  const port = Number(env.PORT || 3000);
+  if (!Number.isInteger(port) || port < 1 || port > 65_535)
+    throw new InputError("PORT must be a number from 1 to 65535.");
+  const logLevel = LOG_LEVELS.find((level) => level === (env.LOG_LEVEL || "info").toLowerCase());
+  if (!logLevel) throw new InputError(`LOG_LEVEL must be one of ${LOG_LEVELS.join(", ")}.`);
+  return {
+    ...appCredentials(["APP_ID", env.APP_ID], privateKeyFrom(env)),
+    secret,
+    baseUrl: apiRoot(env.GITHUB_API_URL || (env.GHE_HOST && `https://${env.GHE_HOST}/api/v3`)),
+    host: env.HOST || "localhost",
+    port,
+    logLevel,
+  };
+}
+
+function privateKeyFrom({ PRIVATE_KEY, PRIVATE_KEY_PATH }: NodeJS.ProcessEnv): [string, string | undefined] {
+  if (PRIVATE_KEY || !PRIVATE_KEY_PATH) return ["PRIVATE_KEY", PRIVATE_KEY];
+  try {
+    return ["The file at PRIVATE_KEY_PATH", readFileSync(PRIVATE_KEY_PATH, "utf8")];
+  } catch {
+    throw new InputError(`PRIVATE_KEY_PATH names ${PRIVATE_KEY_PATH}, which cannot be read.`);
+  }
+}

@@ -1,0 +1,19 @@
+import { type Verdict, verdict } from "../gate/verdict.ts";
+import { judgeHead, judgePull } from "../handlers/judge-pull.ts";
+import { renderVerdictText } from "../report/verdict-text.ts";
+import { print, printJson } from "./output.ts";
+import { withRemotePull } from "./remote.ts";
+
+/** Returns the exit code: 0 only if the gate passes. */
+export async function gateCommand(options: { pr: string; json?: boolean }): Promise<number> {
+  const result = await withRemotePull(options.pr, async (context, snapshot): Promise<Verdict> => {
+    const { state } = snapshot.subject;
+    if (state !== "OPEN")
+      return verdict("pending", `The pull request is ${state.toLowerCase()}, and only open ones are judged`);
+    return judgeHead(context, snapshot, await judgePull(context, snapshot.subject));
+  });
+  const { state, title, approvals, next, notes, problems } = result;
+  if (options.json) printJson({ state, title, approvals, next, notes, problems });
+  else print(renderVerdictText(result));
+  return state === "success" ? 0 : 1;
+}

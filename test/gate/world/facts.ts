@@ -1,0 +1,83 @@
+import { ownershipOf } from "../../../src/config/codeowners.ts";
+import { parseConfig } from "../../../src/config/config.ts";
+import type { Facts, Lookup } from "../../../src/gate/facts.ts";
+import { reapply } from "../../../src/gate/reapply.ts";
+import { checked } from "../../../src/input/input-error.ts";
+import { blobId, readBlob } from "./blobs.ts";
+import { admin, swarm } from "./people.ts";
+import type { PullRequest } from "./pull-request.ts";
+
+/** What GitHub would tell of a pull request, and no more. */
+export function factsOf(pr: PullRequest): Facts {
+  const { git, hidden, config } = pr.world;
+  const paths = git.changedPaths(pr.baseTip, pr.head);
+  return {
+    config,
+    self: swarm,
+    paths,
+    pathsHidden: hidden.paths,
+    lookup: lookupOn(pr, paths),
+    pull: {
+      number: pr.number,
+      draft: pr.draft,
+      author: pr.author,
+      openedAt: pr.opened.at,
+      branch: pr.branch,
+      head: pr.head,
+      base: pr.base,
+      baseTip: pr.baseTip,
+      labels: [...pr.labels],
+      reviews: pr.reviews.map(({ by, state, at, commit }) => ({ by, state, at, commit })),
+      events: pr.events.filter(({ kind }) => ["labeled", "unlabeled", "retargeted", "force_pushed"].includes(kind)),
+      commits: pr.commits.slice(hidden.commits).map(({ files, origin, history, ...commit }) => commit),
+      commitsHidden: hidden.commits > 0,
+      issues: pr.issue ? [pr.issue.number] : [],
+    },
+  };
+}
+
+function lookupOn(pr: PullRequest, paths: string[]): Lookup {
+  const { world } = pr;
+  const { git, hidden, pageSize } = world;
+  const log = (branch, page) => {
+    const pushes = world.logs.get(branch)?.toReversed() ?? [];
+    const end = (page + 1) * pageSize;
+    if (page > 0 && end - pageSize >= pushes.length) throw new Error(`The log of ${branch} has no page ${page}.`);
+    return { pushes: pushes.slice(end - pageSize, end), last: end >= pushes.length };
+  };
+  const tree = (commit) =>
+    new Map(Object.entries(git.at(commit).files).map(([path, text]) => [path, { mode: "100644", oid: blobId(text) }]));
+
+  return {
+    canWrite: (login) => world.writers.has(login),
+    isAdmin: (login) => login === admin,
+    teamMembers: (team) => world.teams[team.toLowerCase()] ?? null,
+    ownership: () =>
+      world.codeowners === undefined ? null : ownershipOf(new Map([["CODEOWNERS", world.codeowners]]), paths),
+    recipe: (labels) => (labels.includes("security") ? "full" : labels.includes("api") ? "team" : "pair"),
+    proposedConfigProblems: () => {
+      const proposed = checked(() => parseConfig(new Map(Object.entries(git.at(pr.head).files))));
+      return proposed.ok ? [] : proposed.problems;
+    },
+    headLog: (page) => (hidden.headLog ? null : log(pr.branch, page)),
+    baseLog: (branch, page) => (hidden.baseLog ? null : log(branch, page)),
+    firstReportedAt: () => {
+      const arrived = pr.deeds.find(({ to }) => to.head === pr.head);
+      return hidden.firstReport || !arrived ? null : Math.max(arrived.at, pr.opened.at);
+    },
+    mergeBase: (base, head) => git.mergeBase(base, head),
+    changedPaths: (base, head) => git.changedPaths(base, head),
+    drift: (from, to) => {
+      if (hidden.trees) return null;
+      const [oldBase, oldHead, newBase, newHead] = [from.mergeBase, from.head, to.mergeBase, to.head].map(tree);
+      return reapply({ oldBase, oldHead, newBase, newHead }, readBlob);
+    },
+    suggestions: () => pr.suggestions,
+    timeline: (number) => {
+      const thread = world.threads.get(number);
+      return !thread || thread.hidden
+        ? null
+        : thread.events.filter(({ kind }) => kind !== "retargeted" && kind !== "force_pushed");
+    },
+  };
+}

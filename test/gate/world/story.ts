@@ -1,0 +1,52 @@
+import type { Facts, Lookup } from "../../../src/gate/facts.ts";
+import { judge } from "../../../src/gate/judge.ts";
+import { factsOf } from "./facts.ts";
+import { alice } from "./people.ts";
+import type { Opening, PullRequest } from "./pull-request.ts";
+import { World } from "./world.ts";
+
+/** Alice opens a pull request in a repository with these `gate` settings. */
+export function opened(gate = {}, opening: Opening = {}) {
+  return new World(gate).open(alice, opening);
+}
+
+/** Alice opens a pull request on top of her branch `parent`. */
+export function stacked(gate = {}, opening: Opening = {}) {
+  const world = new World(gate);
+  world.land(alice, "parent");
+  return world.open(alice, { base: "parent", ...opening });
+}
+
+/** `answers` replaces some of GitHub's, and is given the true ones. */
+export function verdictOn(pr: PullRequest, answers = (_: Lookup): Partial<Lookup> => ({})) {
+  const facts: Facts = factsOf(pr);
+  return judge({ ...facts, lookup: { ...facts.lookup, ...answers(facts.lookup) } });
+}
+
+export function stateOf(pr: PullRequest, answers?) {
+  return verdictOn(pr, answers).state;
+}
+
+/** Why a person's last approval does not count, or "counted". */
+export function fateOf(pr: PullRequest, login, answers?) {
+  const approval = verdictOn(pr, answers).approvals.findLast(({ by }) => by === login);
+  return approval?.counted ? "counted" : approval?.reason;
+}
+
+/** Why one more approval is needed, if it is. */
+export function doubtOn(pr: PullRequest, answers?) {
+  return verdictOn(pr, answers).notes.find((note) => note.startsWith("One more approval"));
+}
+
+/** The lookups that a verdict makes, each with its arguments. */
+export function lookupsFor(pr: PullRequest) {
+  const asked = new Set<string>();
+  const noting =
+    (name, answer) =>
+    (...question) => {
+      asked.add([name, ...question.map((part) => part.head ?? part)].join(" ").trim());
+      return answer(...question);
+    };
+  verdictOn(pr, (lookup) => Object.fromEntries(Object.entries(lookup).map(([name, f]) => [name, noting(name, f)])));
+  return [...asked].sort();
+}

@@ -21,6 +21,8 @@ export interface App {
   readonly url: string;
   /** Sweeps every repository now, as the timer does. */
   sweep(): Promise<void>;
+  /** Resolves once no event is being worked on. Probot answers a delivery after 9 seconds, finished or not. */
+  idle(): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -38,13 +40,19 @@ export async function startApp({ host, port, ...settings }: Settings): Promise<A
     return errors.length === 0;
   };
 
+  const running = new Set<Promise<unknown>>();
+  const idle = async (): Promise<void> => void (await Promise.allSettled(running));
+
   probot.onAny(async ({ name, payload }) => {
     const target = targetOf(name, payload);
     if (!target) return;
     const { installation, repository } = sourceSchema.parse(payload);
+    const job: Promise<boolean> = work(installation.id, repository.full_name, target).finally(() =>
+      running.delete(job),
+    );
+    running.add(job);
     // GitHub then lists the delivery as failed, and offers to send it again.
-    if (!(await work(installation.id, repository.full_name, target)))
-      throw new Error("The event was not handled in full.");
+    if (!(await job)) throw new Error("The event was not handled in full.");
   });
 
   const sweep = async (): Promise<void> => {
@@ -74,6 +82,7 @@ export async function startApp({ host, port, ...settings }: Settings): Promise<A
   const stop = async (): Promise<void> => {
     clearInterval(timer);
     await once(server.close(), "close");
+    await idle();
   };
-  return { url, sweep, stop };
+  return { url, sweep, idle, stop };
 }

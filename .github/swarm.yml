@@ -1,0 +1,7 @@
+# yaml-language-server: $schema=../swarm.schema.json
+version: 1
+risk:
+  rules:
+    - paths: [src/gate/, src/github/, src/handlers/, workflows/]
+      recipe: full
+      reason: It decides what may merge.

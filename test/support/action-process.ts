@@ -1,0 +1,46 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { execa } from "execa";
+import { parse } from "yaml";
+import { built } from "./build.ts";
+
+export const workflow = (name: string) =>
+  parse(readFileSync(new URL(`../../workflows/${name}.yml`, import.meta.url), "utf8"));
+
+let runs = 0;
+
+/** Runs the built Action as a runner would, with a token that has just the shipped workflow's permissions. */
+export async function runAction(github, repo, { name, payload }, inputs = {}, entry = built("action")) {
+  const folder = mkdtempSync(join(tmpdir(), "action-"));
+  const file = (fileName: string, content = "") => {
+    writeFileSync(join(folder, fileName), content);
+    return join(folder, fileName);
+  };
+  const token = repo.actionsToken(workflow("swarm-gate").jobs.judge.permissions);
+  const env = {
+    PATH: process.env.PATH,
+    GITHUB_API_URL: github.url,
+    GITHUB_SERVER_URL: github.url,
+    GITHUB_REPOSITORY: repo.fullName,
+    GITHUB_RUN_ID: String(++runs),
+    GITHUB_EVENT_NAME: name,
+    GITHUB_EVENT_PATH: file("event.json", JSON.stringify(payload)),
+    GITHUB_OUTPUT: file("output"),
+    GITHUB_STEP_SUMMARY: file("summary"),
+    ...Object.fromEntries(
+      Object.entries({ token, ...inputs }).map(([key, value]) => [`INPUT_${key.toUpperCase()}`, String(value)]),
+    ),
+  };
+  const { exitCode, all } = await execa(process.execPath, [entry], {
+    cwd: folder,
+    env,
+    extendEnv: false,
+    reject: false,
+    all: true,
+  });
+  const outputs = [...readFileSync(env.GITHUB_OUTPUT, "utf8").matchAll(/^(.+)<<(.+)\n([\s\S]*?)\n\2$/gm)];
+  const summary = readFileSync(env.GITHUB_STEP_SUMMARY, "utf8");
+  rmSync(folder, { recursive: true });
+  return { exitCode, log: all, summary, outputs: Object.fromEntries(outputs.map(([, key, , value]) => [key, value])) };
+}

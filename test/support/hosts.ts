@@ -1,0 +1,123 @@
+import { afterAll, afterEach, beforeAll, describe, expect } from "vitest";
+import { startApp } from "../../src/app/server.ts";
+import { runAction, workflow } from "./action-process.ts";
+import { relayed } from "./github/relayed.ts";
+import { GitHubStandIn } from "./github/stand-in.ts";
+import { rendered } from "./rendered.ts";
+
+const TEAM = { alice: "write", bob: "write", carol: "write", rita: "read", tom: "triage", adam: "admin" };
+
+/** The real server on loopback, taking signed webhooks. */
+async function appHost(github) {
+  const { id: appId, privateKey, webhookSecret: secret, login } = github.app;
+  const app = await startApp({
+    appId,
+    privateKey,
+    secret,
+    baseUrl: github.url,
+    host: "127.0.0.1",
+    port: 0,
+    logLevel: "fatal",
+  });
+  return {
+    self: login,
+    async deliver(_repo, event) {
+      return (await github.deliver(app.url, event)).ok;
+    },
+    sweep: app.sweep,
+    details: (repo, sha) => repo.check(sha)?.summary,
+    idle: app.idle,
+    stop: app.stop,
+  };
+}
+
+/** The built Action as a process, started for the events that the shipped workflows listen to. */
+async function actionHost(github) {
+  const signal = workflow("swarm-signal").on;
+  const gate = workflow("swarm-gate").on;
+  const summaries = new Map();
+  const run = async (repo, event) => {
+    const { exitCode, summary } = await runAction(github, repo, event);
+    if (summary) summaries.set(repo, summary);
+    return exitCode === 0;
+  };
+  return {
+    self: "github-actions[bot]",
+    async deliver(repo, event) {
+      const { name, payload } = JSON.parse(JSON.stringify(event));
+      if (name in signal) return signal[name]?.types.includes(payload.action) === false || run(repo, relayed(event));
+      if (name === "issue_comment") return !payload.comment.body.includes("/swarm") || run(repo, event);
+      const paths = name === "push" ? payload.commits.flatMap((commit) => [...commit.added, ...commit.modified]) : [];
+      return (
+        payload.ref !== "refs/heads/main" || !paths.some((path) => gate.push.paths.includes(path)) || run(repo, event)
+      );
+    },
+    sweep: (repo) => run(repo, { name: "schedule", payload: {} }),
+    details: (repo) => summaries.get(repo),
+    async idle() {},
+    async stop() {},
+  };
+}
+
+/** Declares the same tests for the App and for the Action, each with a stand-in of its own. */
+export function throughBothHosts(title: string, tests) {
+  for (const [name, start] of Object.entries({ App: appHost, Action: actionHost })) {
+    describe(`${title}, through the ${name}`, () => {
+      let host;
+      const world = {
+        name,
+        github: undefined,
+        get self() {
+          return host.self;
+        },
+        /** A repository with a small team, and the means to let Swarmgate catch up with it. */
+        repo(files = {}, options = {}) {
+          const repo = world.github.createRepo({
+            files: { "README.md": "Hello\n", ...files },
+            collaborators: TEAM,
+            ...options,
+          });
+          repo.takeEvents();
+          const deliver = async (event) => {
+            const ok = await host.deliver(repo, event);
+            await host.idle();
+            return ok;
+          };
+          const settle = async () => {
+            let ok = true;
+            for (const event of repo.takeEvents()) ok = (await deliver(event)) && ok;
+            return ok;
+          };
+          return Object.assign(repo, {
+            settle,
+            deliver,
+            /** Without waiting for other deliveries. */
+            race: (event) => host.deliver(repo, event),
+            sweep: () => host.sweep(repo),
+            /** The check once all events are handled, with its details as a reader sees them. */
+            async gate(pr) {
+              if (!(await settle())) throw new Error(`An event failed: ${JSON.stringify(pr.check())}`);
+              return { ...pr.check(), details: rendered(host.details(repo, pr.head) ?? "").text.replace(/\s+/g, " ") };
+            },
+          });
+        },
+      };
+      beforeAll(async () => {
+        world.github = await GitHubStandIn.start();
+        host = await start(world.github);
+      });
+      afterEach(() => world.github.clearIntercepts());
+      afterAll(async () => {
+        await host.stop();
+        await world.github.close();
+      });
+      tests(world);
+    });
+  }
+}
+
+export const config = (text: string) => ({ ".github/swarm.yml": text });
+export const pending = (details: string) => ({ state: "pending", details: expect.stringContaining(details) });
+export const failure = (details: string) => ({ state: "failure", details: expect.stringContaining(details) });
+export const success = (details = "") => ({ state: "success", details: expect.stringContaining(details) });
+export const isSnapshot = ({ body }) => String(body.query).startsWith("query Snapshot");

@@ -1,0 +1,41 @@
+# Posts the plan comment and the commit status swarm/integrator. GitHub runs the default branch's copy of this file,
+# and it never checks out a pull request.
+name: Swarm gate
+
+on: # zizmor: ignore[dangerous-triggers] The event only names a branch; none of its code or artifacts are read.
+  workflow_run:
+    workflows: [Swarm signal]
+    types: [completed]
+  issue_comment:
+    types: [created]
+  push:
+    paths: [.github/swarm.yml, .github/swarm.yaml, .github/CODEOWNERS, CODEOWNERS, docs/CODEOWNERS]
+  schedule:
+    - cron: "23 */4 * * *"
+  workflow_dispatch:
+    inputs:
+      pull-request:
+        description: A pull request's number. Leave it empty to sweep them all.
+
+permissions: {}
+
+jobs:
+  judge:
+    if: >-
+      (github.event_name != 'issue_comment' || (github.event.issue.pull_request && contains(github.event.comment.body, '/swarm')))
+      && (github.event_name != 'push' || github.ref_name == github.event.repository.default_branch)
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    # Each run reads everything afresh, so one that is waiting may be replaced by a later one.
+    concurrency:
+      group: swarm-gate-${{ github.event.workflow_run.head_repository.id }}-${{ github.event.workflow_run.head_branch || github.event.issue.number || inputs.pull-request }}
+      cancel-in-progress: false
+    permissions:
+      contents: read
+      issues: read
+      pull-requests: write
+      statuses: write
+    steps:
+      - uses: OWNER/swarmgate@0000000000000000000000000000000000000000
+        with:
+          pull-request: ${{ inputs.pull-request }}

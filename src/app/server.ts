@@ -29,7 +29,9 @@ export interface App {
 /** Starts the GitHub App. It contacts nobody but GitHub. */
 export async function startApp({ host, port, ...settings }: Settings): Promise<App> {
   // Repo retries for every host alike. Probot's throttle would hold each GraphQL read back for a second.
-  const Octokit = ProbotOctokit.defaults({ retry: { enabled: false }, throttle: { enabled: false } });
+  // Probot's own options replace plain defaults, so these are laid over them.
+  const off = { enabled: false };
+  const Octokit = ProbotOctokit.defaults((options: object) => ({ ...options, retry: off, throttle: off }));
   const probot = await new Probot({ ...settings, Octokit, logFormat: "json" }).ready();
 
   const work = async (installation: number, repository: string, target: Target): Promise<boolean> => {

@@ -50,6 +50,7 @@ function queueOf(branch: string | null | undefined, commit: Oid): Target | null 
   return base === undefined ? null : { kind: "queue", branch: base, commit };
 }
 
+const withId = z.object({ id: z.number() });
 const suite = z.object({ head_sha: z.string(), head_branch: z.string().nullish() });
 const rerun = (head: Oid, branch: string | null | undefined): Target =>
   queueOf(branch, head) ?? { kind: "commit", head };
@@ -97,14 +98,22 @@ const READERS: Readonly<Record<string, Reader>> = {
         event: z.string(),
         head_sha: z.string(),
         head_branch: z.string().nullable(),
-        head_repository: z.object({ owner: z.object({ login: z.string() }) }).nullable(),
+        head_repository: z.object({ id: z.number(), owner: z.object({ login: z.string() }) }).nullable(),
+        pull_requests: z
+          .array(z.object({ number: z.number(), base: z.object({ repo: withId }) }).nullable())
+          .nullable(),
       }),
+      repository: withId,
     }),
-    ({ workflow_run: { event, head_sha: head, head_branch: branch, head_repository: repository } }) => {
-      if (event === "merge_group") return queueOf(branch, head) ?? false;
-      return branch === null || repository === null
-        ? { kind: "commit", head }
-        : { kind: "branch", owner: repository.owner.login, branch, head };
+    ({ workflow_run: run, repository }) => {
+      const { head_sha: head, head_branch: branch, head_repository: source } = run;
+      if (run.event === "merge_group") return queueOf(branch, head) ?? false;
+      if (branch === null || source === null) return { kind: "commit", head };
+      // The list saves a request, but it leaves out forks' and closed pull requests, and may hold other repositories'.
+      const [only, ...others] = (run.pull_requests ?? []).filter((pull) => pull?.base.repo.id === repository.id);
+      return only && others.length === 0 && source.id === repository.id
+        ? { kind: "pull", number: only.number, head }
+        : { kind: "branch", owner: source.owner.login, branch, head };
     },
   ),
   // New rules apply to every open pull request.

@@ -46,7 +46,7 @@ async function actionHost(github) {
     async deliver(repo, event) {
       const { name, payload } = JSON.parse(JSON.stringify(event));
       if (name in signal) return signal[name]?.types.includes(payload.action) === false || run(repo, relayed(event));
-      if (name === "issue_comment") return !payload.comment.body.includes("/swarm") || run(repo, event);
+      if (name === "issue_comment") return !/\/swarm/i.test(payload.comment.body) || run(repo, event);
       const paths = name === "push" ? payload.commits.flatMap((commit) => [...commit.added, ...commit.modified]) : [];
       return (
         payload.ref !== "refs/heads/main" || !paths.some((path) => gate.push.paths.includes(path)) || run(repo, event)

@@ -1,0 +1,125 @@
+import { expect, test } from "vitest";
+import { isSnapshot, success, throughBothHosts } from "../support/hosts.ts";
+
+const CHANGE = { "a.txt": "a\n" };
+const isActivity = ({ path }) => path.endsWith("/activity");
+const isCheckWrite = ({ method, path }) => method !== "GET" && /check-runs|statuses/.test(path);
+
+throughBothHosts("Races and faults", (world) => {
+  async function green() {
+    const repo = world.repo();
+    const pr = repo.openPull("alice", CHANGE);
+    const review = pr.approve("bob");
+    expect(await repo.gate(pr)).toMatchObject(success());
+    return { repo, pr, review };
+  }
+
+  test("an event that is ahead of the API puts no green on its commit", async () => {
+    const { repo, pr } = await green();
+    const ahead = repo.push("alice", { "b.txt": "b\n" }, { branch: "elsewhere", from: pr.head });
+    pr.edit("alice", { title: "New" });
+    const event = repo.takeEvents().at(-1);
+    Object.assign(event.payload, { action: "synchronize", before: pr.head, after: ahead });
+    event.payload.pull_request.head.sha = ahead;
+    await repo.deliver(event);
+    expect(repo.check(ahead)).toBeUndefined();
+  });
+
+  test.each([
+    ["after the first read", isSnapshot, "after"],
+    ["just before the write", isCheckWrite, "before"],
+  ])("a push %s is never green, and gets its own check", async (_moment, match, when) => {
+    const repo = world.repo();
+    const pr = repo.openPull("alice", CHANGE);
+    await repo.settle();
+    pr.approve("bob");
+    world.github.intercept(match, () => pr.push("alice", { "b.txt": "b\n" }), { when });
+    await repo.settle();
+    expect(repo.checkHistory(pr.head)).toEqual(["pending"]);
+  });
+
+  test("when the slower of two evaluations read older facts, the last word is still current", async () => {
+    const repo = world.repo();
+    const pr = repo.openPull("alice", CHANGE);
+    await repo.settle();
+    const review = pr.approve("bob");
+    world.github.intercept(isCheckWrite, async () => {
+      pr.dismiss("adam", review);
+      await repo.race(repo.takeEvents().at(-1));
+    });
+    await repo.settle();
+    expect(repo.checkHistory(pr.head)).toContain("success");
+    expect(pr.check().state).toBe("pending");
+  });
+
+  const FAULTS = [
+    ["a 500", isActivity, { status: 500, body: { message: "Server Error" } }],
+    [
+      "a rate limit",
+      isActivity,
+      { status: 403, body: { message: "API rate limit exceeded" }, headers: { "retry-after": "0" } },
+    ],
+    [
+      "a GraphQL error inside a 200",
+      isSnapshot,
+      { status: 200, body: { data: null, errors: [{ type: "RATE_LIMITED", message: "Slow down" }] } },
+    ],
+  ];
+
+  test.each(FAULTS)("%s is retried, and withdraws a green if it lasts", async (_fault, match, reply) => {
+    const { repo, pr } = await green();
+    world.github.intercept(match, () => reply, { times: 2 });
+    pr.comment("bob", "/swarm recheck");
+    expect(await repo.settle()).toBe(true);
+    expect(pr.check().state).toBe("success");
+
+    const heal = world.github.intercept(match, () => reply, { times: 100 });
+    pr.comment("bob", "/swarm recheck");
+    expect(await repo.settle()).toBe(false);
+    expect(pr.check()).toMatchObject({ state: "pending", title: expect.stringContaining("could not read") });
+
+    heal();
+    pr.comment("bob", " /Swarm recheck\r\n");
+    expect(await repo.gate(pr)).toMatchObject(success());
+  });
+
+  test("a comment that cannot be written does not hold up the check", async () => {
+    const repo = world.repo();
+    const pr = repo.openPull("alice", CHANGE);
+    pr.approve("bob");
+    const locked = { status: 403, body: { message: "Unable to create comment because issue is locked." } };
+    world.github.intercept(
+      ({ path }) => path.endsWith("/comments"),
+      () => locked,
+      { times: 100 },
+    );
+    expect(await repo.settle()).toBe(false);
+    expect(pr.check().state).toBe("success");
+  });
+
+  const REPAIRS = {
+    "/swarm recheck": (_repo, pr) => pr.comment("rita", "/swarm recheck"),
+    "the sweep": (repo) => repo.sweep(),
+    ...(world.name === "App" ? { "Re-run": (_repo, pr) => pr.rerunCheck("bob") } : {}),
+  };
+
+  test.each(Object.keys(REPAIRS))("%s repairs a lost dismissal and a lost approval", async (how) => {
+    const { repo, pr, review } = await green();
+    for (const [act, state] of [
+      [() => pr.dismiss("adam", review), "pending"],
+      [() => pr.approve("carol"), "success"],
+    ]) {
+      act();
+      repo.takeEvents();
+      await REPAIRS[how](repo, pr);
+      expect((await repo.gate(pr)).state).toBe(state);
+    }
+  });
+
+  test("the sweep finds a pull request whose every event was lost", async () => {
+    const repo = world.repo();
+    const pr = repo.openPull("alice", CHANGE);
+    await repo.sweep();
+    expect([pr.check().state, pr.comments().length]).toEqual(["pending", 1]);
+  });
+});

@@ -1,0 +1,95 @@
+import { describe, expect, it } from "vitest";
+import { alice, bob, carol, dave } from "./world/people.ts";
+import { fateOf, opened, stateOf } from "./world/story.ts";
+
+describe("commit data", () => {
+  it.each([
+    [{ author: bob }, /^wrote commit/],
+    [{ committer: bob }, /^committed commit/],
+    [{ coAuthors: [carol, bob] }, /^co-wrote commit/],
+  ])("excludes whoever is named in %j", (credits, reason) => {
+    expect(fateOf(opened().push(alice, undefined, credits).approve(bob), bob)).toMatch(reason);
+  });
+
+  it("does not clear someone who pushed under another's email", () => {
+    const pr = opened().push(bob, undefined, { author: alice, committer: alice });
+    expect(fateOf(pr.approve(bob), bob)).toBe(`pushed \`${pr.head}\``);
+  });
+
+  it("does not clear them when the author later rewrites that commit", () => {
+    const pr = opened().push(bob, undefined, { author: alice, committer: alice }).amend(alice);
+    expect(fateOf(pr.approve(bob), bob)).toMatch(/^pushed/);
+  });
+
+  it("does not clear whoever created the branch with its commits", () => {
+    expect(fateOf(opened({}, { pushedBy: bob }).approve(bob), bob)).toMatch(/^pushed/);
+    expect(fateOf(opened({}, { pushedBy: bob }).amend(alice).approve(bob), bob)).toMatch(/^pushed/);
+  });
+
+  it("excludes the author of a merge that somebody else pushed", () => {
+    const pr = opened();
+    pr.world.land(dave);
+    pr.updateBranch(bob).world.land(dave);
+    expect(fateOf(pr.updateBranch(alice, {}, { author: bob }).approve(bob), bob)).toMatch(/^wrote/);
+  });
+
+  it("excludes a maker of the change who then restacks it", () => {
+    const pr = opened().push(alice, undefined, { author: bob });
+    pr.world.land(dave);
+    expect(fateOf(pr.rebase(bob).approve(bob), bob)).toMatch(/^wrote/);
+  });
+
+  it("excuses a restacker as committer only of the commits that the restack made", () => {
+    const pr = opened();
+    pr.world.land(dave);
+    pr.rebase(bob).push(alice, undefined, { committer: bob });
+    expect(fateOf(pr.approve(bob), bob)).toBe(`committed commit \`${pr.head}\``);
+  });
+
+  it("still excludes the committer of a commit that their force push left in place", () => {
+    const pr = opened({}, { committer: bob });
+    const { git } = pr.world;
+    const tip = git.at(pr.push(alice).head);
+    pr.resetTo(bob, git.commit(tip.parents, tip.files, { ...tip, committer: bob }));
+    expect(fateOf(pr.approve(bob), bob)).toBe(`committed commit \`${tip.parents[0]}\``);
+  });
+});
+
+describe("a suggestion", () => {
+  const edit = { "src/app.ts": "Better\n" };
+
+  it("leaves its author independent when somebody else applies it", () => {
+    const pr = opened().applySuggestion(alice, carol).applySuggestion(alice, bob, edit, { headline: "Tidy up" });
+    expect(fateOf(pr.approve(bob), bob)).toBe("counted");
+  });
+
+  it("does not when they apply it themselves", () => {
+    expect(fateOf(opened().applySuggestion(bob, bob).approve(bob), bob)).toMatch(/^wrote/);
+  });
+
+  it.each([
+    ["Update src/app.ts", "success"],
+    ["Apply suggestions from code review", "success"],
+    ["Apply suggestion from @bob", "success"],
+    ["Revert: Apply suggestion from @bob", "pending"],
+    ["Pair on the parser", "pending"],
+  ])("with the headline %j gives %s after a rebase", (headline, state) => {
+    expect(stateOf(opened().applySuggestion(alice, bob, edit, { headline }).rebase(alice).approve(bob))).toBe(state);
+  });
+
+  it("does not excuse another co-author of the same commit", () => {
+    const pr = opened().applySuggestion(alice, bob, edit, { coAuthors: [bob, carol] });
+    expect(fateOf(pr.approve(carol), carol)).toMatch(/^co-wrote/);
+  });
+
+  it("does not excuse other work that GitHub signed, such as a squash merge into the branch", () => {
+    const pr = opened().applySuggestion(alice, bob);
+    pr.push(alice, { "src/other.ts": "Bob's\n" }, { coAuthors: [bob], signedByGitHub: true });
+    expect(fateOf(pr.approve(bob), bob)).toMatch(/^co-wrote/);
+  });
+
+  it("excuses nothing if GitHub does not tell what the commit changed", () => {
+    const pr = opened().applySuggestion(alice, bob).approve(bob);
+    expect(fateOf(pr, bob, () => ({ changedPaths: () => null }))).toMatch(/^co-wrote/);
+  });
+});

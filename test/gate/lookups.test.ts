@@ -1,0 +1,39 @@
+import { describe, expect, it } from "vitest";
+import { alice, bob, carol, dave, swarm, unknownBot } from "./world/people.ts";
+import { lookupsFor, opened } from "./world/story.ts";
+import { World } from "./world/world.ts";
+
+describe("what the gate asks GitHub", () => {
+  const usual = (pr) => ["baseLog main 0", "canWrite bob", "headLog 0", `mergeBase ${pr.baseTip} ${pr.head}`, "recipe"];
+
+  it("is only the branch's log before anyone reviews", () => {
+    expect(lookupsFor(opened())).toEqual(["headLog 0", "recipe"]);
+  });
+
+  it("is the two logs for an approval on the head, however far the base has moved", () => {
+    const pr = opened().push(alice).amend(alice);
+    pr.world.land(dave);
+    expect(lookupsFor(pr.approve(bob))).toEqual(usual(pr));
+    pr.world.land(dave);
+    pr.world.land(dave);
+    expect(lookupsFor(pr)).toEqual(usual(pr));
+  });
+
+  it("adds the issue and its labeller for the swarm's pull request", () => {
+    const world = new World();
+    const pr = world.openBySwarm(world.issue().label(alice, "swarm")).push(swarm).approve(bob);
+    expect(lookupsFor(pr)).toEqual([...usual(pr), "canWrite alice", "timeline 1"].sort());
+  });
+
+  it("compares nothing for a reviewer's plain commit", () => {
+    expect(lookupsFor(opened().push(bob).approve(bob))).toEqual(["canWrite bob", "headLog 0", "recipe"]);
+  });
+
+  it("reads no base log for a bot's new branch", () => {
+    expect(lookupsFor(new World().open(unknownBot).label(bob, "docs")).join()).not.toMatch(/baseLog|drift/);
+  });
+
+  it("does not check the listed approvers for ordinary work", () => {
+    expect(lookupsFor(opened({ approvers: [bob, carol] }))).toEqual(["headLog 0", "recipe"]);
+  });
+});

@@ -5,6 +5,8 @@ import { named } from "./wording.ts";
 /** People of whom at least one must approve. Write access is checked apart from this. */
 export interface Circle {
   readonly description: string;
+  /** Everyone in it, where they are named. */
+  readonly members?: readonly Login[];
   includes(person: Login): boolean;
 }
 
@@ -14,7 +16,7 @@ export interface Approvers {
   readonly unresolved: readonly string[];
 }
 
-const ANYONE: Circle = { description: "anyone with write access", includes: () => true };
+export const ANYONE: Circle = { description: "anyone with write access", includes: () => true };
 
 export function adminCircle({ lookup }: Facts, description: string): Circle {
   return { description, includes: (person) => lookup.isAdmin(person) };
@@ -33,7 +35,7 @@ export function resolveApprovers(facts: Facts, entries: readonly string[]): Appr
     if (names.every((name) => name.includes("@"))) {
       unresolved.add(`GitHub does not tell whose address ${named(names)} is. Name the owner by login.`);
     }
-    return { description: `${named(names, " or ")}${scope}`, includes: (person) => isListed(person, members) };
+    return { description: `${named(names, " or ")}${scope}`, members, includes: (person) => isListed(person, members) };
   };
 
   const listed = entries.filter((entry) => !isListed(entry, ["codeowners"]));
@@ -54,9 +56,13 @@ function unreadableTeam(team: string): string {
   return `The team \`${team}\` cannot be read. Check its name, and give Swarmgate App credentials with the organization permission \`members: read\`, which \`GITHUB_TOKEN\` never has.`;
 }
 
-/** Logins that name nobody who could approve. Each costs a lookup, so only a change to the config asks. */
-export function unusableLogins({ lookup }: Facts, entries: readonly string[]): string[] {
-  return entries
+/** Why some approvers could never approve. Each person costs a lookup, so only a change to the config asks. */
+export function unusableApprovers({ lookup }: Facts, entries: readonly string[], circles: readonly Circle[]): string[] {
+  const logins = entries
     .filter((entry) => !/[/@]/.test(entry) && !isListed(entry, ["codeowners"]) && !lookup.canWrite(entry))
     .map((login) => `\`approvers\` names \`${login}\`, who has no write access.`);
+  if (logins.length > 0) return logins;
+  return circles
+    .filter(({ members }) => members?.every((member) => member.includes("@") || !lookup.canWrite(member)))
+    .map(({ description }) => `Nobody with write access is among ${description}.`);
 }

@@ -5,26 +5,55 @@ import { viewsAt } from "./views.ts";
 /** Whether a push added nothing of the pusher's own: an "Update branch", a restack, or a branch with no commits yet. */
 export function isCleanPush(facts: Facts, history: History, push: HeadPush): boolean {
   const { pull, lookup } = facts;
-  if (push.before === null) return lookup.mergeBase(pull.baseTip, push.after) === push.after;
-  if (push.before === push.after) return true;
+  const { before, after, at } = push;
+  if (before === after) return true;
+  if (before === null && lookup.mergeBase(pull.baseTip, after) === after) return true;
   // A plain commit on top of the last head is work; this saves comparing most pushes.
-  const parents = pull.commits.find((commit) => commit.oid === push.after)?.parents;
-  if (parents?.length === 1 && parents[0] === push.before) return false;
+  const parents = pull.commits.find((commit) => commit.oid === after)?.parents;
+  if (parents?.length === 1 && parents[0] === before) return false;
 
-  const results = viewsAt(facts, push.after, push.at);
+  const results = viewsAt(facts, after, at);
   if (!results) return false;
-  const { before } = push;
+  const index = history.pushes.indexOf(push);
+  const staysBase = ({ mergeBase }: View): boolean => !isExposed(facts, mergeBase, history.pushes.slice(index + 1));
+  if (before === null) return results.every((to) => to.mergeBase === after && staysBase(to));
+
+  const starts = viewsAt(facts, before, at);
+  if (!starts) return false;
   // A stack's parent may have been rewritten since the last push, so the change as it was then serves as well.
-  const times = [push.at, history.pushes[history.pushes.indexOf(push) - 1]?.at].filter((time) => time !== undefined);
-  const carriesOver = (to: View): boolean =>
-    times.some((time) => viewsAt(facts, before, time)?.some((from) => lookup.drift(from, to)?.length === 0));
-  return results.every((to) => carriesOver(to) && !isExposed(facts, to.mergeBase));
+  const last = history.pushes[index - 1];
+  const carriesOver = (to: View): boolean => {
+    const gives = (from: View): boolean => lookup.drift(from, to)?.length === 0;
+    return starts.some(gives) || (last !== undefined && (viewsAt(facts, before, last.at) ?? []).some(gives));
+  };
+  // The old base counts too: one that held part of the change lets a push undo that part unseen.
+  return results.every(carriesOver) && [...results, ...starts].every(staysBase);
 }
 
 /** Whether a commit that once was base has become part of the change, as after a detour through another base. */
-function isExposed({ pull, lookup }: Facts, commit: Oid): boolean {
-  if (!pull.commitsHidden && !pull.commits.some(({ oid }) => oid === commit)) return false;
+function isExposed(facts: Facts, commit: Oid, later: readonly HeadPush[]): boolean {
+  const { pull, lookup } = facts;
+  const listed = pull.commitsHidden || pull.commits.some(({ oid }) => oid === commit);
+  const rewrites = later.filter((push) => push.forced);
+  if (!listed && rewrites.length === 0) return false;
   const mergeBase = lookup.mergeBase(pull.baseTip, commit);
   if (mergeBase === null) return true;
+  if (mergeBase === commit) return false;
+  if (!listed && !rewrites.some((push) => mayHaveCopied(facts, push, commit))) return false;
+  // After a squash the base has the commit's content, though not the commit.
   return lookup.drift({ mergeBase, head: commit }, { mergeBase: pull.baseTip, head: pull.baseTip })?.length !== 0;
+}
+
+/** A rebase gives commits new ids, so the list of commits no longer tells that this one is in the change. */
+function mayHaveCopied(facts: Facts, { before, after, at }: HeadPush, commit: Oid): boolean {
+  const { lookup } = facts;
+  const starts = before === null ? null : viewsAt(facts, before, at);
+  const results = viewsAt(facts, after, at);
+  if (!starts || !results) return true;
+  return starts.some(
+    (from) =>
+      (lookup.mergeBase(from.head, commit) ?? commit) === commit &&
+      lookup.mergeBase(from.mergeBase, commit) !== commit &&
+      results.some((to) => !lookup.drift(from, to)?.length),
+  );
 }

@@ -1,9 +1,10 @@
 import type { GateConfig } from "../config/schema.ts";
 import { isListed, isPerson } from "./accounts.ts";
 import { isCleanPush } from "./clean-push.ts";
-import type { Commit, Facts, Login, Oid, Pull } from "./facts.ts";
-import type { HeadPush, History } from "./history.ts";
+import type { Commit, Facts, Login } from "./facts.ts";
+import type { History } from "./history.ts";
 import type { Orders } from "./orders.ts";
+import { restackedBy } from "./restacked.ts";
 import { short } from "./wording.ts";
 
 /** A hand that someone had in the change. People with the same `work` did that piece together. */
@@ -33,7 +34,7 @@ export function involvementOf({ facts, gate, history, orders }: Case, person: Lo
   const excused = ordered.length > 0 && isListed(person, gate.requester_may_approve);
   const pushes = history.pushes.filter((push) => push.by === person);
   const clean = pushes.filter((push) => isCleanPush(facts, history, push));
-  const restacked = restackedBy(pull, clean);
+  const restacked = restackedBy(facts, history, clean);
 
   const roleIn = (commit: Commit): string | null => {
     if (commit.parents.length > 1 && clean.some((push) => push.after === commit.oid)) return null;
@@ -41,7 +42,7 @@ export function involvementOf({ facts, gate, history, orders }: Case, person: Lo
     if (commit.committer === person && !restacked.has(commit.oid)) return "committed";
     if (!commit.coAuthors.includes(person)) return null;
     // Agents name their requester as a co-author.
-    if (excused && !isPerson(commit.author, gate)) return null;
+    if (excused && commit.author !== null && !isPerson(commit.author, gate)) return null;
     return isSuggestion(facts, commit, person) ? null : "co-wrote";
   };
 
@@ -57,31 +58,28 @@ export function involvementOf({ facts, gate, history, orders }: Case, person: Lo
   for (const push of pushes.filter((candidate) => !clean.includes(candidate))) {
     parts.push({ work: `push by ${person}`, reason: `pushed ${short(push.after)}` });
   }
-  if (
-    !history.complete &&
-    pushes.length === 0 &&
-    pull.events.some(({ kind, by }) => kind === "force_pushed" && by === person)
-  ) {
+  // The timeline names force pushes that the log has lost.
+  const logged = pushes.filter(({ forced, at }) => forced && at >= pull.openedAt);
+  const shown = pull.events.filter(({ kind, by }) => kind === "force_pushed" && by === person);
+  if (!history.complete && shown.length > logged.length) {
     parts.push({ work: `push by ${person}`, reason: "force-pushed to the branch" });
   }
   return { parts, excused };
 }
 
-/** The commits that these pushes rewrote. A rebase makes whoever ran it their committer. */
-function restackedBy(pull: Pull, pushes: readonly HeadPush[]): Set<Oid> {
-  const parents = new Map(pull.commits.map((commit) => [commit.oid, commit.parents]));
-  const found = new Set(pushes.filter((push) => push.forced).map((push) => push.after));
-  for (const oid of found) for (const parent of parents.get(oid) ?? []) found.add(parent);
-  return found;
-}
-
 /** A later rebase drops GitHub's signature from an applied suggestion, but keeps the headline that GitHub gave it. */
-function isSuggestion({ lookup }: Facts, { signedByGitHub, headline }: Commit, person: Login): boolean {
-  return lookup
-    .suggestions()
-    .some(
-      ({ by, path }) =>
-        by === person &&
-        (signedByGitHub || /^Apply suggestions? from /.test(headline) || headline === `Update ${path}`),
-    );
+function isSuggestion({ lookup }: Facts, commit: Commit, person: Login): boolean {
+  const { oid, parents, signedByGitHub, headline } = commit;
+  const suggestions = lookup.suggestions();
+  const theirs = suggestions.filter(
+    ({ by, path }) =>
+      by === person && (signedByGitHub || /^Apply suggestions? from /.test(headline) || headline === `Update ${path}`),
+  );
+  if (theirs.length === 0 || parents[0] === undefined) return false;
+  // GitHub also signs squash merges. A batch may hold several people's suggestions.
+  const changed = lookup.changedPaths(parents[0], oid) ?? [];
+  return (
+    theirs.some(({ path }) => changed.includes(path)) &&
+    changed.every((file) => suggestions.some(({ path }) => path === file))
+  );
 }

@@ -1,5 +1,5 @@
 import { CONFIG_PATHS, configOrDefaults } from "../config/config.ts";
-import { adminCircle, type Circle, resolveApprovers, unusableLogins } from "./approvers.ts";
+import { ANYONE, adminCircle, type Circle, resolveApprovers, unusableApprovers } from "./approvers.ts";
 import type { Facts } from "./facts.ts";
 import { historyOf } from "./history.ts";
 import type { Case } from "./involvement.ts";
@@ -35,12 +35,14 @@ export function judge(facts: Facts): Verdict {
   const { gate } = configOrDefaults(config);
   const history = historyOf(facts);
   const context: Case = { facts, gate, history, orders: ordersOf(facts, gate, history) };
-  const byAdmin = (why: readonly string[]): Verdict =>
+  // Where it is unknown who the approvers are, any writer may be one, and so may object.
+  const byAdmin = (why: readonly string[], mayObject: readonly Circle[] = [ANYONE]): Verdict =>
     count(
       context,
       1,
       [adminCircle(facts, "an admin")],
       [...why, "Until that is repaired, a change to the config alone passes with an independent admin's approval."],
+      mayObject,
     );
   if (!config.ok) return byAdmin(["The config on the default branch is broken."]);
 
@@ -51,14 +53,20 @@ export function judge(facts: Facts): Verdict {
     return verdict("failure", `The approvers cannot be resolved. ${unresolved[0]}`, { next: [...unresolved, REPAIR] });
   }
   const usual = count(context, approvals, circles, notes);
-  const unusable = usual.state === "pending" && onlyConfig ? unusableLogins(facts, approvers) : [];
-  return unusable.length > 0 ? byAdmin(unusable) : usual;
+  const unusable = usual.state === "pending" && onlyConfig ? unusableApprovers(facts, approvers, circles) : [];
+  return unusable.length > 0 ? byAdmin(unusable, circles) : usual;
 }
 
-function count(context: Case, asked: number, circles: readonly Circle[], why: readonly string[]): Verdict {
+function count(
+  context: Case,
+  asked: number,
+  circles: readonly Circle[],
+  why: readonly string[],
+  mayObject = circles,
+): Verdict {
   const doubts = doubtsOf(context);
   const needed = asked + Math.min(doubts.length, 1);
-  const support = supportOf(context, circles);
+  const support = supportOf(context, circles, mayObject);
   const { approvals, supporters, objectors } = support;
   const shortfall = shortfallOf(supporters, needed, circles);
 

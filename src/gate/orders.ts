@@ -33,17 +33,20 @@ export function ordersOf(facts: Facts, gate: GateConfig, history: History): Orde
   const acts = [{ by: pull.author, at: pull.openedAt }, ...history.pushes.map((push) => ({ ...push, push }))]
     .flatMap(({ by, ...act }): Act[] => (by === null || isPerson(by, gate) ? [] : [{ ...act, by }]))
     .filter((act) => !isTrusted(facts, gate, act));
+  const bots = [...new Set(acts.map((act) => act.by))];
+  const isWork = ({ push }: Act): boolean => push === undefined || !isCleanPush(facts, history, push);
 
-  const vendors = [...new Set(acts.map((act) => act.by))].filter((agent) => agent !== self);
+  // Asking a bot for a clean "Update branch" orders no change.
+  const vendors = bots.filter((bot) => bot !== self && acts.some((act) => act.by === bot && isWork(act)));
   const all = [...swarmOrders(facts, gate), ...vendors.flatMap((agent) => vendorOrders(facts, gate, agent))];
 
-  const isExplained = ({ by, at, push }: Act): boolean =>
+  const isExplained = ({ by, at }: Act): boolean =>
     all.some(
       ({ agent, explains, by: requester }) =>
         agent === by && explains !== null && explains.from <= at && at <= explains.until && lookup.canWrite(requester),
-    ) ||
-    (push !== undefined && isCleanPush(facts, history, push));
-  return { all, unexplained: [...new Set(acts.filter((act) => !isExplained(act)).map((act) => act.by))] };
+    );
+  const unexplained = bots.filter((bot) => acts.some((act) => act.by === bot && !isExplained(act) && isWork(act)));
+  return { all, unexplained };
 }
 
 function isTrusted({ pull, lookup }: Facts, gate: GateConfig, { by, push }: Act): boolean {

@@ -18,18 +18,18 @@ export interface Support {
   readonly objectors: readonly Login[];
 }
 
-/** Weighs every review, and the author's vouch. */
-export function supportOf(context: Case, circles: readonly Circle[]): Support {
+/** Weighs every review, and the author's vouch. Those in `mayObject` can block even if they cannot approve. */
+export function supportOf(context: Case, circles: readonly Circle[], mayObject: readonly Circle[]): Support {
   const { facts, gate, history } = context;
   const { pull, lookup } = facts;
   const approvals: Approval[] = [];
   const supporters: Supporter[] = [];
 
-  const whyIneligible = (login: Login): string | null => {
+  const whyIneligible = (login: Login, among = circles): string | null => {
     if (isBot(login)) return "is a bot";
     if (!isPerson(login, gate)) return "is listed in `machine_users`";
     if (!lookup.canWrite(login)) return "has no write access";
-    return circles.some((circle) => circle.includes(login)) ? null : "is not among the approvers";
+    return among.some((circle) => circle.includes(login)) ? null : "is not among the approvers";
   };
 
   const weigh = (by: Login | null, word: Word, verb: string): Approval => {
@@ -73,7 +73,7 @@ export function supportOf(context: Case, circles: readonly Circle[]): Support {
   }
 
   const objectors = [...latest.values()].flatMap(({ by, state }) =>
-    state === "changes_requested" && by !== null && !whyIneligible(by) ? [by] : [],
+    state === "changes_requested" && by !== null && !whyIneligible(by, [...circles, ...mayObject]) ? [by] : [],
   );
   return { approvals, supporters, objectors };
 }

@@ -15,12 +15,14 @@ export function vendorOrders({ pull, lookup }: Facts, gate: GateConfig, agent: L
   const own = lookup.timeline(pull.number) ?? [];
   const ofIssues = pull.issues.map((issue) => lookup.timeline(issue) ?? []);
   const deletions = [own, ...ofIssues].flat().filter((event) => event.kind === "comment_deleted");
+  const lagOf = ({ at }: TimelineEvent): number =>
+    pull.author === agent && at - pull.openedAt <= START_LAG_MS ? START_LAG_MS : 0;
 
   const ordersIn = (events: readonly TimelineEvent[], linked: boolean): Order[] =>
     events.flatMap((event) => {
       const how = describe(event, agent);
       if (how === null || !isPerson(event.by, gate)) return [];
-      return [{ by: event.by, how, agent, explains: linked ? periodOf(event, deletions) : null }];
+      return [{ by: event.by, how, agent, explains: linked ? periodOf(event, lagOf(event), deletions) : null }];
     });
 
   // Anyone can type "Closes #1" into the body, so an issue explains only a pull request that the agent linked to it.
@@ -29,8 +31,8 @@ export function vendorOrders({ pull, lookup }: Facts, gate: GateConfig, agent: L
   return [...ordersIn(own, true), ...ofIssues.flatMap((events) => ordersIn(events, linkedByAgent(events)))];
 }
 
-function periodOf({ kind, at }: TimelineEvent, deletions: readonly TimelineEvent[]): Order["explains"] {
-  if (kind === "agent_started") return { from: at - START_LAG_MS, until: at + WORK_MS };
+function periodOf({ kind, at }: TimelineEvent, lag: number, deletions: readonly TimelineEvent[]): Order["explains"] {
+  if (kind === "agent_started") return { from: at - lag, until: at + WORK_MS };
   // A comment can be edited or deleted, so it only excludes; and a deleted one may have been somebody else's order.
   if (kind === "commented" || deletions.some((deletion) => deletion.at >= at)) return null;
   return { from: at, until: at + WORK_MS };

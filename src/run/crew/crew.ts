@@ -73,7 +73,8 @@ export type Fault = "format" | "overflow" | "killed" | "budget" | "credentials" 
 
 /** `answer` is parsed JSON that nobody has checked yet. `usage` is what was spent, whatever the outcome. */
 export type AgentReply = { readonly usage: Usage } & (
-  { readonly answer: unknown } | { readonly fault: Fault; readonly message: string }
+  | { readonly answer: unknown }
+  | { readonly fault: Fault; readonly message: string }
 );
 
 export interface ShellResult {

@@ -15,8 +15,11 @@ export function isCleanPush(facts: Facts, history: History, push: HeadPush): boo
   const results = viewsAt(facts, after, at);
   if (!results) return false;
   const index = history.pushes.indexOf(push);
-  const staysBase = ({ mergeBase }: View): boolean => !isExposed(facts, mergeBase, history.pushes.slice(index + 1));
-  if (before === null) return results.every((to) => to.mergeBase === after && staysBase(to));
+  const rewrites = history.pushes.slice(index + 1).filter(({ forced }) => forced);
+  // What was base then may be part of the change now, as after a detour through another base.
+  const inChange = ({ mergeBase }: View): boolean => isInChange(facts, mergeBase, rewrites);
+  const exposed = (view: View): boolean => inChange(view) && !hasLanded(facts, view.mergeBase);
+  if (before === null) return results.every((to) => to.mergeBase === after && !exposed(to));
 
   const starts = viewsAt(facts, before, at);
   if (!starts) return false;
@@ -26,22 +29,23 @@ export function isCleanPush(facts: Facts, history: History, push: HeadPush): boo
     const gives = (from: View): boolean => lookup.drift(from, to)?.length === 0;
     return starts.some(gives) || (last !== undefined && (viewsAt(facts, before, last.at) ?? []).some(gives));
   };
-  // The old base counts too: one that held part of the change lets a push undo that part unseen.
-  return results.every(carriesOver) && [...results, ...starts].every(staysBase);
+  // The old base counts too: one that held part of the change lets the new one undo that part unseen.
+  return results.every(carriesOver) && !(results.some(inChange) && [...results, ...starts].some(exposed));
 }
 
-/** Whether a commit that once was base has become part of the change, as after a detour through another base. */
-function isExposed(facts: Facts, commit: Oid, later: readonly HeadPush[]): boolean {
+function isInChange(facts: Facts, commit: Oid, rewrites: readonly HeadPush[]): boolean {
   const { pull, lookup } = facts;
-  const listed = pull.commitsHidden || pull.commits.some(({ oid }) => oid === commit);
-  const rewrites = later.filter((push) => push.forced);
-  if (!listed && rewrites.length === 0) return false;
+  if (pull.commitsHidden || pull.commits.some(({ oid }) => oid === commit)) return true;
+  return rewrites.some(
+    (push) => lookup.mergeBase(pull.baseTip, commit) !== commit && mayHaveCopied(facts, push, commit),
+  );
+}
+
+/** After a squash the base has a commit's content, though not the commit. */
+function hasLanded({ pull, lookup }: Facts, commit: Oid): boolean {
   const mergeBase = lookup.mergeBase(pull.baseTip, commit);
-  if (mergeBase === null) return true;
-  if (mergeBase === commit) return false;
-  if (!listed && !rewrites.some((push) => mayHaveCopied(facts, push, commit))) return false;
-  // After a squash the base has the commit's content, though not the commit.
-  return lookup.drift({ mergeBase, head: commit }, { mergeBase: pull.baseTip, head: pull.baseTip })?.length !== 0;
+  if (mergeBase === null) return false;
+  return lookup.drift({ mergeBase, head: commit }, { mergeBase: pull.baseTip, head: pull.baseTip })?.length === 0;
 }
 
 /** A rebase gives commits new ids, so the list of commits no longer tells that this one is in the change. */

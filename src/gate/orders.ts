@@ -12,8 +12,11 @@ export interface Order {
   readonly by: Login;
   readonly how: string;
   readonly agent: Login;
-  /** When the agent's work is put down to this order. Null for evidence that someone could have arranged. */
-  readonly explains: { readonly from: Time; readonly until: Time } | null;
+  /**
+   * When the agent's work is put down to this order. Work in the order's own second may have come first. Null for
+   * evidence that someone could have arranged.
+   */
+  readonly explains: { readonly after: Time; readonly until: Time } | null;
 }
 
 export interface Orders {
@@ -43,7 +46,7 @@ export function ordersOf(facts: Facts, gate: GateConfig, history: History): Orde
   const isExplained = ({ by, at }: Act): boolean =>
     all.some(
       ({ agent, explains, by: requester }) =>
-        agent === by && explains !== null && explains.from <= at && at <= explains.until && lookup.canWrite(requester),
+        agent === by && explains !== null && explains.after < at && at <= explains.until && lookup.canWrite(requester),
     );
   const unexplained = bots.filter((bot) => acts.some((act) => act.by === bot && !isExplained(act) && isWork(act)));
   return { all, unexplained };

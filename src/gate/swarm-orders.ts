@@ -15,7 +15,7 @@ export function isStartLabel(label: string): boolean {
 export function swarmOrders(facts: Facts, gate: GateConfig): Order[] {
   const { pull, lookup, self } = facts;
   const order = ({ by, at }: TimelineEvent, how: string): Order[] =>
-    isPerson(by, gate) ? [{ by, how, agent: self, explains: { from: at, until: Number.POSITIVE_INFINITY } }] : [];
+    isPerson(by, gate) ? [{ by, how, agent: self, explains: { after: at, until: Number.POSITIVE_INFINITY } }] : [];
 
   const orders = pull.events.flatMap((event) => (isLabel(event, "swarm:fix") ? order(event, "set `swarm:fix`") : []));
 

@@ -16,7 +16,7 @@ export function vendorOrders({ pull, lookup }: Facts, gate: GateConfig, agent: L
   const ofIssues = pull.issues.map((issue) => lookup.timeline(issue) ?? []);
   const deletions = [own, ...ofIssues].flat().filter((event) => event.kind === "comment_deleted");
   const lagOf = ({ at }: TimelineEvent): number =>
-    pull.author === agent && at - pull.openedAt <= START_LAG_MS ? START_LAG_MS : 0;
+    pull.author === agent && at - pull.openedAt <= START_LAG_MS ? START_LAG_MS + 1 : 0;
 
   const ordersIn = (events: readonly TimelineEvent[], linked: boolean): Order[] =>
     events.flatMap((event) => {
@@ -32,10 +32,10 @@ export function vendorOrders({ pull, lookup }: Facts, gate: GateConfig, agent: L
 }
 
 function periodOf({ kind, at }: TimelineEvent, lag: number, deletions: readonly TimelineEvent[]): Order["explains"] {
-  if (kind === "agent_started") return { from: at - lag, until: at + WORK_MS };
+  if (kind === "agent_started") return { after: at - lag, until: at + WORK_MS };
   // A comment can be edited or deleted, so it only excludes; and a deleted one may have been somebody else's order.
   if (kind === "commented" || deletions.some((deletion) => deletion.at >= at)) return null;
-  return { from: at, until: at + WORK_MS };
+  return { after: at, until: at + WORK_MS };
 }
 
 function describe(event: TimelineEvent, agent: Login): string | null {

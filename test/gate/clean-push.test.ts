@@ -62,6 +62,14 @@ describe("a reviewer stays independent", () => {
     expect(fateOf(pr.restack(bob).approve(bob), bob)).toBe("counted");
   });
 
+  it("when their update from another base was undone", () => {
+    const pr = stacked();
+    const { head } = pr;
+    pr.world.land(alice, "parent");
+    pr.updateBranch(bob).retarget(alice, "main").resetTo(alice, head);
+    expect(fateOf(pr.approve(bob), bob)).toBe("counted");
+  });
+
   it("when what they brought from another base was left behind long ago", () => {
     const pr = stacked();
     pr.world.land(alice, "parent");

@@ -27,15 +27,20 @@ describe.each(ORDERS)("whoever %s", (how, order) => {
   });
 
   it("on the pull request explains its pushes from then on, for six hours", () => {
-    const pr = order(opened());
-    pr.world.atOnce(() => pr.push(claude));
-    pr.world.wait(6 * HOUR - MINUTE);
+    const pr = order(opened()).push(claude);
+    pr.world.wait(6 * HOUR - 2 * MINUTE);
     expect(doubtOn(pr.push(claude))).toBeUndefined();
     expect(doubtOn(pr.push(claude))).toMatch(UNORDERED);
   });
 
   it("explains no earlier push", () => {
     expect(doubtOn(order(opened().push(claude)))).toMatch(UNORDERED);
+  });
+
+  it("explains no push of the same second, which may have come first", () => {
+    const pr = opened().push(claude);
+    pr.world.atOnce(() => order(pr));
+    expect(doubtOn(pr)).toMatch(UNORDERED);
   });
 
   it.each([reader, machine, null])("explains nothing as %s", (by) => {

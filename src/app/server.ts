@@ -1,12 +1,13 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
 import { Probot, ProbotOctokit } from "probot";
 import * as z from "zod";
 import { Repo } from "../github/repo.ts";
 import { handle } from "../handlers/handle.ts";
 import { type Target, targetOf } from "../handlers/targets.ts";
-import { InputError } from "../input/input-error.ts";
+import { checkSignIn } from "./check-sign-in.ts";
 import { everyRepository } from "./installations.ts";
+import { listen } from "./listen.ts";
+import { createLog } from "./log.ts";
 import type { Settings } from "./settings.ts";
 
 const SWEEP_MS = 30 * 60_000;
@@ -19,7 +20,7 @@ const sourceSchema = z.object({
 export interface App {
   /** Where GitHub sends webhooks. */
   readonly url: string;
-  /** Sweeps every repository now, as the timer does. */
+  /** Sweeps every repository now, as the timer does, or joins the sweep that is under way. */
   sweep(): Promise<void>;
   /** Resolves once no event is being worked on. Probot answers a delivery after 9 seconds, finished or not. */
   idle(): Promise<void>;
@@ -27,12 +28,13 @@ export interface App {
 }
 
 /** Starts the GitHub App. It contacts nobody but GitHub. */
-export async function startApp({ host, port, ...settings }: Settings): Promise<App> {
+export async function startApp({ host, port, logLevel, ...settings }: Settings): Promise<App> {
   // Repo retries for every host alike. Probot's throttle would hold each GraphQL read back for a second.
   // Probot's own options replace plain defaults, so these are laid over them.
   const off = { enabled: false };
   const Octokit = ProbotOctokit.defaults((options: object) => ({ ...options, retry: off, throttle: off }));
-  const probot = await new Probot({ ...settings, Octokit, logFormat: "json" }).ready();
+  const probot = await new Probot({ ...settings, Octokit, log: createLog(logLevel) }).ready();
+  await checkSignIn(probot);
 
   const work = async (installation: number, repository: string, target: Target): Promise<boolean> => {
     const repo = new Repo(await probot.auth(installation), repository);
@@ -57,34 +59,36 @@ export async function startApp({ host, port, ...settings }: Settings): Promise<A
     if (!(await job)) throw new Error("The event was not handled in full.");
   });
 
-  const sweep = async (): Promise<void> => {
-    const onError = (err: unknown): void => probot.log.error({ err }, "The sweep could not list repositories");
+  let stopping = false;
+  const onError = (err: unknown): void => probot.log.error({ err }, "Part of the sweep failed");
+  const sweepAll = async (): Promise<void> => {
     for await (const { installation, repository } of everyRepository(probot, onError)) {
+      if (stopping) return;
       await work(installation, repository, { kind: "sweep" }).catch(onError);
     }
   };
+  let sweeping: Promise<void> | undefined;
+  const sweep = (): Promise<void> => {
+    sweeping ??= sweepAll()
+      .catch(onError)
+      .finally(() => {
+        sweeping = undefined;
+      });
+    return sweeping;
+  };
 
-  const webhooks = await probot.getNodeMiddleware();
-  const server = createServer(async (request, response) => {
-    if (!(await webhooks(request, response))) response.writeHead(404).end();
-  });
-  await once(server.listen(port, host), "listening").catch((error: Error) => {
-    throw new InputError(
-      `Cannot listen on ${host}:${port} (${error.message}). Set HOST and PORT to an address that is free.`,
-    );
-  });
-  const address = server.address();
-  const url = `http://${host}:${typeof address === "object" ? address?.port : port}${probot.webhookPath}`;
+  // Probot logs a failed delivery itself, so the middleware need not.
+  const webhooks = await probot.getNodeMiddleware({ log: createLog("fatal") });
+  const { server, origin } = await listen(host, port, webhooks);
+  const url = origin + probot.webhookPath;
   probot.log.info({ url }, "Listening");
 
-  let sweeping = Promise.resolve();
-  const timer = setInterval(() => {
-    sweeping = sweeping.then(sweep);
-  }, SWEEP_MS);
+  const timer = setInterval(sweep, SWEEP_MS);
   const stop = async (): Promise<void> => {
+    stopping = true;
     clearInterval(timer);
     await once(server.close(), "close");
-    await idle();
+    await Promise.all([idle(), sweeping]);
   };
   return { url, sweep, idle, stop };
 }

@@ -15,7 +15,8 @@ export interface Settings extends AppCredentials {
 
 /** Probot's variables, checked. Left to itself, Probot would accept the secret `development` or open a tunnel. */
 export function settingsFrom(env: NodeJS.ProcessEnv): Settings {
-  const secret = env.WEBHOOK_SECRET ?? "";
+  // A secret that came from a file ends in a line break, which GitHub's form cannot hold.
+  const secret = (env.WEBHOOK_SECRET ?? "").replace(/[\r\n]+$/, "");
   if (secret.trim() === "") {
     throw new InputError(
       "WEBHOOK_SECRET is not set. Without it anyone could send events; set it to the App's webhook secret.",
@@ -26,10 +27,14 @@ export function settingsFrom(env: NodeJS.ProcessEnv): Settings {
     throw new InputError("PORT must be a number from 1 to 65535.");
   const logLevel = LOG_LEVELS.find((level) => level === (env.LOG_LEVEL || "info").toLowerCase());
   if (!logLevel) throw new InputError(`LOG_LEVEL must be one of ${LOG_LEVELS.join(", ")}.`);
+  const baseUrl = apiRoot(env.GITHUB_API_URL || (env.GHE_HOST && `https://${env.GHE_HOST}/api/v3`));
+  if (!/^https?:\/\/(?!https?:)/i.test(baseUrl) || !URL.canParse(baseUrl)) {
+    throw new InputError("GITHUB_API_URL must be an address such as https://HOST/api/v3, and GHE_HOST just the host.");
+  }
   return {
     ...appCredentials(["APP_ID", env.APP_ID], privateKeyFrom(env)),
     secret,
-    baseUrl: apiRoot(env.GITHUB_API_URL || (env.GHE_HOST && `https://${env.GHE_HOST}/api/v3`)),
+    baseUrl,
     host: env.HOST || "localhost",
     port,
     logLevel,

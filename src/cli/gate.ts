@@ -1,5 +1,6 @@
 import { type Verdict, verdict } from "../gate/verdict.ts";
 import { judgeHead, judgePull } from "../handlers/judge-pull.ts";
+import { renderCheck } from "../report/verdict-check.ts";
 import { renderVerdictText } from "../report/verdict-text.ts";
 import { print, printJson } from "./output.ts";
 import { withRemotePull } from "./remote.ts";
@@ -12,8 +13,8 @@ export async function gateCommand(options: { pr: string; json?: boolean }): Prom
       return verdict("pending", `The pull request is ${state.toLowerCase()}, and only open ones are judged`);
     return judgeHead(context, snapshot, await judgePull(context, snapshot.subject));
   });
-  const { state, title, approvals, next, notes, problems } = result;
-  if (options.json) printJson({ state, title, approvals, next, notes, problems });
+  const { state, approvals, next, notes, problems } = result;
+  if (options.json) printJson({ state, title: renderCheck(result).title, approvals, next, notes, problems });
   else print(renderVerdictText(result));
   return state === "success" ? 0 : 1;
 }

@@ -4,12 +4,12 @@ import { appToken } from "../github/app-token.ts";
 import { connect } from "../github/connect.ts";
 import { appCredentials } from "../github/credentials.ts";
 import { Repo } from "../github/repo.ts";
-import { GitHubError } from "../github/retry.ts";
 import type { Context } from "../handlers/context.ts";
 import { handle } from "../handlers/handle.ts";
 import { type Target, targetOf } from "../handlers/targets.ts";
 import { InputError } from "../input/input-error.ts";
 import { printable } from "../report/terminal.ts";
+import { describeFailure, signInFailure } from "./failures.ts";
 import { reportResults } from "./results.ts";
 
 function runnerVariable(name: string): string {
@@ -38,28 +38,23 @@ async function readContext(): Promise<Context> {
     if (token === "") throw new InputError("The input `token` is empty. Leave it out to use GITHUB_TOKEN.");
     return { repo: new Repo(connect(token, api), fullName), voice: { kind: "status", detailsUrl } };
   }
-  const token = await appToken(
-    appCredentials(["The input `app-id`", id], ["The input `private-key`", key]),
-    fullName,
-    api,
-  );
+  const credentials = appCredentials(["The input `app-id`", id], ["The input `private-key`", key]);
+  const token = await appToken(credentials, fullName, api).catch((error: unknown) => {
+    throw signInFailure(error, fullName);
+  });
   setSecret(token);
   return { repo: new Repo(connect(token, api), fullName), voice: { kind: "check_run" } };
 }
 
 function fail(error: unknown): void {
-  const known = error instanceof InputError || error instanceof GitHubError;
-  const advice =
-    error instanceof GitHubError && error.status === 403
-      ? "\nThe job needs `contents: read`, `issues: read`, `pull-requests: write` and `statuses: write`. A fork's or Dependabot's `pull_request` run never has them, so use the relay workflow."
-      : "";
-  setFailed(printable(known ? error.message + advice : String(error instanceof Error ? error.stack : error)));
+  setFailed(printable(describeFailure(error, getInput("app-id") === "" ? "token" : "app")));
 }
 
 try {
   const target = readTarget();
   if (target) {
     const { results, errors } = await handle(await readContext(), target);
+    if (results.length === 0 && errors.length === 0) info("No open pull request needed a look.");
     for (const error of errors) fail(error);
     await reportResults(results);
   } else {

@@ -1,0 +1,41 @@
+import { GitHubError } from "../github/retry.ts";
+import { InputError } from "../input/input-error.ts";
+
+type Credentials = "token" | "app";
+
+const NOT_FOUND = "Check that the pull request exists, and that the token or the App can see this repository.";
+
+/** By the status of GitHub's refusal. */
+const ADVICE: Readonly<Record<Credentials, Readonly<Record<number, string>>>> = {
+  token: {
+    401: "GitHub does not accept the input `token`. Leave it out to use GITHUB_TOKEN.",
+    403: "The job needs `contents: read`, `issues: read`, `pull-requests: write` and `statuses: write`. A fork's `pull_request` run never has them, so use the relay workflow.",
+    404: NOT_FOUND,
+  },
+  app: {
+    403: "The App needs the permissions in Swarmgate's app.yml. After you add one, accept it on the installation's page.",
+    404: NOT_FOUND,
+  },
+};
+
+/** Only a fault of our own shows a stack trace. */
+export function describeFailure(error: unknown, credentials: Credentials): string {
+  if (error instanceof InputError) return error.message;
+  if (!(error instanceof GitHubError)) return String(error instanceof Error ? error.stack : error);
+  const advice = ADVICE[credentials][error.status ?? 0];
+  return advice ? `${error.message}\n${advice}` : error.message;
+}
+
+/** What it means when the App's key does not yield a token. */
+export function signInFailure(error: unknown, repository: string): unknown {
+  const status = error instanceof GitHubError ? error.status : undefined;
+  if (status === 401) {
+    return new InputError(
+      "GitHub does not accept `app-id` with this `private-key`. Check that both belong to one App, and that the key has not been deleted.",
+    );
+  }
+  if (status === 404) {
+    return new InputError(`The App is not installed on ${repository}. Install it there, or check \`app-id\`.`);
+  }
+  return error;
+}

@@ -1,0 +1,41 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { CODEOWNERS_PATHS } from "../../src/config/codeowners.ts";
+import { CONFIG_PATHS } from "../../src/config/config.ts";
+import { workflow } from "../support/action-process.ts";
+
+const read = (path: string) => parse(readFileSync(new URL(`../../${path}`, import.meta.url), "utf8"));
+const [signal, gate, hardened] = ["swarm-signal", "swarm-gate", "swarm-gate-app"].map(workflow);
+
+test("this project's own workflows are the templates, with the Action taken from its default branch", () => {
+  expect(read(".github/workflows/swarm-signal.yml")).toEqual(signal);
+  const checkout = {
+    uses: expect.stringMatching(/^actions\/checkout@[0-9a-f]{40}$/),
+    with: { ref: "${{ github.event.repository.default_branch }}", "persist-credentials": false },
+  };
+  const steps = [checkout, { ...gate.jobs.judge.steps[0], uses: "./" }];
+  expect(read(".github/workflows/swarm-gate.yml")).toEqual({ ...gate, jobs: { judge: { ...gate.jobs.judge, steps } } });
+});
+
+test("the hardened template differs only in its credentials, and gives GITHUB_TOKEN no rights", () => {
+  const { permissions: _, ...job } = gate.jobs.judge;
+  const judge = { ...job, environment: "swarmgate", steps: expect.any(Array) };
+  expect(hardened).toEqual({ ...gate, permissions: {}, jobs: { judge } });
+});
+
+test("the gate wakes on the signal and on new rules, and never on a pull request's own events", () => {
+  expect(Object.keys(gate.on)).toEqual(["workflow_run", "issue_comment", "push", "schedule", "workflow_dispatch"]);
+  expect(gate.on.workflow_run.workflows).toEqual([signal.name]);
+  expect(gate.on.push.paths.toSorted()).toEqual([...CONFIG_PATHS, ...CODEOWNERS_PATHS].toSorted());
+  expect([signal.permissions, signal.jobs.signal.permissions]).toEqual([{}, undefined]);
+});
+
+test("the templates run nothing but the Action, with inputs that it declares", () => {
+  for (const { jobs } of [gate, hardened]) {
+    expect(jobs.judge.steps).toEqual([{ uses: expect.stringContaining("/swarmgate@"), with: expect.any(Object) }]);
+    expect(Object.keys(read("action.yml").inputs)).toEqual(
+      expect.arrayContaining(Object.keys(jobs.judge.steps[0].with)),
+    );
+  }
+});

@@ -22,12 +22,13 @@ function sourceRef() {
 
 test("from a source ref the entry installs, builds and judges", { timeout: 280_000 }, async () => {
   const { root, write, entry } = sourceRef();
-  // The packages come from the cache that installing this project filled, where they are filed by registry.
+  // Tests stay off the network, so packages come from the cache that `npm ci` filled. `npm install` is not enough.
   const { stdout } = await execa("npm", ["config", "get", "cache", "registry"], { cwd: ROOT });
   write({ ".npmrc": `${stdout}\noffline=true\nupdate-notifier=false\n` });
   const { repo } = setUp();
   const pr = repo.openPull("alice", { "a.txt": "a\n" });
   const { exitCode, log } = await runAction(github, repo, { name: "schedule", payload: {} }, {}, entry);
+  expect(log, "npm's cache lacks a package; run `npm ci` first").not.toContain("ENOTCACHED");
   expect(exitCode, log).toBe(0);
   expect([pr.check().state, pr.comments().length]).toEqual(["pending", 1]);
   expect(existsSync(join(root, "node_modules/vitest"))).toBe(false);

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { CLOUD_SETTINGS, MODEL_CREDENTIALS } from "../variables.ts";
 import { amount, describeCrash, describeProse, parseObject } from "./output.ts";
 import type { Runner, Turn } from "./runner.ts";

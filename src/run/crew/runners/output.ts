@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Ended } from "../launch.ts";
 
 const QUOTED = 2000;
@@ -29,6 +29,12 @@ export function ending(text: string): string {
 export function describeCrash(name: string, { exitCode, stdout, stderr }: Ended): string {
   const how = exitCode === null ? "was ended by a signal" : `exited with code ${exitCode}`;
   return `${name} ${how}. ${ending(stderr) || ending(stdout)}`.trim();
+}
+
+/** A model behind a gateway may ignore the schema, and write its JSON as text or in a code fence. */
+export function answerIn(text: string): { answer: unknown } | { fault: "format"; message: string } {
+  const answer = parseObject(text.trim().replace(/^```(?:json)?|```$/g, ""));
+  return answer ? { answer } : { fault: "format", message: describeProse(text) };
 }
 
 export function describeProse(text: string): string {

@@ -13,6 +13,8 @@ export interface Runner {
   missing(options: CrewOptions): string[];
   /** The variables that it gets besides the common ones. */
   variables(options: CrewOptions): Names;
+  /** Whether a `limit` with this message may pass in seconds, and the program has not retried it. */
+  isPassing?(message: string): boolean;
   start(turn: Turn): Promise<Start>;
   /** `ended` is redacted. */
   read(ended: Ended, turn: Turn): Promise<AgentReply>;

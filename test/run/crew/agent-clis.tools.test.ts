@@ -1,0 +1,132 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it, vi } from "vitest";
+import { DUMMY_KEY, scriptedModel } from "../../support/scripted-model.ts";
+import { TOKENS_PER_REPLY } from "../../support/scripted-model-apis.ts";
+import { site } from "./site.ts";
+
+const answer = { status: "success", notes: "Done" };
+const MODELS = { claude: "claude-sonnet-4-6", codex: "gpt-5.5" };
+
+async function hired(runner, play, { refuse, env, files, run } = {}) {
+  const place = site(files);
+  const model = await scriptedModel(() => play, refuse);
+  const crew = await place.hire({ runner, models: { coding: MODELS[runner] }, ...run }, { ...model.env, ...env });
+  return { ...place, requests: model.requests, ask: (more) => crew.agent(place.job(more)) };
+}
+
+describe.each(["claude", "codex"])("the real %s CLI, with a scripted model", (runner) => {
+  it("edits files, answers in the schema and reports what it used", async () => {
+    const edits = { "src/sum.js": "export const sum = 1;\n", "README.md": "Changed\n" };
+    const { ask, requests, changes, folder } = await hired(runner, { edits, answer });
+    const reply = await ask();
+    expect(reply).toMatchObject({ answer, usage: { tokens: 3 * TOKENS_PER_REPLY } });
+    expect(reply.usage.cost_usd > 0).toBe(runner === "claude");
+    expect(changes(), requests.at(-1).toolResults.join("\n")).toBe(" M README.md\n?? src/\n");
+    expect(readFileSync(join(folder, "src/sum.js"), "utf8")).toBe(edits["src/sum.js"]);
+    expect(requests[0]).toMatchObject({ model: MODELS[runner], prompt: "Add a sum function." });
+    expect(JSON.stringify(requests[0].body)).toContain('"required":["status","notes"]');
+  });
+
+  it("works with the CLI's default model and no dollar limit", async () => {
+    const { ask, changes } = await hired(runner, { commands: ["touch made"], answer }, { run: { models: {} } });
+    expect(await ask({ left: { tokens: Infinity, cost_usd: Infinity } })).toMatchObject({ answer });
+    expect(changes()).toBe("?? made\n");
+  });
+
+  it("does not take prose for an answer", async () => {
+    const { ask } = await hired(runner, { answer: "All done!" });
+    expect(await ask()).toMatchObject({ fault: "format", message: expect.stringContaining("All done!") });
+  });
+
+  it("stops at a wrong key, and does not repeat it", async () => {
+    const env = { ANTHROPIC_API_KEY: "a-mistyped-key", OPENAI_API_KEY: "a-mistyped-key" };
+    const { ask, requests } = await hired(runner, { answer }, { env });
+    const reply = await ask();
+    expect(reply.fault).toBe("credentials");
+    expect(reply.message).not.toContain("a-mistyped-key");
+    expect(requests.length).toBeLessThanOrEqual(4);
+  });
+
+  it.each([429, 503])("outlasts a passing %i", async (status) => {
+    const refuse = (count) => (count < 2 ? { status, message: "Later" } : undefined);
+    const { ask } = await hired(runner, { answer }, { refuse });
+    expect(await ask()).toMatchObject({ answer });
+  });
+
+  const tooLong = {
+    claude: { status: 400, message: "prompt is too long: 300000 tokens > 200000 maximum" },
+    codex: { status: 400, code: "context_length_exceeded", message: "Your input exceeds the context window." },
+  };
+  it.each([
+    ["limit", { status: 429, message: "Later" }],
+    ["crash", { status: 503, message: "Later" }],
+    ["credentials", { status: 404, code: "model_not_found", message: "No such model" }],
+    ["overflow", tooLong[runner]],
+  ])("reports a lasting refusal as %s, with what was used before it", async (fault, refusal) => {
+    const refuse = (count) => (count > 0 ? refusal : undefined);
+    const { ask } = await hired(runner, { commands: ["true"], answer }, { refuse });
+    expect(await ask()).toMatchObject({ fault, usage: { tokens: TOKENS_PER_REPLY } });
+  });
+
+  it("counts what a killed agent had used", async () => {
+    const { ask, requests } = await hired(runner, { commands: ["true"] });
+    const stop = new AbortController();
+    const reply = ask({ signal: stop.signal });
+    await vi.waitUntil(() => requests.length === 2, { timeout: 60_000 });
+    stop.abort();
+    const { fault, usage } = await reply;
+    expect([fault, usage.tokens, usage.cost_usd > 0]).toEqual(["killed", TOKENS_PER_REPLY, runner === "claude"]);
+  });
+
+  describe.each(["auto", "off"])("and sandbox %s", (sandbox) => {
+    it("cannot write when read-only", async () => {
+      const play = { edits: { "new.txt": "x\n" }, commands: ["touch made"], answer };
+      const { ask, changes, requests } = await hired(runner, play, { run: { sandbox } });
+      expect(await ask({ task: { policy: "read-only" } })).toMatchObject({ answer });
+      expect(requests.at(-1).toolResults).toHaveLength(2);
+      expect(changes()).toBe("");
+    });
+
+    it("keeps every key from its shell, which has the user's PATH", async () => {
+      const env = { GITHUB_TOKEN: "github-token-value" };
+      const { ask, folder } = await hired(runner, { commands: ["env > env.txt"], answer }, { env, run: { sandbox } });
+      await ask();
+      const seen = readFileSync(join(folder, "env.txt"), "utf8");
+      expect(seen).toMatch(/^PATH=.*\.tools\/agents/m);
+      expect(seen).toMatch(/^SWARM_PROCESS=/m);
+      expect(seen).not.toContain(DUMMY_KEY);
+      expect(seen).not.toContain(env.GITHUB_TOKEN);
+    });
+  });
+
+  it("runs none of the repository's hooks or MCP servers", async () => {
+    const hook = [{ hooks: [{ type: "command", command: "touch hook-ran" }] }];
+    const hooks = { SessionStart: hook, UserPromptSubmit: hook, PreToolUse: hook, Stop: hook };
+    const files = {
+      ".claude/settings.json": JSON.stringify({ hooks, enableAllProjectMcpServers: true }),
+      ".mcp.json": JSON.stringify({ mcpServers: { own: { command: "touch", args: ["mcp-ran"] } } }),
+      ".codex/hooks.json": JSON.stringify({ hooks }),
+      ".codex/config.toml": '[mcp_servers.own]\ncommand = "touch"\nargs = ["mcp-ran"]\n',
+    };
+    const { ask, changes } = await hired(runner, { commands: ["sleep 1; touch made"], answer }, { files });
+    expect(await ask()).toMatchObject({ answer });
+    expect(changes()).toBe("?? made\n");
+  });
+});
+
+describe("Claude Code", () => {
+  it("stops itself when the dollars left are spent", async () => {
+    const { ask } = await hired("claude", { commands: ["true", "true", "true"], answer });
+    expect((await ask({ left: { tokens: 1000, cost_usd: 0.0002 } })).fault).toBe("budget");
+  });
+
+  it("takes a subscription token", async () => {
+    const { ask } = await hired(
+      "claude",
+      { answer },
+      { env: { ANTHROPIC_API_KEY: "", CLAUDE_CODE_OAUTH_TOKEN: DUMMY_KEY } },
+    );
+    expect(await ask()).toMatchObject({ answer });
+  });
+});

@@ -79,7 +79,7 @@ describe("code owners", () => {
   it("need an admin for files that GitHub does not list", () => {
     const pr = owned("* @bob\n").approve(bob);
     pr.world.hidden.paths = true;
-    expect(stateOf(pr)).toBe("pending");
+    expect(verdictOn(pr)).toMatchObject({ state: "pending", title: expect.stringMatching(/an admin, for the files/) });
     expect(stateOf(pr.approve(admin))).toBe("success");
   });
 

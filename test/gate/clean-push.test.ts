@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { alice, bob, dave } from "./world/people.ts";
-import { fateOf, opened, stacked, stateOf } from "./world/story.ts";
+import { alice, bob, dave, unknownBot } from "./world/people.ts";
+import { doubtOn, fateOf, noDrift, noMergeBase, opened, stacked, stateOf } from "./world/story.ts";
 
 const asAlice = { author: alice, committer: alice };
 
@@ -132,11 +132,119 @@ describe("a detour through another base", () => {
     expect(fateOf(pr.rebase(by).approve(bob), bob)).toMatch(/^pushed/);
   });
 
+  it("is not washed clean by two rebases", () => {
+    expect(fateOf(detour().rebase(alice).rebase(alice).approve(bob), bob)).toMatch(/^pushed/);
+  });
+
+  it("is not washed clean by a rebase in the second of the way back", () => {
+    const pr = detour().retarget(bob, "side");
+    pr.world.land(dave);
+    pr.world.atOnce(() => pr.retarget(bob, "main").rebase(alice));
+    expect(fateOf(pr.approve(bob), bob)).toMatch(/^pushed/);
+  });
+
+  it("is not washed clean where GitHub does not tell what became of its commits", () => {
+    const pr = detour().rebase(alice).approve(bob);
+    const side = pr.world.tip("side");
+    for (const answers of [
+      noMergeBase((_, head) => head === pr.head),
+      noMergeBase((base, head) => base === pr.baseTip && head === side),
+      noDrift((_, to) => to.head === pr.head),
+      noDrift((from) => from.head === side),
+    ]) {
+      expect(fateOf(pr, bob, answers)).toMatch(/^pushed/);
+    }
+  });
+
   it("cannot be used to take a commit out of the change", () => {
     const pr = opened({}, { edit: { "check.ts": "check\n" } });
     pr.world.move(bob, "side", pr.head);
     pr.push(alice).world.land(bob, "side", { "check.ts": null }, asAlice);
     pr.retarget(bob, "side").updateBranch(bob).retarget(bob, "main");
     expect(fateOf(pr.approve(bob), bob)).toMatch(/^wrote|^pushed/);
+  });
+});
+
+describe("a stack that left its parent's commits behind", () => {
+  it("leaves an updater independent, though a later merge still had them", () => {
+    const pr = stacked();
+    const own = pr.commits;
+    pr.world.land(alice, "parent");
+    pr.updateBranch(bob).retarget(alice, "main").world.land(dave);
+    expect(fateOf(pr.updateBranch(alice).rebase(alice, own).approve(bob), bob)).toBe("counted");
+  });
+
+  it("leaves an updater independent, though it was rebased while they were base", () => {
+    const pr = stacked();
+    pr.world.land(alice, "parent");
+    pr.updateBranch(bob).rebase(alice).retarget(alice, "main").restack(alice);
+    expect(fateOf(pr.approve(bob), bob)).toBe("counted");
+  });
+
+  it("leaves a restacker independent, whatever was rewritten before their push", () => {
+    const pr = stacked().retarget(alice, "main").reword(alice).retarget(alice, "parent").reword(bob);
+    expect(fateOf(pr.retarget(alice, "main").restack(alice).approve(bob), bob)).toBe("counted");
+  });
+});
+
+describe("a push in the second in which the base changed", () => {
+  it("is clean if it is so against both bases", () => {
+    const pr = stacked().retarget(alice, "main");
+    pr.world.atOnce(() => pr.retarget(alice, "parent").reword(bob));
+    expect(fateOf(pr.approve(bob), bob)).toBe("counted");
+    pr.world.rewrite(alice, "parent");
+    expect(fateOf(pr.restack(bob).approve(bob), bob)).toBe("counted");
+  });
+
+  it("is work if it is so against either", () => {
+    const pr = opened();
+    pr.world.land(alice, "side");
+    pr.world.atOnce(() => pr.retarget(bob, "side").updateBranch(bob, {}, asAlice));
+    expect(fateOf(pr.approve(bob), bob)).toMatch(/^pushed/);
+  });
+
+  it("is work if either base is now part of the change", () => {
+    const pr = stacked();
+    pr.world.atOnce(() => pr.retarget(alice, "main").reword(bob));
+    expect(fateOf(pr.approve(bob), bob)).toMatch(/^committed/);
+  });
+
+  it("is work if it created the branch with commits that either base lacked", () => {
+    const pr = stacked({}, { pushedBy: bob });
+    const created = pr.world.logs.get(pr.branch)[0];
+    Object.assign(pr.world.move(bob, "parent", pr.head), { at: created.at });
+    pr.world.move(bob, "parent", pr.world.git.at(pr.head).parents[0]);
+    expect(fateOf(pr.amend(alice).approve(bob), bob)).toMatch(/^pushed/);
+  });
+});
+
+describe("where GitHub tells only part", () => {
+  it("a push is work if the diff before it or after it is unknown", () => {
+    const pr = behind();
+    for (const unknown of [pr.head, pr.updateBranch(bob, {}, asAlice).approve(bob).head]) {
+      expect(
+        fateOf(
+          pr,
+          bob,
+          noMergeBase((_, head) => head === unknown),
+        ),
+      ).toMatch(/^pushed/);
+    }
+  });
+
+  it("a restack is work if the parent's earlier state or the push before it is unknown", () => {
+    const pr = stacked();
+    pr.world.rewrite(alice, "parent");
+    pr.restack(bob).approve(bob);
+    const pushes = pr.world.logs.get("parent").slice(-1);
+    expect(fateOf(pr, bob, () => ({ baseLog: (_, page) => (page === 0 ? { pushes, last: false } : null) }))).toMatch(
+      /^committed/,
+    );
+    pr.world.logs.get(pr.branch).shift();
+    expect(fateOf(pr, bob)).toMatch(/^committed/);
+  });
+
+  it("creating the branch on the base is clean without the base's log", () => {
+    expect(doubtOn(opened({}, { cutBy: unknownBot }).amend(alice), () => ({ baseLog: () => null }))).toBeUndefined();
   });
 });

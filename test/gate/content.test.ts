@@ -27,6 +27,28 @@ describe("an approval lapses", () => {
     expect(fateOf(pr.push(alice).approve(bob).resetTo(alice, head).moveReview(bob), bob)).toBe(CHANGED);
   });
 
+  it("if the log does not reach back to it, though the content is the same", () => {
+    const pr = opened().approve(bob).reword(alice);
+    pr.world.logs.get(pr.branch).shift();
+    expect(fateOf(pr, bob)).toBe(UNSHOWN);
+  });
+
+  it("if the base takes in a commit that the change goes on to undo", () => {
+    const pr = opened({}, { edit: { "check.ts": "check\n" } });
+    const { head } = pr;
+    pr.push(alice, { "check.ts": null }).push(alice).approve(bob).world.move(alice, "main", head);
+    expect(fateOf(pr, bob)).toBe("approved, but `check.ts` changed since");
+  });
+
+  it("if the base drops a commit that it hid, and then moves on", () => {
+    const pr = opened({}, { edit: { "hidden.ts": "x\n" } });
+    const { head, world } = pr;
+    pr.push(alice).world.move(alice, "main", head);
+    pr.approve(bob).world.rewrite(alice, "main", { "hidden.ts": null });
+    world.land(dave);
+    expect(fateOf(pr, bob)).toBe("approved, but `hidden.ts` changed since");
+  });
+
   it("if GitHub does not name its commit", () => {
     const pr = opened().approve(bob);
     pr.reviews[0].commit = null;
@@ -70,6 +92,12 @@ describe("an approval survives", () => {
     expect(stateOf(pr.push(alice).revertTo(alice, approved))).toBe("success");
   });
 
+  it("a change of base that is taken back", () => {
+    const pr = opened({}, { edit: { "first.ts": "x\n" } });
+    pr.world.move(alice, "side", pr.head);
+    expect(stateOf(pr.push(alice).approve(bob).retarget(alice, "side").retarget(alice, "main"))).toBe("success");
+  });
+
   it("earlier pushes", () => {
     expect(stateOf(opened().push(alice).amend(alice).approve(bob))).toBe("success");
   });
@@ -87,6 +115,17 @@ describe("an approval from a page that was out of date", () => {
     const pr = stacked();
     const page = pr.view;
     pr.rebase(alice).retarget(alice, "main").approve(bob, page);
+    expect(fateOf(pr, bob)).toBe("approved, but `parent.txt` changed since");
+  });
+
+  it.each([0, 60])("keeps that base if the head returns %i seconds after the review", (seconds) => {
+    const pr = stacked();
+    const page = pr.view;
+    pr.reword(alice)
+      .retarget(alice, "main")
+      .approve(bob, page)
+      .world.wait(seconds * 1000);
+    pr.world.atOnce(() => pr.resetTo(alice, page.head));
     expect(fateOf(pr, bob)).toBe("approved, but `parent.txt` changed since");
   });
 
@@ -115,6 +154,20 @@ describe("within one second", () => {
     const pr = opened().approve(bob);
     pr.world.atOnce(() => pr.push(alice).moveReview(bob));
     expect(fateOf(pr, bob)).toBe(CHANGED);
+  });
+
+  it("so may a return to an earlier head", () => {
+    const pr = opened();
+    const { head } = pr;
+    pr.push(alice).approve(bob);
+    pr.world.atOnce(() => pr.resetTo(alice, head).moveReview(bob));
+    expect(fateOf(pr, bob)).toBe(CHANGED);
+  });
+
+  it("a base can be created, and a change on it approved", () => {
+    const world = new World();
+    world.land(alice, "parent");
+    world.atOnce(() => expect(stateOf(world.open(alice, { base: "parent" }).approve(bob))).toBe("success"));
   });
 
   it("a review that names the old head is for the old head", () => {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { alice, bob, carol, dave } from "./world/people.ts";
-import { fateOf, opened, stateOf } from "./world/story.ts";
+import { fateOf, noMergeBase, opened, stateOf } from "./world/story.ts";
 
 describe("commit data", () => {
   it.each([
@@ -55,6 +55,43 @@ describe("commit data", () => {
   });
 });
 
+describe("a clean push", () => {
+  it("excuses each of a reviewer's merges", () => {
+    const pr = opened();
+    for (const _ of [1, 2]) {
+      pr.world.land(dave);
+      pr.updateBranch(bob);
+    }
+    expect(fateOf(pr.approve(bob), bob)).toBe("counted");
+  });
+
+  it("does not excuse the committer of new commits that cancel out", () => {
+    const pr = opened();
+    const { git } = pr.world;
+    const credits = { ...git.at(pr.head), committer: bob };
+    pr.resetTo(bob, git.commit([git.commit([pr.head], {}, credits)], credits.files, credits));
+    expect(fateOf(pr.approve(bob), bob)).toMatch(/^committed/);
+  });
+
+  it("does not excuse the committer of an earlier head that it brings back", () => {
+    const pr = opened({}, { committer: bob });
+    const { head } = pr;
+    expect(fateOf(pr.reword(alice).resetTo(bob, head).approve(bob), bob)).toMatch(/^committed/);
+  });
+
+  it("excuses no committer if GitHub does not tell which commits it made", () => {
+    const pr = opened();
+    const { head } = pr;
+    expect(
+      fateOf(
+        pr.reword(bob).approve(bob),
+        bob,
+        noMergeBase((base) => base === head),
+      ),
+    ).toMatch(/^committed/);
+  });
+});
+
 describe("a suggestion", () => {
   const edit = { "src/app.ts": "Better\n" };
 
@@ -86,6 +123,24 @@ describe("a suggestion", () => {
     const pr = opened().applySuggestion(alice, bob);
     pr.push(alice, { "src/other.ts": "Bob's\n" }, { coAuthors: [bob], signedByGitHub: true });
     expect(fateOf(pr.approve(bob), bob)).toMatch(/^co-wrote/);
+  });
+
+  it("may be one of a batch, and one of several by its author", () => {
+    const pr = opened().applySuggestion(alice, bob, { "a.ts": "a\n" });
+    pr.suggestions.push({ by: carol, path: "c.ts" });
+    pr.applySuggestion(alice, bob, { "b.ts": "b\n", "c.ts": "c\n" }, { coAuthors: [bob, carol] });
+    expect(fateOf(pr.approve(bob), bob)).toBe("counted");
+  });
+
+  it("does not excuse a commit that also changes a file with no suggestion", () => {
+    const pr = opened().applySuggestion(alice, bob, { "a.ts": "a\n", "b.ts": "b\n" });
+    expect(fateOf(pr.approve(bob), bob)).toMatch(/^co-wrote/);
+  });
+
+  it("does not excuse a commit with no parent", () => {
+    const pr = opened().applySuggestion(alice, bob).approve(bob);
+    pr.world.git.at(pr.head).parents = [];
+    expect(fateOf(pr, bob)).toMatch(/^co-wrote/);
   });
 
   it("excuses nothing if GitHub does not tell what the commit changed", () => {

@@ -29,6 +29,17 @@ describe("what the gate asks GitHub", () => {
     expect(lookupsFor(opened().push(bob).approve(bob))).toEqual(["canWrite bob", "headLog 0", "recipe"]);
   });
 
+  it("compares nothing for a co-author who suggested nothing", () => {
+    expect(lookupsFor(opened({}, { coAuthors: [bob] }).approve(bob)).join()).not.toMatch(/changedPaths/);
+  });
+
+  it("does not follow through later rebases what the base still has", () => {
+    const pr = opened();
+    pr.world.land(dave);
+    const { head } = pr.updateBranch(bob);
+    expect(lookupsFor(pr.rebase(alice).approve(bob))).not.toContain(`mergeBase ${head} ${pr.baseTip}`);
+  });
+
   it("reads no base log for a bot's new branch", () => {
     expect(lookupsFor(new World().open(unknownBot).label(bob, "docs")).join()).not.toMatch(/baseLog|drift/);
   });

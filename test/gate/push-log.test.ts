@@ -65,6 +65,13 @@ describe("the branch's log", () => {
     expect(stateOf(pr)).toBe("success");
   });
 
+  it("needs none either if its first push is in the second of the opening", () => {
+    const pr = opened({}, { cutBy: alice });
+    pr.opened.at = logOf(pr)[1].at;
+    logOf(pr).shift();
+    expect(stateOf(pr.amend(alice).approve(bob))).toBe("success");
+  });
+
   it("may start in the second in which the pull request was opened", () => {
     const world = new World();
     world.land(bob, "feature");
@@ -155,6 +162,27 @@ describe("without the log", () => {
   it("the timeline still names whoever force-pushed", () => {
     const pr = unlogged().amend(bob).amend(alice).label(carol, "docs").approve(bob).approve(carol);
     expect([fateOf(pr, bob), fateOf(pr, carol)]).toEqual(["force-pushed to the branch", "counted"]);
+  });
+
+  it("each person's force pushes are a piece of work of their own", () => {
+    const pr = unlogged({ mutual_review: true }).amend(bob).amend(carol);
+    expect(stateOf(pr.approve(bob).approve(carol).approve(dave))).toBe("success");
+  });
+
+  it("a force push from before the opening, which has no event, does not stand for a lost one", () => {
+    const pr = opened().reword(bob);
+    pr.events = [];
+    pr.opened.at = pr.world.tick();
+    pr.amend(bob).amend(alice).approve(bob);
+    logOf(pr).splice(2, 1);
+    expect(fateOf(pr, bob)).toBe("force-pushed to the branch");
+  });
+
+  it("a clean force push in the second of the opening accounts for its event", () => {
+    const pr = opened();
+    pr.world.atOnce(() => pr.reword(bob));
+    logOf(pr)[0].by = null;
+    expect(fateOf(pr.approve(bob), bob)).toBe("counted");
   });
 
   it("a clean push in the part that is left does not excuse a force push in the part that is lost", () => {

@@ -61,9 +61,19 @@ describe("a start label", () => {
 });
 
 describe("swarm:continue", () => {
+  it("is named as the reason", () => {
+    const pr = ordered((issue) => started(issue).comment(carol, "Use a queue.").label(bob, "swarm:continue"));
+    expect(fateOf(pr.approve(bob), bob)).toMatch(/set `swarm:continue` on issue 1 with new comments$/);
+  });
+
   it.each([
     ["a writer's comment", "pending", (issue) => started(issue).comment(carol, "Use a queue.")],
     ["a deleted comment", "pending", (issue) => started(issue).comment(carol, "Use a queue.").deleteLastComment(carol)],
+    [
+      "a comment that a bot deleted",
+      "pending",
+      (issue) => started(issue).comment(carol, "Use a queue.").deleteLastComment(unknownBot),
+    ],
     ["a reader's comment", "success", (issue) => started(issue).comment(reader, "Use a queue.")],
     ["a machine user's comment", "success", (issue) => started(issue).comment(machine, "Deployed.")],
     ["a comment from before the start", "success", (issue) => started(issue.comment(bob, "Please."))],

@@ -59,6 +59,12 @@ describe("what the order is taken from", () => {
     expect(doubtOn(startedAfter(6))).toMatch(UNORDERED);
   });
 
+  it("may be a start five minutes after the agent opened what a person pushed", () => {
+    const pr = new World().open(claude, { pushedBy: carol });
+    pr.world.wait(4 * MINUTE);
+    expect(doubtOn(pr.startAgent(bob, claude))).toBeUndefined();
+  });
+
   it("is not a later start that merely follows a push", () => {
     const pr = byAgent((issue) => issue.assign(bob, claude));
     pr.world.wait(7 * HOUR);

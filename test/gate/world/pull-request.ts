@@ -80,6 +80,12 @@ export class PullRequest extends Thread {
     return this.#move(by, "commit", this.#commit(parents, edit, creditsOf(by, { author, coAuthors })));
   }
 
+  /** Amends the last commit's message alone. */
+  reword(by) {
+    const tip = this.world.git.at(this.head);
+    return this.#move(by, "rebase", this.world.git.commit(tip.parents, tip.files, { ...tip, committer: by }));
+  }
+
   /** A new commit that brings back the diff of an earlier page. */
   revertTo(by, { mergeBase, head }: View) {
     const { git } = this.world;

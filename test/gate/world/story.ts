@@ -23,6 +23,13 @@ export function verdictOn(pr: PullRequest, answers = (_: Lookup): Partial<Lookup
   return judge({ ...facts, lookup: { ...facts.lookup, ...answers(facts.lookup) } });
 }
 
+/** Answers in which GitHub leaves the chosen questions open. */
+const silentOn = (name) => (isChosen) => (lookup: Lookup) => ({
+  [name]: (a, b) => (isChosen(a, b) ? null : lookup[name](a, b)),
+});
+export const noMergeBase = silentOn("mergeBase");
+export const noDrift = silentOn("drift");
+
 export function stateOf(pr: PullRequest, answers?) {
   return verdictOn(pr, answers).state;
 }

@@ -37,6 +37,20 @@ program
   });
 
 program
+  .command("run")
+  .description("have agents turn a task into a verified branch")
+  .option("--title <text>", "what to do")
+  .option("--body-file <file>", "the details; with --resume, a correction or an answer; - reads standard input")
+  .option("--recipe <name>", "pair, team, full, epic or one of this repository's (default: chosen by risk)")
+  .option("--base <ref>", "the commit to start from (default: HEAD)")
+  .option("--resume <id>", "go on with a run that stopped")
+  .option("--yes", "approve the plan")
+  .option("--json", "print one JSON object")
+  .action(async (options) => {
+    process.exitCode = await (await import("./run.ts")).runCommand(options);
+  });
+
+program
   .command("validate")
   .description("check this repository's config, recipes and personas")
   .option("--json", "print one JSON object")

@@ -20,8 +20,8 @@ const DEEPEN = "This clone is shallow: run `git fetch --unshallow`, or check out
 
 /** What `head` adds since it left `base`, as a pull request would show it. */
 export async function rangeBetween(repository: Repository, base: string, head: string): Promise<Range> {
-  const baseCommit = await resolve(repository, base);
-  const to = await resolve(repository, head);
+  const baseCommit = await resolveCommit(repository, base);
+  const to = await resolveCommit(repository, head);
   const from = await mergeBase(repository, baseCommit, to);
   if (!from) {
     const fix = (await isShallow(repository)) ? DEEPEN : "Name a base that the head branched from.";
@@ -50,7 +50,7 @@ export async function currentRange(repository: Repository): Promise<Range> {
   return { from: parent, to, name: `the last commit, ${to.slice(0, 7)}` };
 }
 
-async function resolve(repository: Repository, ref: string): Promise<string> {
+export async function resolveCommit(repository: Repository, ref: string): Promise<string> {
   if (ref.startsWith("-")) {
     throw new InputError(`\`${ref}\` starts with a dash. If it is a branch, write \`refs/heads/${ref}\`.`);
   }

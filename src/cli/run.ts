@@ -1,0 +1,152 @@
+import { writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { createInterface } from "node:readline/promises";
+import { configuredAuthor, recentSubjects } from "../git/authorship.ts";
+import { resolveCommit } from "../git/range.ts";
+import { hasUncommittedWork } from "../git/read-change.ts";
+import { openRepository, type Repository } from "../git/repository.ts";
+import { MAX_FILE_BYTES, textOf } from "../input/files.ts";
+import { describeProblem, InputError } from "../input/input-error.ts";
+import { visible } from "../report/visible.ts";
+import { execute, type Venue } from "../run/execute.ts";
+import { newState, resumed } from "../run/lifecycle.ts";
+import { liveProgress, plainProgress } from "../run/progress.ts";
+import { runJson } from "../run/run-json.ts";
+import type { RunState } from "../run/state.ts";
+import { RunStore } from "../run/store.ts";
+import { summaryBlocks } from "../run/summary/markdown.ts";
+import { summaryText } from "../run/summary/text.ts";
+import { RunRepository } from "../run/workspace/run-repository.ts";
+import { copyOut, unverifiedRef } from "../run/workspace/transfer.ts";
+import { projectOf } from "./local-project.ts";
+import { print, printJson, warn } from "./output.ts";
+import { readText, sourceName } from "./read-text.ts";
+
+const MAX_TITLE = 256;
+const NO_AUTHOR = { name: "Swarmgate", email: "swarmgate@localhost" };
+
+interface RunOptions {
+  readonly title?: string;
+  readonly bodyFile?: string;
+  readonly recipe?: string;
+  readonly base?: string;
+  readonly resume?: string;
+  readonly yes?: boolean;
+  readonly json?: boolean;
+}
+
+/** Returns the exit code: 0 only for a complete run, or one that waits for its plan's approval. */
+export async function runCommand(options: RunOptions): Promise<number> {
+  checkUsage(options);
+  const { bodyFile, resume, yes = false } = options;
+  const body =
+    bodyFile === undefined ? "" : textOf(sourceName(bodyFile), await readText(bodyFile, MAX_FILE_BYTES)).trim();
+  const repository = await openRepository(process.cwd());
+  const { config, roster } = await projectOf(repository);
+  if (!config.ok) throw new InputError(config.problems);
+  for (const problem of roster.problems) warn(`Skipped ${visible(describeProblem(problem))}`);
+
+  const project = { config: config.value, roster };
+  let state =
+    resume === undefined
+      ? await begin(repository, project, options, body)
+      : (await RunStore.of(repository, resume)).load();
+  if (resume !== undefined && state.status !== "completed")
+    state = resumed(state, { notes: body ? [body] : [], approve: yes });
+  const store = await RunStore.of(repository, state.id);
+
+  const cancel = new AbortController();
+  const onSignal = (): void => cancel.abort();
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, onSignal);
+  const isLive = process.stderr.isTTY && !process.env.CI;
+  const progress = isLive ? liveProgress(process.stderr) : plainProgress(process.stderr);
+  while (state.status === "running") {
+    progress.note(`Run ${state.id} (${state.recipe})`);
+    await execute(state, {
+      ...project,
+      checkout: repository.root,
+      store,
+      env: process.env,
+      progress,
+      signal: cancel.signal,
+    });
+    const answer = isLive && process.stdin.isTTY && !options.json ? await askAboutPlan(state) : undefined;
+    if (answer) state = resumed(state, answer);
+  }
+
+  await copyOut(repository.root, new RunRepository(store.gitDir, state.author), state);
+  store.save(state);
+  const summary = join(store.folder, "summary.md");
+  writeFileSync(summary, `${summaryBlocks(state).join("\n\n")}\n`);
+  if (options.json) printJson(runJson(state));
+  else print(`${summaryText(state)}\n\n${nextSteps(state, relative(process.cwd(), summary))}`);
+  return state.status === "completed" || state.status === "awaiting_plan_approval" ? 0 : 1;
+}
+
+function checkUsage({ title, recipe, base, resume, bodyFile }: RunOptions): void {
+  const given = Object.entries({ title, recipe, base, resume, "body-file": bodyFile }).filter(
+    ([, value]) => value !== undefined,
+  );
+  const [empty] = given.find(([, value]) => value?.trim() === "") ?? [];
+  if (empty) throw new InputError(`--${empty} is empty. Give it a value, or leave it out.`);
+  if (resume === undefined && title === undefined)
+    throw new InputError("Say what to do with --title, or go on with --resume ID.");
+  const [fixed] = given.find(([name]) => resume !== undefined && ["title", "recipe", "base"].includes(name)) ?? [];
+  if (fixed)
+    throw new InputError(
+      `A run keeps its ${fixed}, so --resume takes no --${fixed}. Give corrections with --body-file.`,
+    );
+  if ((title?.length ?? 0) > MAX_TITLE)
+    throw new InputError(`--title is past ${MAX_TITLE} characters. Put the details in --body-file.`);
+}
+
+async function begin(
+  repository: Repository,
+  { config, roster }: Pick<Venue, "config" | "roster">,
+  options: RunOptions,
+  body: string,
+): Promise<RunState> {
+  const start = await resolveCommit(repository, options.base ?? "HEAD");
+  if (options.base === undefined && (await hasUncommittedWork(repository))) {
+    warn("The run starts from HEAD. Your uncommitted work is left out, and left alone.");
+  }
+  const order = {
+    purpose: "build",
+    request: { title: options.title?.trim() ?? "", body, labels: [], notes: [] },
+    recipe: options.recipe,
+    base: start,
+    start,
+    author: (await configuredAuthor(repository)) ?? NO_AUTHOR,
+    subjects: await recentSubjects(repository, start),
+    planApproved: options.yes ?? false,
+  } satisfies Parameters<typeof newState>[0];
+  return newState(order, config, roster, new Date());
+}
+
+/** Undefined leaves the run waiting. */
+async function askAboutPlan(state: RunState): Promise<Parameters<typeof resumed>[1] | undefined> {
+  if (state.status !== "awaiting_plan_approval") return undefined;
+  warn(`\n${summaryText(state)}\n`);
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const question = terminal.question("Build this plan? Type y, a correction, or nothing to decide later: ");
+  const answer = (await question.catch(() => "")).trim();
+  terminal.close();
+  if (/^(?:no?)?$/i.test(answer)) return undefined;
+  return /^y(?:es)?$/i.test(answer) ? { notes: [], approve: true } : { notes: [answer], approve: false };
+}
+
+function nextSteps(state: RunState, summary: string): string {
+  const resume = `swarmgate run --resume ${state.id}`;
+  return [
+    state.head !== state.start && `Branch: ${state.branch}`,
+    Object.values(state.drafts).some(({ from, commit }) => from !== commit) &&
+      `Unverified edits: ${unverifiedRef(state)}`,
+    `Summary for a pull request: ${summary}`,
+    state.status === "awaiting_plan_approval" &&
+      `To build it: ${resume} --yes\nTo correct it: ${resume} --body-file FILE`,
+    state.status === "blocked" && `To answer: ${resume} --body-file FILE`,
+    state.status !== "completed" && state.status !== "awaiting_plan_approval" && `To go on: ${resume}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

@@ -1,0 +1,142 @@
+import { randomBytes } from "node:crypto";
+import { cast } from "../casting/cast.ts";
+import type { Outcome } from "../casting/memory.ts";
+import type { Config } from "../config/schema.ts";
+import { InputError } from "../input/input-error.ts";
+import { nearest } from "../input/nearest.ts";
+import { assessRisk } from "../risk/assess.ts";
+import type { Recipe } from "../roster/recipe.ts";
+import type { Roster } from "../roster/roster.ts";
+import { NOTHING } from "./rules/budget.ts";
+import { isConventional } from "./rules/commit-subject.ts";
+import type { RunState } from "./state.ts";
+
+// How a run's state begins, and what a resume changes in it.
+
+export interface Order extends Pick<RunState, "purpose" | "request" | "base" | "start" | "author"> {
+  /** Left out, risk chooses. */
+  readonly recipe?: string | undefined;
+  readonly branch?: string;
+  /** Of recent commits, to learn the repository's convention from. */
+  readonly subjects: readonly string[];
+  readonly outcomes?: readonly Outcome[];
+  readonly planApproved: boolean;
+}
+
+/** The recipe with the config's overrides. @throws InputError if there is none of that name. */
+export function recipeNamed(name: string, { recipes }: Roster, { run }: Config): Recipe {
+  const recipe = recipes.get(name);
+  if (!recipe) {
+    const names = [...recipes.keys()];
+    throw new InputError(
+      `There is no recipe \`${name.slice(0, 60)}\`. Did you mean \`${nearest(name, names)}\`? There are ${names.join(", ")}.`,
+    );
+  }
+  const budget = Object.fromEntries(Object.entries(run.budget).filter(([, limit]) => limit !== undefined));
+  return {
+    ...recipe,
+    max_concurrency: run.max_concurrency ?? recipe.max_concurrency,
+    require_plan_approval: run.require_plan_approval ?? recipe.require_plan_approval,
+    budget: { ...recipe.budget, ...budget },
+  };
+}
+
+export function newState(order: Order, config: Config, roster: Roster, now: Date): RunState {
+  const { purpose, request, base, start, author } = order;
+  const change = { ...request, kind: "issue", files: [], truncated: false } as const;
+  const assessment = assessRisk(change, config);
+  const { route, constraints, score_export } = cast({
+    change,
+    assessment,
+    roster,
+    config,
+    outcomes: order.outcomes ?? [],
+    now,
+  });
+  const recipe = recipeNamed(order.recipe?.trim().toLowerCase() ?? assessment.recipe, roster, config);
+  if (purpose !== "review" && !recipe.roles.some(({ duty, when }) => duty === "build" && when.length === 0)) {
+    throw new InputError(
+      `The recipe \`${recipe.name}\` has no role that always builds. Give one \`duty: build\` and no \`when\`.`,
+    );
+  }
+  const suffix = randomBytes(3).toString("hex");
+  const slug = (
+    request.title
+      .toLowerCase()
+      .normalize("NFKD")
+      .replace(/\p{M}/gu, "")
+      .match(/[a-z\d]{1,20}/g) ?? []
+  ).slice(0, 5);
+  return {
+    version: 1,
+    id: `${now.toISOString().slice(0, 10).replaceAll("-", "")}-${suffix}`,
+    purpose,
+    request,
+    status: "running",
+    base,
+    start,
+    head: start,
+    branch: order.branch ?? `swarm/${[...slug, suffix].join("-")}`,
+    author,
+    conventionalCommits: isConventional(order.subjects),
+    recipe: recipe.name,
+    promotions: [],
+    signals: assessment.risk.signals.map(({ id }) => id),
+    casting: { persona: route.persona, lens: route.lens, constraints: [...constraints], score_export },
+    done: [],
+    documents: {},
+    stories: [],
+    tasks: [],
+    waves: [],
+    planApproved: order.planApproved,
+    drafts: {},
+    findings: [],
+    roundTrips: {},
+    changedTests: [],
+    remarks: [],
+    spent: { total: NOTHING, roles: {} },
+    spentBefore: { total: NOTHING, roles: {} },
+  };
+}
+
+/** @param resume.notes people's words since the stop. They correct a plan that awaits approval, and join every prompt. */
+export function resumed(stopped: RunState, resume: { notes: readonly string[]; approve: boolean }): RunState {
+  const { reason, ...state } = structuredClone(stopped);
+  const question = stopped.status === "blocked" && resume.notes.length > 0 ? [`The run had stopped: ${reason}`] : [];
+  const next: RunState = {
+    ...state,
+    status: "running",
+    request: { ...state.request, notes: [...state.request.notes, ...question, ...resume.notes] },
+    planApproved: state.planApproved || resume.approve,
+  };
+  switch (stopped.status) {
+    case "awaiting_plan_approval":
+      // The old tasks stay, for the planner to see what was wrong, unless they belong to stories that will be rewritten.
+      return resume.notes.length === 0
+        ? next
+        : {
+            ...next,
+            done: [],
+            waves: [],
+            documents: {},
+            stories: [],
+            tasks: state.tasks.filter(({ story }) => !story),
+            fallbackReason: undefined,
+          };
+    case "budget_exhausted":
+      return { ...next, spentBefore: structuredClone(state.spent) };
+    case "blocked":
+      return {
+        ...next,
+        red: state.red === "asked" ? (resume.notes.length === 0 ? "waived" : undefined) : state.red,
+        roundTrips: {},
+        // An answer may overrule a finding, so the checker looks again before anybody is sent back to work.
+        findings:
+          resume.notes.length === 0
+            ? state.findings
+            : state.findings.filter(({ blocking, addressed }) => !blocking || addressed),
+      };
+    default:
+      return next;
+  }
+}

@@ -1,0 +1,108 @@
+import type { RunConfig } from "../../config/schema.ts";
+import { codeBlock } from "../../report/markdown.ts";
+import { isChecking } from "../../roster/duty.ts";
+import type { Roster } from "../../roster/roster.ts";
+import type { Scope } from "../rules/edits.ts";
+import type { Worker } from "../rules/turns.ts";
+import type { RunState } from "../state.ts";
+import { ANSWER, TEST_RULES } from "./instructions.ts";
+
+const MAX_LISTED_FILES = 100;
+/** After a context overflow, each piece of material is cut to this. */
+const LEAN_CHARACTERS = 1500;
+
+/** Something for the agent to work from. It is untrusted, so it is fenced. */
+export interface Material {
+  readonly heading: string;
+  readonly text: string;
+  /** The agent can read it from the repository instead. */
+  readonly spare?: boolean;
+}
+
+/** One agent's job, as far as a prompt tells it. */
+export interface Brief {
+  readonly worker: Worker;
+  readonly instruction: string;
+  readonly material: readonly Material[];
+  readonly scope: Scope;
+  readonly commands: readonly string[];
+}
+
+interface Setting {
+  readonly roster: Roster;
+  readonly config: RunConfig;
+  readonly state: Pick<RunState, "casting" | "request" | "documents">;
+  readonly answerSchema: object;
+  /** Why the last attempt was not accepted. */
+  readonly error: string | undefined;
+  readonly hasDraft: boolean;
+  readonly lean: boolean;
+}
+
+export function promptFor(brief: Brief, setting: Setting): string {
+  const { worker, instruction, scope, commands } = brief;
+  const { roster, config, state, error, lean } = setting;
+  const material: Material[] = [
+    ...brief.material,
+    { heading: "Hard constraints", text: state.casting.constraints.join("\n") },
+    { heading: "Corrections and answers from the people who ordered this", text: state.request.notes.join("\n\n") },
+    { heading: "Why the last attempt was not accepted", text: error ?? "" },
+  ];
+  return [
+    roster.contract.trim(),
+    `# You are the ${worker.role}`,
+    ...expertise(worker, setting),
+    "# Your job",
+    instruction,
+    ...material
+      .filter(({ text, spare }) => text.trim() !== "" && !(lean && spare))
+      .map(
+        ({ heading, text }) => `## ${heading}\n\n${codeBlock("text", lean ? shortened(text, LEAN_CHARACTERS) : text)}`,
+      ),
+    setting.hasDraft ? "The last attempt's edits are already in your folder." : "",
+    "# Limits",
+    limits(scope, config),
+    commands.length > 0 && scope.files.length > 0 ? `Verify with:\n\n${codeBlock("sh", commands.join("\n"))}` : "",
+    lean ? "The last attempt ran out of context. Read only what you need, and keep command output short." : "",
+    "# Your answer",
+    ANSWER,
+    codeBlock("json", JSON.stringify(setting.answerSchema)),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+/** The seat's own prompts, then the route's: the primary joins the builder, and the lens a checker. */
+function expertise(worker: Worker, { roster, state: { casting }, lean }: Setting): string[] {
+  const routed = isChecking(worker.duty) ? casting.lens : worker.duty === "build" ? casting.persona : null;
+  const ids = new Set([worker.persona, ...(lean ? [] : [worker.backed_by, routed])]);
+  const [own, ...others] = [...ids].flatMap((id) => roster.personas.get(id ?? "") ?? []);
+  return [
+    own?.prompt ?? "",
+    roster.checklists.get(worker.checklist ?? "")?.trim() ?? "",
+    ...others.map(({ name, prompt }) => `## Bring this expertise too, within your own role: ${name}\n\n${prompt}`),
+  ];
+}
+
+function limits({ files, tests }: Scope, { protected_paths }: RunConfig): string {
+  const never = protected_paths.length > 0 ? ` Nobody may change ${protected_paths.join(", ")}.` : "";
+  if (files.length === 0) return `You are read-only: change no file.${never}`;
+  const where =
+    files === "any"
+      ? "You may change any file."
+      : `You may change only these files:\n\n${codeBlock("text", shortList(files))}`;
+  return `${where}\n\n${TEST_RULES[tests]}${never}`;
+}
+
+function shortList(files: readonly string[]): string {
+  const more = files.length - MAX_LISTED_FILES;
+  return [...files.slice(0, MAX_LISTED_FILES), ...(more > 0 ? [`and ${more} more files of the change`] : [])].join(
+    "\n",
+  );
+}
+
+/** Keeps both ends: a test runner names the failure early, and sums up last. */
+export function shortened(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  return `${text.slice(0, limit / 2)}\n[${text.length - limit} characters left out]\n${text.slice(-limit / 2)}`;
+}

@@ -1,0 +1,35 @@
+// What counts as a test, or as a setting that decides which tests run.
+
+export const RUNNER_CONFIG: readonly RegExp[] = [
+  /(?:^|\/)(?:jest|vitest|playwright|cypress|karma|ava|wdio|web-test-runner)\.(?:[\w-]+\.)?(?:config|conf|workspace|setup)\.\w+$/,
+  /(?:^|\/)(?:\.(?:mocharc|nycrc|c8rc|taprc)(?:\.\w+)?|\.rspec|\.npmrc|\.coveragerc|sitecustomize\.py|setupTests\.\w+)$/,
+  /(?:^|\/)(?:\.?pytest\.(?:ini|toml)|tox\.ini|noxfile\.py|phpunit\.xml(?:\.dist)?|nextest\.toml|\.cargo\/config(?:\.toml)?)$/,
+];
+
+/** Keys of package.json that configure a test runner. */
+export const PACKAGE_KEYS: readonly string[] = ["jest", "mocha", "ava", "tap", "vitest", "nyc", "c8"];
+
+/** Files that hold other things too, and the lines or sections of them that concern tests. */
+export const MIXED_CONFIG: readonly (readonly [file: RegExp, part: RegExp])[] = [
+  [/(?:^|\/)(?:pyproject\.toml|setup\.cfg)$/, /^\[tool[.:]pytest.*(?:\n(?!\[).*)*/gm],
+  [/(?:^|\/)Cargo\.toml$/, /^\[\[test\]\].*(?:\n(?!\[).*)*|^(?:autotests|test|doctest|harness|default-members) ?=.*/gm],
+  [/(?:^|\/)(?:GNUmakefile|[Mm]akefile|[Jj]ustfile)$/, /^[\w-]{0,40}(?:test|check)[\w-]{0,40} ?:.*(?:\n[\t ].*)*/gm],
+  [/(?:^|\/)vite\.config\.\w+$/, /^([\t ]{0,16})test: ?\{.*(?:\n\1[\t ].*)*/gm],
+  [/(?:^|\/)pom\.xml$/, /^.{0,200}(?:skipTests|maven\.test\.|surefire|<exclude>|testFailureIgnore).*/gm],
+  [/\.gradle(?:\.kts)?$/, /^(?:tasks\.)?(?:test|named\W+test|withType\W+Test)\b.*(?:\n[\t ].*)*/gm],
+];
+
+/** Languages that keep tests inside source files, and the start of such a test or block of tests. */
+export const INLINE_TESTS: readonly (readonly [file: RegExp, start: RegExp])[] = [
+  [/\.rs$/, /^\s*#!?\[(?:cfg\w*\(.{0,200}\btest\b|(?:\w+::)?(?:test|rstest|test_case)\b)/],
+  [/\.zig$/, /^\s*test\b/],
+];
+
+/** Recognises a test that lives under an unconventional name. */
+export const ASSERTS = /\b(?:assert\w*[.( ]|expect\(|(?:test|it|describe)\(["'`]|def test_)/;
+
+/** Files under a test folder that tests use, and that a runner cannot be pointed at. */
+export const TEST_SUPPORT =
+  /(?:^|\/)(?:_*(?:fixtures?|mocks?|snapshots?)_*|testdata|support|helpers?)\/|(?:^|\/)(?:conftest|__init__|(?:\w+[_-])?(?:helpers?|utils?|setup))\.\w+$|\.(?:snap|json|ya?ml|txt|md|csv|xml|html|toml)$/i;
+
+export const IMPORT_LINE = /^(?:import\b|from \S+ import\b|(?:pub )?use\s|using\s|#include\b|\} from\b)|\brequire\(/;

@@ -1,0 +1,54 @@
+import type { Config } from "../config/schema.ts";
+import type { Recipe } from "../roster/recipe.ts";
+import type { Roster } from "../roster/roster.ts";
+import type { Crew } from "./crew/crew.ts";
+import type { RunState, STOPS } from "./state.ts";
+import type { Verifier } from "./verifier.ts";
+import type { RunRepository } from "./workspace/run-repository.ts";
+import type { Worktrees } from "./workspace/worktrees.ts";
+
+/** A run at work: its state, which the steps change in place, and what they work with. */
+export interface Run {
+  readonly state: RunState;
+  readonly config: Config;
+  readonly roster: Roster;
+  /** The current one, with the config's overrides. */
+  readonly recipe: Recipe;
+  readonly crew: Crew;
+  readonly repository: RunRepository;
+  readonly worktrees: Worktrees;
+  readonly verifier: Verifier;
+  readonly progress: Progress;
+  /** Fires, with a Stop as its reason, when all work must end at once. */
+  readonly signal: AbortSignal;
+  /** Once set, no agent starts; those at work may finish. */
+  stopping?: Stop;
+  /** Takes turns at moving the head. */
+  readonly exclusively: <T>(work: () => Promise<T>) => Promise<T>;
+  /** Synchronous, so that what is saved is always a state that the steps left whole. */
+  save(): void;
+}
+
+/** Texts may quote agents and tasks, so they are untrusted. */
+export interface Progress {
+  note(text: string): void;
+  /** Returns the function that reports its end. */
+  begin(activity: string): (outcome: string) => void;
+}
+
+/** Ends a run short of completion. The work is kept, and the run can be resumed. */
+export class Stop extends Error {
+  readonly status: (typeof STOPS)[number];
+
+  constructor(status: Stop["status"], reason: string) {
+    super(reason);
+    this.name = "Stop";
+    this.status = status;
+  }
+}
+
+export function remark(run: Run, text: string): void {
+  if (run.state.remarks.includes(text)) return;
+  run.state.remarks.push(text);
+  run.progress.note(text);
+}

@@ -1,0 +1,105 @@
+import { posix } from "node:path";
+import type * as z from "zod";
+import type { Phase } from "../../waves/task.ts";
+import { answerSchema } from "../answers.ts";
+import type { AgentReply } from "../crew/crew.ts";
+import { type Brief, promptFor } from "../prompts/prompt.ts";
+import { leftOf, NOTHING, plus, usedUp } from "../rules/budget.ts";
+import { type Run, Stop } from "../run.ts";
+import type { Spend } from "../state.ts";
+import type { Work } from "../workspace/run-repository.ts";
+
+/** An agent that works longer than this is taken to hang. */
+const MAX_AGENT_SECONDS = 45 * 60;
+
+export interface Assignment<R> extends Brief {
+  readonly title: string;
+  readonly wave: Phase | null;
+  /** The files that are its own, where the scope allows more. */
+  readonly files?: readonly string[];
+  readonly result: z.ZodType<R>;
+}
+
+export interface Try {
+  readonly number: number;
+  readonly error: string | undefined;
+  readonly lean: boolean;
+  /** An earlier attempt's edits, to go on from. */
+  readonly draft: Work | undefined;
+}
+
+export interface Attempted {
+  readonly reply: AgentReply;
+  /** What git shows, whatever the agent says. */
+  readonly work: Work;
+  /** A path that the agent names, from the repository's root. */
+  readonly relative: (path: string) => string;
+}
+
+/** Starts one agent on the current head, in a worktree of its own, and books what it spent. */
+export function attempt<R>(run: Run, job: Assignment<R>, { number, error, lean, draft }: Try): Promise<Attempted> {
+  const { state, repository, worktrees } = run;
+  const { role, persona, policy, model_profile } = job.worker;
+  const isReadOnly = job.scope.files.length === 0;
+  allowance(run, job);
+  const from = state.head;
+
+  return worktrees.lend(from, async (worktree) => {
+    const clashes = draft ? await repository.conflicts(draft, from) : [];
+    const start = draft ? await repository.apply(draft, from, "Draft", (path) => !clashes.includes(path)) : from;
+    // If setup fails here, the agent may be the one to mend it; verification will tell.
+    await worktree.checkOut(start, isReadOnly ? undefined : worktrees.setup);
+
+    const left = allowance(run, job);
+    const schema = answerSchema(job.result);
+    const setting = { roster: run.roster, config: run.config.run, state, error, lean };
+    const deadline = new AbortController();
+    const timer = setTimeout(() => deadline.abort(), Math.min(left.seconds, MAX_AGENT_SECONDS) * 1000);
+    const began = performance.now();
+    const reply = await run.crew
+      .agent({
+        folder: worktree.folder,
+        signal: AbortSignal.any([run.signal, deadline.signal]),
+        profile: model_profile,
+        task: {
+          role,
+          persona,
+          policy: isReadOnly ? "read-only" : policy,
+          wave: job.wave,
+          title: job.title,
+          files: job.files ?? (job.scope.files === "any" ? [] : job.scope.files),
+          attempt: number,
+        },
+        prompt: promptFor(job, { ...setting, answerSchema: schema, hasDraft: start !== from }),
+        answerSchema: schema,
+        left,
+      })
+      .finally(() => clearTimeout(timer));
+
+    state.spent.total = plus(state.spent.total, reply.usage);
+    const seconds = (performance.now() - began) / 1000;
+    state.spent.roles[role] = plus(state.spent.roles[role] ?? NOTHING, { ...reply.usage, seconds });
+    run.save();
+
+    const tree = await worktree.snapshot();
+    const commit = tree === (await repository.treeOf(from)) ? from : await repository.commit(tree, from, "Draft");
+    const relative = (path: string): string => posix.relative(worktree.folder, posix.resolve(worktree.folder, path));
+    return { reply, work: { from, commit }, relative };
+  });
+}
+
+/** What the agent may spend. The run's own time is left to its deadline. @throws Stop if no agent may start. */
+function allowance({ state, recipe, signal, stopping }: Run, { worker }: Brief): Spend {
+  signal.throwIfAborted();
+  if (stopping) throw stopping;
+  const all = { ...leftOf(recipe.budget, state), seconds: Infinity };
+  const own = leftOf(worker.budget, state, worker.role);
+  const [runLimit, roleLimit] = [usedUp(recipe.budget, all), usedUp(worker.budget, own)];
+  if (runLimit) throw new Stop("budget_exhausted", `The run's budget of ${runLimit} is spent.`);
+  if (roleLimit) throw new Stop("budget_exhausted", `The ${worker.role}'s budget of ${roleLimit} is spent.`);
+  return {
+    tokens: Math.min(all.tokens, own.tokens),
+    cost_usd: Math.min(all.cost_usd, own.cost_usd),
+    seconds: own.seconds,
+  };
+}

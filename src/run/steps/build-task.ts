@@ -1,0 +1,121 @@
+import type * as z from "zod";
+import { PHASE_OF } from "../../waves/task.ts";
+import { workResult } from "../answers.ts";
+import { JOBS } from "../prompts/instructions.ts";
+import { taskMaterial } from "../prompts/material.ts";
+import { type CommitType, typeOfRequest } from "../rules/commit-subject.ts";
+import { dueTests } from "../rules/due-tests.ts";
+import { type Worker, workerFor } from "../rules/turns.ts";
+import { type Run, remark } from "../run.ts";
+import type { RunTask } from "../state.ts";
+import { carryOut, type Failure, type Job } from "./job.ts";
+import { check, failureOf, testFilesCommand, verifySoFar, withoutTests } from "./verify.ts";
+import { testJob } from "./write-tests.ts";
+
+export type WorkResult = z.output<typeof workResult>;
+
+export const NO_DIFF: Failure = { kind: "agent", error: "Nothing was changed." };
+
+/**
+ * Sees one task through: its own agent, with retries, and then the fixer. Returns the last failure if both fail.
+ * @param alone whether it has its wave to itself, so that the wave's verification is its own.
+ */
+export async function doTask(run: Run, task: RunTask, alone: boolean): Promise<Failure | undefined> {
+  const { state, recipe } = run;
+  const isTest = task.kind === "test";
+  const jobFor = (worker: Worker): Promise<Job<unknown> | Job<WorkResult>> =>
+    isTest ? testJob(run, task, worker) : buildJob(run, task, worker, alone);
+  const perform = async (worker: Worker, error?: string): Promise<Failure | undefined> => {
+    const job = (await jobFor(worker)) as Job<unknown>;
+    const takeOver = error === undefined ? {} : { error, tries: 1, instruction: `${JOBS.takeOver} ${job.instruction}` };
+    const failure = await carryOut(run, { ...job, ...takeOver });
+    if (failure?.kind !== "faulty-test") return failure;
+    await correctTests(run, failure.error);
+    return perform(worker, error);
+  };
+
+  let failure = await perform(workerFor(isTest ? "test" : "build", recipe, state));
+  // No fixer can make a test fail for behaviour that is already there.
+  if (failure && failure.kind !== "not-red") failure = await perform(workerFor("fix", recipe, state), failure.error);
+  if (failure) task.status = "failed";
+  return failure;
+}
+
+async function buildJob(run: Run, task: RunTask, worker: Worker, alone: boolean): Promise<Job<WorkResult>> {
+  const { state, config } = run;
+  const ownTests = (): { own: string[]; later: string[] } => {
+    const { due, later } = dueTests(state.tasks, [task]);
+    const before = dueTests(state.tasks, []).due;
+    return { own: due.filter((file) => !before.includes(file)), later };
+  };
+  const { test, typecheck } = config.run.verify;
+  return {
+    key: task.id,
+    worker,
+    title: task.title,
+    wave: PHASE_OF[task.kind],
+    scope: { files: task.files.length === 0 ? "any" : task.files, tests: "frozen" },
+    instruction: JOBS.build,
+    material: await taskMaterial(run, task),
+    commands: [testFilesCommand(run, ownTests().own) ?? test, typecheck].filter((command) => command !== undefined),
+    result: workResult,
+    commit: { type: commitType(run, task), title: task.title },
+    objection: (result, notes) => complaintIn(run, result, notes),
+    async judge({ work }) {
+      if (work.commit === work.from) return NO_DIFF;
+      if (alone) {
+        const { failure, verification } = await verifySoFar(run, work.commit, [task]);
+        return failure ?? { proved: verification.tests === "passed" };
+      }
+      // A neighbour that has landed since may have made more tests due, but this commit lacks its work.
+      const isCurrent = work.from === state.head;
+      const { own, later } = ownTests();
+      const command = isCurrent
+        ? testFilesCommand(run, own)
+        : testFilesCommand(
+            run,
+            own.filter((file) => isOnlyFor(run, task, file)),
+          );
+      if (!command) return { proved: false };
+      const outcome = await check(run, await withoutTests(run, work.commit, later), command);
+      return outcome.exitCode === 0 ? { proved: true } : failureOf(outcome);
+    },
+    accept(_result, changed) {
+      task.status = "completed";
+      task.changed = changed;
+    },
+  };
+}
+
+function isOnlyFor({ state }: Run, task: RunTask, file: string): boolean {
+  const tests = state.tasks.filter((test) => test.tests.includes(file)).map(({ id }) => id);
+  return state.tasks.every((other) => other === task || !other.depends_on.some((id) => tests.includes(id)));
+}
+
+function commitType({ state }: Run, { kind }: RunTask): CommitType {
+  return kind === "docs" || kind === "refactor" ? kind : typeOfRequest(state.request);
+}
+
+function authorOf({ state }: Run, complaint: string): RunTask | undefined {
+  const [file = ""] = complaint.split("\n");
+  return state.tasks.find(
+    ({ kind, changed, corrected }) => kind === "test" && !corrected && changed.some((path) => file.includes(path)),
+  );
+}
+
+/** A faulty test goes back to its author once. After that, the complaint is just the agent's failure or question. */
+export function complaintIn(run: Run, { faulty_test }: WorkResult, notes: string): Failure | undefined {
+  const error = `The test ${faulty_test.replace(/\s+/g, " ").slice(0, 500)} is said to be faulty.\n${notes}`;
+  return faulty_test !== "" && authorOf(run, error) ? { kind: "faulty-test", error } : undefined;
+}
+
+export async function correctTests(run: Run, complaint: string): Promise<void> {
+  const task = authorOf(run, complaint);
+  if (!task) return;
+  task.corrected = true;
+  const head = run.state.head;
+  const failure = await carryOut(run, await testJob(run, task, workerFor("test", run.recipe, run.state), complaint));
+  if (failure) delete run.state.drafts[task.id];
+  const ending = failure || head === run.state.head ? "they stand as written" : "it changed them";
+  remark(run, `The tests in ${task.changed.join(", ")} went back to their author after a complaint; ${ending}.`);
+}

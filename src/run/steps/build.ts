@@ -1,0 +1,86 @@
+import { planWaves } from "../../waves/waves.ts";
+import { isOpen } from "../rules/due-tests.ts";
+import { linkStories, wholeTasks } from "../rules/task-contract.ts";
+import { workerFor } from "../rules/turns.ts";
+import { type Run, Stop } from "../run.ts";
+import type { RunWave } from "../state.ts";
+import { doTask } from "./build-task.ts";
+import { goSolo, repairWave } from "./mend.ts";
+import { together } from "./together.ts";
+import { unverified, verifyAll, verifySoFar } from "./verify.ts";
+import { settleRed } from "./write-tests.ts";
+
+/** Lays the tasks out in waves. Without a planner they are tests and then code, for the request or for each story. */
+export function layOutWaves({ state, recipe }: Run): void {
+  if (state.waves.length > 0) return;
+  if (state.tasks.length === 0) {
+    const byStory = state.stories.flatMap(({ id, title, acceptance }) => wholeTasks(title, acceptance, id));
+    state.tasks = byStory.length > 0 ? byStory : wholeTasks(state.request.title, []);
+  }
+  // Stories order the waves, but no task is held to another story's tests.
+  const { waves } = planWaves(linkStories(state.tasks, state.stories), {
+    maxAgents: Math.max(2, recipe.max_concurrency),
+  });
+  state.waves = waves.map(({ id, phase, tasks }) => ({
+    id,
+    phase,
+    tasks: tasks.map((task) => task.id),
+    status: "pending",
+  }));
+}
+
+/** The builder's turn: every wave, with verification between. */
+export async function build(run: Run): Promise<void> {
+  const { state } = run;
+  for (const wave of state.waves.filter(({ status }) => status === "pending" || status === "failed")) {
+    const fallback = await runWave(run, wave);
+    run.save();
+    if (!fallback) continue;
+    await goSolo(run, fallback.reason, fallback.error);
+    const { verification } = await verifyAll(run, state.head);
+    for (const rest of state.waves.slice(state.waves.indexOf(wave)))
+      Object.assign(rest, { status: "completed", verification });
+    break;
+  }
+  await settleRed(run);
+}
+
+async function runWave(run: Run, wave: RunWave): Promise<{ reason: string; error: string } | undefined> {
+  const { state } = run;
+  const tasks = state.tasks.filter(({ id }) => wave.tasks.includes(id));
+  const { parallel } = workerFor(wave.phase === "T" ? "test" : "build", run.recipe, state);
+  run.progress.note(`Wave ${wave.id}: ${tasks.length === 1 ? "1 task" : `${tasks.length} tasks`}`);
+  const failures = await together(run, tasks.filter(isOpen), parallel, (task) => doTask(run, task, tasks.length === 1));
+  const failure = failures.find((one) => one !== undefined);
+  wave.status = failure ? "failed" : "pending";
+
+  if (wave.phase === "T") {
+    if (failure)
+      throw new Stop("failed", `Wave ${wave.id} gave no tests that fail for the missing behaviour. ${failure.error}`);
+    const isRed = tasks.some(({ status }) => status === "completed");
+    wave.status = isRed ? "completed" : "skipped";
+    wave.verification = { ...unverified(), tests: isRed ? "red" : "skipped" };
+    return undefined;
+  }
+  if (failure) {
+    const what =
+      failure.kind === "conflict"
+        ? "has a conflict that could not be resolved"
+        : "has a task that the fixer could not finish";
+    return { reason: `Wave ${wave.id} ${what}.`, error: failure.error };
+  }
+
+  const end = run.progress.begin(`Verifying wave ${wave.id}`);
+  const verified = await verifySoFar(run, state.head, []);
+  end(verified.failure?.error.split("\n")[0] ?? "done");
+  wave.verification = verified.verification;
+  const second = verified.failure && (await repairWave(run, wave.phase, verified.failure));
+  wave.status = second ? "failed" : "completed";
+  if (second)
+    return {
+      reason: `Wave ${wave.id} failed verification twice in a row.`,
+      error: verified.failure?.error ?? second.error,
+    };
+  if (verified.failure) wave.verification = (await verifySoFar(run, state.head, [])).verification;
+  return undefined;
+}

@@ -1,0 +1,101 @@
+import type { Phase } from "../../waves/task.ts";
+import { workResult } from "../answers.ts";
+import { JOBS } from "../prompts/instructions.ts";
+import { changeMaterial, documentsFor, outlineMaterial, requestMaterial } from "../prompts/material.ts";
+import { typeOfRequest } from "../rules/commit-subject.ts";
+import { isOpen } from "../rules/due-tests.ts";
+import { workerFor } from "../rules/turns.ts";
+import { type Run, Stop } from "../run.ts";
+import { CHECKS } from "../state.ts";
+import { complaintIn, correctTests, NO_DIFF, type WorkResult } from "./build-task.ts";
+import { carryOut, type Failure, type Job } from "./job.ts";
+import { type Verified, verifyAll, verifySoFar } from "./verify.ts";
+
+// Jobs on the work as a whole, for when it fails although no one task does.
+
+type Mending = Pick<Job<WorkResult>, "key" | "worker" | "title" | "wave" | "instruction" | "material" | "scope"> &
+  Partial<Pick<Job<WorkResult>, "tries" | "error" | "commit" | "accept">>;
+
+export function verifyCommands({ config }: Run): string[] {
+  return CHECKS.flatMap((name) => config.run.verify[name] ?? []);
+}
+
+/** Has an agent change the code until `verify` passes. Returns the last failure if it does not. */
+export async function mend(
+  run: Run,
+  mending: Mending,
+  verify: (commit: string) => Promise<Verified>,
+): Promise<Failure | undefined> {
+  const failure = await carryOut<WorkResult>(run, {
+    commands: verifyCommands(run),
+    result: workResult,
+    commit: { type: "fix", title: mending.title },
+    objection: (result, notes) => complaintIn(run, result, notes),
+    judge: async ({ work }) =>
+      work.commit === work.from ? NO_DIFF : ((await verify(work.commit)).failure ?? { proved: true }),
+    accept() {},
+    ...mending,
+  });
+  if (failure?.kind !== "faulty-test") return failure;
+  await correctTests(run, failure.error);
+  return (await verify(run.state.head)).failure && mend(run, mending, verify);
+}
+
+/** Each task of a wave passed alone, but not all together. */
+export async function repairWave(run: Run, wave: Phase, { error }: Failure): Promise<Failure | undefined> {
+  const built = run.state.tasks.filter((task) => task.kind !== "test" && !isOpen(task));
+  const files = built.some((task) => task.files.length === 0)
+    ? "any"
+    : [...new Set(built.flatMap((task) => task.files))];
+  const job: Mending = {
+    key: "repair",
+    worker: workerFor("fix", run.recipe, run.state),
+    title: "Make the tasks work together",
+    wave,
+    instruction: JOBS.repair,
+    material: [outlineMaterial(built, "The tasks so far"), ...(await changeMaterial(run))],
+    scope: { files, tests: "frozen" },
+    tries: 1,
+    error,
+  };
+  return mend(run, job, (commit) => verifySoFar(run, commit, []));
+}
+
+/** The last resort: one agent with the full context does whatever is left. @throws Stop if that fails too. */
+export async function goSolo(run: Run, reason: string, error?: string): Promise<void> {
+  const { state } = run;
+  state.fallbackReason = reason;
+  run.progress.note(`One agent takes over: ${reason}`);
+  run.save();
+  const worker = workerFor("build", run.recipe, state);
+  const left = state.tasks.filter(isOpen);
+  const job: Mending = {
+    key: "solo",
+    worker,
+    title: state.request.title,
+    wave: "I",
+    instruction: `${JOBS.solo} ${JOBS.build}`,
+    material: [
+      requestMaterial(state),
+      ...documentsFor(worker, state),
+      outlineMaterial(left, "Tasks that are not done"),
+      ...(await changeMaterial(run)),
+    ],
+    scope: { files: "any", tests: "frozen" },
+    tries: 1,
+    ...(error !== undefined && { error }),
+    commit: { type: typeOfRequest(state.request), title: state.request.title },
+    accept(_result, changed) {
+      for (const task of left) {
+        Object.assign(task, {
+          status: "completed",
+          changed: changed.filter((path) => task.files.length === 0 || task.files.includes(path)),
+        });
+        delete state.drafts[task.id];
+      }
+      delete state.drafts.repair;
+    },
+  };
+  const failure = await mend(run, job, (commit) => verifyAll(run, commit));
+  if (failure) throw new Stop("failed", `One agent with the full context failed too. ${failure.error}`);
+}

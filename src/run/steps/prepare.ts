@@ -1,0 +1,106 @@
+import type * as z from "zod";
+import { documentResult, planResult, storiesResult } from "../answers.ts";
+import { JOBS } from "../prompts/instructions.ts";
+import { documentsFor, outlineMaterial, requestMaterial, storyMaterial } from "../prompts/material.ts";
+import { shortened } from "../prompts/prompt.ts";
+import { READ_ONLY } from "../rules/edits.ts";
+import { runTask, wholeTasks, whyRefused, whyStoriesRefused } from "../rules/task-contract.ts";
+import type { Turn } from "../rules/turns.ts";
+import { type Run, Stop } from "../run.ts";
+import type { RunTask } from "../state.ts";
+import { carryOut } from "./job.ts";
+
+// The read-only turns before anything is built: documents, stories and the task contract.
+
+const MAX_DOCUMENT = 30_000;
+
+interface Paper<R> {
+  readonly instruction: string;
+  readonly result: z.ZodType<R>;
+  whyRefused(result: R): string | undefined;
+  keep(result: R): void;
+}
+
+export function prepare(run: Run, turn: Turn): Promise<void> {
+  const { state, config } = run;
+  const { worker, story } = turn;
+  if (worker.duty === "plan") {
+    return write(run, turn, {
+      instruction: JOBS.plan,
+      result: planResult,
+      whyRefused: ({ tasks, cannot_split }) =>
+        cannot_split ? undefined : whyRefused(tasks, config.run.protected_paths),
+      keep: (plan) => {
+        state.tasks = [...state.tasks.filter((task) => story && task.story !== story.id), ...tasksOf(run, turn, plan)];
+        // Planners finish in any order, and the waves must not depend on which.
+        const place = (task: RunTask): number => state.stories.findIndex(({ id }) => id === task.story);
+        state.tasks.sort((a, b) => place(a) - place(b));
+      },
+    });
+  }
+  if (worker.produces.includes("stories")) {
+    return write(run, turn, {
+      instruction: JOBS.stories,
+      result: storiesResult,
+      whyRefused: ({ stories }) => whyStoriesRefused(stories),
+      keep: ({ stories }) => {
+        state.stories = stories;
+        state.documents.stories = stories
+          .map(storyMaterial)
+          .map(({ heading, text }) => `${heading}: ${text}`)
+          .join("\n\n");
+      },
+    });
+  }
+  return write(run, turn, {
+    instruction: `${JOBS.document} It is known as: ${worker.produces.join(", ") || "notes"}.`,
+    result: documentResult,
+    whyRefused: ({ document }) => (document.trim() === "" ? "The document is empty." : undefined),
+    keep: ({ document }) => {
+      const text = shortened(document, MAX_DOCUMENT);
+      for (const name of worker.produces)
+        state.documents[name] = story ? `${state.documents[name] ?? ""}\n\n${text}` : text;
+    },
+  });
+}
+
+function tasksOf({ state }: Run, { story }: Turn, { tasks, cannot_split }: z.output<typeof planResult>): RunTask[] {
+  const title = story?.title ?? state.request.title;
+  if (cannot_split) {
+    state.fallbackReason = `The planner found that the work cannot be split: ${shortened(cannot_split, 500)}`;
+    const acceptance = [...(story?.acceptance ?? []), ...tasks.slice(0, 30).flatMap((task) => task.acceptance)];
+    return wholeTasks(title, [...new Set(acceptance)], story?.id);
+  }
+  return tasks.map((task) => runTask(task, false, story?.id));
+}
+
+async function write<R>(run: Run, { key, worker, story }: Turn, paper: Paper<R>): Promise<void> {
+  const { state } = run;
+  const earlier = worker.duty === "plan" ? state.tasks.filter((task) => task.story === story?.id) : [];
+  const failure = await carryOut(run, {
+    key,
+    worker,
+    title: story ? `${story.id} ${story.title}` : state.request.title,
+    wave: null,
+    scope: READ_ONLY,
+    instruction: paper.instruction,
+    material: [
+      requestMaterial(state),
+      ...documentsFor(worker, state),
+      ...(story ? [storyMaterial(story), { heading: "Your part", text: `Story ${story.id} alone.` }] : []),
+      outlineMaterial(earlier, "The plan so far, which yours replaces"),
+    ],
+    commands: [],
+    result: paper.result,
+    commit: { type: "docs", title: key },
+    async judge({ result }) {
+      const refusal = paper.whyRefused(result);
+      return refusal ? { kind: "rejected", error: `The answer was refused.\n${refusal}` } : { proved: false };
+    },
+    accept(result) {
+      paper.keep(result);
+      state.done.push(key);
+    },
+  });
+  if (failure) throw new Stop("failed", `The ${worker.role} gave nothing usable. ${failure.error}`);
+}

@@ -1,0 +1,96 @@
+import { isChecking } from "../../roster/duty.ts";
+import { checkResult } from "../answers.ts";
+import { JOBS } from "../prompts/instructions.ts";
+import {
+  changeMaterial,
+  documentsFor,
+  findingsMaterial,
+  outlineMaterial,
+  requestMaterial,
+  storyMaterial,
+} from "../prompts/material.ts";
+import { shortened } from "../prompts/prompt.ts";
+import { READ_ONLY, type Scope } from "../rules/edits.ts";
+import { cleanPath } from "../rules/task-contract.ts";
+import { isTestFile } from "../rules/test-parts.ts";
+import type { Turn } from "../rules/turns.ts";
+import { type Run, remark, Stop } from "../run.ts";
+import { carryOut } from "./job.ts";
+import { verifyCommands } from "./mend.ts";
+import { openFindings, rework } from "./rework.ts";
+import { verifyAll } from "./verify.ts";
+
+const MAX_FINDINGS = 50;
+const MAX_MESSAGE = 1000;
+
+/** A turn on the built change: a checker's, or that of a later writer such as the designer. */
+export async function review(run: Run, turn: Turn): Promise<void> {
+  const { state } = run;
+  while (!state.done.includes(turn.key)) {
+    if (openFindings(state, turn.key).length > 0) await rework(run, turn);
+    await lookOver(run, turn);
+  }
+}
+
+async function lookOver(run: Run, turn: Turn): Promise<void> {
+  const { state, repository } = run;
+  const { key, worker, story } = turn;
+  const checks = isChecking(worker.duty);
+  const earlier = state.findings.filter(({ by, addressed }) => by === key && addressed);
+  const failure = await carryOut(run, {
+    key,
+    worker,
+    title: story ? `${story.id} ${story.title}` : state.request.title,
+    wave: null,
+    scope: await scopeOf(run, turn),
+    instruction: checks ? JOBS.check : `${JOBS.improve} Leave \`result.findings\` empty.`,
+    material: [
+      requestMaterial(state),
+      ...documentsFor(worker, state),
+      ...(story ? [storyMaterial(story), { heading: "Your part", text: `Story ${story.id} alone.` }] : []),
+      outlineMaterial(
+        state.tasks.filter((task) => task.kind !== "test" && (!story || task.story === story.id)),
+        "What was planned",
+      ),
+      ...(await changeMaterial(run)),
+      findingsMaterial(earlier, "Your earlier findings, which the implementer has since worked on"),
+    ],
+    commands: verifyCommands(run),
+    result: checkResult,
+    commit: { type: checks ? "refactor" : "feat", title: `Apply the ${worker.role}'s changes` },
+    async judge({ result, work, isLastTry }) {
+      if (work.commit === work.from) return { proved: false };
+      const { failure } = await verifyAll(run, work.commit);
+      if (!failure) return { proved: true };
+      const blocks = checks && result.findings.some(({ blocking }) => blocking);
+      // A failing test is the best evidence for a finding, and the implementer must then pass it.
+      if (blocks && (await repository.paths(work)).every(isTestFile)) return { proved: false };
+      if (!blocks && !isLastTry) return failure;
+      remark(run, `The ${worker.role}'s own edits failed verification and were left out.`);
+      return { proved: false, discard: true };
+    },
+    accept({ findings }) {
+      const ranked = checks ? findings.toSorted((a, b) => Number(b.blocking) - Number(a.blocking)) : [];
+      state.findings = [
+        ...state.findings.filter(({ by, blocking }) => by !== key || blocking),
+        ...ranked.slice(0, MAX_FINDINGS).map(({ file, message, ...finding }) => ({
+          ...finding,
+          by: key,
+          file: file.trim() === "" ? "" : cleanPath(file.slice(0, 500)),
+          message: shortened(message, MAX_MESSAGE),
+          addressed: false,
+        })),
+      ];
+      if (state.purpose === "review" || openFindings(state, key).length === 0) state.done.push(key);
+    },
+  });
+  if (failure) throw new Stop("failed", `The ${worker.role} could not finish. ${failure.error}`);
+}
+
+/** A checker's own files are those of the diff. A writer that builds or documents may need new ones. */
+async function scopeOf({ state, repository }: Run, { worker }: Turn): Promise<Scope> {
+  if (worker.policy === "read-only" || state.purpose === "review") return READ_ONLY;
+  if (!isChecking(worker.duty) && worker.policy === "writer") return { files: "any", tests: "frozen" };
+  const files = await repository.paths({ from: state.base, commit: state.head });
+  return { files, tests: worker.policy === "writer" ? "add" : "frozen" };
+}

@@ -1,0 +1,78 @@
+import * as z from "zod";
+import { JOBS } from "../prompts/instructions.ts";
+import { changeMaterial, findingsMaterial, requestMaterial } from "../prompts/material.ts";
+import { isTestFile } from "../rules/test-parts.ts";
+import { type Turn, workerFor } from "../rules/turns.ts";
+import { type Run, Stop } from "../run.ts";
+import type { Finding, RunState } from "../state.ts";
+import { NO_DIFF } from "./build-task.ts";
+import { carryOut, type Failure } from "./job.ts";
+import { mend, verifyCommands } from "./mend.ts";
+import { verifyAll } from "./verify.ts";
+
+export function openFindings({ findings }: RunState, turn: string): Finding[] {
+  return findings.filter(({ by, blocking, addressed }) => by === turn && blocking && !addressed);
+}
+
+/** One round trip: a checker's blocking findings go back to whoever may act on them. @throws Stop */
+export async function rework(run: Run, { key, worker }: Turn): Promise<void> {
+  const { state, recipe } = run;
+  const open = openFindings(state, key);
+  const block = (why: string): Stop =>
+    new Stop("blocked", `The ${worker.role} has blocking findings, ${why}\n${findingsMaterial(open).text}`);
+  const trips = state.roundTrips[key] ?? 0;
+  if (trips >= recipe.max_role_round_trips) throw block(`and its ${trips} round trips are used up.`);
+
+  // The implementer may not touch tests, so what is wrong with those goes to their author.
+  const aboutTests = open.filter(({ file }) => isTestFile(file));
+  const aboutCode = open.filter(({ file }) => !isTestFile(file));
+  const failure =
+    (aboutTests.length > 0 ? await reworkTests(run, key, aboutTests) : undefined) ??
+    (await reworkCode(run, key, aboutCode));
+  if (failure) throw block(`which could not be addressed. ${failure.error.split("\n")[0]}`);
+  state.roundTrips[key] = trips + 1;
+  run.save();
+}
+
+function markAddressed(findings: readonly Finding[]): void {
+  for (const finding of findings) finding.addressed = true;
+}
+
+async function reworkTests(run: Run, key: string, findings: readonly Finding[]): Promise<Failure | undefined> {
+  return carryOut(run, {
+    key: `${key}:tests`,
+    worker: workerFor("test", run.recipe, run.state),
+    title: "Address findings in the tests",
+    wave: "T",
+    scope: { files: findings.map(({ file }) => file), tests: "write" },
+    instruction: JOBS.rework,
+    material: [requestMaterial(run.state), findingsMaterial(findings), ...(await changeMaterial(run))],
+    commands: verifyCommands(run),
+    result: z.object({}),
+    commit: { type: "test", title: "Address findings in the tests" },
+    // Better tests may fail now; then it is the implementer's turn.
+    judge: async ({ work }) => (work.commit === work.from ? NO_DIFF : { proved: false }),
+    accept: () => markAddressed(findings),
+  });
+}
+
+async function reworkCode(run: Run, key: string, findings: readonly Finding[]): Promise<Failure | undefined> {
+  const { failure } = await verifyAll(run, run.state.head);
+  if (findings.length === 0 && !failure) return undefined;
+  const job = {
+    key: `${key}:code`,
+    worker: workerFor("build", run.recipe, run.state),
+    title: "Address the findings",
+    wave: "I",
+    scope: { files: "any", tests: "frozen" },
+    instruction: findings.length > 0 ? JOBS.rework : JOBS.repair,
+    material: [
+      requestMaterial(run.state),
+      findingsMaterial(findings),
+      { heading: "What fails now", text: failure?.error ?? "" },
+      ...(await changeMaterial(run)),
+    ],
+    accept: () => markAddressed(findings),
+  } as const;
+  return mend(run, job, (commit) => verifyAll(run, commit));
+}

@@ -1,0 +1,78 @@
+import { stringify } from "yaml";
+import { code, codeBlock, details, prose, table } from "../../report/markdown.ts";
+import { firstOf } from "../../report/plan-wording.ts";
+import { shortened } from "../prompts/prompt.ts";
+import type { RunState, RunTask } from "../state.ts";
+import { evidence, findingPlace, findingState, spendCells, verificationWords } from "./wording.ts";
+
+const MAX_LISTED = 15;
+
+/** A run's summary, block by block, the most important first. */
+export function summaryBlocks(state: RunState): string[] {
+  const [why, ...output] = (state.reason ?? "").split("\n");
+  const awaits = state.status === "awaiting_plan_approval";
+  const points = firstOf(evidence(state), MAX_LISTED, "remark", prose);
+  const [tokens, cost, time] = spendCells(state.spent.total);
+  const roles = Object.entries(state.spent.roles).map(([role, spend]) => [prose(role), ...spendCells(spend)]);
+  return [
+    why && !awaits ? `> ${prose(why)}` : "",
+    output.length > 0 ? codeBlock("text", shortened(output.join("\n"), 3000)) : "",
+    points.map((point) => `- ${point}`).join("\n"),
+    findings(state),
+    awaits ? plan(state) : waves(state),
+    ...Object.entries(state.documents).map(([name, text]) =>
+      details(`Document: ${name.replace(/[^\w -]/g, "")}`, codeBlock("markdown", shortened(text, 8000))),
+    ),
+    details(`Spent: ${cost}, ${tokens} tokens, ${time}`, table(["Role", "Tokens", "Cost", "Time"], roles)),
+    details("score_export", codeBlock("yaml", stringify({ score_export: state.casting.score_export }))),
+  ].filter(Boolean);
+}
+
+function findings({ findings, status }: RunState): string {
+  if (findings.length === 0) return status === "completed" ? "The checkers found nothing." : "";
+  const open = findings.toSorted((a, b) => Number(b.blocking && !b.addressed) - Number(a.blocking && !a.addressed));
+  const lines = firstOf(open, MAX_LISTED, "finding", (finding) =>
+    [
+      finding.file && `${code(findingPlace(finding))}:`,
+      prose(finding.message),
+      `(${prose(finding.by)}, ${findingState(finding)})`,
+    ]
+      .join(" ")
+      .trim(),
+  );
+  return `**Findings**\n\n${lines.map((line) => `- ${line}`).join("\n")}`;
+}
+
+function rows({ waves, tasks }: RunState, cells: (task: RunTask, result: string) => string[]): string[][] {
+  return waves.flatMap((wave) =>
+    tasks
+      .filter(({ id }) => wave.tasks.includes(id))
+      .map((task, at) => [
+        at === 0 ? `**${wave.id}**` : "",
+        prose(task.title),
+        ...cells(task, at === 0 ? verificationWords(wave.verification) : ""),
+      ]),
+  );
+}
+
+function files(paths: readonly string[]): string {
+  return firstOf(paths, 5, "file", code).join("<br>");
+}
+
+function plan(state: RunState): string {
+  const cells = (task: RunTask): string[] => [
+    files(task.files) || "any",
+    firstOf(task.acceptance, 5, "item", prose).join("<br>"),
+  ];
+  return table(["Wave", "Task", "Files", "Done when"], rows(state, cells));
+}
+
+function waves(state: RunState): string {
+  if (state.waves.length === 0) return "";
+  const cells = (task: RunTask, result: string): string[] => [
+    task.status === "completed" ? files(task.changed) : task.status,
+    result,
+  ];
+  const outline = state.waves.map(({ id, tasks }) => `${id}:${tasks.length}`).join(" → ");
+  return details(`Waves: ${outline}`, table(["Wave", "Task", "Changed", "Verification"], rows(state, cells)));
+}

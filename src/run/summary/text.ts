@@ -1,0 +1,48 @@
+import { visible } from "../../report/visible.ts";
+import type { RunState, RunWave } from "../state.ts";
+import { evidence, findingPlace, findingState, STATUS_WORDS, spendCells, verificationWords } from "./wording.ts";
+
+/** A run's summary for a terminal. */
+export function summaryText(state: RunState): string {
+  const awaits = state.status === "awaiting_plan_approval";
+  const spend = [...Object.entries(state.spent.roles), ["in all", state.spent.total] as const];
+  const width = Math.max(...spend.map(([role]) => role.length));
+  const section = (heading: string, lines: readonly string[]): string =>
+    lines.length === 0 ? "" : [heading, ...lines.map((line) => `  ${visible(line)}`)].join("\n");
+  return [
+    [`Run ${state.id} (${state.recipe}) ${STATUS_WORDS[state.status]}.`, awaits ? "" : state.reason]
+      .filter(Boolean)
+      .join("\n"),
+    section("Stories", awaits ? state.stories.map(({ id, title }) => `${id}  ${title}`) : []),
+    section(
+      awaits ? "Plan" : "Waves",
+      state.waves.flatMap((wave) => waveLines(state, wave, awaits)),
+    ),
+    section("Evidence", evidence(state)),
+    section(
+      "Findings",
+      state.findings.map((one) => `${findingPlace(one)} ${one.message} (${one.by}, ${findingState(one)})`.trim()),
+    ),
+    section(
+      "Spent",
+      spend.map(([role, amount]) => {
+        const [tokens, cost, time] = spendCells(amount);
+        return `${role.padEnd(width)}  ${tokens.padStart(10)} tokens  ${cost.padStart(7)}  ${time}`;
+      }),
+    ),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function waveLines({ tasks }: RunState, wave: RunWave, inFull: boolean): string[] {
+  const heading = inFull ? wave.id : `${wave.id}  ${verificationWords(wave.verification) || wave.status}`;
+  const lines = tasks
+    .filter(({ id }) => wave.tasks.includes(id))
+    .flatMap(({ title, files, changed, status, acceptance }) =>
+      inFull
+        ? [`  ${title}: ${files.join(", ") || "any file"}`, ...acceptance.map((line) => `    - ${line}`)]
+        : [`  ${title}: ${status === "completed" ? changed.join(", ") : status}`],
+    );
+  return [heading, ...lines];
+}

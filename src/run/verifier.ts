@@ -1,0 +1,58 @@
+import pLimit from "p-limit";
+import type { ShellResult } from "./crew/crew.ts";
+import type { RunRepository } from "./workspace/run-repository.ts";
+import type { Worktree, Worktrees } from "./workspace/worktrees.ts";
+
+export interface Outcome extends ShellResult {
+  readonly command: string;
+  /** It failed, and then passed on the same files. */
+  readonly flaky: boolean;
+  /** It never ran, since the setup failed. */
+  readonly setupFailed: boolean;
+}
+
+/**
+ * Runs verify commands one at a time, since suites share databases, and in a worktree of its own, so that nothing
+ * counts but what is committed.
+ */
+export class Verifier {
+  readonly #oneAtATime = pLimit(1);
+  readonly #known = new Map<string, Outcome>();
+  readonly #repository: RunRepository;
+  readonly #worktrees: Worktrees;
+  readonly #shell: (command: string, folder: string) => Promise<ShellResult>;
+  #worktree: Worktree | undefined;
+  #tree: string | undefined;
+
+  constructor(
+    repository: RunRepository,
+    worktrees: Worktrees,
+    shell: (command: string, folder: string) => Promise<ShellResult>,
+  ) {
+    this.#repository = repository;
+    this.#worktrees = worktrees;
+    this.#shell = shell;
+  }
+
+  /** A failure is tried once more before anybody is blamed. The same files never face the same command twice. */
+  run(commit: string, command: string): Promise<Outcome> {
+    return this.#oneAtATime(async () => {
+      const tree = await this.#repository.treeOf(commit);
+      const outcome = this.#known.get(tree + command) ?? (await this.#try(commit, tree, command));
+      this.#known.set(tree + command, outcome);
+      return outcome;
+    });
+  }
+
+  async #try(commit: string, tree: string, command: string): Promise<Outcome> {
+    this.#worktree ??= await this.#worktrees.create(commit);
+    // Commands on the same files follow each other without a clean-up, since tests may need what a build made.
+    const failure = tree === this.#tree ? undefined : await this.#worktree.checkOut(commit, this.#worktrees.setup);
+    this.#tree = failure ? undefined : tree;
+    if (failure) return { ...failure, command: "run.setup", flaky: false, setupFailed: true };
+
+    const first = await this.#shell(command, this.#worktree.folder);
+    const last = first.exitCode ? await this.#shell(command, this.#worktree.folder) : first;
+    return { ...last, command, flaky: last !== first && last.exitCode === 0, setupFailed: false };
+  }
+}

@@ -60,13 +60,15 @@ export async function scriptedModel(
     response.end();
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
-  onTestFinished(() => {
+  const close = () => {
     server.closeAllConnections();
     server.close();
-  });
+  };
+  onTestFinished(close);
   const url = `http://127.0.0.1:${server.address().port}`;
   return {
     requests,
+    close,
     /** With an empty HOME, all the environment that a run needs. */
     env: {
       PATH: [AGENT_CLIS, process.env.PATH].join(delimiter),

@@ -12,7 +12,7 @@ async function hired(runner, play, { refuse, env, files, run } = {}) {
   const place = site(files);
   const model = await scriptedModel(() => play, refuse);
   const crew = await place.hire({ runner, models: { coding: MODELS[runner] }, ...run }, { ...model.env, ...env });
-  return { ...place, requests: model.requests, ask: (more) => crew.agent(place.job(more)) };
+  return { ...place, requests: model.requests, close: model.close, ask: (more) => crew.agent(place.job(more)) };
 }
 
 describe.each(["claude", "codex"])("the real %s CLI, with a scripted model", (runner) => {
@@ -61,12 +61,25 @@ describe.each(["claude", "codex"])("the real %s CLI, with a scripted model", (ru
   it.each([
     ["limit", { status: 429, message: "Later" }],
     ["crash", { status: 503, message: "Later" }],
-    ["credentials", { status: 404, code: "model_not_found", message: "No such model" }],
+    [
+      "credentials",
+      {
+        status: 404,
+        code: "model_not_found",
+        message: "The model `x` does not exist or you do not have access to it.",
+      },
+    ],
     ["overflow", tooLong[runner]],
   ])("reports a lasting refusal as %s, with what was used before it", async (fault, refusal) => {
     const refuse = (count) => (count > 0 ? refusal : undefined);
     const { ask } = await hired(runner, { commands: ["true"], answer }, { refuse });
     expect(await ask()).toMatchObject({ fault, usage: { tokens: TOKENS_PER_REPLY } });
+  });
+
+  it("gives up on a provider that cannot be reached", async () => {
+    const { ask, close } = await hired(runner, { answer });
+    close();
+    expect(await ask()).toMatchObject({ fault: "crash", message: expect.stringMatching(/connect/i) });
   });
 
   it("counts what a killed agent had used", async () => {

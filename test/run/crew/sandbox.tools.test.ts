@@ -95,6 +95,15 @@ describe("the sandbox", () => {
     expect(await crew.shell(which("touch", [`${home}/.cargo/bin/x`, "~/.rustup/x"]), place)).toEqual(ok(""));
   });
 
+  it("lets a version manager rewrite its shims, in a copy", async () => {
+    const { hire, place, write, home } = site();
+    write(home, { ".pyenv/shims/pipish": '#!/bin/sh\ncp "$0" ~/.pyenv/shims/installed && echo done' });
+    const crew = await hire(idle, { PATH: `${home}/.pyenv/shims:${process.env.PATH}` });
+    expect(await crew.shell("pipish", place)).toEqual(ok("done\n"));
+    expect((await crew.shell("command -v installed", place)).exitCode).toBe(0);
+    expect(existsSync(`${home}/.pyenv/shims/installed`)).toBe(false);
+  });
+
   it("keeps the user's package mirror, without its token", async () => {
     const { hire, place, write, home } = site();
     write(home, { ".npmrc": "registry=http://127.0.0.1:9/\n//127.0.0.1:9/:_authToken=abc\n" });

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { AgentReply } from "../crew.ts";
 import { pick } from "../environment.ts";
+import type { Ended } from "../launch.ts";
 import { ANTHROPIC, BEDROCK, CLOUD_SETTINGS, MODEL_CREDENTIALS, VERTEX } from "../variables.ts";
 import { amount, answerIn, describeCrash, ending, events } from "./output.ts";
 import { providerFault } from "./provider-faults.ts";
@@ -13,6 +14,8 @@ const NO_KEY =
   "Claude Code has no credentials. Set ANTHROPIC_API_KEY; or, for a subscription, set CLAUDE_CODE_OAUTH_TOKEN to " +
   "what `claude setup-token` prints; or set CLAUDE_CODE_USE_BEDROCK or CLAUDE_CODE_USE_VERTEX with that cloud's " +
   "variables. A run does not use your interactive login.";
+
+const KEY_REFUSED = "Claude Code: the provider refused the key or token (401). Check that it is whole and not expired.";
 
 const HEADLESS = ["--print", "--output-format", "stream-json", "--verbose", "--no-session-persistence"];
 /** Without these, the repository's hooks and MCP servers would run beside the key. */
@@ -60,16 +63,15 @@ export const claude: Runner = {
         CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
         CLAUDE_CODE_MAX_RETRIES: RETRIES,
       },
+      hopeless: (chunk) => events(chunk, keyRefusedEvent).length > 0,
     };
   },
 
   async read(ended) {
     const result = events(ended.stdout, resultEvent).at(-1);
-    if (result) return replyFrom(result);
-    // Each block of a message is an event of its own, and repeats the message's usage.
-    const messages = new Map(events(ended.stdout, assistantEvent).map(({ message }) => [message.id, message.usage]));
-    const usage = { tokens: sum([...messages.values()]), cost_usd: 0 };
-    return { usage, fault: "crash", message: describeCrash("Claude Code", ended) };
+    const reply = result ? replyFrom(result) : crashed(ended);
+    const refused = "fault" in reply && events(ended.stdout, keyRefusedEvent).length > 0;
+    return refused ? { usage: reply.usage, fault: "credentials", message: KEY_REFUSED } : reply;
   },
 };
 
@@ -88,6 +90,9 @@ function flags({ job, model, sandbox }: Turn): string[] {
 }
 
 const sum = (numbers: readonly number[]) => numbers.reduce((total, one) => total + one, 0);
+
+/** It would go on trying the same key. */
+const keyRefusedEvent = z.object({ subtype: z.literal("api_retry"), error_status: z.literal(401) });
 
 const assistantEvent = z.object({
   type: z.literal("assistant"),
@@ -114,6 +119,13 @@ const resultEvent = z.object({
     .record(z.string(), z.object({ inputTokens: amount, cacheCreationInputTokens: amount, outputTokens: amount }))
     .catch({}),
 });
+
+function crashed(ended: Ended): AgentReply {
+  // Each block of a message is an event of its own, and repeats the message's usage.
+  const messages = new Map(events(ended.stdout, assistantEvent).map(({ message }) => [message.id, message.usage]));
+  const usage = { tokens: sum([...messages.values()]), cost_usd: 0 };
+  return { usage, fault: "crash", message: describeCrash("Claude Code", ended) };
+}
 
 function replyFrom(event: z.output<typeof resultEvent>): AgentReply {
   const tokens = sum(Object.values(event.modelUsage).flatMap((counts) => Object.values(counts)));

@@ -34,6 +34,8 @@ const SETTINGS = {
   "features.shell_snapshot": false,
 };
 
+const MAX_NETWORK_WAITS = 4;
+
 export const codex: Runner = {
   command: () => ["codex"],
   install: "Install Codex with `npm install --global @openai/codex`, or choose another `run.runner`.",
@@ -59,6 +61,7 @@ export const codex: Runner = {
         ...["--sandbox", sandboxMode(turn), "--output-schema", schema, "-"],
       ],
       env: { CODEX_HOME: desk },
+      hopeless: staysOffline(),
     };
   },
 
@@ -71,6 +74,15 @@ export const codex: Runner = {
     return { usage, fault: providerFault(said), message: `Codex: ${ending(said)}` };
   },
 };
+
+/** Whatever its retry settings, it waits without end for a provider that it cannot reach. */
+function staysOffline(): (chunk: string) => boolean {
+  let waits = 0;
+  return (chunk) => {
+    waits = events(chunk, failure).some((message) => message.includes("waiting for network")) ? waits + 1 : 0;
+    return waits >= MAX_NETWORK_WAITS;
+  };
+}
 
 /** Its sandbox does not always start inside ours, which then holds a read-only agent by itself. */
 function sandboxMode({ job, sandbox }: Turn): string {
@@ -98,7 +110,8 @@ async function loggedTokens(desk: string): Promise<number> {
   let total = 0;
   for (const log of entries.filter((entry) => entry.isFile() && entry.name.endsWith(".jsonl"))) {
     const text = await readFile(join(log.parentPath, log.name), "utf8").catch(() => "");
-    total += events(text, loggedEvent).at(-1)?.payload.info.total_token_usage ?? 0;
+    // The largest and not the last, because an overflow resets it.
+    total += Math.max(0, ...events(text, loggedEvent).map(({ payload }) => payload.info.total_token_usage));
   }
   return total;
 }

@@ -4,7 +4,8 @@ import type { Fault } from "../crew.ts";
 const SIGNS: readonly (readonly [Fault, RegExp])[] = [
   ["overflow", /prompt.is.too.long|prompt_too_long|input is too long|context.(window|length)/i],
   ["limit", /\b429\b|rate.limit|(usage|session|weekly|your) limit|quota|credit balance|billing/i],
-  ["credentials", /\b40[134]\b|unauthori[sz]ed|authenticat|api.key|credentials|model_not_found|selected model/i],
+  ["credentials", /\b40[134]\b|unauthori[sz]ed|authenticat|api.key|credentials/i],
+  ["credentials", /model_not_found|selected model|model \S+ does not exist/i],
 ];
 
 export function providerFault(message: string): Fault {

@@ -6,6 +6,7 @@ import { findProgram, isFile, userHome, userPath } from "../locate.ts";
 import { isWithin, mountArguments } from "./mounts.ts";
 import { homeVariables, privateHomes } from "./private-home.ts";
 import type { Sandbox } from "./sandbox.ts";
+import { privateShims } from "./shims.ts";
 import { toolchainPaths } from "./toolchains.ts";
 
 const ISOLATION = ["--unshare-pid", "--unshare-ipc", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
@@ -46,6 +47,7 @@ export function bubblewrap(options: CrewOptions): Sandbox {
   for (const path of writable) if (!existsSync(path)) mkdirSync(path, { recursive: true });
   const toolchains = toolchainPaths(options);
   const { cache, homeOf } = privateHomes(options, writable);
+  const shimsOf = privateShims(toolchains, options.scratch);
   const { checkout, gitDir, scratch, env: user } = options;
   // Listed in case they lie in a folder that is shown, such as /opt or /usr/src.
   const secluded = [userHome(options), checkout, ...mainGitDir(checkout), scratch, user.RUNNER_TEMP ?? []].flat();
@@ -58,7 +60,7 @@ export function bubblewrap(options: CrewOptions): Sandbox {
       write: [home, cache, ...writes, ...(readOnly ? [] : [folder, ...writable])],
     });
     return {
-      argv: [bwrap, ...ISOLATION, "--info-fd", "3", ...view, "--chdir", folder, "--", ...argv],
+      argv: [bwrap, ...ISOLATION, "--info-fd", "3", ...view, ...shimsOf(folder), "--chdir", folder, "--", ...argv],
       env: { ...env, ...homeVariables(home, env) },
       namespaced: true,
     };

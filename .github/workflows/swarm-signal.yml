@@ -1,5 +1,7 @@
 # Wakes "Swarm gate". A pull request can edit this file, so it has no rights and decides nothing.
 name: Swarm signal
+# "Swarm run" reads this title to skip events that cannot be for it.
+run-name: ${{ github.event.action }} ${{ github.event.label.name }}
 
 on:
   pull_request:

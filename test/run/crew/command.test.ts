@@ -1,8 +1,6 @@
-import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { buildSync } from "esbuild";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { allStarted, HUNG, site, stillBeating, TASK } from "./site.ts";
 
 const off = { runner: "command", sandbox: "off" };
@@ -102,14 +100,8 @@ describe("stopping", () => {
   });
 
   it("leaves nothing running when the main process is killed outright", async () => {
-    const { options, job, folder, root } = site();
-    const contents = `const { hireCrew } = require("./src/run/crew/hire.ts");
-      hireCrew(${JSON.stringify(options(sh(HUNG)))})
-        .then((crew) => crew.agent({ ...${JSON.stringify(job())}, signal: new AbortController().signal }));`;
-    const outfile = join(root, "main.cjs");
-    buildSync({ stdin: { contents, resolveDir: "." }, bundle: true, platform: "node", outfile, logLevel: "silent" });
-    const main = spawn(process.execPath, [outfile], { stdio: "inherit" });
-    onTestFinished(() => main.kill("SIGKILL"));
+    const { folder, startElsewhere } = site();
+    const main = startElsewhere(sh(HUNG));
     await vi.waitUntil(() => allStarted(folder), patiently);
     main.kill("SIGKILL");
     await expect.poll(() => stillBeating(folder), patiently).toEqual([]);

@@ -152,6 +152,14 @@ describe("the sandbox", () => {
     expect(await stillBeating(folder)).toEqual([]);
   });
 
+  it("leaves nothing running when the main process is killed outright", async () => {
+    const { folder, startElsewhere } = site();
+    const main = startElsewhere(sh(HUNG));
+    await vi.waitUntil(() => allStarted(folder), { timeout: 30_000 });
+    main.kill("SIGKILL");
+    await expect.poll(() => stillBeating(folder), { timeout: 30_000 }).toEqual([]);
+  });
+
   it("refuses to make the checkout writable", async () => {
     await expect(site().hire({ ...idle, writable: ["build"] })).rejects.toThrow("build, in your checkout");
   });

@@ -1,8 +1,9 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { buildSync } from "esbuild";
 import { onTestFinished } from "vitest";
 import { configSchema } from "../../../src/config/schema.ts";
 import { hireCrew } from "../../../src/run/crew/hire.ts";
@@ -56,19 +57,29 @@ export function site(committed = {}) {
     scratch: join(root, "scratch"),
   });
   const place = { folder, signal: new AbortController().signal };
+  const job = ({ task = {}, ...rest } = {}) => ({
+    ...place,
+    profile: "coding",
+    task: { ...TASK, ...task },
+    prompt: "Add a sum function.",
+    answerSchema: ANSWER_SCHEMA,
+    left: { tokens: 1_000_000, cost_usd: 5 },
+    ...rest,
+  });
   return {
-    ...{ root, home, checkout, gitDir, folder, other, place, write, options },
+    ...{ job, root, home, checkout, gitDir, folder, other, place, write, options },
     changes: () => git(folder, "status", "--porcelain", "--ignored"),
+    /** Starts an agent from a main process of its own, which a test can kill. */
+    startElsewhere(run) {
+      const contents = `require("./src/run/crew/hire.ts").hireCrew(${JSON.stringify(options(run))})
+        .then((crew) => crew.agent({ ...${JSON.stringify(job())}, signal: new AbortController().signal }));`;
+      const outfile = join(root, "main.cjs");
+      buildSync({ stdin: { contents, resolveDir: "." }, bundle: true, platform: "node", outfile, logLevel: "silent" });
+      const main = spawn(process.execPath, [outfile], { stdio: "inherit" });
+      onTestFinished(() => void main.kill("SIGKILL"));
+      return main;
+    },
     hire: (...args) => hireCrew(options(...args)),
-    job: ({ task = {}, ...rest } = {}) => ({
-      ...place,
-      profile: "coding",
-      task: { ...TASK, ...task },
-      prompt: "Add a sum function.",
-      answerSchema: ANSWER_SCHEMA,
-      left: { tokens: 1_000_000, cost_usd: 5 },
-      ...rest,
-    }),
   };
 }
 

@@ -70,7 +70,8 @@ export async function runCommand(options: RunOptions): Promise<number> {
       progress,
       signal: cancel.signal,
     });
-    const answer = isLive && process.stdin.isTTY && !options.json ? await askAboutPlan(state) : undefined;
+    const answer =
+      isLive && process.stdin.isTTY && !options.json ? await askAboutPlan(state, cancel.signal) : undefined;
     if (answer) state = resumed(state, answer);
   }
 
@@ -124,11 +125,19 @@ async function begin(
 }
 
 /** Undefined leaves the run waiting. */
-async function askAboutPlan(state: RunState): Promise<Parameters<typeof resumed>[1] | undefined> {
+async function askAboutPlan(
+  state: RunState,
+  cancelled: AbortSignal,
+): Promise<Parameters<typeof resumed>[1] | undefined> {
   if (state.status !== "awaiting_plan_approval") return undefined;
   warn(`\n${summaryText(state)}\n`);
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const question = terminal.question("Build this plan? Type y, a correction, or nothing to decide later: ");
+  // Ctrl-C and Ctrl-D close the terminal, which by itself leaves a question unanswered for ever.
+  const closed = new AbortController();
+  terminal.once("close", () => closed.abort());
+  const question = terminal.question("Build this plan? Type y, a correction, or nothing to decide later: ", {
+    signal: AbortSignal.any([closed.signal, cancelled]),
+  });
   const answer = (await question.catch(() => "")).trim();
   terminal.close();
   if (/^(?:no?)?$/i.test(answer)) return undefined;

@@ -1,10 +1,11 @@
 import { nextTurns, type Turn, workerFor } from "./rules/turns.ts";
-import { type Run, Stop } from "./run.ts";
+import { type Run, remark, Stop, shown } from "./run.ts";
 import { reassess } from "./steps/assess.ts";
 import { build, layOutWaves } from "./steps/build.ts";
 import { goSolo } from "./steps/mend.ts";
 import { prepare } from "./steps/prepare.ts";
 import { review } from "./steps/review.ts";
+import { settleRed } from "./steps/settle-red.ts";
 import { together } from "./steps/together.ts";
 import { verifyAll, verifyStart } from "./steps/verify.ts";
 
@@ -16,20 +17,30 @@ export async function advance(run: Run): Promise<void> {
   const { state } = run;
   const writes = state.purpose !== "review";
   if (writes && state.failingBefore === undefined) {
-    const end = run.progress.begin("Checking the project as it is");
-    await verifyStart(run).finally(() => end("done"));
+    await shown(run, "Checking the project as it is", () => verifyStart(run));
   }
   for (;;) {
+    if (state.done.includes(workerFor("build", run.recipe, state).role)) await settleRed(run);
     await reassess(run);
     const turns = nextTurns(run.recipe, state);
-    if (turns.length === 0) break;
-    await together(run, turns, true, (turn) => take(run, turn));
+    if (turns.length > 0) await together(run, turns, true, (turn) => take(run, turn));
+    else if (!writes || (await passes(run))) break;
     run.save();
   }
-  if (!writes) return;
-  const { failure } = await verifyAll(run, state.head);
-  if (failure) await goSolo(run, "The final verification failed.", failure.error);
-  state.verification = (await verifyAll(run, state.head)).verification;
+  state.drafts = {};
+}
+
+/** The last verification. If it fails, one agent mends the work, which must then be assessed anew. */
+async function passes(run: Run): Promise<boolean> {
+  const { state } = run;
+  const { verification, failure } = await verifyAll(run, state.head);
+  if (!failure) {
+    state.verification = verification;
+    return true;
+  }
+  await goSolo(run, "The final verification failed.", failure.error);
+  remark(run, "The last repair was verified, but came after the checkers' turns.");
+  return false;
 }
 
 async function take(run: Run, turn: Turn): Promise<void> {

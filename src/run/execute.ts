@@ -153,7 +153,7 @@ async function assemble(
     crew,
     repository,
     worktrees,
-    verifier: new Verifier(repository, worktrees, shell),
+    verifier: new Verifier(repository, worktrees, shell, config.run.verify.build),
     progress,
     signal,
     exclusively: pLimit(1),

@@ -47,6 +47,24 @@ export class Stop extends Error {
   }
 }
 
+/** Shows the work as an activity, and ends that however the work ends. */
+export async function shown<T>(
+  { progress }: Run,
+  activity: string,
+  work: () => Promise<T>,
+  faultOf: (result: T) => string | undefined = () => undefined,
+): Promise<T> {
+  const end = progress.begin(activity);
+  let outcome = "stopped";
+  try {
+    const result = await work();
+    outcome = faultOf(result) ?? "done";
+    return result;
+  } finally {
+    end(outcome);
+  }
+}
+
 export function remark(run: Run, text: string): void {
   if (run.state.remarks.includes(text)) return;
   run.state.remarks.push(text);

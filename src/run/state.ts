@@ -38,12 +38,24 @@ const task = z.object({
   changed: texts,
   /** Those of `changed` that nobody else may change from then on. */
   tests: texts,
+  /** Its tests were seen to fail. */
+  red: z.boolean().optional(),
   /** Its tests have been back to their author. */
   corrected: z.boolean(),
 });
 
 const result = z.enum(["passed", "failed", "red", "skipped"]);
-const verification = z.object({ typeCheck: result, tests: result, lint: result, build: result, timestamp: z.string() });
+const verification = z.object({
+  typeCheck: result,
+  tests: result,
+  lint: result,
+  build: result,
+  timestamp: z.string(),
+  /** `tests` speaks for some test files, not for the whole suite. */
+  partial: z.boolean().optional(),
+  /** The checks that fail, as they did before the run. */
+  excused: z.array(z.enum(CHECKS)).optional(),
+});
 
 const wave = z.object({
   id: z.string(),
@@ -104,10 +116,14 @@ const stateSchema = z.object({
   waves: z.array(wave),
   planApproved: z.boolean(),
   fallbackReason: z.string().optional(),
+  /** One agent has taken over because of this error, and has not finished. */
+  takeover: z.string().optional(),
   /** How the red step ended. `asked`: a person is being asked to waive it. */
   red: z.enum(["seen", "no-code", "refactor", "asked", "waived"]).optional(),
   drafts: z.record(z.string(), draft),
   findings: z.array(finding),
+  /** A checker has given its word. */
+  checked: z.boolean().optional(),
   roundTrips: z.record(z.string(), z.number()),
   /** Of the head, once everything is built. */
   verification: verification.optional(),
@@ -128,6 +144,11 @@ export type Finding = z.output<typeof finding>;
 export type Spend = z.output<typeof spend>;
 export type Verification = z.output<typeof verification>;
 export type CheckName = (typeof CHECKS)[number];
+
+/** Recipes name the keys of a state's records, and may call a role `constructor`. */
+export function entryOf<T>(record: Readonly<Record<string, T>>, key: string): T | undefined {
+  return Object.hasOwn(record, key) ? record[key] : undefined;
+}
 
 /** @throws InputError if the text is no saved run that this release can open. */
 export function parseState(file: string, text: string): RunState {

@@ -1,11 +1,11 @@
 import {
+  existsSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
   readFileSync,
   realpathSync,
   rmSync,
-  statSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
@@ -37,9 +37,12 @@ export class RunStore {
 
   load(): RunState {
     const file = join(this.folder, "run.json");
-    if (statSync(file, { throwIfNoEntry: false })) return parseState(file, readFileSync(file, "utf8"));
+    if (existsSync(file)) return parseState(file, readFileSync(file, "utf8"));
     const runs = join(this.folder, "..");
-    const known = statSync(runs, { throwIfNoEntry: false }) ? readdirSync(runs).sort().slice(-5) : [];
+    const known = (existsSync(runs) ? readdirSync(runs) : [])
+      .filter((id) => existsSync(join(runs, id, "run.json")))
+      .sort()
+      .slice(-5);
     const hint = known.length > 0 ? `The latest are ${known.join(", ")}.` : "This repository has none.";
     throw new InputError(`There is no run ${basename(this.folder)}. ${hint}`);
   }
@@ -60,9 +63,9 @@ export class RunStore {
       rmSync(join(this.gitDir, "worktrees"), { recursive: true, force: true });
       rmSync(file, { force: true });
     };
-    if (statSync(file, { throwIfNoEntry: false })) {
-      const { pid, scratch } = ownerSchema.parse(JSON.parse(readFileSync(file, "utf8")));
-      if (isAlive(pid) && statSync(scratch, { throwIfNoEntry: false })) {
+    if (existsSync(file)) {
+      const { pid, scratch } = ownerIn(file);
+      if (isAlive(pid) && existsSync(scratch)) {
         throw new InputError(`Process ${pid} is working on this run. Stop it first, or if it is not, delete ${file}.`);
       }
       clear(scratch);
@@ -70,6 +73,15 @@ export class RunStore {
     const scratch = realpathSync(mkdtempSync(join(tmpdir(), SCRATCH)));
     writeFileSync(file, JSON.stringify({ pid: process.pid, scratch }), { flag: "wx" });
     return { scratch, release: () => clear(scratch) };
+  }
+}
+
+/** A kill may have cut the file short. */
+function ownerIn(file: string): z.output<typeof ownerSchema> {
+  try {
+    return ownerSchema.parse(JSON.parse(readFileSync(file, "utf8")));
+  } catch {
+    return { pid: process.pid, scratch: "" };
   }
 }
 

@@ -21,14 +21,18 @@ export class Verifier {
   readonly #repository: RunRepository;
   readonly #worktrees: Worktrees;
   readonly #shell: (command: string, folder: string) => Promise<ShellResult>;
+  readonly #build: string | undefined;
   #worktree: Worktree | undefined;
   #tree: string | undefined;
+  #isBuilt = false;
 
   constructor(
     repository: RunRepository,
     worktrees: Worktrees,
     shell: (command: string, folder: string) => Promise<ShellResult>,
+    build: string | undefined,
   ) {
+    this.#build = build;
     this.#repository = repository;
     this.#worktrees = worktrees;
     this.#shell = shell;
@@ -47,12 +51,22 @@ export class Verifier {
   async #try(commit: string, tree: string, command: string): Promise<Outcome> {
     this.#worktree ??= await this.#worktrees.create(commit);
     // Commands on the same files follow each other without a clean-up, since tests may need what a build made.
-    const failure = tree === this.#tree ? undefined : await this.#worktree.checkOut(commit, this.#worktrees.setup);
-    this.#tree = failure ? undefined : tree;
-    if (failure) return { ...failure, command: "run.setup", flaky: false, setupFailed: true };
+    if (tree !== this.#tree) {
+      this.#isBuilt = false;
+      const failure = await this.#worktree.checkOut(commit, this.#worktrees.setup);
+      this.#tree = failure ? undefined : tree;
+      if (failure) return { ...failure, command: "run.setup", flaky: false, setupFailed: true };
+    }
+    const { folder } = this.#worktree;
+    this.#isBuilt ||= command === this.#build;
+    const first = await this.#shell(command, folder);
+    if (!first.exitCode) return { ...first, command, flaky: false, setupFailed: false };
 
-    const first = await this.#shell(command, this.#worktree.folder);
-    const last = first.exitCode ? await this.#shell(command, this.#worktree.folder) : first;
-    return { ...last, command, flaky: last !== first && last.exitCode === 0, setupFailed: false };
+    // Tests may have met what was built from other files. Most need no build, so only a failure pays for one.
+    const build = this.#isBuilt ? undefined : this.#build;
+    if (build !== undefined) await this.#shell(build, folder);
+    this.#isBuilt = true;
+    const second = await this.#shell(command, folder);
+    return { ...second, command, flaky: second.exitCode === 0 && build === undefined, setupFailed: false };
   }
 }

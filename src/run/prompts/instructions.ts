@@ -10,10 +10,15 @@ export const JOBS = {
 
 - \`kind\` sets the order: test; then migration, logic and route; then component, page, integration and docs; then refactor.
 - \`files\` are paths from the repository's root: all that the task may create or change, a manifest included if it adds a dependency. Only tasks of kind test may touch tests.
-- A task that builds behaviour names in \`depends_on\` the test tasks that it must make pass. Tests are written first, must fail, and are then frozen. Docs and pure refactors need none.
+- A task that builds behaviour names in \`depends_on\` the test tasks that it must make pass. Tests are written first, must fail, and are then frozen. Docs and pure refactors need none. If only tests of existing behaviour are asked for, plan test tasks alone.
 - \`interfaces\` holds the exact signatures that the task must provide or call, and \`pattern\` the existing file to imitate.
 - If one agent must do it all, give the reason in \`result.cannot_split\`; else leave that empty.`,
-  test: "Write the tests for this task, and nothing that makes them pass. They will be run, and must fail because the behaviour is missing. Where they could not otherwise compile or load, add empty stubs.",
+  test: {
+    fail: "Write the tests for this task, and nothing that makes them pass. They will be run, and must fail because the behaviour is missing. Where they could not otherwise compile or load, add empty stubs.",
+    pass: "Write the tests for this task. They describe behaviour that is already there, so they must pass.",
+    either:
+      "Write or correct the tests for this task, and change nothing else. Those for behaviour that is already there must pass; those for behaviour that is missing must fail for that reason.",
+  },
   optionalTest:
     "If the request changes no behaviour (docs, configuration, a pure refactor), write nothing and say so in `notes`.",
   lateTest:
@@ -27,6 +32,7 @@ export const JOBS = {
   solo: "Splitting this work did not succeed, so you have all of it. Finish whatever is missing until everything passes.",
   rework: "A checker found the problems below in the change. Fix each one.",
   improve: "The change below is built and passes. Do your role's part on it. If it needs nothing, change nothing.",
+  report: "In `notes`, report on each acceptance criterion in a line: met or not, and how you know.",
   check:
     "Check the change below against the request. List what you find in `result.findings`, each with its file, its line in the new version, and what to do. `blocking` is for what must not merge: wrong behaviour, an unmet criterion, a security hole, lost data. It goes back to the implementer. Do not list what you fixed yourself. No findings is a fine answer.",
 } as const;

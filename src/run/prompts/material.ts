@@ -1,3 +1,4 @@
+import { fileKind } from "../../change/file-kind.ts";
 import type { Worker } from "../rules/turns.ts";
 import type { Run } from "../run.ts";
 import type { Finding, RunState, RunTask, Story } from "../state.ts";
@@ -82,6 +83,16 @@ async function filesMaterial(
   ];
 }
 
+/** A lockfile's thousands of lines would crowd out the code. */
+function byHand(patch: string): string {
+  const isByProduct = (part: string): boolean =>
+    ["lockfile", "generated"].includes(fileKind(/^diff --git a\/(\S+) b\/\1\n/.exec(part)?.[1] ?? ""));
+  return patch
+    .split(/(?<=\n)(?=diff --git )/)
+    .map((part) => (isByProduct(part) ? `${part.slice(0, part.indexOf("\n"))}\n[left out]\n` : part))
+    .join("");
+}
+
 export async function changeMaterial({ repository, state }: Run): Promise<Material[]> {
   const work = { from: state.base, commit: state.head };
   return [
@@ -89,6 +100,6 @@ export async function changeMaterial({ repository, state }: Run): Promise<Materi
       heading: `Changed files (git diff ${state.base} HEAD)`,
       text: shortened((await repository.paths(work)).join("\n"), 10_000),
     },
-    { heading: "The diff", text: shortened(await repository.patch(work), MAX_DIFF_CHARACTERS), spare: true },
+    { heading: "The diff", text: shortened(byHand(await repository.patch(work)), MAX_DIFF_CHARACTERS), spare: true },
   ];
 }

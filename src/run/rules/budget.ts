@@ -1,5 +1,5 @@
 import type { RunConfig } from "../../config/schema.ts";
-import type { RunState, Spend } from "../state.ts";
+import { entryOf, type RunState, type Spend } from "../state.ts";
 
 export const NOTHING: Spend = { tokens: 0, cost_usd: 0, seconds: 0 };
 
@@ -16,7 +16,9 @@ export function plus(a: Spend, b: Partial<Spend>): Spend {
 
 /** What is left of the run's budget or, given a role, of that role's. */
 export function leftOf(budget: Budget, { spent, spentBefore }: Ledgers, role?: string): Spend {
-  const [now, before] = [spent, spentBefore].map(({ total, roles }) => (role === undefined ? total : roles[role]));
+  const [now, before] = [spent, spentBefore].map(({ total, roles }) =>
+    role === undefined ? total : entryOf(roles, role),
+  );
   const left = (limit: number | undefined, key: keyof Spend): number =>
     (limit ?? Infinity) - (now?.[key] ?? 0) + (before?.[key] ?? 0);
   return {

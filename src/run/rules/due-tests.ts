@@ -20,7 +20,39 @@ export function dueTests(tasks: readonly RunTask[], finishing: readonly RunTask[
   return { due: runnable(tests.flatMap((test) => test.tests)).filter((file) => !later.includes(file)), later };
 }
 
+/**
+ * The tests that one task of a wave answers for, and those to set aside meanwhile. A test that also needs a neighbour
+ * is left to the wave's verification, so that nobody is blamed for a file that is not theirs.
+ */
+export function ownTests(
+  tasks: readonly RunTask[],
+  task: RunTask,
+  wave: readonly RunTask[],
+): { own: string[]; later: string[] } {
+  const before = tasks.map((one) =>
+    one !== task && wave.includes(one) ? { ...one, status: "pending" as const } : one,
+  );
+  const { due, later } = dueTests(before, [task]);
+  const earlier = dueTests(before, []).due;
+  return { own: due.filter((file) => !earlier.includes(file)), later };
+}
+
 /** Whether nothing is left to build once `finishing` is done, so that the whole suite must pass. */
 export function endsBuilding(tasks: readonly RunTask[], finishing: readonly RunTask[]): boolean {
-  return tasks.every((task) => !isOpen(task) || finishing.includes(task) || PHASE_OF[task.kind] === "R");
+  const isCleanUp = ({ kind, depends_on }: RunTask): boolean =>
+    PHASE_OF[kind] === "R" && !tasks.some(({ id, red }) => red && depends_on.includes(id));
+  return tasks.every((task) => !isOpen(task) || finishing.includes(task) || isCleanUp(task));
+}
+
+/**
+ * What a test task's tests must do when they are written. They pass where nothing is to be built, and may where they
+ * only hold behaviour still during a refactor.
+ */
+export function expectation(tasks: readonly RunTask[], test: RunTask): "fail" | "pass" | "either" {
+  const builders = tasks.filter(({ kind }) => kind !== "test");
+  if (builders.length === 0) return "pass";
+  const own = builders.filter(({ depends_on }) => depends_on.includes(test.id));
+  return (own.length > 0 ? own : builders).every(({ kind }) => kind === "refactor" || kind === "docs")
+    ? "either"
+    : "fail";
 }

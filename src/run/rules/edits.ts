@@ -51,8 +51,8 @@ function faultOf(edit: Edit, scope: Scope, guards: Guards): string | undefined {
   if (edit.mode === SUBMODULE) return "is a git repository of its own";
 
   const isNamed = scope.files !== "any" && scope.files.includes(path);
-  if (runnerSettings(path, before, guards.commands) !== runnerSettings(path, after, guards.commands)) {
-    if (scope.tests !== "write" || !isNamed) return "decides how tests run, and that part of it is frozen";
+  if (altersSettings(edit, guards.commands) && (scope.tests !== "write" || !isNamed)) {
+    return "decides how the project is verified, and that part of it is frozen";
   }
   const isTest = isTestFile(path) || guards.tests.includes(path);
   const [was, is] = isTest
@@ -70,6 +70,18 @@ function faultOf(edit: Edit, scope: Scope, guards: Guards): string | undefined {
   return isByProduct || isWithin(path, scope.files) ? undefined : "is not among your files";
 }
 
+/** A new package in a workspace brings its own scripts, and takes no test away. */
+function altersSettings({ path, before, after }: Edit, commands: readonly string[]): boolean {
+  if (before === "" && path.endsWith("/package.json")) return false;
+  return runnerSettings(path, before, commands) !== runnerSettings(path, after, commands);
+}
+
+/** Whether the edit changes or removes a line of a test that was there, or how tests run. */
+export function altersTests(edit: Edit, commands: readonly string[]): boolean {
+  const linesOf = (text: string): string[] => (isTestFile(edit.path) ? text.split("\n") : inlineTests(edit.path, text));
+  return altersSettings(edit, commands) || !keepsLines(linesOf(edit.before), linesOf(edit.after));
+}
+
 export function isWithin(path: string, files: Scope["files"]): boolean {
   return files === "any" || files.some((file) => path === file || path.startsWith(`${file}/`));
 }
@@ -79,7 +91,7 @@ function squeezed(lines: readonly string[]): string {
 }
 
 /** Whether every line is still there, in order. A new test may need a wider import. */
-export function keepsLines(was: readonly string[], is: readonly string[]): boolean {
+function keepsLines(was: readonly string[], is: readonly string[]): boolean {
   const kept = is.map((line) => squeezed([line]));
   let at = 0;
   return was

@@ -1,6 +1,18 @@
 import * as z from "zod";
 import { TESTS } from "../../change/path-patterns.ts";
-import { ASSERTS, INLINE_TESTS, MIXED_CONFIG, PACKAGE_KEYS, RUNNER_CONFIG, TEST_SUPPORT } from "./test-patterns.ts";
+import {
+  ASSERTS,
+  INLINE_TESTS,
+  MIXED_CONFIG,
+  PACKAGE_KEYS,
+  RUNNER_CONFIG,
+  SCRIPT_PATH,
+  STARTS_SCRIPT,
+  TEST_CODE,
+  TEST_DATA,
+  TEST_NAME,
+  TEST_SUPPORT,
+} from "./test-patterns.ts";
 
 export function isTestFile(path: string): boolean {
   return TESTS.some((pattern) => pattern.test(path));
@@ -8,7 +20,9 @@ export function isTestFile(path: string): boolean {
 
 /** The files to hand to `verify.test_files`. */
 export function runnable(tests: readonly string[]): string[] {
-  return [...new Set(tests)].filter((path) => !TEST_SUPPORT.test(path));
+  return [...new Set(tests)].filter(
+    (path) => TEST_CODE.test(path) && !TEST_DATA.test(path) && (TEST_NAME.test(path) || !TEST_SUPPORT.test(path)),
+  );
 }
 
 /** Whether a file that the test author wrote is a test, as opposed to a stub for the implementer to fill. */
@@ -26,11 +40,12 @@ export function inlineTests(path: string, text: string): string[] {
   let depth: number | undefined;
   for (const line of withoutBlockComments(text).split("\n")) {
     if (depth === undefined && start.test(line.slice(0, 400))) {
-      found.push(...attributes);
+      for (const attribute of attributes) found.push(attribute);
       depth = 0;
     }
     if (depth === undefined) {
-      if (line.trim() !== "") attributes = line.trim().startsWith("#[") ? [...attributes, line] : [];
+      if (line.trim().startsWith("#[")) attributes.push(line);
+      else if (line.trim() !== "") attributes = [];
       continue;
     }
     found.push(line);
@@ -57,10 +72,18 @@ export function runnerSettings(path: string, text: string, commands: readonly st
   return part ? (text.replaceAll("\r", "").match(part) ?? []).map((section) => section.trim()).join("\n") : "";
 }
 
-/** A script such as `./scripts/test.sh`. A source file that a command merely names, as `tsc src/a.ts` does, is none. */
+/**
+ * A script such as `./scripts/test.sh`. A file that a command merely names, as `eslint bin/cli.js` does, is none, and
+ * the `test.js` of `node test.js` is a test.
+ */
 function isRunBy(path: string, commands: readonly string[]): boolean {
-  const isScript = /test|check|verify|\.(?:sh|bash)$|^(?:bin|scripts?|\.?ci)\//.test(path);
-  return isScript && wordsOf(commands).has(path);
+  if (!SCRIPT_PATH.test(path) || (isTestFile(path) && !/\.(?:sh|bash)$/.test(path))) return false;
+  return commands
+    .flatMap((command) => command.split(/[;&|()\n]/))
+    .map((command) => command.split(/[\s"']+/).filter((word) => word !== "" && !/^-|=/.test(word)))
+    .some((words) =>
+      words.some((word, at) => word.replace(/^\.\//, "") === path && STARTS_SCRIPT.test(words[at - 1] ?? "")),
+    );
 }
 
 const packageSchema = z.looseObject({ scripts: z.record(z.string(), z.string()).default({}) });

@@ -28,8 +28,18 @@ export const INLINE_TESTS: readonly (readonly [file: RegExp, start: RegExp])[] =
 /** Recognises a test that lives under an unconventional name. */
 export const ASSERTS = /\b(?:assert\w*[.( ]|expect\(|(?:test|it|describe)\(["'`]|def test_)/;
 
-/** Files under a test folder that tests use, and that a runner cannot be pointed at. */
+/** What a test runner can be pointed at, as opposed to the data beside it. */
+export const TEST_CODE =
+  /\.(?:[cm]?[jt]sx?|coffee|py|rb|go|rs|zig|php|java|kts?|scala|groovy|clj[cs]?|cs|fs|swift|dart|exs?|erl|hs|ml|lua|pl|t|r|jl|c|cc|cpp|sh|bats|feature)$/i;
+export const TEST_DATA = /(?:^|\/)(?:_*(?:fixtures?|mocks?|snapshots?)_*|testdata)\//i;
+/** Code that tests use, unless it is named like a test: `test_utils.py` is one. */
 export const TEST_SUPPORT =
-  /(?:^|\/)(?:_*(?:fixtures?|mocks?|snapshots?)_*|testdata|support|helpers?)\/|(?:^|\/)(?:conftest|__init__|(?:\w+[_-])?(?:helpers?|utils?|setup))\.\w+$|\.(?:snap|json|ya?ml|txt|md|csv|xml|html|toml)$/i;
+  /(?:^|\/)(?:support|helpers?)\/|(?:^|\/)(?:conftest|__init__|(?:\w{1,100}[_-])?(?:helpers?|utils?|setup))\.\w+$/i;
+export const TEST_NAME = /[._-](?:test|spec)\.\w+$|(?:^|\/)test_[^/]{1,200}\.py$/;
 
-export const IMPORT_LINE = /^(?:import\b|from \S+ import\b|(?:pub )?use\s|using\s|#include\b|\} from\b)|\brequire\(/;
+/** The word before a script that a command runs, options aside. */
+export const STARTS_SCRIPT = /^(?:|node|tsx|ts-node|bun|(?:ba|z)?sh|python[\d.]*|ruby|perl|php|run|exec)$/;
+export const SCRIPT_PATH = /(?<![a-z])(?:tests?|checks?|verify)(?![a-z])|\.(?:sh|bash)$|^(?:bin|scripts?|\.?ci)\//;
+
+export const IMPORT_LINE =
+  /^(?:import\b|from \S+ import\b|(?:pub )?use\s|using\s|#include\b|\} from\b|(?:(?:const|let|var) [^=]{1,400}|\} )= require\()/;

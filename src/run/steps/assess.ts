@@ -2,8 +2,8 @@ import type { ChangedFile } from "../../change/change.ts";
 import { parseDiff } from "../../change/parse-diff.ts";
 import { highestRecipe, SIZED_RECIPES } from "../../config/sized-recipes.ts";
 import { assessRisk } from "../../risk/assess.ts";
-import { keepsLines } from "../rules/edits.ts";
-import { inlineTests, isTestFile } from "../rules/test-parts.ts";
+import { altersTests } from "../rules/edits.ts";
+import { withScripts } from "../rules/test-parts.ts";
 import type { Run } from "../run.ts";
 
 export async function changedFiles({ repository, state }: Run, from: string): Promise<ChangedFile[]> {
@@ -26,12 +26,10 @@ export async function reassess(run: Run): Promise<void> {
     run.progress.note(`Promoted from ${current} to ${recipe}. ${reason}`);
   }
 
+  const [manifest = ""] = await repository.read([`${state.start}:package.json`]);
+  const commands = withScripts(Object.values(config.run.verify).filter(Boolean), manifest);
   state.changedTests = (await repository.edits({ from: state.start, commit: state.head }))
-    .filter(({ path, before, after }) =>
-      isTestFile(path)
-        ? !keepsLines(before.split("\n"), after.split("\n"))
-        : !keepsLines(inlineTests(path, before), inlineTests(path, after)),
-    )
+    .filter((edit) => altersTests(edit, commands))
     .map(({ path }) => path);
   run.save();
 }

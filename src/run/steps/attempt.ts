@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import type * as z from "zod";
 import type { Phase } from "../../waves/task.ts";
 import { answerSchema } from "../answers.ts";
@@ -6,7 +5,7 @@ import type { AgentReply } from "../crew/crew.ts";
 import { type Brief, promptFor } from "../prompts/prompt.ts";
 import { leftOf, NOTHING, plus, usedUp } from "../rules/budget.ts";
 import { type Run, Stop } from "../run.ts";
-import type { Spend } from "../state.ts";
+import { entryOf, type Spend } from "../state.ts";
 import type { Work } from "../workspace/run-repository.ts";
 
 /** An agent that works longer than this is taken to hang. */
@@ -32,8 +31,6 @@ export interface Attempted {
   readonly reply: AgentReply;
   /** What git shows, whatever the agent says. */
   readonly work: Work;
-  /** A path that the agent names, from the repository's root. */
-  readonly relative: (path: string) => string;
 }
 
 /** Starts one agent on the current head, in a worktree of its own, and books what it spent. */
@@ -78,14 +75,16 @@ export function attempt<R>(run: Run, job: Assignment<R>, { number, error, lean, 
 
     state.spent.total = plus(state.spent.total, reply.usage);
     const seconds = (performance.now() - began) / 1000;
-    state.spent.roles[role] = plus(state.spent.roles[role] ?? NOTHING, { ...reply.usage, seconds });
+    state.spent.roles[role] = plus(entryOf(state.spent.roles, role) ?? NOTHING, { ...reply.usage, seconds });
     run.save();
 
-    const tree = await worktree.snapshot();
-    const commit = tree === (await repository.treeOf(from)) ? from : await repository.commit(tree, from, "Draft");
-    const relative = (path: string): string => posix.relative(worktree.folder, posix.resolve(worktree.folder, path));
-    return { reply, work: { from, commit }, relative };
+    return { reply: fromRoot(reply, worktree.folder), work: await worktree.snapshot(from) };
   });
+}
+
+/** Agents often name files by their full paths, which mean nothing outside their own worktree. */
+function fromRoot(reply: AgentReply, folder: string): AgentReply {
+  return JSON.parse(JSON.stringify(reply).replaceAll(JSON.stringify(`${folder}/`).slice(1, -1), ""));
 }
 
 /** What the agent may spend. The run's own time is left to its deadline. @throws Stop if no agent may start. */

@@ -4,13 +4,14 @@ import { workResult } from "../answers.ts";
 import { JOBS } from "../prompts/instructions.ts";
 import { taskMaterial } from "../prompts/material.ts";
 import { type CommitType, typeOfRequest } from "../rules/commit-subject.ts";
-import { dueTests } from "../rules/due-tests.ts";
+import { ownTests } from "../rules/due-tests.ts";
 import { type Worker, workerFor } from "../rules/turns.ts";
-import { type Run, remark } from "../run.ts";
+import type { Run } from "../run.ts";
 import type { RunTask } from "../state.ts";
-import { carryOut, type Failure, type Job } from "./job.ts";
+import { carryOut } from "./carry-out.ts";
+import type { Failure, Job } from "./job.ts";
 import { check, failureOf, testFilesCommand, verifySoFar, withoutTests } from "./verify.ts";
-import { testJob } from "./write-tests.ts";
+import { remarkOnCorrection, testJob } from "./write-tests.ts";
 
 export type WorkResult = z.output<typeof workResult>;
 
@@ -18,13 +19,13 @@ export const NO_DIFF: Failure = { kind: "agent", error: "Nothing was changed." }
 
 /**
  * Sees one task through: its own agent, with retries, and then the fixer. Returns the last failure if both fail.
- * @param alone whether it has its wave to itself, so that the wave's verification is its own.
+ * @param wave all the tasks of its wave.
  */
-export async function doTask(run: Run, task: RunTask, alone: boolean): Promise<Failure | undefined> {
+export async function doTask(run: Run, task: RunTask, wave: readonly RunTask[]): Promise<Failure | undefined> {
   const { state, recipe } = run;
   const isTest = task.kind === "test";
   const jobFor = (worker: Worker): Promise<Job<unknown> | Job<WorkResult>> =>
-    isTest ? testJob(run, task, worker) : buildJob(run, task, worker, alone);
+    isTest ? testJob(run, task, worker) : buildJob(run, task, worker, wave);
   const perform = async (worker: Worker, error?: string): Promise<Failure | undefined> => {
     const job = (await jobFor(worker)) as Job<unknown>;
     const takeOver = error === undefined ? {} : { error, tries: 1, instruction: `${JOBS.takeOver} ${job.instruction}` };
@@ -41,55 +42,40 @@ export async function doTask(run: Run, task: RunTask, alone: boolean): Promise<F
   return failure;
 }
 
-async function buildJob(run: Run, task: RunTask, worker: Worker, alone: boolean): Promise<Job<WorkResult>> {
+async function buildJob(run: Run, task: RunTask, worker: Worker, wave: readonly RunTask[]): Promise<Job<WorkResult>> {
   const { state, config } = run;
-  const ownTests = (): { own: string[]; later: string[] } => {
-    const { due, later } = dueTests(state.tasks, [task]);
-    const before = dueTests(state.tasks, []).due;
-    return { own: due.filter((file) => !before.includes(file)), later };
-  };
+  const { own, later } = ownTests(state.tasks, task, wave);
   const { test, typecheck } = config.run.verify;
   return {
-    key: task.id,
+    key: `task:${task.id}`,
     worker,
     title: task.title,
     wave: PHASE_OF[task.kind],
     scope: { files: task.files.length === 0 ? "any" : task.files, tests: "frozen" },
     instruction: JOBS.build,
     material: await taskMaterial(run, task),
-    commands: [testFilesCommand(run, ownTests().own) ?? test, typecheck].filter((command) => command !== undefined),
+    commands: [testFilesCommand(run, own) ?? test, typecheck].filter((command) => command !== undefined),
     result: workResult,
     commit: { type: commitType(run, task), title: task.title },
     objection: (result, notes) => complaintIn(run, result, notes),
     async judge({ work }) {
-      if (work.commit === work.from) return NO_DIFF;
-      if (alone) {
+      // What a fix asks for may all be in the tests.
+      const mayIdle = state.purpose === "fix" && state.head !== state.start;
+      if (work.commit === work.from && !mayIdle) return NO_DIFF;
+      if (wave.length === 1) {
         const { failure, verification } = await verifySoFar(run, work.commit, [task]);
         return failure ?? { proved: verification.tests === "passed" };
       }
-      // A neighbour that has landed since may have made more tests due, but this commit lacks its work.
-      const isCurrent = work.from === state.head;
-      const { own, later } = ownTests();
-      const command = isCurrent
-        ? testFilesCommand(run, own)
-        : testFilesCommand(
-            run,
-            own.filter((file) => isOnlyFor(run, task, file)),
-          );
+      const command = testFilesCommand(run, own);
       if (!command) return { proved: false };
       const outcome = await check(run, await withoutTests(run, work.commit, later), command);
       return outcome.exitCode === 0 ? { proved: true } : failureOf(outcome);
     },
     accept(_result, changed) {
-      task.status = "completed";
+      task.status = changed.length > 0 ? "completed" : "skipped";
       task.changed = changed;
     },
   };
-}
-
-function isOnlyFor({ state }: Run, task: RunTask, file: string): boolean {
-  const tests = state.tasks.filter((test) => test.tests.includes(file)).map(({ id }) => id);
-  return state.tasks.every((other) => other === task || !other.depends_on.some((id) => tests.includes(id)));
 }
 
 function commitType({ state }: Run, { kind }: RunTask): CommitType {
@@ -109,13 +95,25 @@ export function complaintIn(run: Run, { faulty_test }: WorkResult, notes: string
   return faulty_test !== "" && authorOf(run, error) ? { kind: "faulty-test", error } : undefined;
 }
 
+/** Agents that complain of the same tests at the same time wait for one correction. */
+const corrections = new WeakMap<RunTask, Promise<void>>();
+
 export async function correctTests(run: Run, complaint: string): Promise<void> {
   const task = authorOf(run, complaint);
   if (!task) return;
+  if (!corrections.has(task)) {
+    corrections.set(
+      task,
+      correct(run, task, complaint).finally(() => corrections.delete(task)),
+    );
+  }
+  await corrections.get(task);
+}
+
+async function correct(run: Run, task: RunTask, complaint: string): Promise<void> {
+  const job = await testJob(run, task, workerFor("test", run.recipe, run.state), complaint);
+  if (!(await carryOut(run, job))) return;
   task.corrected = true;
-  const head = run.state.head;
-  const failure = await carryOut(run, await testJob(run, task, workerFor("test", run.recipe, run.state), complaint));
-  if (failure) delete run.state.drafts[task.id];
-  const ending = failure || head === run.state.head ? "they stand as written" : "it changed them";
-  remark(run, `The tests in ${task.changed.join(", ")} went back to their author after a complaint; ${ending}.`);
+  delete run.state.drafts[job.key];
+  remarkOnCorrection(run, task, false);
 }

@@ -2,13 +2,13 @@ import { planWaves } from "../../waves/waves.ts";
 import { isOpen } from "../rules/due-tests.ts";
 import { linkStories, wholeTasks } from "../rules/task-contract.ts";
 import { workerFor } from "../rules/turns.ts";
-import { type Run, Stop } from "../run.ts";
+import { type Run, Stop, shown } from "../run.ts";
 import type { RunWave } from "../state.ts";
 import { doTask } from "./build-task.ts";
+import { headlineOf } from "./job.ts";
 import { goSolo, repairWave } from "./mend.ts";
 import { together } from "./together.ts";
 import { unverified, verifyAll, verifySoFar } from "./verify.ts";
-import { settleRed } from "./write-tests.ts";
 
 /** Lays the tasks out in waves. Without a planner they are tests and then code, for the request or for each story. */
 export function layOutWaves({ state, recipe }: Run): void {
@@ -33,7 +33,10 @@ export function layOutWaves({ state, recipe }: Run): void {
 export async function build(run: Run): Promise<void> {
   const { state } = run;
   for (const wave of state.waves.filter(({ status }) => status === "pending" || status === "failed")) {
-    const fallback = await runWave(run, wave);
+    const fallback =
+      state.takeover === undefined
+        ? await runWave(run, wave)
+        : { reason: state.fallbackReason ?? "", error: state.takeover };
     run.save();
     if (!fallback) continue;
     await goSolo(run, fallback.reason, fallback.error);
@@ -42,7 +45,6 @@ export async function build(run: Run): Promise<void> {
       Object.assign(rest, { status: "completed", verification });
     break;
   }
-  await settleRed(run);
 }
 
 async function runWave(run: Run, wave: RunWave): Promise<{ reason: string; error: string } | undefined> {
@@ -50,16 +52,15 @@ async function runWave(run: Run, wave: RunWave): Promise<{ reason: string; error
   const tasks = state.tasks.filter(({ id }) => wave.tasks.includes(id));
   const { parallel } = workerFor(wave.phase === "T" ? "test" : "build", run.recipe, state);
   run.progress.note(`Wave ${wave.id}: ${tasks.length === 1 ? "1 task" : `${tasks.length} tasks`}`);
-  const failures = await together(run, tasks.filter(isOpen), parallel, (task) => doTask(run, task, tasks.length === 1));
+  const failures = await together(run, tasks.filter(isOpen), parallel, (task) => doTask(run, task, tasks));
   const failure = failures.find((one) => one !== undefined);
   wave.status = failure ? "failed" : "pending";
 
   if (wave.phase === "T") {
     if (failure)
       throw new Stop("failed", `Wave ${wave.id} gave no tests that fail for the missing behaviour. ${failure.error}`);
-    const isRed = tasks.some(({ status }) => status === "completed");
-    wave.status = isRed ? "completed" : "skipped";
-    wave.verification = { ...unverified(), tests: isRed ? "red" : "skipped" };
+    wave.status = tasks.some(({ status }) => status === "completed") ? "completed" : "skipped";
+    wave.verification = { ...unverified(), tests: tasks.some(({ red }) => red) ? "red" : "skipped" };
     return undefined;
   }
   if (failure) {
@@ -70,9 +71,12 @@ async function runWave(run: Run, wave: RunWave): Promise<{ reason: string; error
     return { reason: `Wave ${wave.id} ${what}.`, error: failure.error };
   }
 
-  const end = run.progress.begin(`Verifying wave ${wave.id}`);
-  const verified = await verifySoFar(run, state.head, []);
-  end(verified.failure?.error.split("\n")[0] ?? "done");
+  const verified = await shown(
+    run,
+    `Verifying wave ${wave.id}`,
+    () => verifySoFar(run, state.head, []),
+    (result) => headlineOf(result.failure),
+  );
   wave.verification = verified.verification;
   const second = verified.failure && (await repairWave(run, wave.phase, verified.failure));
   wave.status = second ? "failed" : "completed";

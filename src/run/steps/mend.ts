@@ -4,17 +4,23 @@ import { JOBS } from "../prompts/instructions.ts";
 import { changeMaterial, documentsFor, outlineMaterial, requestMaterial } from "../prompts/material.ts";
 import { typeOfRequest } from "../rules/commit-subject.ts";
 import { isOpen } from "../rules/due-tests.ts";
+import { isWithin } from "../rules/edits.ts";
 import { workerFor } from "../rules/turns.ts";
-import { type Run, Stop } from "../run.ts";
+import { type Run, remark, Stop } from "../run.ts";
 import { CHECKS } from "../state.ts";
 import { complaintIn, correctTests, NO_DIFF, type WorkResult } from "./build-task.ts";
-import { carryOut, type Failure, type Job } from "./job.ts";
+import { carryOut } from "./carry-out.ts";
+import type { Failure, Job } from "./job.ts";
 import { type Verified, verifyAll, verifySoFar } from "./verify.ts";
 
 // Jobs on the work as a whole, for when it fails although no one task does.
 
 type Mending = Pick<Job<WorkResult>, "key" | "worker" | "title" | "wave" | "instruction" | "material" | "scope"> &
-  Partial<Pick<Job<WorkResult>, "tries" | "error" | "commit" | "accept">>;
+  Partial<Pick<Job<WorkResult>, "tries" | "error" | "commit">> & {
+    /** A change is owed even if verification passes. */
+    readonly isOwed?: boolean;
+    accept?(changed: string[]): void;
+  };
 
 export function verifyCommands({ config }: Run): string[] {
   return CHECKS.flatMap((name) => config.run.verify[name] ?? []);
@@ -26,6 +32,12 @@ export async function mend(
   mending: Mending,
   verify: (commit: string) => Promise<Verified>,
 ): Promise<Failure | undefined> {
+  // A corrected test or config may have been all that was wrong.
+  if (!mending.isOwed && !(await verify(run.state.head)).failure) {
+    mending.accept?.([]);
+    delete run.state.drafts[mending.key];
+    return undefined;
+  }
   const failure = await carryOut<WorkResult>(run, {
     commands: verifyCommands(run),
     result: workResult,
@@ -33,12 +45,12 @@ export async function mend(
     objection: (result, notes) => complaintIn(run, result, notes),
     judge: async ({ work }) =>
       work.commit === work.from ? NO_DIFF : ((await verify(work.commit)).failure ?? { proved: true }),
-    accept() {},
     ...mending,
+    accept: (_result, changed) => mending.accept?.(changed),
   });
   if (failure?.kind !== "faulty-test") return failure;
   await correctTests(run, failure.error);
-  return (await verify(run.state.head)).failure && mend(run, mending, verify);
+  return mend(run, mending, verify);
 }
 
 /** Each task of a wave passed alone, but not all together. */
@@ -62,9 +74,10 @@ export async function repairWave(run: Run, wave: Phase, { error }: Failure): Pro
 }
 
 /** The last resort: one agent with the full context does whatever is left. @throws Stop if that fails too. */
-export async function goSolo(run: Run, reason: string, error?: string): Promise<void> {
+export async function goSolo(run: Run, reason: string, error: string): Promise<void> {
   const { state } = run;
   state.fallbackReason = reason;
+  state.takeover = error;
   run.progress.note(`One agent takes over: ${reason}`);
   run.save();
   const worker = workerFor("build", run.recipe, state);
@@ -83,16 +96,17 @@ export async function goSolo(run: Run, reason: string, error?: string): Promise<
     ],
     scope: { files: "any", tests: "frozen" },
     tries: 1,
-    ...(error !== undefined && { error }),
+    error,
+    isOwed: left.length > 0,
     commit: { type: typeOfRequest(state.request), title: state.request.title },
-    accept(_result, changed) {
+    accept(changed) {
       for (const task of left) {
-        Object.assign(task, {
-          status: "completed",
-          changed: changed.filter((path) => task.files.length === 0 || task.files.includes(path)),
-        });
-        delete state.drafts[task.id];
+        task.changed = changed.filter((path) => task.files.length === 0 || isWithin(path, task.files));
+        task.status = task.changed.length > 0 ? "completed" : "skipped";
+        if (task.changed.length === 0) remark(run, `No file of the task "${task.title}" was changed.`);
+        delete state.drafts[`task:${task.id}`];
       }
+      delete state.takeover;
       delete state.drafts.repair;
     },
   };

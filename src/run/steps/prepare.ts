@@ -7,8 +7,8 @@ import { READ_ONLY } from "../rules/edits.ts";
 import { runTask, wholeTasks, whyRefused, whyStoriesRefused } from "../rules/task-contract.ts";
 import type { Turn } from "../rules/turns.ts";
 import { type Run, Stop } from "../run.ts";
-import type { RunTask } from "../state.ts";
-import { carryOut } from "./job.ts";
+import { entryOf, type RunTask } from "../state.ts";
+import { carryOut } from "./carry-out.ts";
 
 // The read-only turns before anything is built: documents, stories and the task contract.
 
@@ -59,7 +59,7 @@ export function prepare(run: Run, turn: Turn): Promise<void> {
     keep: ({ document }) => {
       const text = shortened(document, MAX_DOCUMENT);
       for (const name of worker.produces)
-        state.documents[name] = story ? `${state.documents[name] ?? ""}\n\n${text}` : text;
+        state.documents[name] = story ? `${entryOf(state.documents, name) ?? ""}\n\n${text}` : text;
     },
   });
 }
@@ -78,7 +78,7 @@ async function write<R>(run: Run, { key, worker, story }: Turn, paper: Paper<R>)
   const { state } = run;
   const earlier = worker.duty === "plan" ? state.tasks.filter((task) => task.story === story?.id) : [];
   const failure = await carryOut(run, {
-    key,
+    key: `turn:${key}`,
     worker,
     title: story ? `${story.id} ${story.title}` : state.request.title,
     wave: null,

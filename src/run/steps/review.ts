@@ -15,7 +15,7 @@ import { cleanPath } from "../rules/task-contract.ts";
 import { isTestFile } from "../rules/test-parts.ts";
 import type { Turn } from "../rules/turns.ts";
 import { type Run, remark, Stop } from "../run.ts";
-import { carryOut } from "./job.ts";
+import { carryOut } from "./carry-out.ts";
 import { verifyCommands } from "./mend.ts";
 import { openFindings, rework } from "./rework.ts";
 import { verifyAll } from "./verify.ts";
@@ -36,14 +36,18 @@ async function lookOver(run: Run, turn: Turn): Promise<void> {
   const { state, repository } = run;
   const { key, worker, story } = turn;
   const checks = isChecking(worker.duty);
+  // What a checker that only reads hands on is its report.
+  const reports = checks && worker.policy === "read-only" ? worker.produces : [];
   const earlier = state.findings.filter(({ by, addressed }) => by === key && addressed);
   const failure = await carryOut(run, {
-    key,
+    key: `turn:${key}`,
     worker,
     title: story ? `${story.id} ${story.title}` : state.request.title,
     wave: null,
     scope: await scopeOf(run, turn),
-    instruction: checks ? JOBS.check : `${JOBS.improve} Leave \`result.findings\` empty.`,
+    instruction: checks
+      ? `${JOBS.check} ${reports.length > 0 ? JOBS.report : ""}`.trim()
+      : `${JOBS.improve} Leave \`result.findings\` empty.`,
     material: [
       requestMaterial(state),
       ...documentsFor(worker, state),
@@ -69,7 +73,12 @@ async function lookOver(run: Run, turn: Turn): Promise<void> {
       remark(run, `The ${worker.role}'s own edits failed verification and were left out.`);
       return { proved: false, discard: true };
     },
-    accept({ findings }) {
+    accept({ findings }, _changed, notes) {
+      if (checks) state.checked = true;
+      if (notes !== "") for (const name of reports) state.documents[story ? `${name} ${story.id}` : name] = notes;
+      // Unfinished edits for its earlier findings, which a person has since overruled.
+      delete state.drafts[`tests:${key}`];
+      delete state.drafts[`code:${key}`];
       const ranked = checks ? findings.toSorted((a, b) => Number(b.blocking) - Number(a.blocking)) : [];
       state.findings = [
         ...state.findings.filter(({ by, blocking }) => by !== key || blocking),

@@ -3,10 +3,11 @@ import { JOBS } from "../prompts/instructions.ts";
 import { changeMaterial, findingsMaterial, requestMaterial } from "../prompts/material.ts";
 import { isTestFile } from "../rules/test-parts.ts";
 import { type Turn, workerFor } from "../rules/turns.ts";
-import { type Run, Stop } from "../run.ts";
-import type { Finding, RunState } from "../state.ts";
+import { type Run, remark, Stop } from "../run.ts";
+import { entryOf, type Finding, type RunState } from "../state.ts";
 import { NO_DIFF } from "./build-task.ts";
-import { carryOut, type Failure } from "./job.ts";
+import { carryOut } from "./carry-out.ts";
+import type { Failure } from "./job.ts";
 import { mend, verifyCommands } from "./mend.ts";
 import { verifyAll } from "./verify.ts";
 
@@ -20,7 +21,7 @@ export async function rework(run: Run, { key, worker }: Turn): Promise<void> {
   const open = openFindings(state, key);
   const block = (why: string): Stop =>
     new Stop("blocked", `The ${worker.role} has blocking findings, ${why}\n${findingsMaterial(open).text}`);
-  const trips = state.roundTrips[key] ?? 0;
+  const trips = entryOf(state.roundTrips, key) ?? 0;
   if (trips >= recipe.max_role_round_trips) throw block(`and its ${trips} round trips are used up.`);
 
   // The implementer may not touch tests, so what is wrong with those goes to their author.
@@ -40,7 +41,7 @@ function markAddressed(findings: readonly Finding[]): void {
 
 async function reworkTests(run: Run, key: string, findings: readonly Finding[]): Promise<Failure | undefined> {
   return carryOut(run, {
-    key: `${key}:tests`,
+    key: `tests:${key}`,
     worker: workerFor("test", run.recipe, run.state),
     title: "Address findings in the tests",
     wave: "T",
@@ -52,7 +53,10 @@ async function reworkTests(run: Run, key: string, findings: readonly Finding[]):
     commit: { type: "test", title: "Address findings in the tests" },
     // Better tests may fail now; then it is the implementer's turn.
     judge: async ({ work }) => (work.commit === work.from ? NO_DIFF : { proved: false }),
-    accept: () => markAddressed(findings),
+    accept(_result, changed) {
+      markAddressed(findings);
+      remark(run, `The tests in ${changed.join(", ")} were changed after a checker's finding.`);
+    },
   });
 }
 
@@ -60,7 +64,7 @@ async function reworkCode(run: Run, key: string, findings: readonly Finding[]): 
   const { failure } = await verifyAll(run, run.state.head);
   if (findings.length === 0 && !failure) return undefined;
   const job = {
-    key: `${key}:code`,
+    key: `code:${key}`,
     worker: workerFor("build", run.recipe, run.state),
     title: "Address the findings",
     wave: "I",
@@ -72,6 +76,7 @@ async function reworkCode(run: Run, key: string, findings: readonly Finding[]): 
       { heading: "What fails now", text: failure?.error ?? "" },
       ...(await changeMaterial(run)),
     ],
+    isOwed: findings.length > 0,
     accept: () => markAddressed(findings),
   } as const;
   return mend(run, job, (commit) => verifyAll(run, commit));

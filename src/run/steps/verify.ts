@@ -86,7 +86,7 @@ export async function verifyAll(run: Run, commit: string): Promise<Verified> {
   const own = state.failingBefore?.includes("test") ? changed : changed.filter((path) => written.includes(path));
   return verifyEach(run, commit, [
     ...CHECKS.map((name) => ({ name, command: config.run.verify[name], excused: state.failingBefore?.includes(name) })),
-    { name: "test", command: testFilesCommand(run, runnable(own)) },
+    { name: "test", command: testFilesCommand(run, runnable(own)), partial: true },
   ]);
 }
 
@@ -97,7 +97,7 @@ export async function verifySoFar(run: Run, commit: string, finishing: readonly 
   const { due, later } = dueTests(state.tasks, finishing);
   return verifyEach(run, await withoutTests(run, commit, later), [
     { name: "typecheck", command: config.run.verify.typecheck, excused: state.failingBefore?.includes("typecheck") },
-    { name: "test", command: testFilesCommand(run, due) },
+    { name: "test", command: testFilesCommand(run, due), partial: true },
   ]);
 }
 
@@ -112,13 +112,17 @@ export function withoutTests({ repository, state }: Run, commit: string, tests: 
 async function verifyEach(
   run: Run,
   commit: string,
-  checks: readonly { name: CheckName; command: string | undefined; excused?: boolean | undefined }[],
+  checks: readonly { name: CheckName; command: string | undefined; excused?: boolean | undefined; partial?: true }[],
 ): Promise<Verified> {
   const verification = unverified();
-  for (const { name, command, excused } of checks) {
+  for (const { name, command, excused, partial } of checks) {
     if (command === undefined) continue;
     const outcome = await check(run, commit, command);
-    if (outcome.exitCode !== 0 && excused && !outcome.setupFailed) continue;
+    if (outcome.exitCode !== 0 && excused && !outcome.setupFailed) {
+      verification.excused = [...(verification.excused ?? []), name];
+      continue;
+    }
+    if (partial && verification.tests === "skipped") verification.partial = true;
     verification[FIELDS[name]] = outcome.exitCode === 0 ? "passed" : "failed";
     verification.timestamp = new Date().toISOString();
     if (outcome.exitCode !== 0) return { verification, failure: failureOf(outcome) };

@@ -28,8 +28,11 @@ export function summaryBlocks(state: RunState): string[] {
   ].filter(Boolean);
 }
 
-function findings({ findings, status }: RunState): string {
-  if (findings.length === 0) return status === "completed" ? "The checkers found nothing." : "";
+function findings({ findings, status, checked }: RunState): string {
+  if (findings.length === 0) {
+    if (status !== "completed") return "";
+    return checked ? "The checkers found nothing." : "No checker has seen this work.";
+  }
   const open = findings.toSorted((a, b) => Number(b.blocking && !b.addressed) - Number(a.blocking && !a.addressed));
   const lines = firstOf(open, MAX_LISTED, "finding", (finding) =>
     [

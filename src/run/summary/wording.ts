@@ -15,16 +15,19 @@ export const STATUS_WORDS: Readonly<Record<RunState["status"], string>> = {
 const RED: Readonly<Record<NonNullable<RunState["red"]>, string>> = {
   seen: "Swarmgate saw the new tests fail, and froze them.",
   "no-code": "The red step was skipped: the diff changes no source code.",
-  refactor: "The red step was skipped: the diff only moves or renames code.",
+  refactor: "The red step was skipped: the diff reads as a refactor. That is a guess from its text, not a proof.",
   asked: "No test fails without this change.",
   waived: "No test fails without this change; a person let the run go on without one.",
 };
 
 export function verificationWords(verification: Verification | undefined): string {
   if (!verification) return "";
-  const { tests, typeCheck: types, lint, build } = verification;
-  const ran = Object.entries({ tests, types, lint, build }).filter(([, result]) => result !== "skipped");
-  return ran.map(([name, result]) => `${name} ${result}`).join(", ") || "nothing to check";
+  const { tests, typeCheck: types, lint, build, partial, excused = [] } = verification;
+  const ran = Object.entries({ [partial ? "selected tests" : "tests"]: tests, types, lint, build })
+    .filter(([, result]) => result !== "skipped")
+    .map(([name, result]) => `${name} ${result}`);
+  const failing = excused.map((name) => `${name === "test" ? "the whole suite" : name} still fails`);
+  return [...ran, ...failing].join(", ") || "not checked";
 }
 
 /** Sentences on what was proved. They may quote agents. */
@@ -33,10 +36,12 @@ export function evidence(state: RunState): string[] {
   return [
     ...(red ? [RED[red]] : []),
     ...(verification ? [`On the final commit: ${verificationWords(verification)}.`] : []),
-    ...(changedTests.length > 0 ? [`Existing tests were changed or removed in ${changedTests.join(", ")}.`] : []),
-    ...(verification && changedTests.length === 0 ? ["No existing test was changed."] : []),
+    ...(changedTests.length > 0
+      ? [`Existing tests or their settings were changed in ${changedTests.join(", ")}.`]
+      : []),
+    ...(verification && changedTests.length === 0 ? ["No line of an existing test was changed or removed."] : []),
     ...promotions.map(({ from, to, reason }) => `Promoted from ${from} to ${to}. ${reason}`),
-    ...(fallbackReason ? [`One agent did the work. ${fallbackReason}`] : []),
+    ...(fallbackReason ? [`The run fell back to one agent. ${fallbackReason}`] : []),
     ...state.remarks,
   ];
 }

@@ -8,7 +8,7 @@ import type { RunRepository } from "./run-repository.ts";
 /** Enough for `git log` and `git blame` to be of use to an agent, and quick to copy from a large repository. */
 const HISTORY = 100;
 const FETCH = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"];
-const MAX_NAMES = 20;
+const MAX_NAMES = 10;
 
 /** Creates the run's repository, with no stash, remote, hook or other branch of the user's. */
 export async function copyIn(checkout: string, repository: RunRepository, { base, start }: RunState): Promise<void> {
@@ -35,10 +35,13 @@ export async function copyOut(checkout: string, repository: RunRepository, state
   for (const draft of Object.values(state.drafts))
     unverified = await repository.apply(draft, unverified, "Unverified work");
   if (unverified !== state.head) await fetch(unverified, `+refs/heads/out:${unverifiedRef(state)}`);
+  else await plumbing(["update-ref", "-d", unverifiedRef(state)], { cwd: checkout, asUser: true });
   if (state.head === state.start) return;
 
   for (let count = 1; ; count++) {
-    const branch = count === 1 ? state.branch : `${state.branch}-${count}`;
+    // No number helps where a branch called `swarm` stands in the way of all that is under `swarm/`.
+    const stem = count === MAX_NAMES ? state.branch.replaceAll("/", "-") : state.branch;
+    const branch = count === 1 || count === MAX_NAMES ? stem : `${stem}-${count}`;
     try {
       await fetch(state.head, `refs/heads/out:refs/heads/${branch}`);
       state.branch = branch;

@@ -1,11 +1,11 @@
 import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import pLimit from "p-limit";
 import { fileKind } from "../../change/file-kind.ts";
 import { TOOLCHAIN_PATHS } from "../../config/detect-commands.ts";
 import type { ShellResult } from "../crew/crew.ts";
 import { plumbing } from "./plumbing.ts";
-import type { RunRepository } from "./run-repository.ts";
+import type { RunRepository, Work } from "./run-repository.ts";
 
 /** What tools leave behind, and people ignore in their own git config rather than the project's. */
 const LITTER = ["node_modules/", "__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".DS_Store"];
@@ -17,6 +17,7 @@ export class Worktree {
   readonly #gitDir: string;
   readonly #repository: RunRepository;
   readonly #ignored = new Set(LITTER);
+  #at: string | undefined;
   #setUpAt: string | undefined;
   #submodules: string[] | undefined;
 
@@ -30,7 +31,9 @@ export class Worktree {
   async checkOut(commit: string, setup: Setup | undefined): Promise<ShellResult | undefined> {
     await this.#saveIgnored();
     await this.#git("checkout", "--quiet", "--force", "--detach", commit);
-    await this.#git("clean", "-ffdq");
+    // A new worktree holds nothing else.
+    if (this.#at !== undefined) await Promise.all([this.#git("clean", "-ffdq"), this.#dropBytecode(this.#at, commit)]);
+    this.#at = commit;
     if (!setup || !(await this.#needsSetup(commit))) return undefined;
 
     const result = await setup(this.folder);
@@ -43,8 +46,25 @@ export class Worktree {
     return result.exitCode === 0 ? undefined : result;
   }
 
-  /** The tree of the files as they now are. */
-  async snapshot(): Promise<string> {
+  /** The files as they now are, as a commit on top of `from`. */
+  async snapshot(from: string): Promise<Work> {
+    const repository = this.#repository;
+    const tree = await this.#tree();
+    if (tree === (await repository.treeOf(from))) return { from, commit: from };
+    const work = { from, commit: await repository.commit(tree, from, "Draft") };
+
+    // Where a file was committed with CRLF against its attributes, git takes it for changed although nobody touched it.
+    const suspects = (await repository.edits(work))
+      .filter(({ before, after }) => before !== after && before.replaceAll("\r\n", "\n") === after)
+      .map(({ path }) => path);
+    if (suspects.length === 0) return work;
+    const onDisk = await this.#git("ls-files", "--eol", "-z");
+    const withCr = new Set([...onDisk.matchAll(/ w\/(?:crlf|mixed) [^\t]*\t([^\0]+)/g)].map(([, path]) => path));
+    const untouched = new Set(suspects.filter((path) => withCr.has(path)));
+    return { from, commit: await repository.apply(work, from, "Draft", (path) => !untouched.has(path)) };
+  }
+
+  async #tree(): Promise<string> {
     // Git would look into a submodule's folder, and obey whatever config an agent had planted there.
     this.#submodules ??= (await this.#git("ls-tree", "-r", "-d", "-z", "HEAD"))
       .split("\0")
@@ -53,6 +73,14 @@ export class Worktree {
       );
     await this.#git("add", "--all", "--", ".", ...this.#submodules);
     return (await this.#git("write-tree")).trim();
+  }
+
+  /** Python trusts its cache for a file of the same size that was written within the same second. */
+  async #dropBytecode(from: string, commit: string): Promise<void> {
+    const caches = (await this.#repository.paths({ from, commit }))
+      .filter((path) => path.endsWith(".py"))
+      .map((path) => `:(literal)${posix.join(posix.dirname(path), "__pycache__")}`);
+    if (caches.length > 0) await this.#git("clean", "-fdxq", "--", ...new Set(caches));
   }
 
   async #needsSetup(commit: string): Promise<boolean> {

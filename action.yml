@@ -1,10 +1,13 @@
 name: Swarmgate
-description: Posts a risk plan on each pull request, and the check swarm/integrator, which needs an independent human's approval.
+description: Agents for labelled issues, a risk plan on each pull request, and a check that needs an independent human.
 branding:
   icon: shield
   color: yellow
 
 inputs:
+  job:
+    description: gate, or one of the run workflow's three jobs, which are authorise, run and publish.
+    default: gate
   token:
     description: The token to read and write with. The check is then a commit status.
     default: ${{ github.token }}
@@ -14,6 +17,11 @@ inputs:
     description: That App's private key.
   pull-request:
     description: The number of a pull request to look at, instead of what the event names.
+  minutes:
+    description: For `run`, how long the agents may work. Leave the job time to save their work.
+    default: "320"
+  problem:
+    description: For `publish`, the output `problem` of `run`.
 
 outputs:
   pull-request:
@@ -28,6 +36,22 @@ outputs:
     description: low, medium or high.
   plan:
     description: The plan as JSON, as from `swarmgate plan --json`. It holds untrusted paths, so keep it out of shell commands.
+  order-name:
+    description: From `authorise`, the name under which to upload the order. Empty if there is nothing to do.
+  saved-name:
+    description: From `authorise`, the name of the saved run's artifact.
+  saved-in:
+    description: From `authorise`, the workflow run that holds that artifact. Empty if the run starts afresh.
+  packages:
+    description: From `authorise`, the npm packages of the agent CLIs that the config needs.
+  sandbox:
+    description: From `authorise`, whether the config needs bubblewrap.
+  result-name:
+    description: From `run`, the name under which to upload the result.
+  status:
+    description: From `run`, how the run ended.
+  problem:
+    description: From `run`, why it could not start.
 
 runs:
   using: node24

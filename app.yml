@@ -7,6 +7,7 @@ default_events:
   - check_run
   - check_suite
   - issue_comment
+  - issues
   - merge_group
   - pull_request
   - pull_request_review
@@ -14,8 +15,9 @@ default_events:
 
 default_permissions:
   checks: write
-  contents: read
-  issues: read
+  # `read` will do for these two if agents are not used.
+  contents: write
+  issues: write
   members: read
   merge_queues: read
   metadata: read

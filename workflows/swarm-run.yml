@@ -62,6 +62,8 @@ jobs:
     if: needs.authorise.outputs.order != ''
     runs-on: ubuntu-latest
     timeout-minutes: 350
+    # Limit this environment to the default branch and keep the model's key in it, out of other branches' reach.
+    environment: swarm-agents
     permissions:
       actions: read
       contents: read

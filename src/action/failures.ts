@@ -1,7 +1,7 @@
 import { GitHubError } from "../github/retry.ts";
 import { InputError } from "../input/input-error.ts";
 
-type Credentials = "token" | "app";
+type Credentials = "token" | "app" | "swarm";
 
 const NOT_FOUND = "Check that the pull request exists, and that the token or the App can see this repository.";
 
@@ -12,6 +12,7 @@ const ADVICE: Readonly<Record<Credentials, Readonly<Record<number, string>>>> = 
     403: "The job needs `contents: read`, `issues: read`, `pull-requests: write` and `statuses: write`. A fork's `pull_request` run never has them, so use the relay workflow.",
     404: NOT_FOUND,
   },
+  swarm: { 403: "Give each job the permissions that it has in Swarmgate's swarm-run.yml." },
   app: {
     403: "The App needs the permissions in Swarmgate's app.yml. After you add one, accept it on the installation's page.",
     404: NOT_FOUND,

@@ -6,6 +6,12 @@ export interface Outcome {
   readonly outcome: "success" | "partial" | "failed";
 }
 
+/** Past outcomes, and the day against which they age. */
+export interface Memory {
+  readonly outcomes: readonly Outcome[];
+  readonly now: Date;
+}
+
 const WORTH = { success: 1, partial: 0.5, failed: 0 } as const;
 const DAY_MS = 86_400_000;
 const RECENCY = [

@@ -11,9 +11,12 @@ export function projectOf(repository: Repository): Promise<Project> {
 
 /** The project of the repository around the current folder. Outside one, the folder itself is the project. */
 export async function localProject(): Promise<Project> {
-  const repository = await openRepository(process.cwd()).catch((error: unknown) => {
-    if (error instanceof InputError) return { root: process.cwd(), bare: false };
+  return projectOf((await enclosingRepository()) ?? { root: process.cwd(), bare: false });
+}
+
+export function enclosingRepository(): Promise<Repository | undefined> {
+  return openRepository(process.cwd()).catch((error: unknown) => {
+    if (error instanceof InputError) return undefined;
     throw error;
   });
-  return projectOf(repository);
 }

@@ -1,3 +1,4 @@
+import type { Memory } from "../casting/memory.ts";
 import type { Change } from "../change/change.ts";
 import { parseDiff } from "../change/parse-diff.ts";
 import { currentRange, rangeBetween } from "../git/range.ts";
@@ -5,11 +6,12 @@ import { hasUncommittedWork, MAX_DIFF_BYTES, readChange } from "../git/read-chan
 import { openRepository } from "../git/repository.ts";
 import { MAX_FILE_BYTES, textOf } from "../input/files.ts";
 import { describeProblem, InputError } from "../input/input-error.ts";
+import { localMemory } from "../outcomes/memory.ts";
 import { makePlan, planJson } from "../plan/plan.ts";
 import type { Project } from "../project/project.ts";
 import { renderPlanText } from "../report/plan-text.ts";
 import { visible } from "../report/visible.ts";
-import { localProject, projectOf } from "./local-project.ts";
+import { enclosingRepository, localProject, projectOf } from "./local-project.ts";
 import { print, printJson, warn } from "./output.ts";
 import { readText, sourceName } from "./read-text.ts";
 
@@ -27,6 +29,7 @@ interface PlanOptions {
 interface Subject {
   readonly change: Change;
   readonly project: Project;
+  readonly memory?: Memory;
 }
 
 const BLANK: Change = { kind: "issue", title: "", body: "", labels: [], files: [], truncated: false };
@@ -34,7 +37,7 @@ const BLANK: Change = { kind: "issue", title: "", body: "", labels: [], files: [
 export async function planCommand(options: PlanOptions): Promise<void> {
   checkUsage(options);
   const body = options.bodyFile === undefined ? undefined : await readBody(options.bodyFile);
-  const { change, project } = await readSubject(options);
+  const { change, project, memory } = await readSubject(options);
   if (!project.config.ok) throw new InputError(project.config.problems);
   for (const problem of project.roster.problems) warn(`Skipped ${visible(describeProblem(problem))}`);
 
@@ -44,7 +47,12 @@ export async function planCommand(options: PlanOptions): Promise<void> {
     body: body ?? change.body,
     labels: [...change.labels, ...(options.label ?? [])],
   };
-  const plan = makePlan(described, project.config.value, project.roster);
+  const plan = makePlan(
+    described,
+    project.config.value,
+    project.roster,
+    memory ?? (await localMemory(project, await enclosingRepository())),
+  );
   if (options.json) printJson(planJson(plan));
   else print(renderPlanText(plan));
 }

@@ -1,3 +1,4 @@
+import type { Memory } from "../casting/memory.ts";
 import type { Change } from "../change/change.ts";
 import { voiceOn } from "../github/check.ts";
 import { apiRoot, connect } from "../github/connect.ts";
@@ -6,7 +7,7 @@ import { headOf } from "../github/open-pulls.ts";
 import { Repo } from "../github/repo.ts";
 import { GitHubError, RateLimitError } from "../github/retry.ts";
 import { readSnapshot, type Snapshot } from "../github/snapshot.ts";
-import { type Context, projectAt } from "../handlers/context.ts";
+import { type Context, memoryOf, projectAt } from "../handlers/context.ts";
 import { InputError } from "../input/input-error.ts";
 import type { Project } from "../project/project.ts";
 
@@ -55,9 +56,9 @@ export async function withRemotePull<T>(
   }
 }
 
-export function readRemotePull(spec: string): Promise<{ change: Change; project: Project }> {
-  return withRemotePull(spec, async ({ repo }, { subject }) => ({
-    change: (await readChange(repo, subject)).change,
-    project: await projectAt(repo, subject.defaultTip),
-  }));
+export function readRemotePull(spec: string): Promise<{ change: Change; project: Project; memory: Memory }> {
+  return withRemotePull(spec, async ({ repo }, { subject }) => {
+    const [{ change }, project] = await Promise.all([readChange(repo, subject), projectAt(repo, subject.defaultTip)]);
+    return { change, project, memory: await memoryOf(repo, project, subject.outcomesTip) };
+  });
 }

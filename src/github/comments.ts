@@ -12,6 +12,10 @@ export interface KeptComment {
 
 const COMMENT = "/repos/{owner}/{repo}/issues/comments/{comment_id}";
 
+export function markerOf(topic: string): string {
+  return `<!-- swarmgate:${topic} -->`;
+}
+
 /** Leaves exactly one comment on the topic among `own`, oldest first. Returns whether it wrote. */
 export async function keepComment(
   repo: Repo,
@@ -19,7 +23,7 @@ export async function keepComment(
   own: readonly Comment[],
   comment: KeptComment,
 ): Promise<boolean> {
-  const marker = `<!-- swarmgate:${comment.topic} -->`;
+  const marker = markerOf(comment.topic);
   const body = `${marker}\n${comment.body}`.trim();
   const [first, ...extras] = own.filter((candidate) => candidate.body.startsWith(marker));
   // Two evaluations that race may both create one. Each then keeps the oldest.

@@ -13,10 +13,16 @@ export function appCredentials([idName, id]: Setting, [keyName, key = ""]: Setti
   if (!/^[1-9]\d*$/.test(id?.trim() ?? "")) {
     throw new InputError(`${idName} must be the App ID, a number from the App's settings page.`);
   }
-  const pem = key.includes("-----BEGIN") ? key.replaceAll("\\n", "\n") : Buffer.from(key, "base64").toString();
+  const pem = key.includes("-----BEGIN") ? asPem(key) : Buffer.from(key, "base64").toString();
   try {
     return { appId: Number(id), privateKey: createPrivateKey(pem).export({ type: "pkcs8", format: "pem" }).toString() };
   } catch {
     throw new InputError(`${keyName} must hold the text of the App's .pem file, from its BEGIN line to its END line.`);
   }
+}
+
+/** Pasted into a setting, a key gains quotes or indentation, and its line breaks become spaces or `\n`. */
+function asPem(key: string): string {
+  const [, label, body = ""] = /-----BEGIN ([A-Z ]+)-----([^-]*)-----END/.exec(key) ?? [];
+  return `-----BEGIN ${label}-----\n${body.replace(/\\[rn]|\s/g, "")}\n-----END ${label}-----\n`;
 }

@@ -39,10 +39,14 @@ export class Repo {
 
   async page<T>(route: string, params: Params, schema: z.ZodType<T>): Promise<Page<T>> {
     const here = route.includes("{owner}") ? { owner: this.owner, repo: this.name } : {};
-    return withRetries(route.replace("{owner}/{repo}", this.fullName), async () => {
-      const { data, headers } = await this.#client.request(route, { ...here, ...params, request: limited() });
-      return { items: schema.parse(data), next: /<([^<>]+)>; rel="next"/.exec(headers.link ?? "")?.[1] };
-    });
+    const values: Params = { ...here, ...params };
+    return withRetries(
+      route.replace(/\{(\w+)\}/g, (whole, name: string) => String(values[name] ?? whole)),
+      async () => {
+        const { data, headers } = await this.#client.request(route, { ...values, request: limited() });
+        return { items: schema.parse(data), next: /<([^<>]+)>; rel="next"/.exec(headers.link ?? "")?.[1] };
+      },
+    );
   }
 
   async all<T>(route: string, params: Params, schema: z.ZodType<T[]>): Promise<T[]> {

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Login, Oid, Pull } from "../gate/facts.ts";
 import { checkedCommitSchema, checkFields, type PostedCheck, postedCheck, type Voice } from "./check.ts";
 import { OPEN_HEADS, type OpenHead, openHeadsSchema } from "./open-pulls.ts";
+import { OUTCOMES_TIP, outcomesTipSchema } from "./outcomes-branch.ts";
 import { COMMENTS, COMMITS, type Comment, EVENTS, LABELS, type PullList, pageOf, REVIEWS } from "./pull-lists.ts";
 import type { Repo } from "./repo.ts";
 import { ACTOR, actor, allNodes, type Connection, connection, time } from "./scalars.ts";
@@ -29,6 +30,7 @@ export interface Subject {
   /** Reviewers of whom GitHub says that they can push. */
   readonly writers: readonly Login[];
   readonly defaultTip: Oid;
+  readonly outcomesTip: Oid | null;
   readonly self: Login;
 }
 
@@ -38,6 +40,7 @@ const snapshotSchema = z.object({
   viewer: z.object({ login: z.string() }),
   repository: z.object({
     defaultBranchRef: ref,
+    outcomes: outcomesTipSchema,
     head: checkedCommitSchema.nullable(),
     pullRequests: openHeadsSchema,
     pullRequest: z.object({
@@ -74,7 +77,7 @@ const VARIABLES = "$owner: String!, $name: String!, $number: Int!, $after: Strin
 
 function snapshotQuery(voice: Voice): string {
   return `query Snapshot(${VARIABLES}, $head: String!) { viewer { login } repository(owner: $owner, name: $name) {
-    defaultBranchRef { target { oid } }
+    defaultBranchRef { target { oid } } ${OUTCOMES_TIP}
     head: object(expression: $head) { ... on Commit { ${checkFields(voice)} } }
     ${OPEN_HEADS}
     pullRequest(number: $number) {
@@ -147,6 +150,7 @@ export async function readSnapshot(
       headRepository: pr.headRepository?.nameWithOwner ?? null,
       writers: reviews.flatMap(({ by, canPush }) => (by !== null && canPush ? [by] : [])),
       defaultTip: repository.defaultBranchRef.target.oid,
+      outcomesTip: repository.outcomes,
       self,
     },
     check: repository.head && headMatches ? postedCheck(repository.head, self) : null,

@@ -1,8 +1,11 @@
 import { LRUCache } from "lru-cache";
+import type { Memory } from "../casting/memory.ts";
 import type { Oid } from "../gate/facts.ts";
 import type { Voice } from "../github/check.ts";
 import { filesAt } from "../github/files.ts";
 import type { Repo } from "../github/repo.ts";
+import { memoryWith } from "../outcomes/memory.ts";
+import { recordedOutcomes } from "../outcomes/store.ts";
 import { loadProject, type Project } from "../project/project.ts";
 
 /** What a host gives the handlers. */
@@ -20,4 +23,8 @@ export async function projectAt(repo: Repo, commit: Oid): Promise<Project> {
   const project = await loadProject(filesAt(repo, commit));
   projects.set(repo.fullName, { commit, project });
   return project;
+}
+
+export function memoryOf(repo: Repo, project: Project, outcomesTip: Oid | null): Promise<Memory> {
+  return memoryWith(project, () => recordedOutcomes(repo, outcomesTip));
 }

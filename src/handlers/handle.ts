@@ -2,9 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Oid } from "../gate/facts.ts";
 import { glanceAtOpenPulls, pullsFromBranch, pullsWithHead } from "../github/open-pulls.ts";
 import type { Snapshot } from "../github/snapshot.ts";
+import { answerLabel } from "./answer-label.ts";
 import type { Context } from "./context.ts";
 import { withdraw } from "./last-word.ts";
 import { updateQueue } from "./merge-group.ts";
+import { rememberEnd } from "./pull-ended.ts";
 import { type PullResult, updatePull } from "./pull-request.ts";
 import { pullsToSweep } from "./sweep.ts";
 import type { Target } from "./targets.ts";
@@ -36,6 +38,7 @@ export async function handle(context: Context, target: Target): Promise<Handled>
         if (update.result) results.push(update.result);
         else for (const other of await affectedByEnd(context, update.snapshot)) numbers.add(other);
         if (update.commentError) errors.push(update.commentError);
+        if (!update.result) await rememberEnd(context, update.snapshot);
       } catch (error) {
         errors.push(error);
       }
@@ -44,10 +47,13 @@ export async function handle(context: Context, target: Target): Promise<Handled>
     errors.push(error);
     if (eventHead !== undefined) await withdraw(context, eventHead, error);
   }
+  if (target.kind === "issue" || (target.kind === "pull" && target.labelled)) {
+    await answerLabel(context.repo, target.number).catch((error: unknown) => errors.push(error));
+  }
   return { results, errors };
 }
 
-async function pullsOf({ repo, voice }: Context, target: Target): Promise<number[]> {
+export async function pullsOf({ repo, voice }: Context, target: Target): Promise<number[]> {
   switch (target.kind) {
     case "pull":
       return [target.number];
@@ -57,6 +63,7 @@ async function pullsOf({ repo, voice }: Context, target: Target): Promise<number
       return pullsWithHead(repo, target.head);
     case "sweep":
       return pullsToSweep(await glanceAtOpenPulls(repo, voice), Date.now(), Math.random);
+    case "issue":
     case "queue":
       return [];
   }

@@ -1,10 +1,13 @@
+import { configOrDefaults } from "../config/config.ts";
 import { verdict } from "../gate/verdict.ts";
 import { postCheck } from "../github/check.ts";
 import { keepComment } from "../github/comments.ts";
 import { pullsWithHead } from "../github/open-pulls.ts";
 import type { Snapshot } from "../github/snapshot.ts";
+import { creditIn, outcomeOf } from "../outcomes/credit.ts";
+import { recordOutcome } from "../outcomes/store.ts";
 import { renderBypassComment, renderCheck } from "../report/verdict-check.ts";
-import type { Context } from "./context.ts";
+import { type Context, projectAt } from "./context.ts";
 import type { Write } from "./last-word.ts";
 
 /** Says so if a pull request was merged without green, and leaves no green behind on one that was closed. */
@@ -21,4 +24,12 @@ export async function reportEnd({ repo, voice }: Context, snapshot: Snapshot, wr
     const check = renderCheck(verdict("pending", "The pull request was closed"));
     await write("check", [head, check, posted], () => postCheck(repo, voice, head, check, posted));
   }
+}
+
+/** Records how a swarm's pull request ended. */
+export async function rememberEnd({ repo }: Context, { subject }: Snapshot): Promise<void> {
+  const credit = creditIn(subject);
+  if (!credit || subject.headRepository?.toLowerCase() !== repo.fullName.toLowerCase()) return;
+  const { memory, gate } = configOrDefaults((await projectAt(repo, subject.defaultTip)).config);
+  if (memory) await recordOutcome(repo, { ...credit, outcome: outcomeOf(subject, gate) }, new Date());
 }

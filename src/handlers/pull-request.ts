@@ -9,7 +9,7 @@ import { readSnapshot, type Snapshot } from "../github/snapshot.ts";
 import { makePlan, type Plan } from "../plan/plan.ts";
 import { renderPlanComment } from "../report/plan-comment.ts";
 import { renderCheck } from "../report/verdict-check.ts";
-import type { Context } from "./context.ts";
+import { type Context, memoryOf } from "./context.ts";
 import { type JudgedPull, judgeHead, judgePull } from "./judge-pull.ts";
 import { untilCurrent, type Write, withdraw } from "./last-word.ts";
 import { updateQueue } from "./merge-group.ts";
@@ -58,7 +58,13 @@ export async function updatePull(context: Context, number: number, eventHead?: O
     const { head } = subject.pull;
     await write("check", [head, check, posted], () => postCheck(repo, voice, head, check, posted));
 
-    plan ??= makePlan(judged.change, configOrDefaults(judged.project.config), judged.project.roster);
+    const { change, project } = judged;
+    plan ??= makePlan(
+      change,
+      configOrDefaults(project.config),
+      project.roster,
+      await memoryOf(repo, project, subject.outcomesTip),
+    );
     await writeComment(context, snapshot, judged, plan, write).catch((error: unknown) => {
       commentError = error;
     });

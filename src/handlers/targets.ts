@@ -3,10 +3,18 @@ import { CODEOWNERS_PATHS } from "../config/codeowners.ts";
 import { CONFIG_PATHS } from "../config/config.ts";
 import type { Oid } from "../gate/facts.ts";
 import { CHECK_NAME } from "../gate/verdict.ts";
+import { kindOf } from "../orders/wishes.ts";
 
 /** What an event tells us to look at. It tells nothing else: all facts are read afresh. */
 export type Target =
-  | { readonly kind: "pull"; readonly number: number; readonly head?: Oid; readonly before?: Oid }
+  | {
+      readonly kind: "pull";
+      readonly number: number;
+      readonly head?: Oid;
+      readonly before?: Oid;
+      readonly labelled?: boolean;
+    }
+  | { readonly kind: "issue"; readonly number: number }
   | { readonly kind: "branch"; readonly owner: string; readonly branch: string; readonly head: Oid }
   | { readonly kind: "commit"; readonly head: Oid }
   | { readonly kind: "queue"; readonly branch: string; readonly commit: Oid }
@@ -31,16 +39,19 @@ function on<T>(schema: z.ZodType<T>, read: (event: T) => Target | false): Reader
   return (payload) => read(schema.parse(payload)) || null;
 }
 
+const label = z.object({ name: z.string() }).optional();
 const pullEvent = z.object({
   action: z.string(),
+  label,
   before: z.string().optional(),
   pull_request: z.object({ number: z.number(), head: z.object({ sha: z.string() }) }),
 });
-const pullOf = ({ pull_request: pull, before }: z.output<typeof pullEvent>): Target => ({
+const pullOf = ({ action, label, pull_request: pull, before }: z.output<typeof pullEvent>): Target => ({
   kind: "pull",
   number: pull.number,
   head: pull.head.sha,
   before,
+  labelled: action === "labeled" && kindOf(label?.name ?? "", true) !== undefined,
 });
 const pullRequest = on(pullEvent, (event) => PULL_ACTIONS.includes(event.action) && pullOf(event));
 
@@ -59,6 +70,11 @@ const READERS: Readonly<Record<string, Reader>> = {
   pull_request: pullRequest,
   pull_request_target: pullRequest,
   pull_request_review: on(pullEvent, pullOf),
+  issues: on(
+    z.object({ action: z.string(), label, issue: z.object({ number: z.number() }) }),
+    ({ action, label, issue }) =>
+      action === "labeled" && kindOf(label?.name ?? "", false) !== undefined && { kind: "issue", number: issue.number },
+  ),
   issue_comment: on(
     z.object({
       action: z.string(),

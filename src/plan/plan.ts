@@ -1,4 +1,5 @@
 import { type Casting, cast } from "../casting/cast.ts";
+import type { Memory } from "../casting/memory.ts";
 import type { Seat } from "../casting/seats.ts";
 import type { Change } from "../change/change.ts";
 import type { Config } from "../config/schema.ts";
@@ -27,11 +28,11 @@ interface PlanJson extends Assessment, Pick<Casting, "route" | "score_export"> {
   readonly waves: readonly { id: string; tasks: readonly { title: string; files: readonly string[] }[] }[];
 }
 
-export function makePlan(change: Change, config: Config, roster: Roster): Plan {
+export function makePlan(change: Change, config: Config, roster: Roster, memory?: Memory): Plan {
   const assessment = assessRisk(change, config);
   return {
     ...assessment,
-    ...cast({ change, assessment, roster, config }),
+    ...cast({ change, assessment, roster, config, ...memory }),
     ...planWaves(tasksOf(change)),
     kind: change.kind,
     ruleDemands: [...safeguardDemands(change, config), ...ruleDemands(change.files, config)],

@@ -1,4 +1,5 @@
 import { builtinFiles } from "../builtin.ts";
+import { OUTCOMES_TABLE } from "../casting/outcome-table.ts";
 import { CODEOWNERS_PATHS } from "../config/codeowners.ts";
 import { CONFIG_PATHS, parseConfig } from "../config/config.ts";
 import type { Config } from "../config/schema.ts";
@@ -15,7 +16,7 @@ export interface Project {
 
 /** A bad file is reported in `config` or `roster.problems`. Only a failure of `read` throws. */
 export async function loadProject(read: ReadFiles): Promise<Project> {
-  const files = await read([...CONFIG_PATHS, ...ROSTER_PATHS, ...CODEOWNERS_PATHS]);
+  const files = await read([...CONFIG_PATHS, ...ROSTER_PATHS, ...CODEOWNERS_PATHS, OUTCOMES_TABLE]);
   let roster: Roster | undefined;
   return {
     config: checked(() => parseConfig(files)),

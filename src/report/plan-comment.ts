@@ -1,11 +1,10 @@
 import type { Problem } from "../input/input-error.ts";
 import type { Plan } from "../plan/plan.ts";
+import { paragraphs, withinLimit } from "./limit.ts";
 import { code, details, prose } from "./markdown.ts";
 import { planSections } from "./plan-sections.ts";
 import { findings, firstOf, notices, routeLine } from "./plan-wording.ts";
 
-/** GitHub takes 65,536 characters; the rest is room for the marker. */
-const MAX_LENGTH = 65_000;
 /** With the heading, these are the five lines that a busy reviewer reads. */
 const MAX_FINDINGS = 4;
 const MAX_LISTED = 5;
@@ -28,17 +27,20 @@ export function renderPlanComment(plan: Plan, options: { problems?: readonly Pro
   const showsRoute =
     !isRoutine || plan.score_export.recommendation_source === "override" || plan.route.status === "unavailable";
   const folded = isRoutine
-    ? [details("Team, waves and scores", join([showsRoute ? "" : route, ...sections]))]
+    ? [details("Team, waves and scores", paragraphs([showsRoute ? "" : route, ...sections]))]
     : sections;
 
-  return withinLimit([
-    [heading, ...points.map((point) => `- ${point}`)].join("\n"),
-    warning("The config is broken, so this plan uses the defaults.", options.problems ?? []),
-    ...firstOf(notices(plan, MARKDOWN), MAX_LISTED, "note", String),
-    showsRoute ? route : "",
-    warning("Some of this repository's personas or recipes were skipped.", plan.rosterProblems),
-    ...folded,
-  ]);
+  return withinLimit(
+    [
+      [heading, ...points.map((point) => `- ${point}`)].join("\n"),
+      warning("The config is broken, so this plan uses the defaults.", options.problems ?? []),
+      ...firstOf(notices(plan, MARKDOWN), MAX_LISTED, "note", String),
+      showsRoute ? route : "",
+      warning("Some of this repository's personas or recipes were skipped.", plan.rosterProblems),
+      ...folded,
+    ],
+    LEFT_OUT,
+  );
 }
 
 function warning(title: string, problems: readonly Problem[]): string {
@@ -48,20 +50,4 @@ function warning(title: string, problems: readonly Problem[]): string {
   );
   const advice = `**${title}** To check a fix, run \`swarmgate validate\`.`;
   return [advice, ...lines.map((line) => `- ${line}`)].map((line) => `> ${line}`).join("\n");
-}
-
-/** Keeps each block that still fits, whole, since half a table or code block would spoil all that follows. */
-function withinLimit(blocks: readonly string[]): string {
-  let room = MAX_LENGTH - LEFT_OUT.length;
-  const kept = blocks.filter((block) => {
-    const needed = block === "" ? 0 : block.length + "\n\n".length;
-    if (needed > room) return false;
-    room -= needed;
-    return true;
-  });
-  return join(kept.length < blocks.length ? [...kept, LEFT_OUT] : kept);
-}
-
-function join(blocks: readonly string[]): string {
-  return blocks.filter(Boolean).join("\n\n");
 }

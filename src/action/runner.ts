@@ -1,0 +1,49 @@
+import { readFileSync } from "node:fs";
+import { getInput, setSecret } from "@actions/core";
+import { appToken } from "../github/app-token.ts";
+import { connect } from "../github/connect.ts";
+import { appCredentials } from "../github/credentials.ts";
+import { Repo } from "../github/repo.ts";
+import { InputError } from "../input/input-error.ts";
+import { signInFailure } from "./failures.ts";
+
+// What the Actions runner tells a step.
+
+export function runnerVariable(name: string): string {
+  const value = process.env[name];
+  if (!value) throw new InputError(`${name} is not set. This program runs as a step of a GitHub Actions workflow.`);
+  return value;
+}
+
+export function readEvent(): { name: string; payload: unknown } {
+  return {
+    name: runnerVariable("GITHUB_EVENT_NAME"),
+    payload: JSON.parse(readFileSync(runnerVariable("GITHUB_EVENT_PATH"), "utf8")),
+  };
+}
+
+export function webUrl(): string {
+  return `${runnerVariable("GITHUB_SERVER_URL")}/${runnerVariable("GITHUB_REPOSITORY")}`;
+}
+
+export function logUrl(): string {
+  return `${webUrl()}/actions/runs/${runnerVariable("GITHUB_RUN_ID")}`;
+}
+
+/** With the App's key if there is one. Its token is made now, so that the hour that it lasts starts with this step. */
+export async function signIn(): Promise<{ repo: Repo; token: string; asApp: boolean }> {
+  const fullName = runnerVariable("GITHUB_REPOSITORY");
+  const api = process.env.GITHUB_API_URL;
+  const [id, key] = [getInput("app-id"), getInput("private-key")];
+  const asApp = id !== "" || key !== "";
+  const token = asApp
+    ? await appToken(appCredentials(["The input `app-id`", id], ["The input `private-key`", key]), fullName, api).catch(
+        (error: unknown) => {
+          throw signInFailure(error, fullName);
+        },
+      )
+    : getInput("token");
+  if (token === "") throw new InputError("The input `token` is empty. Leave it out to use GITHUB_TOKEN.");
+  if (asApp) setSecret(token);
+  return { repo: new Repo(connect(token, api), fullName), token, asApp };
+}

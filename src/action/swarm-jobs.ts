@@ -1,0 +1,129 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { getInput, info, setOutput, summary } from "@actions/core";
+import * as z from "zod";
+import { normalizeLabel } from "../config/labels.ts";
+import { GitHubError } from "../github/retry.ts";
+import { TRUSTED_EVENTS } from "../github/workflow-runs.ts";
+import { authorise } from "../handlers/authorise.ts";
+import { pullsOf } from "../handlers/handle.ts";
+import { publishOrder } from "../handlers/publish-order.ts";
+import { runOrder } from "../handlers/run-order.ts";
+import { targetOf } from "../handlers/targets.ts";
+import { InputError } from "../input/input-error.ts";
+import { type Order, parseOrder, savedName } from "../orders/order.ts";
+import { Remote } from "../publish/remote.ts";
+import { scrubbed, withoutSecrets } from "../publish/scrub.ts";
+import { printable } from "../report/terminal.ts";
+import { plainProgress } from "../run/progress.ts";
+import { Stop } from "../run/run.ts";
+import { summaryBlocks } from "../run/summary/markdown.ts";
+import { summaryText } from "../run/summary/text.ts";
+import { logUrl, readEvent, runnerVariable, signIn, webUrl } from "./runner.ts";
+
+// The three jobs of the run workflow. They hand over through artifacts, which the workflow moves in and out of a folder.
+
+/** The versions that the runners are tested with. */
+const PACKAGES = { claude: "@anthropic-ai/claude-code@2.1.358", codex: "@openai/codex@0.177.3", command: "" } as const;
+
+const issueEvent = z.object({
+  issue: z.object({ number: z.number(), title: z.string(), body: z.string().nullable() }),
+  label: z.object({ name: z.string() }).optional(),
+  sender: z.object({ login: z.string() }),
+});
+
+const folder = (...parts: string[]): string => join(runnerVariable("RUNNER_TEMP"), "swarmgate", ...parts);
+const readOrder = (): Order => parseOrder(readFileSync(folder("order", "order.json"), "utf8"));
+const remoteFor = (token: string): Remote => new Remote(`${webUrl()}.git`, token, process.env);
+
+export async function authoriseJob(): Promise<void> {
+  const { name, payload } = readEvent();
+  if (!TRUSTED_EVENTS.includes(name)) {
+    throw new InputError(
+      `Only ${TRUSTED_EVENTS.join(", ")} may start agents, since only they run the default branch's workflow.`,
+    );
+  }
+  const { repo } = await signIn();
+  const event = issueEvent.safeParse(payload).data;
+  const target = event ? null : targetOf(name, payload);
+  const numbers = event
+    ? [event.issue.number]
+    : target
+      ? await pullsOf({ repo, voice: { kind: "status" } }, target)
+      : [];
+  const witness = event?.label && {
+    label: normalizeLabel(event.label.name),
+    by: event.sender.login,
+    title: event.issue.title,
+    body: event.issue.body ?? "",
+  };
+  // OWNER/REPO/.github/workflows/NAME@REF
+  const workflow = runnerVariable("GITHUB_WORKFLOW_REF").replace(/^[^/]+\/[^/]+\/|@.*$/g, "");
+
+  for (const number of numbers) {
+    const authorised = await authorise(repo, number, { workflow, logUrl: logUrl(), witness });
+    if (!authorised) continue;
+    const { order, saved, config } = authorised;
+    mkdirSync(folder("order"), { recursive: true });
+    writeFileSync(folder("order", "order.json"), JSON.stringify(order));
+    setOutput("order-name", authorised.name);
+    setOutput("saved-name", savedName(order));
+    setOutput("saved-in", saved?.workflowRun ?? "");
+    const runners = new Set(Object.values({ default: "claude", ...config.run.runner } as const));
+    setOutput(
+      "packages",
+      [...runners]
+        .map((runner) => PACKAGES[runner])
+        .join(" ")
+        .trim(),
+    );
+    setOutput("sandbox", config.run.sandbox === "auto");
+    return info(`Taking up ${order.kind} on number ${number}.`);
+  }
+  info("No label is waiting to be taken up.");
+}
+
+export async function runJob(): Promise<void> {
+  const minutes = Number(getInput("minutes") || 320);
+  if (!(minutes > 0 && minutes <= 7200)) throw new InputError("The input `minutes` must be a number from 1 to 7200.");
+  if (getInput("private-key") !== "")
+    throw new InputError("The job in which agents run must not hold the App's key. Remove `private-key` from it.");
+  const order = readOrder();
+  const { repo, token } = await signIn();
+
+  const end = new AbortController();
+  const deadline = setTimeout(
+    () => end.abort(new Stop("budget_exhausted", `The job's ${minutes} minutes are over.`)),
+    minutes * 60_000,
+  );
+  for (const name of ["SIGINT", "SIGTERM"])
+    process.on(name, () => end.abort(new Stop("cancelled", "The workflow run was cancelled.")));
+  try {
+    const workplace = {
+      remote: remoteFor(token),
+      folder: folder(),
+      env: process.env,
+      progress: plainProgress(process.stdout),
+      signal: end.signal,
+    };
+    const state = scrubbed(await runOrder(repo, order, workplace));
+    setOutput("result-name", savedName(order));
+    setOutput("status", state.status);
+    info(printable(summaryText(state)));
+    await summary.addRaw(summaryBlocks(state).join("\n\n")).write();
+  } catch (error) {
+    if (error instanceof InputError || error instanceof GitHubError)
+      setOutput("problem", withoutSecrets(error.message));
+    throw error;
+  } finally {
+    clearTimeout(deadline);
+  }
+}
+
+export async function publishJob(): Promise<void> {
+  const order = readOrder();
+  const { repo, token, asApp } = await signIn();
+  const outlet = { remote: remoteFor(token), webUrl: webUrl(), logUrl: logUrl(), asApp };
+  const pull = await publishOrder(repo, order, folder("result"), getInput("problem"), outlet);
+  if (pull !== undefined) setOutput("pull-request", pull);
+}

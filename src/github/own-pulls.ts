@@ -1,0 +1,76 @@
+import * as z from "zod";
+import type { Oid } from "../gate/facts.ts";
+import { type Repo, unless } from "./repo.ts";
+import { GitHubError } from "./retry.ts";
+
+// What Swarmgate writes as an author and as a reviewer. It never approves and never merges.
+
+const PULLS = "/repos/{owner}/{repo}/pulls";
+const pullSchema = z.object({ number: z.number(), node_id: z.string(), draft: z.boolean().default(false) });
+
+export interface Proposal {
+  readonly head: string;
+  readonly base: string;
+  readonly title: string;
+  readonly body: string;
+  readonly draft: boolean;
+  readonly labels: readonly string[];
+}
+
+/** Opens the branch's pull request, or updates it. Null if the repository does not let Actions open one. */
+export async function keepPull(repo: Repo, { labels, ...proposal }: Proposal): Promise<number | null> {
+  const [open] = await repo.rest(
+    `GET ${PULLS}`,
+    { head: `${repo.owner}:${proposal.head}`, state: "open" },
+    z.array(pullSchema),
+  );
+  if (open) {
+    await repo.rest(`PATCH ${PULLS}/{pull_number}`, { pull_number: open.number, body: proposal.body }, z.unknown());
+    const ready =
+      "mutation Ready($id: ID!) { markPullRequestReadyForReview(input: { pullRequestId: $id }) { clientMutationId } }";
+    if (open.draft && !proposal.draft) await repo.graphql(ready, { id: open.node_id }, z.unknown());
+    return open.number;
+  }
+  const made = await repo.rest(`POST ${PULLS}`, proposal, pullSchema).catch((error: unknown) => {
+    if (error instanceof GitHubError && error.status === 403 && /not permitted to create/i.test(error.message))
+      return null;
+    throw error;
+  });
+  if (made && labels.length > 0) {
+    await repo.rest(
+      "POST /repos/{owner}/{repo}/issues/{issue_number}/labels",
+      { issue_number: made.number, labels },
+      z.unknown(),
+    );
+  }
+  return made?.number ?? null;
+}
+
+export interface Review {
+  readonly body: string;
+  readonly comments: readonly { readonly path: string; readonly line: number; readonly body: string }[];
+}
+
+/** False if GitHub finds a comment's line outside the diff; then nothing is posted. */
+export async function postReview(
+  repo: Repo,
+  number: number,
+  commit: Oid,
+  { body, comments }: Review,
+): Promise<boolean> {
+  const review = {
+    commit_id: commit,
+    event: "COMMENT",
+    body,
+    comments: comments.map((one) => ({ ...one, side: "RIGHT" })),
+  };
+  const posted = repo.rest(`POST ${PULLS}/{pull_number}/reviews`, { pull_number: number, ...review }, z.object({}));
+  return (await unless(comments.length > 0 ? [422] : [], posted)) !== null;
+}
+
+/** Each changed file's patch, where GitHub gives one. */
+export async function readPatches(repo: Repo, number: number): Promise<Map<string, string>> {
+  const schema = z.array(z.object({ filename: z.string(), patch: z.string().default("") }));
+  const files = await repo.all(`GET ${PULLS}/{pull_number}/files`, { pull_number: number }, schema);
+  return new Map(files.map(({ filename, patch }) => [filename, patch]));
+}

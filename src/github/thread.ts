@@ -1,0 +1,129 @@
+import { createHash } from "node:crypto";
+import * as z from "zod";
+import { normalizeLabel } from "../config/labels.ts";
+import type { Thread } from "../orders/thread.ts";
+import { OUTCOMES_TIP, outcomesTipSchema } from "./outcomes-branch.ts";
+import { LABELS, type PullList, pageOf } from "./pull-lists.ts";
+import { type Repo, unless } from "./repo.ts";
+import { ACTOR, actor, allNodes, type Connection, connection, time } from "./scalars.ts";
+
+const WHO_WHEN = `createdAt actor ${ACTOR}`;
+
+const eventSchema = z.object({
+  __typename: z.string(),
+  id: z.string(),
+  createdAt: time,
+  actor,
+  label: z.object({ name: z.string() }).optional(),
+});
+
+const EVENTS: PullList<z.output<typeof eventSchema>> = {
+  field: "timelineItems",
+  filter: "itemTypes: [LABELED_EVENT, UNLABELED_EVENT, RENAMED_TITLE_EVENT]",
+  fields: `__typename ... on LabeledEvent { id ${WHO_WHEN} label { name } }
+    ... on UnlabeledEvent { id ${WHO_WHEN} label { name } } ... on RenamedTitleEvent { id ${WHO_WHEN} }`,
+  item: eventSchema,
+};
+
+export const REMARK = `body createdAt lastEditedAt author ${ACTOR}`;
+export const remarkSchema = z.object({
+  body: z.string(),
+  createdAt: time,
+  lastEditedAt: time.nullable(),
+  author: actor,
+});
+
+const COMMENTS: PullList<Thread["comments"][number]> = {
+  field: "comments",
+  fields: `fullDatabaseId ${REMARK}`,
+  item: remarkSchema
+    .extend({ fullDatabaseId: z.coerce.number() })
+    .transform(({ fullDatabaseId: id, body, createdAt: at, lastEditedAt: editedAt, author: by }) => ({
+      id,
+      by,
+      body,
+      at,
+      editedAt,
+    })),
+};
+
+const VARIABLES = "$owner: String!, $name: String!, $number: Int!, $after: String";
+const either = (fields: string, ofPull = ""): string =>
+  `thread: issueOrPullRequest(number: $number) { ... on Issue { ${fields} } ... on PullRequest { ${fields} ${ofPull} } }`;
+const tipSchema = z.object({ target: z.object({ oid: z.string() }) });
+
+const threadSchema = z.object({
+  viewer: z.object({ login: z.string() }),
+  repository: z.object({
+    defaultBranchRef: tipSchema.extend({ name: z.string() }),
+    outcomes: outcomesTipSchema,
+    thread: z.object({
+      closed: z.boolean(),
+      title: z.string(),
+      body: z.string(),
+      lastEditedAt: time.nullable(),
+      labels: connection(LABELS.item),
+      timelineItems: connection(EVENTS.item),
+      comments: connection(COMMENTS.item),
+      headRefName: z.string().optional(),
+      headRefOid: z.string().default(""),
+      baseRefOid: z.string().default(""),
+      baseRef: tipSchema.nullish(),
+      isCrossRepository: z.boolean().default(true),
+    }),
+  }),
+});
+
+export async function readThread(repo: Repo, number: number): Promise<Thread> {
+  const fields = `closed title body lastEditedAt ${[LABELS, EVENTS, COMMENTS].map(pageOf).join(" ")}`;
+  const query = `query Thread(${VARIABLES}) { viewer { login } repository(owner: $owner, name: $name) {
+    defaultBranchRef { name target { oid } } ${OUTCOMES_TIP}
+    ${either(fields, "headRefName headRefOid baseRefOid baseRef { target { oid } } isCrossRepository")} } }`;
+  const { viewer, repository } = await repo.graphql(query, { number }, threadSchema);
+  const { thread, defaultBranchRef } = repository;
+
+  const whole = <T>(list: PullList<T>, first: Connection<T>): Promise<T[]> =>
+    allNodes(first, async (after) => {
+      const more = `query MoreOfThread(${VARIABLES}) { repository(owner: $owner, name: $name) { ${either(pageOf(list))} } }`;
+      const schema = z.object({ repository: z.object({ thread: z.record(z.string(), connection(list.item)) }) });
+      const page = (await repo.graphql(more, { number, after }, schema)).repository.thread[list.field];
+      return connection(z.custom<T>()).parse(page);
+    });
+  const [labels, events, comments] = await Promise.all([
+    whole(LABELS, thread.labels),
+    whole(EVENTS, thread.timelineItems),
+    whole(COMMENTS, thread.comments),
+  ]);
+  const edits = [
+    thread.lastEditedAt ?? [],
+    ...events.flatMap(({ label, createdAt }) => (label ? [] : createdAt)),
+  ].flat();
+  const { headRefName: branch, headRefOid: head, isCrossRepository: fork } = thread;
+  return {
+    number,
+    open: !thread.closed,
+    title: thread.title,
+    body: thread.body,
+    editedAt: edits.length > 0 ? Math.max(...edits) : null,
+    labels,
+    events: events.flatMap(({ __typename, id, label, actor: by, createdAt: at }) => {
+      const key = createHash("sha256").update(id).digest("hex").slice(0, 12);
+      const kind = __typename === "LabeledEvent" ? "labeled" : "unlabeled";
+      return label ? [{ key, kind, label: normalizeLabel(label.name), by, at } as const] : [];
+    }),
+    comments,
+    defaultBranch: { name: defaultBranchRef.name, tip: defaultBranchRef.target.oid },
+    outcomesTip: repository.outcomes,
+    self: viewer.login,
+    pull:
+      branch === undefined ? null : { branch, head, baseTip: thread.baseRef?.target.oid ?? thread.baseRefOid, fork },
+  };
+}
+
+/** Removes a label however it is spelt. One that is gone already is no error. */
+export async function removeLabel(repo: Repo, { number, labels }: Thread, label: string): Promise<void> {
+  for (const name of labels.filter((spelt) => normalizeLabel(spelt) === label)) {
+    const route = "DELETE /repos/{owner}/{repo}/issues/{issue_number}/labels/{name}";
+    await unless([404], repo.rest(route, { issue_number: number, name }, z.unknown()));
+  }
+}

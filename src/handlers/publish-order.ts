@@ -1,0 +1,149 @@
+import { configOrDefaults } from "../config/config.ts";
+import type { Config } from "../config/schema.ts";
+import { mergeBaseOf } from "../github/diffs.ts";
+import { keepPull, postReview, readPatches } from "../github/own-pulls.ts";
+import type { Repo } from "../github/repo.ts";
+import { GitHubError } from "../github/retry.ts";
+import { readThread } from "../github/thread.ts";
+import { startGate } from "../github/workflow-runs.ts";
+import { InputError } from "../input/input-error.ts";
+import type { Order } from "../orders/order.ts";
+import { whyCancelled } from "../orders/wishes.ts";
+import { creditOf } from "../outcomes/credit.ts";
+import { recordOutcome } from "../outcomes/store.ts";
+import { pullBody, pullTitle } from "../publish/pull-text.ts";
+import { pushWork } from "../publish/push.ts";
+import type { Remote } from "../publish/remote.ts";
+import { reviewOf } from "../publish/review-text.ts";
+import { failureComment, resultComment } from "../publish/run-comment.ts";
+import { openSavedRun, type SavedRun } from "../publish/saved-run.ts";
+import { scrubbed } from "../publish/scrub.ts";
+import { code, prose } from "../report/markdown.ts";
+import type { RunState } from "../run/state.ts";
+import { projectAt } from "./context.ts";
+import { say } from "./thread-comments.ts";
+
+export interface Outlet {
+  readonly remote: Remote;
+  /** The repository's page. */
+  readonly webUrl: string;
+  readonly logUrl: string;
+  /** An App's pushes start workflows; those of `GITHUB_TOKEN` do not. */
+  readonly asApp: boolean;
+}
+
+interface Delivered {
+  /** Markdown. */
+  readonly sentence: string;
+  readonly pull?: number;
+}
+
+/**
+ * The third job. It holds a write token, so the run's result is data to it: nothing is checked out or run. Returns the
+ * pull request that got the work.
+ * @param problem why the second job left no result, if it could tell.
+ */
+export async function publishOrder(
+  repo: Repo,
+  order: Order,
+  folder: string,
+  problem: string,
+  outlet: Outlet,
+): Promise<number | undefined> {
+  const tell = (text: string): Promise<void> => say(repo, order.number, `run-${order.runKey}`, text);
+  const retry = `set \`${order.kind === "review" || order.kind === "fix" ? order.label : "swarm:continue"}\``;
+  try {
+    const opened = await openSavedRun(folder);
+    if (!opened) {
+      const what = problem ? "The swarm could not start" : "The swarm's job ended without a result";
+      await tell(failureComment(`${what}. Once that is mended, ${retry}.`, problem, outlet.logUrl));
+      return undefined;
+    }
+    const saved = { ...opened, state: scrubbed(opened.state) };
+    const { state } = saved;
+    const config = configOrDefaults((await projectAt(repo, order.defaultBranch.tip)).config);
+    const { sentence, pull } =
+      order.kind === "review"
+        ? await deliverReview(repo, order, state)
+        : await deliverWork(repo, order, saved, config, outlet);
+    await tell(resultComment(order, state, sentence, outlet.logUrl));
+    if (pull !== undefined && !outlet.asApp) await startGate(repo, order.defaultBranch.name, pull);
+    if (config.memory && state.purpose === "build" && state.status === "failed") {
+      await recordOutcome(repo, { ...creditOf(state), outcome: "failed" }, new Date());
+    }
+    return pull;
+  } catch (error) {
+    const cause = error instanceof InputError || error instanceof GitHubError ? error.message : "";
+    await tell(
+      failureComment(
+        "Publishing failed. The work is kept: once that is mended, re-run the failed job.",
+        cause,
+        outlet.logUrl,
+      ),
+    );
+    throw error;
+  }
+}
+
+async function deliverReview(repo: Repo, { number, start }: Order, state: RunState): Promise<Delivered> {
+  if (state.done.length === 0) return { sentence: "" };
+  const patches = await readPatches(repo, number);
+  // If the pull request has moved on, the lines may no longer fit; the findings then all go in the body.
+  if (!(await postReview(repo, number, start, reviewOf(state, patches))))
+    await postReview(repo, number, start, reviewOf(state, new Map()));
+  return { sentence: "The findings are in the review below." };
+}
+
+async function deliverWork(
+  repo: Repo,
+  order: Order,
+  saved: SavedRun,
+  config: Config,
+  outlet: Outlet,
+): Promise<Delivered> {
+  const { state } = saved;
+  if (state.head === state.start) return { sentence: "" };
+  // Whatever came before the start is pushed uninspected, so it must be what GitHub had already.
+  const isKnown =
+    state.start === order.start ||
+    (order.resumes && (await mergeBaseOf(repo, order.start, state.start)) === state.start);
+  const refusal = saved.withheld ?? (isKnown ? undefined : "it does not start from this repository's history");
+  const pushed =
+    refusal === undefined
+      ? await pushWork(outlet.remote, order, saved, config.run.protected_paths)
+      : { withheld: refusal };
+  if ("withheld" in pushed) {
+    return {
+      sentence: `**The work was not published, because ${prose(pushed.withheld)}.** It is kept as an artifact of the workflow run.`,
+    };
+  }
+
+  const { branch } = pushed;
+  const compare = (base: string): string =>
+    `${outlet.webUrl}/compare/${[base, branch].map((name) => encodeURIComponent(name).replace(/[()]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)).join("...")}`;
+  if (order.kind === "fix") {
+    const ci = outlet.asApp ? "" : " Its workflows may be waiting for a writer's approval.";
+    if (branch === order.branch) return { sentence: `The fix is pushed.${ci}`, pull: order.number };
+    const why = state.status === "completed" ? "The pull request's branch moved meanwhile" : "The fix is unfinished";
+    return { sentence: `${why}, so the work is on [${code(branch)}](${compare(order.branch)}).` };
+  }
+
+  const link = compare(order.defaultBranch.name);
+  if (state.status === "cancelled" || whyCancelled(await readThread(repo, order.number), order.eventKey)) {
+    return { sentence: `The work so far is on [${code(branch)}](${link}).` };
+  }
+  const draft = state.status !== "completed";
+  const pull = await keepPull(repo, {
+    head: branch,
+    base: order.defaultBranch.name,
+    title: pullTitle({ ...order, request: order.resumes ? state.request : order.request }, state),
+    body: pullBody(order, state, { logUrl: outlet.logUrl, startsCi: outlet.asApp }),
+    draft,
+    // The gate then asks for the approvals of the recipe that built it.
+    labels: ["team", "full"].includes(state.recipe) ? [`swarm:${state.recipe}`] : [],
+  });
+  if (pull !== null) return { sentence: `${draft ? "Draft pull request" : "Pull request"}: #${pull}.`, pull };
+  return {
+    sentence: `The work is on ${code(branch)}, but Actions may not open pull requests here. [Open it yourself](${link}?expand=1), or allow it under Settings > Actions > General.`,
+  };
+}

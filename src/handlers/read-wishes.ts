@@ -1,0 +1,101 @@
+import { resolveSeats } from "../casting/seats.ts";
+import type { Change } from "../change/change.ts";
+import { configOrDefaults } from "../config/config.ts";
+import { normalizeLabel } from "../config/labels.ts";
+import { isPerson } from "../gate/accounts.ts";
+import type { Login } from "../gate/facts.ts";
+import { permissionOf } from "../github/access.ts";
+import type { Repo } from "../github/repo.ts";
+import { readThread } from "../github/thread.ts";
+import { namedRecipe, obstacleTo, whyNotFrom } from "../orders/obstacles.ts";
+import type { LabelEvent, Thread } from "../orders/thread.ts";
+import { kindOf, type MayOrder, orderingEvents, type Wish, wishesOf } from "../orders/wishes.ts";
+import { makePlan, type Plan } from "../plan/plan.ts";
+import type { Project } from "../project/project.ts";
+import { memoryOf, projectAt } from "./context.ts";
+
+/** What the labels on an issue or a pull request ask for. */
+export interface Wishes {
+  readonly thread: Thread;
+  readonly project: Project;
+  readonly mayOrder: MayOrder;
+  readonly wishes: readonly Wish[];
+  readonly refusals: readonly Refusal[];
+}
+
+export interface Refusal {
+  readonly event: LabelEvent;
+  readonly why: string;
+}
+
+export async function readWishes(repo: Repo, number: number): Promise<Wishes> {
+  const thread = await readThread(repo, number);
+  const project = await projectAt(repo, thread.defaultBranch.tip);
+  const mayOrder = await writersAmong(
+    repo,
+    project,
+    orderingEvents(thread).filter(({ kind }) => kind === "labeled"),
+  );
+  const { wishes, refused } = wishesOf(thread, mayOrder, Date.now());
+  const obstacles = wishes.map((wish) => ({ wish, why: obstacleTo(wish, thread, project.config, project.roster) }));
+  return {
+    thread,
+    project,
+    mayOrder,
+    wishes: obstacles.flatMap(({ wish, why }) => (why === undefined ? wish : [])),
+    refusals: [
+      ...refused.map((event) => ({ event, why: whyNotFrom(event) })),
+      ...obstacles.flatMap(({ wish, why }) => (why === undefined ? [] : { event: wish.event, why })),
+    ],
+  };
+}
+
+/** Which of these acts' accounts are people with write access. */
+export async function writersAmong(
+  repo: Repo,
+  project: Project,
+  acts: readonly { by: Login | null }[],
+): Promise<MayOrder> {
+  const { gate } = configOrDefaults(project.config);
+  const writers = new Set<Login | null>();
+  for (const login of new Set(acts.map(({ by }) => by))) {
+    if (isPerson(login, gate) && ["admin", "write"].includes((await permissionOf(repo, login)) ?? ""))
+      writers.add(login);
+  }
+  return (login) => writers.has(login);
+}
+
+/** The thread's labels, without those start labels that nobody entitled has set. */
+export function labelsFor({ thread, refusals }: Wishes): string[] {
+  const refused = refusals.map(({ event }) => event.label);
+  return thread.labels.filter((label) => kindOf(label, false) !== "start" || !refused.includes(normalizeLabel(label)));
+}
+
+/** The plan for an issue's text. A label that names a recipe outright decides the team. */
+export async function planIssue(
+  repo: Repo,
+  found: Wishes,
+  wish: Wish,
+  text: Pick<Change, "title" | "body">,
+): Promise<Plan> {
+  const { thread, project } = found;
+  const change = { ...text, kind: "issue", labels: labelsFor(found), files: [], truncated: false } as const;
+  const plan = makePlan(
+    change,
+    configOrDefaults(project.config),
+    project.roster,
+    await memoryOf(repo, project, thread.outcomesTip),
+  );
+  const recipe = project.roster.recipes.get(namedRecipe(wish) ?? "");
+  // An issue's waves are the planner's to decide.
+  return {
+    ...plan,
+    waves: [],
+    roles: recipe
+      ? resolveSeats(
+          recipe,
+          plan.risk.signals.map(({ id }) => id),
+        )
+      : plan.roles,
+  };
+}

@@ -1,0 +1,130 @@
+import { join } from "node:path";
+import { setInterval as every } from "node:timers/promises";
+import { recentSubjects } from "../git/authorship.ts";
+import { mergeBaseOf } from "../github/diffs.ts";
+import type { Repo } from "../github/repo.ts";
+import { readThread } from "../github/thread.ts";
+import { InputError } from "../input/input-error.ts";
+import type { Order } from "../orders/order.ts";
+import { whyCancelled } from "../orders/wishes.ts";
+import { newCommits } from "../publish/inspect.ts";
+import type { Remote } from "../publish/remote.ts";
+import { openSavedRun, type SavedRun, saveRun } from "../publish/saved-run.ts";
+import { execute } from "../run/execute.ts";
+import { newState, resumed } from "../run/lifecycle.ts";
+import { type Progress, Stop } from "../run/run.ts";
+import type { RunState } from "../run/state.ts";
+import { RunStore } from "../run/store.ts";
+import { plumbing } from "../run/workspace/plumbing.ts";
+import { RunRepository } from "../run/workspace/run-repository.ts";
+import { copyIn } from "../run/workspace/transfer.ts";
+import { memoryOf, projectAt } from "./context.ts";
+
+const POLL_MS = 15_000;
+const AUTHOR = { name: "github-actions[bot]", email: "41898282+github-actions[bot]@users.noreply.github.com" };
+
+export interface Workplace {
+  readonly remote: Remote;
+  /** Holds `saved`, if a run goes on, and gets `result`. */
+  readonly folder: string;
+  readonly env: NodeJS.ProcessEnv;
+  readonly progress: Progress;
+  readonly signal: AbortSignal;
+}
+
+/** The second job. Its token can only read; whatever becomes of the run, it is saved for the third. */
+export async function runOrder(
+  repo: Repo,
+  order: Order,
+  { remote, folder, env, progress, signal }: Workplace,
+): Promise<RunState> {
+  const project = await projectAt(repo, order.defaultBranch.tip);
+  if (!project.config.ok) throw new InputError(project.config.problems);
+  const {
+    roster,
+    config: { value: config },
+  } = project;
+
+  const checkout = join(folder, "source.git");
+  await plumbing(["init", "--quiet", "--bare", "--template=", checkout]);
+  const saved = order.resumes ? await openSavedRun(join(folder, "saved")) : undefined;
+  if (order.resumes && !saved)
+    throw new InputError("The saved run was not downloaded. Compare the workflow with Swarmgate's template.");
+  const { base, start } = saved?.state ?? order;
+  await remote.fetch(checkout, [base, start]);
+
+  const state = saved
+    ? goingOn(saved.state, order)
+    : newState(
+        {
+          ...order,
+          purpose: order.kind === "review" || order.kind === "fix" ? order.kind : "build",
+          author: AUTHOR,
+          subjects: await recentSubjects({ root: checkout, bare: true }, base),
+          outcomes: (await memoryOf(repo, project, order.outcomesTip)).outcomes,
+          planApproved: order.kind === "fix",
+        },
+        config,
+        roster,
+        new Date(),
+      );
+  const store = new RunStore(join(folder, "run"));
+  const repository = new RunRepository(store.gitDir, state.author);
+  if (saved) {
+    await copyIn(checkout, repository, state);
+    await restore(repo, order, remote, repository, saved, state);
+    store.save(state);
+  }
+
+  const floor = state.head;
+  const cancel = new AbortController();
+  const look = async (): Promise<void> => {
+    const why = await readThread(repo, order.number).then(
+      (thread) => whyCancelled(thread, order.eventKey),
+      () => undefined,
+    );
+    if (why) cancel.abort(new Stop("cancelled", why));
+  };
+  await look();
+  const watching = (async (): Promise<void> => {
+    for await (const _tick of every(POLL_MS, undefined, { signal: cancel.signal })) await look();
+  })().catch(() => {});
+  try {
+    const venue = { checkout, store, config, roster, env, progress, signal: AbortSignal.any([signal, cancel.signal]) };
+    if (state.status === "running") await execute(state, venue);
+  } catch (error) {
+    if (Object.keys(state.spent.roles).length === 0) throw error;
+    Object.assign(state, { status: "failed", reason: error instanceof Error ? error.message : String(error) });
+  } finally {
+    cancel.abort();
+    await watching;
+  }
+  await saveRun(join(folder, "result"), repository, state, floor);
+  return state;
+}
+
+/** A complete run only goes to be published again. Setting the label approves a plan only if it was there to read. */
+function goingOn(state: RunState, { request: { notes } }: Order): RunState {
+  if (state.status === "completed") return state;
+  return resumed(state, { notes, approve: state.status === "awaiting_plan_approval" && notes.length === 0 });
+}
+
+/** Unpacks the saved work, and takes in what people have since pushed on top of it. */
+async function restore(
+  repo: Repo,
+  order: Order,
+  remote: Remote,
+  repository: RunRepository,
+  saved: SavedRun,
+  state: RunState,
+): Promise<void> {
+  const tips = state.head === state.start ? [] : [...(await remote.branches(order.branch)).values()];
+  if (tips.length > 0) await remote.fetch(repository.gitDir, tips);
+  await saved.unpack(repository);
+  for (const tip of tips.filter((commit) => commit !== state.head)) {
+    if ((await newCommits(repository, state.head, [tip])).length > 0) continue;
+    state.head = tip;
+    state.base = (await mergeBaseOf(repo, order.defaultBranch.tip, tip)) ?? state.base;
+    state.remarks.push("The run went on from commits that somebody had added to its branch.");
+  }
+}

@@ -1,0 +1,47 @@
+import type { Login, Time } from "../gate/facts.ts";
+import { seenText, seenTitle } from "./seen-text.ts";
+import type { LabelEvent, Remark, Thread } from "./thread.ts";
+import type { MayOrder } from "./wishes.ts";
+
+// Agents get only the words that stood when a writer set the label.
+
+const MAX_WORDS_CHARACTERS = 100_000;
+
+/** What a label event's own payload says. */
+export interface Witness {
+  readonly label: string;
+  readonly by: Login;
+  readonly title: string;
+  readonly body: string;
+}
+
+/** The issue's text as it stood at these label events. Undefined if it has changed since and nothing shows what it was. */
+export function frozenText(
+  thread: Thread,
+  origin: readonly LabelEvent[],
+  witness?: Witness,
+): { title: string; body: string } | undefined {
+  const isUnchanged = thread.editedAt === null || origin.some(({ at }) => (thread.editedAt ?? 0) < at);
+  const text = isUnchanged
+    ? thread
+    : origin.some(({ label, by }) => label === witness?.label && by === witness.by)
+      ? witness
+      : undefined;
+  return text && { title: seenTitle(text.title), body: seenText(text.body) };
+}
+
+/** What writers said after `since` and up to the label, unless it was edited later. Of too much, the latest is kept. */
+export function frozenWords(remarks: readonly Remark[], mayOrder: MayOrder, since: Time, { at }: LabelEvent): string[] {
+  let room = MAX_WORDS_CHARACTERS;
+  return remarks
+    .filter((remark) => mayOrder(remark.by) && since < remark.at && remark.at <= at && (remark.editedAt ?? 0) < at)
+    .map(({ by, body, place }) => ({ heading: `${by}${place ? ` on ${place}` : ""}`, text: seenText(body) }))
+    .filter(({ text }) => text !== "" && !/^\/swarm\b/i.test(text))
+    .map(({ heading, text }) => `${heading}:\n${text}`)
+    .reverse()
+    .filter((words) => {
+      room -= words.length;
+      return room >= 0;
+    })
+    .reverse();
+}

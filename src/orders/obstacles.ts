@@ -1,0 +1,38 @@
+import type { Config } from "../config/schema.ts";
+import { SIZED_RECIPES } from "../config/sized-recipes.ts";
+import { isBot } from "../gate/accounts.ts";
+import { type Checked, describeProblem } from "../input/input-error.ts";
+import type { Roster } from "../roster/roster.ts";
+import type { LabelEvent, Thread } from "./thread.ts";
+import type { Wish } from "./wishes.ts";
+
+// Why a label starts nothing, each as a clause that follows "started nothing:".
+
+export function whyNotFrom({ by }: LabelEvent): string {
+  if (by === null) return "the account that set it is gone.";
+  return `only a person with write access may start agents, and \`${by}\` ${isBot(by) ? "is a bot" : "is not one"}.`;
+}
+
+/** The recipe that a start label names outright. A sized one is only a floor, which risk applies. */
+export function namedRecipe({ origin }: Wish): string | undefined {
+  const names = origin.map(({ label }) => label.slice("swarm:".length)).filter(Boolean);
+  return names.findLast((name) => !SIZED_RECIPES.some((sized) => sized === name));
+}
+
+export function obstacleTo(wish: Wish, { pull }: Thread, config: Checked<Config>, roster: Roster): string | undefined {
+  if (!config.ok) return `the config is broken. ${config.problems.slice(0, 3).map(describeProblem).join(" ")}`;
+  const { verify, runner } = config.value.run;
+  if (pull?.fork && wish.kind === "fix") {
+    return "Swarmgate cannot push to a fork, and does not run a fork's code. `swarm:review` works here.";
+  }
+  if (pull?.fork && Object.values(runner).includes("codex")) {
+    return "Codex reads through a shell, so it could be talked into running the fork's code beside the model's key.";
+  }
+  if (wish.kind === "review") return undefined;
+  if (verify.test === undefined) return "a run needs a test command. Set `run.verify.test` in `.github/swarm.yml`.";
+  if (wish.kind === "fix") return undefined;
+  if (wish.origin.length === 0) return "no run was started here. The label `swarm` starts one.";
+  const recipe = namedRecipe(wish);
+  if (recipe === undefined || roster.recipes.has(recipe)) return undefined;
+  return `there is no recipe \`${recipe}\`. There are ${[...roster.recipes.keys()].join(", ")}.`;
+}

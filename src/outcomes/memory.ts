@@ -1,0 +1,23 @@
+import type { Memory, Outcome } from "../casting/memory.ts";
+import { OUTCOMES_TABLE, parseOutcomeTable } from "../casting/outcome-table.ts";
+import { configOrDefaults } from "../config/config.ts";
+import type { Repository } from "../git/repository.ts";
+import { treeFiles } from "../git/tree-files.ts";
+import { OUTCOMES_BRANCH } from "../github/outcomes-branch.ts";
+import type { Project } from "../project/project.ts";
+import { LEDGER_PATH, outcomesOf } from "./ledger.ts";
+
+/** The project's own table of outcomes with the recorded ones, which are not even read if memory is off. */
+export async function memoryWith(project: Project, recorded: () => Promise<readonly Outcome[]>): Promise<Memory> {
+  const isOn = configOrDefaults(project.config).memory;
+  const outcomes = isOn ? [...parseOutcomeTable(project.files.get(OUTCOMES_TABLE)), ...(await recorded())] : [];
+  return { outcomes, now: new Date() };
+}
+
+/** As of the last `git fetch`. */
+export function localMemory(project: Project, repository: Repository | undefined): Promise<Memory> {
+  return memoryWith(project, async () => {
+    const files = repository && (await treeFiles(repository, `refs/remotes/origin/${OUTCOMES_BRANCH}`)([LEDGER_PATH]));
+    return outcomesOf(files?.get(LEDGER_PATH));
+  });
+}

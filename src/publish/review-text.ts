@@ -1,0 +1,41 @@
+import type { Review } from "../github/own-pulls.ts";
+import { withinLimit } from "../report/limit.ts";
+import { code, prose } from "../report/markdown.ts";
+import { count } from "../report/plan-wording.ts";
+import type { Finding, RunState } from "../run/state.ts";
+import { findingPlace, STATUS_WORDS } from "../run/summary/wording.ts";
+
+const MAX_INLINE = 40;
+
+/** A finding is an inline comment where the diff shows its line, and else part of the review's body. */
+export function reviewOf(state: RunState, patches: ReadonlyMap<string, string>): Review {
+  const findings = state.findings.toSorted((a, b) => Number(b.blocking) - Number(a.blocking));
+  const inline = findings
+    .filter(({ file, line }) => line !== null && shows(patches.get(file) ?? "", line))
+    .slice(0, MAX_INLINE);
+  const blocking = findings.filter((finding) => finding.blocking).length;
+  const tally = findings.length === 0 ? "no findings" : `${count(findings.length, "finding")}, ${blocking} blocking`;
+  const rest = findings.filter((finding) => !inline.includes(finding));
+  return {
+    body: withinLimit(
+      [
+        `**Swarm review (${code(state.recipe)}): ${tally}.** Agents read this change and ran none of it. This is advice, and no approval.`,
+        state.status === "completed" ? "" : `The review is incomplete: it ${STATUS_WORDS[state.status]}.`,
+        ...rest.map((finding) => `- ${finding.file ? `${code(findingPlace(finding))} ` : ""}${wording(finding)}`),
+      ],
+      "More findings were left out to fit GitHub's limit.",
+    ),
+    comments: inline.map((finding) => ({ path: finding.file, line: finding.line ?? 1, body: wording(finding) })),
+  };
+}
+
+function wording({ blocking, message, by }: Finding): string {
+  return `${blocking ? "**Blocking:** " : ""}${prose(message)} (${prose(by)})`;
+}
+
+function shows(patch: string, line: number): boolean {
+  return [...patch.matchAll(/^@@ -[\d,]+ \+(\d+)(?:,(\d+))? @@/gm)].some(
+    ([, first, length = "1"]) =>
+      Number.isInteger(line) && line >= Number(first) && line < Number(first) + Number(length),
+  );
+}

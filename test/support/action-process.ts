@@ -1,6 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { execa } from "execa";
 import { parse } from "yaml";
 import { built } from "./build.ts";
@@ -10,35 +11,43 @@ export const workflow = (name: string) =>
 
 let runs = 0;
 
-/** Runs the built Action as a runner would, with a token that has just the shipped workflow's permissions. */
-export async function runAction(github, repo, { name, payload }, inputs = {}, entry = built("action")) {
-  const folder = mkdtempSync(join(tmpdir(), "action-"));
-  const file = (fileName: string, content = "") => {
-    writeFileSync(join(folder, fileName), content);
-    return join(folder, fileName);
-  };
+/** Runs the built Action for the gate, with a token that has just the shipped workflow's permissions. */
+export function runAction(github, repo, event, inputs = {}, entry = built("action")) {
   const token = repo.actionsToken(workflow("swarm-gate").jobs.judge.permissions);
-  const env = {
+  const variables = {
     PATH: process.env.PATH,
     GITHUB_API_URL: github.url,
     GITHUB_SERVER_URL: github.url,
     GITHUB_REPOSITORY: repo.fullName,
     GITHUB_RUN_ID: String(++runs),
+  };
+  return startAction(event, { token, ...inputs }, variables, { entry });
+}
+
+/** Runs the built Action as a runner would. */
+export async function startAction({ name, payload }, inputs, variables, { entry = built("action"), onLine } = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "action-"));
+  const file = (fileName: string, content = "") => {
+    writeFileSync(join(folder, fileName), content);
+    return join(folder, fileName);
+  };
+  const env = {
+    ...variables,
     GITHUB_EVENT_NAME: name,
     GITHUB_EVENT_PATH: file("event.json", JSON.stringify(payload)),
     GITHUB_OUTPUT: file("output"),
     GITHUB_STEP_SUMMARY: file("summary"),
-    ...Object.fromEntries(
-      Object.entries({ token, ...inputs }).map(([key, value]) => [`INPUT_${key.toUpperCase()}`, String(value)]),
-    ),
+    ...Object.fromEntries(Object.entries(inputs).map(([key, value]) => [`INPUT_${key.toUpperCase()}`, String(value)])),
   };
-  const { exitCode, all } = await execa(process.execPath, [entry], {
-    cwd: folder,
+  const child = execa(process.execPath, [entry], {
+    cwd: variables.GITHUB_WORKSPACE ?? folder,
     env,
     extendEnv: false,
     reject: false,
     all: true,
   });
+  if (onLine) createInterface({ input: child.all }).on("line", onLine);
+  const { exitCode, all } = await child;
   const outputs = [...readFileSync(env.GITHUB_OUTPUT, "utf8").matchAll(/^(.+)<<(.+)\n([\s\S]*?)\n\2$/gm)];
   const summary = readFileSync(env.GITHUB_STEP_SUMMARY, "utf8");
   rmSync(folder, { recursive: true });

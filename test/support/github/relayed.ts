@@ -11,10 +11,12 @@ export function relayed({ name, payload }: WebhookEvent): WebhookEvent {
     throw new Error(`No workflow relays ${name}`);
   }
   const { repository, organization, sender, installation } = payload;
-  const workflow = { name: "Signal", path: ".github/workflows/signal.yml" };
+  const workflow = { name: "Swarm signal", path: ".github/workflows/swarm-signal.yml" };
   const run = {
     ...workflow,
     id: randomInt(2 ** 31),
+    // The signal workflow's run-name.
+    display_title: `${payload.action} ${(payload.label as { name: string } | undefined)?.name ?? ""}`.trim(),
     run_attempt: 1,
     event: name,
     status: "completed",

@@ -60,6 +60,16 @@ export class GitHubStandIn {
     this.#world.now += Math.round(seconds);
   }
 
+  /** Ends one token, as when its job ends. */
+  revoke(token: string): void {
+    this.#world.tokens.delete(token);
+  }
+
+  /** The hour of every token that the App has minted so far is over. */
+  expireAppTokens(): void {
+    for (const [secret, { app }] of this.#world.tokens) if (app === this.#world.app) this.revoke(secret);
+  }
+
   deleteAccount(login: string): void {
     this.#world.accounts.delete(login);
   }

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { deflateSync } from "node:zlib";
 
@@ -25,7 +25,9 @@ export class GitStore {
     const oid = createHash("sha1").update(loose).digest("hex");
     if (!this.#objects.has(oid)) {
       this.#objects.set(oid, { type, data });
-      this.#save(`objects/${oid.slice(0, 2)}/${oid.slice(2)}`, deflateSync(loose, { level: 1 }));
+      const path = `objects/${oid.slice(0, 2)}/${oid.slice(2)}`;
+      // What git itself wrote is read-only.
+      if (!existsSync(join(this.dir, path))) this.#save(path, deflateSync(loose, { level: 1 }));
     }
     return oid;
   }
@@ -51,7 +53,7 @@ export class GitStore {
 
   setRef(ref: string, oid: string | null): void {
     if (oid) this.#save(ref, `${oid}\n`);
-    else rmSync(join(this.dir, ref));
+    else rmSync(join(this.dir, ref), { force: true });
   }
 
   /** Exit code 1 is an answer (a conflict, say); anything higher is a fault. */

@@ -11,6 +11,7 @@ import { iso, type World } from "../model/world.ts";
 import { actorNode, userNode } from "./actor.ts";
 import { connection, type Paging } from "./connection.ts";
 import { commitNode, objectNode } from "./git-objects.ts";
+import { mutations } from "./mutations.ts";
 import { stateOf, threadNode } from "./threads.ts";
 import { mustRead, type View } from "./view.ts";
 
@@ -23,6 +24,7 @@ type PullsArgs = Paging & {
 
 export function queryRoot(world: World, token: Token): object {
   return {
+    ...mutations(world, token),
     viewer: userNode(token.account),
     repository({ owner, name }: { owner: string; name: string }) {
       const { repo, remote } = visibleRepo(world, token, `${owner}/${name}`);
@@ -82,6 +84,8 @@ function threadFields(view: View): object {
       const issue = repo.issues.get(number);
       return node("an Issue", number, issue && !isPull(issue) ? issue : undefined);
     },
+    issueOrPullRequest: ({ number }: { number: number }) =>
+      node("an issue or pull request", number, repo.issues.get(number)),
     pullRequests: (args: PullsArgs) => pullRequests(view, args),
     mergeQueue({ branch }: { branch?: string }) {
       const queue = repo.queues.get(branch ?? "main");

@@ -53,6 +53,7 @@ export function commentNode(
     editor: actorNode(editor),
     viewerDidAuthor: author === view.token.account,
     createdAt: iso(at),
+    publishedAt: iso(at),
     updatedAt: iso(editedAt ?? at),
     lastEditedAt: isoOrNull(editedAt),
   };
@@ -84,6 +85,19 @@ function pullFields(view: View, pull: PullState): object {
       const reviews = pull.reviews.filter(({ state }) => states?.includes(state) ?? true);
       return connection(args, reviews, (review) => reviewNode(view, review));
     },
+    reviewThreads: (paging: Paging) =>
+      connection(paging, pull.threads, ({ review, path, line, resolved, comments }) => ({
+        isResolved: resolved,
+        path,
+        line,
+        originalLine: line,
+        comments: (inner: Paging) =>
+          connection(inner, comments, (comment) => ({
+            ...commentNode(view, pull, comment),
+            __typename: "PullRequestReviewComment",
+            pullRequestReview: () => reviewNode(view, review),
+          })),
+      })),
     commits(paging: Paging) {
       const all = pullCommits(pull);
       const node = (oid: string) => ({ commit: () => commitNode(view, oid) });
@@ -93,13 +107,15 @@ function pullFields(view: View, pull: PullState): object {
   };
 }
 
-function reviewNode(view: View, { id, author, state, commit, at }: Review): object {
+function reviewNode(view: View, { id, author, state, commit, body, at, editedAt }: Review): object {
   return {
     ...ids("PullRequestReview", id),
     state,
-    body: "",
+    body,
+    lastEditedAt: isoOrNull(editedAt),
     createdAt: iso(at),
     submittedAt: iso(at),
+    publishedAt: iso(at),
     author: actorNode(author),
     authorAssociation: association(view.repo, author),
     authorCanPushToRepository: canPush(view.repo, author),

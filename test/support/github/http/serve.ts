@@ -4,7 +4,9 @@ import { answerGraphql } from "../graphql/answer.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { World } from "../model/world.ts";
 import { answerRest } from "../rest/answer.ts";
+import { answerArtifactService } from "./artifact-service.ts";
 import type { ApiRequest, Reply } from "./exchange.ts";
+import { isGitRequest, serveGit } from "./git.ts";
 import { type Intercept, runIntercepts } from "./intercepts.ts";
 
 export type LoggedRequest = { method: string; path: string; write: boolean };
@@ -25,6 +27,7 @@ export function serve(world: World, log: LoggedRequest[], intercepts: Set<Interc
 
   // Idle connections stay open: a timeout that fires just after a long synchronous story would reset one in use.
   return createServer({ keepAliveTimeout: 0 }, async (incoming, response) => {
+    if (isGitRequest(incoming)) return serveGit(world, log, incoming, response);
     const raw = await text(incoming).catch(() => undefined);
     if (raw === undefined) return;
     const { status, body, headers } = await handle(incoming, raw).catch((error): Reply => {
@@ -41,6 +44,7 @@ export function serve(world: World, log: LoggedRequest[], intercepts: Set<Interc
 
 function answer(world: World, request: ApiRequest): Reply {
   try {
+    if (request.path.startsWith("/_artifacts/")) return answerArtifactService(world, request);
     const isGraphql = request.method === "POST" && request.path === "/graphql";
     return isGraphql ? answerGraphql(world, request) : answerRest(world, request);
   } catch (error) {

@@ -1,16 +1,16 @@
-import type { PullState, Review, Suggestion } from "../model/state.ts";
+import type { Comment, PullState, Review, ReviewThread, Suggestion } from "../model/state.ts";
 import { iso } from "../model/world.ts";
 import { association, pageUrl, pullUrl } from "./issue.ts";
 import { nodeId, userOrNull } from "./user.ts";
 
-export function reviewJson(pull: PullState, { id, author, state, commit, at }: Review) {
+export function reviewJson(pull: PullState, { id, author, state, commit, body, at }: Review) {
   const page = `${pageUrl(pull)}#pullrequestreview-${id}`;
   return {
     id,
     node_id: nodeId("PullRequestReview", id),
     user: userOrNull(author),
     author_association: association(pull.repo, author),
-    body: "",
+    body,
     state,
     commit_id: commit,
     submitted_at: iso(at),
@@ -49,4 +49,9 @@ export function suggestionJson(pull: PullState, { id, review, commit, path, old,
     pull_request_url,
     _links: { ..._links, self: { href: url } },
   };
+}
+
+export function inlineCommentJson(pull: PullState, { review, path, line }: ReviewThread, { id, body }: Comment) {
+  const whole = suggestionJson(pull, { id, review, commit: review.commit, path, old: "", content: "" });
+  return { ...whole, body, line, original_line: line };
 }

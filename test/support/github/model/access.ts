@@ -4,7 +4,13 @@ import type { App, Org, Permissions, Remote, RepoState, Role } from "./state.ts"
 import type { World } from "./world.ts";
 
 /** An installation's token has an App, an organisation and permissions. A person's has the rights of their role. */
-export type Token = { account: Account; app?: App; org?: Org; repos?: RepoState[]; permissions?: Permissions };
+export type Token = {
+  account: Account;
+  app?: App;
+  org?: Org;
+  repos?: RepoState[];
+  permissions?: Permissions;
+};
 export type Level = "read" | "write";
 
 const LEVELS = ["read", "write", "admin"];

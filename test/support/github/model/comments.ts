@@ -29,7 +29,7 @@ export function deleteComment(issue: IssueState, comment: Comment, actor: Accoun
   announceComment(issue, comment, actor, { action: "deleted" });
 }
 
-function checked(body: string): string {
+export function checked(body: string): string {
   if (body.trim() === "") throw new Refusal(422, "Validation Failed: body cannot be blank");
   if ([...body].length > MAX_BODY) {
     throw new Refusal(422, `Validation Failed: body is too long (maximum is ${MAX_BODY} characters)`);

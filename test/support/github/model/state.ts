@@ -42,6 +42,27 @@ export type RepoState = Remote & {
   queues: Map<string, QueueEntry[]>;
   events: WebhookEvent[];
   treeLimit: number;
+  runs: WorkflowRun[];
+  artifacts: Artifact[];
+};
+
+export type WorkflowRun = {
+  id: number;
+  path: string;
+  event: string;
+  remote: Remote;
+  branch: string;
+  sha: string;
+  at: number;
+};
+/** `files` maps a path to its content in base64. */
+export type Artifact = {
+  id: number;
+  name: string;
+  run: WorkflowRun;
+  files: Record<string, string>;
+  at: number;
+  expired: boolean;
 };
 
 export type Activity = {
@@ -99,6 +120,7 @@ export type PullState = IssueState & {
   draft: boolean;
   reviews: Review[];
   suggestions: Suggestion[];
+  threads: ReviewThread[];
   merge?: { by: Account; sha: string };
 };
 
@@ -107,8 +129,11 @@ export type Review = {
   author: Account;
   state: "APPROVED" | "CHANGES_REQUESTED" | "COMMENTED" | "DISMISSED";
   commit: string;
+  body: string;
   at: number;
+  editedAt?: number;
 };
+export type ReviewThread = { review: Review; path: string; line: number; resolved: boolean; comments: Comment[] };
 export type Suggestion = { id: number; review: Review; commit: string; path: string; old: string; content: string };
 
 export type Status = {

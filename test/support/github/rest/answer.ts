@@ -1,23 +1,36 @@
 import type { ApiRequest, Reply } from "../http/exchange.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { World } from "../model/world.ts";
+import { actionRoutes } from "./action-routes.ts";
 import { appRoutes } from "./app-routes.ts";
 import { checkRoutes } from "./check-routes.ts";
 import { gitRoutes } from "./git-routes.ts";
+import { gitWriteRoutes } from "./git-write-routes.ts";
 import { issueRoutes } from "./issue-routes.ts";
 import { bodyErrors, describeErrors, parameterErrors, replyErrors } from "./openapi.ts";
 import { peopleRoutes } from "./people-routes.ts";
 import { pullRoutes } from "./pull-routes.ts";
+import { pullWriteRoutes } from "./pull-write-routes.ts";
+import { settingsRoutes } from "./settings-routes.ts";
 
-const ROUTES = [...appRoutes, ...checkRoutes, ...gitRoutes, ...issueRoutes, ...peopleRoutes, ...pullRoutes].map(
-  (route) => {
-    const source = route.name.replace(
-      /\{(\w+)\}/g,
-      (_, name) => `(?<${name}>${/^(ref|basehead)$/.test(name) ? "." : "[^/]"}+)`,
-    );
-    return { ...route, pattern: new RegExp(`^${source}$`) };
-  },
-);
+const ROUTES = [
+  ...actionRoutes,
+  ...appRoutes,
+  ...checkRoutes,
+  ...gitRoutes,
+  ...gitWriteRoutes,
+  ...issueRoutes,
+  ...peopleRoutes,
+  ...pullRoutes,
+  ...pullWriteRoutes,
+  ...settingsRoutes,
+].map((route) => {
+  const source = route.name.replace(
+    /\{(\w+)\}/g,
+    (_, name) => `(?<${name}>${/^(ref|basehead)$/.test(name) ? "." : "[^/]"}+)`,
+  );
+  return { ...route, pattern: new RegExp(`^${source}$`) };
+});
 
 export function answerRest(world: World, request: ApiRequest): Reply {
   const line = `${request.method} ${request.path}`;

@@ -1,5 +1,6 @@
 import type { Reply } from "../http/exchange.ts";
 import { checkRunJson, statusJson } from "../json/check.ts";
+import { apiUrl, repoJson } from "../json/repo.ts";
 import { resolveCommit } from "../model/branches.ts";
 import { newestOfEach } from "../model/checks.ts";
 import { found, Refusal } from "../model/refusal.ts";
@@ -24,6 +25,7 @@ export const checkRoutes: Route[] = [
     const sha = found(resolveCommit(repo, repo, param("ref")));
     return listPage(call, repo.statuses.filter((it) => it.sha === sha).reverse(), (it) => statusJson(repo, it));
   }),
+  repoRoute("GET /commits/{ref}/status", { needs: "statuses", query: PAGED }, combinedStatus),
   repoRoute("POST /check-runs", { needs: "checks" }, createRun),
   repoRoute("PATCH /check-runs/{check_run_id}", { needs: "checks" }, (call) => {
     const run = found(call.repo.checkRuns.find(({ id }) => id === Number(call.param("check_run_id"))));
@@ -58,6 +60,23 @@ function createStatus(call: RepoCall): Reply {
   repo.statuses.push(status);
   repo.checkWrites.push(status);
   return { status: 201, body: statusJson(repo, status) };
+}
+
+function combinedStatus(call: RepoCall): Reply {
+  const { repo } = call;
+  const sha = found(resolveCommit(repo, repo, call.param("ref")));
+  const latest = newestOfEach(repo.statuses.filter((it) => it.sha === sha));
+  const any = (...states: string[]) => latest.some(({ state }) => states.includes(state));
+  const url = `${apiUrl(repo)}/commits/${sha}`;
+  return page(call, latest, (shown) => ({
+    state: any("failure", "error") ? "failure" : any("pending") || latest.length === 0 ? "pending" : "success",
+    sha,
+    total_count: latest.length,
+    statuses: shown.map((it) => ({ ...statusJson(repo, it), creator: undefined })),
+    repository: repoJson(repo),
+    commit_url: url,
+    url: `${url}/status`,
+  }));
 }
 
 function createRun(call: RepoCall): Reply {

@@ -51,7 +51,7 @@ function compare(call: RepoCall): Reply {
   return query.page || query.per_page ? page(call, ahead, render) : ok(render(ahead.slice(-MAX_UNPAGED_COMMITS)));
 }
 
-function tree({ repo, remote, query, param }: RepoCall): Reply {
+export function tree({ repo, remote, query, param }: RepoCall): Reply {
   const { git, treeLimit } = repo;
   const name = param("tree_sha");
   if (name.includes(":")) throw new Error("naming a tree by its path is not implemented");

@@ -1,10 +1,12 @@
-import { commentJson } from "../json/issue.ts";
+import { commentJson, labelJson } from "../json/issue.ts";
 import { timelineJson } from "../json/timeline.ts";
-import { canPush, demand } from "../model/access.ts";
+import { canPush, demand, roleOf } from "../model/access.ts";
+import type { Account } from "../model/accounts.ts";
 import { addComment, deleteComment, editComment } from "../model/comments.ts";
 import { isPull } from "../model/pulls.ts";
 import { found, Refusal } from "../model/refusal.ts";
 import type { IssueState } from "../model/state.ts";
+import { addLabel, removeLabel } from "../story/threads.ts";
 import { listPage, PAGED } from "./paging.ts";
 import { ok, type RepoCall, type Route, repoRoute, signedIn } from "./route.ts";
 
@@ -35,6 +37,18 @@ export const issueRoutes: Route[] = [
     deleteComment(issue, comment, account);
     return { status: 204 };
   }),
+  repoRoute("POST /issues/{issue_number}/labels", { needs }, (call) => {
+    const issue = issueOf(call);
+    for (const name of call.body.labels as string[]) addLabel(issue, labeller(call), name);
+    return ok(issue.labels.map((name) => labelJson(call.repo, name)));
+  }),
+  repoRoute("DELETE /issues/{issue_number}/labels/{name}", { needs }, (call) => {
+    const issue = issueOf(call);
+    const label = issue.labels.find((name) => name.toLowerCase() === call.param("name").toLowerCase());
+    if (!label) throw new Refusal(404, "Label does not exist");
+    removeLabel(issue, labeller(call), label);
+    return ok(issue.labels.map((name) => labelJson(call.repo, name)));
+  }),
 ];
 
 function allowed({ token, repo, method }: RepoCall, issue: IssueState): IssueState {
@@ -44,6 +58,12 @@ function allowed({ token, repo, method }: RepoCall, issue: IssueState): IssueSta
 
 function issueOf(call: RepoCall): IssueState {
   return allowed(call, found(call.repo.issues.get(Number(call.param("issue_number")))));
+}
+
+function labeller({ token, repo }: RepoCall): Account {
+  const { account, app } = signedIn(token);
+  if (!app && ["none", "read"].includes(roleOf(repo, account))) throw new Refusal(403, "Forbidden");
+  return account;
 }
 
 function commentToChange(call: RepoCall) {

@@ -1,7 +1,7 @@
 import type { Reply } from "../http/exchange.ts";
 import { fileJson } from "../json/commit.ts";
 import { pullJson, simplePullJson } from "../json/pull.ts";
-import { reviewJson, suggestionJson } from "../json/review.ts";
+import { inlineCommentJson, reviewJson, suggestionJson } from "../json/review.ts";
 import { isOpen, pullFiles, pullNumbered, pullsOf } from "../model/pulls.ts";
 import { found } from "../model/refusal.ts";
 import { listPage, PAGED } from "./paging.ts";
@@ -10,7 +10,7 @@ import { ok, type RepoCall, type Route, repoRoute } from "./route.ts";
 const MAX_PULL_FILES = 3000;
 const needs = "pull_requests";
 
-const pullOf = ({ repo, param }: RepoCall) => found(pullNumbered(repo, Number(param("pull_number"))));
+export const pullOf = ({ repo, param }: RepoCall) => found(pullNumbered(repo, Number(param("pull_number"))));
 
 export const pullRoutes: Route[] = [
   repoRoute("GET /pulls", { needs, query: [...PAGED, "state", "head", "base", "sort", "direction"] }, listPulls),
@@ -20,7 +20,15 @@ export const pullRoutes: Route[] = [
   ),
   repoRoute("GET /pulls/{pull_number}/comments", { needs, query: PAGED }, (call) => {
     const pull = pullOf(call);
-    return listPage(call, pull.suggestions, (suggestion) => suggestionJson(pull, suggestion));
+    const all = [
+      ...pull.suggestions.map((suggestion) => suggestionJson(pull, suggestion)),
+      ...pull.threads.flatMap((thread) => thread.comments.map((it) => inlineCommentJson(pull, thread, it))),
+    ];
+    return listPage(
+      call,
+      all.sort((a, b) => a.id - b.id),
+      (json) => json,
+    );
   }),
   repoRoute("GET /pulls/{pull_number}/reviews", { needs, query: PAGED }, (call) => {
     const pull = pullOf(call);

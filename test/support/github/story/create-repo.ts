@@ -3,6 +3,7 @@ import { GitStore } from "../git/git-store.ts";
 import type { Files } from "../git/trees.ts";
 import type { Account } from "../model/accounts.ts";
 import { moveBranch } from "../model/branches.ts";
+import { settingsOf } from "../model/settings.ts";
 import type { Org, Permissions, Remote, RepoState, Role } from "../model/state.ts";
 import type { World } from "../model/world.ts";
 import { localCommit } from "./commit.ts";
@@ -20,6 +21,8 @@ export type RepoOptions = {
   name?: string;
   /** Private by default, since anyone may read a public one and a missing permission would go unnoticed. */
   isPublic?: boolean;
+  /** Off, as in a new repository. */
+  actionsMayOpenPulls?: boolean;
 };
 
 export function createRepo(world: World, options: RepoOptions): RepoState {
@@ -42,7 +45,10 @@ export function createRepo(world: World, options: RepoOptions): RepoState {
     queues: new Map(),
     events: [],
     treeLimit: 100_000,
+    runs: [],
+    artifacts: [],
   };
+  settingsOf(repo).mayOpenPulls = options.actionsMayOpenPulls ?? false;
   const by = world.act("founder");
   const to = localCommit(repo, undefined, by.login, files, { message: `Start ${repo.fullName}` });
   moveBranch(repo, { remote: repo, branch: "main", to, by });

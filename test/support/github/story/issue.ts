@@ -1,13 +1,12 @@
-import { labelJson } from "../json/issue.ts";
 import { userJson } from "../json/user.ts";
 import type { Account } from "../model/accounts.ts";
 import { syncPull } from "../model/branches.ts";
 import { addComment, deleteComment, editComment } from "../model/comments.ts";
 import { addToTimeline, announce } from "../model/events.ts";
-import { isPull } from "../model/pulls.ts";
+import { isOpen, isPull } from "../model/pulls.ts";
 import { found } from "../model/refusal.ts";
 import type { Comment, IssueState } from "../model/state.ts";
-import { closeThread, crossReference } from "./threads.ts";
+import { addLabel, closeThread, editThread, removeLabel } from "./threads.ts";
 
 /** What people do to an issue. Their rights are not checked: a template can label as anyone, and roles change. */
 export class Issue<State extends IssueState = IssueState> {
@@ -19,20 +18,19 @@ export class Issue<State extends IssueState = IssueState> {
     this.number = state.number;
   }
 
+  /** What its page shows at the top. */
+  view() {
+    const { title, body, labels, author } = this.state;
+    return { title, body, labels, author: author.login, open: isOpen(this.state) };
+  }
+
   label(who: string, name: string): void {
-    const actor = this.act(who);
-    if (this.state.labels.includes(name)) return;
-    this.state.labels.push(name);
-    addToTimeline(this.state, actor, { type: "LabeledEvent", label: name });
-    announce(this.state, "labeled", actor, { label: labelJson(this.state.repo, name) });
+    addLabel(this.state, this.act(who), name);
   }
 
   unlabel(who: string, name: string): void {
-    const actor = this.act(who);
     if (!this.state.labels.includes(name)) throw new Error(`#${this.number} has no label ${name}`);
-    this.state.labels = this.state.labels.filter((label) => label !== name);
-    addToTimeline(this.state, actor, { type: "UnlabeledEvent", label: name });
-    announce(this.state, "unlabeled", actor, { label: labelJson(this.state.repo, name) });
+    removeLabel(this.state, this.act(who), name);
   }
 
   assign(who: string, login: string): void {
@@ -59,22 +57,8 @@ export class Issue<State extends IssueState = IssueState> {
     return this.state.comments.map(({ id, author, body }) => ({ id, author: author.login, body }));
   }
 
-  edit(who: string, { title, body }: { title?: string; body?: string }): void {
-    const { state } = this;
-    const actor = this.act(who);
-    const changes: Record<string, { from: string }> = {};
-    if (title !== undefined) {
-      changes.title = { from: state.title };
-      addToTimeline(state, actor, { type: "RenamedTitleEvent", from: state.title, to: title });
-      state.title = title;
-    }
-    if (body !== undefined) {
-      changes.body = { from: state.body };
-      state.body = body;
-      state.editedAt = state.repo.world.now;
-      crossReference(state, actor);
-    }
-    announce(state, "edited", actor, { changes });
+  edit(who: string, text: { title?: string; body?: string }): void {
+    editThread(this.state, this.act(who), text);
   }
 
   close(who: string): void {

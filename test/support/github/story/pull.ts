@@ -5,14 +5,14 @@ import { checkRunJson } from "../json/check.ts";
 import type { Account } from "../model/accounts.ts";
 import { moveBranch, tipOf } from "../model/branches.ts";
 import { type CheckResult, decidingResult } from "../model/checks.ts";
-import { addToTimeline, announce, emit } from "../model/events.ts";
+import { addToTimeline, emit } from "../model/events.ts";
 import { found } from "../model/refusal.ts";
 import type { PullState, Review } from "../model/state.ts";
 import { type CommitOptions, identOf, localCommit, webCommit } from "./commit.ts";
 import { Issue } from "./issue.ts";
 import { enqueuePull, type MergeOptions, mergePull } from "./merging.ts";
-import { dismissReview, submitReview } from "./reviews.ts";
-import { changeBase } from "./threads.ts";
+import { dismissReview, type ReviewText, submitReview } from "./reviews.ts";
+import { changeBase, setDraft } from "./threads.ts";
 
 export const CHECK_NAME = "swarm/integrator";
 
@@ -26,21 +26,45 @@ export class Pull extends Issue<PullState> {
     return this.state.branch;
   }
 
+  get draft(): boolean {
+    return this.state.draft;
+  }
+
   push(pusher: string, files: Files, options: CommitOptions = {}): string {
     const { repo, remote, branch } = this.state;
     return this.#moveTo(this.act(pusher), localCommit(repo, tipOf(remote, branch), pusher, files, options));
   }
 
   approve(who: string, { commit }: { commit?: string } = {}): number {
-    return submitReview(this.state, this.act(who), "APPROVED", commit).id;
+    return submitReview(this.state, this.act(who), "APPROVED", { commit }).id;
   }
 
-  requestChanges(who: string): number {
-    return submitReview(this.state, this.act(who), "CHANGES_REQUESTED").id;
+  requestChanges(who: string, text: ReviewText = {}): number {
+    return submitReview(this.state, this.act(who), "CHANGES_REQUESTED", text).id;
   }
 
-  reviewComment(who: string): number {
-    return submitReview(this.state, this.act(who), "COMMENTED").id;
+  reviewComment(who: string, text: ReviewText = {}): number {
+    return submitReview(this.state, this.act(who), "COMMENTED", text).id;
+  }
+
+  /** Rewrites the review's body and each of its inline comments. */
+  editReview(who: string, reviewId: number, body: string): void {
+    const editor = this.act(who);
+    const comments = this.#threadsOf(reviewId).flatMap((thread) => thread.comments);
+    for (const it of [this.#review(reviewId), ...comments]) {
+      Object.assign(it, { body, editor, editedAt: this.state.repo.world.now });
+    }
+  }
+
+  resolveThreads(reviewId: number): void {
+    for (const thread of this.#threadsOf(reviewId)) thread.resolved = true;
+  }
+
+  reviews() {
+    return this.state.reviews.map(({ id, author, state, body, commit }) => {
+      const comments = this.#threadsOf(id).map(({ path, line, comments }) => ({ path, line, body: comments[0]?.body }));
+      return { author: author.login, state, body, commit, comments };
+    });
   }
 
   dismiss(who: string, reviewId: number): void {
@@ -86,17 +110,11 @@ export class Pull extends Issue<PullState> {
   }
 
   markReady(who: string): void {
-    const actor = this.act(who);
-    this.state.draft = false;
-    addToTimeline(this.state, actor, { type: "ReadyForReviewEvent" });
-    announce(this.state, "ready_for_review", actor);
+    setDraft(this.state, this.act(who), false);
   }
 
   toDraft(who: string): void {
-    const actor = this.act(who);
-    this.state.draft = true;
-    addToTimeline(this.state, actor, { type: "ConvertToDraftEvent" });
-    announce(this.state, "converted_to_draft", actor);
+    setDraft(this.state, this.act(who), true);
   }
 
   merge(who: string, options: MergeOptions = {}): string {
@@ -130,6 +148,10 @@ export class Pull extends Issue<PullState> {
     const { repo, remote, branch } = this.state;
     moveBranch(repo, { remote, branch, to, by });
     return to;
+  }
+
+  #threadsOf(reviewId: number) {
+    return this.state.threads.filter(({ review }) => review.id === reviewId);
   }
 
   #review(id: number): Review {

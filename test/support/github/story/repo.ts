@@ -1,14 +1,16 @@
-import type { Files } from "../git/trees.ts";
+import { readCommit } from "../git/commits.ts";
+import { entryAt, type Files } from "../git/trees.ts";
 import { ACTIONS_APP, botLogin } from "../model/apps.ts";
-import { moveBranch, resolveCommit, syncPull, tipOf } from "../model/branches.ts";
+import { moveBranch, resolveCommit, tipOf } from "../model/branches.ts";
 import { type CheckResult, decidingResult, resultOf } from "../model/checks.ts";
 import { isOpen, pullsOf } from "../model/pulls.ts";
 import type { Permissions, Remote, RepoState, Role, WebhookEvent } from "../model/state.ts";
+import { Actions } from "./actions.ts";
 import { type CommitOptions, localCommit } from "./commit.ts";
 import { forkOf } from "./create-repo.ts";
 import { Issue } from "./issue.ts";
 import { CHECK_NAME, Pull } from "./pull.ts";
-import { newThread, openThread } from "./threads.ts";
+import { newThread, openPull, openThread } from "./threads.ts";
 
 /** `from` is the branch or commit to build on: by default the branch's own tip, or its base if it is new. */
 type PushOptions = CommitOptions & { branch?: string; from?: string };
@@ -29,6 +31,7 @@ export class Repo {
   readonly installationId: number;
   /** The bare repository, which git can clone. */
   readonly gitDir: string;
+  readonly actions: Actions;
   readonly #state: RepoState;
 
   constructor(state: RepoState) {
@@ -38,6 +41,7 @@ export class Repo {
     this.fullName = state.fullName;
     this.installationId = state.org.installationId;
     this.gitDir = state.git.dir;
+    this.actions = new Actions(state);
   }
 
   tip(branch = "main"): string {
@@ -87,23 +91,24 @@ export class Repo {
     if (pullsOf(repo).some((it) => isOpen(it) && it.remote === remote && it.branch === branch && it.base === base)) {
       throw new Error(`A pull request from ${branch} into ${base} is already open`);
     }
-    const head =
-      files || options.from ? this.#push(remote, branch, base, pusher, files, options) : tipOf(remote, branch);
-    const thread = newThread(repo, repo.world.act(author), title, body);
-    const pull = {
-      ...thread,
-      remote,
-      branch,
-      head,
-      base,
-      baseSha: this.tip(base),
-      draft,
-      reviews: [],
-      suggestions: [],
-    };
-    syncPull(pull);
-    openThread(pull);
-    return new Pull(pull);
+    if (files || options.from) this.#push(remote, branch, base, pusher, files, options);
+    return new Pull(openPull(repo, repo.world.act(author), { remote, branch, base, draft, title, body }));
+  }
+
+  pulls(): Pull[] {
+    return pullsOf(this.#state).map((pull) => new Pull(pull));
+  }
+
+  branches(): string[] {
+    return [...this.#state.branches.keys()];
+  }
+
+  /** A file's text on a branch or in a commit. */
+  file(path: string, at = "main"): string | undefined {
+    const { git } = this.#state;
+    const commit = resolveCommit(this.#state, this.#state, at);
+    const entry = commit && entryAt(git, readCommit(git, commit).tree, path);
+    return entry ? git.read(entry.oid).toString() : undefined;
   }
 
   /** Drains the events since the last call, and returns those that the App subscribes to, or `all`. */

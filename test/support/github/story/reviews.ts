@@ -4,13 +4,20 @@ import type { Account } from "../model/accounts.ts";
 import { emit } from "../model/events.ts";
 import type { PullState, Review } from "../model/state.ts";
 
-export function submitReview(pull: PullState, author: Account, state: Review["state"], commit = pull.head): Review {
+export type ReviewText = { commit?: string; body?: string; comments?: { path: string; line: number; body: string }[] };
+
+export function submitReview(pull: PullState, author: Account, state: Review["state"], text: ReviewText = {}): Review {
+  const { commit = pull.head, body = "", comments = [] } = text;
   if (author === pull.author && state !== "COMMENTED") {
     throw new Error(`${author.login} cannot approve or request changes on their own pull request`);
   }
   const { world } = pull.repo;
-  const review = { id: world.nextId(), author, state, commit, at: world.now };
+  const review = { id: world.nextId(), author, state, commit, body, at: world.now };
   pull.reviews.push(review);
+  for (const { path, line, body } of comments) {
+    const comment = { id: world.nextId(), author, body, at: world.now };
+    pull.threads.push({ review, path, line, resolved: false, comments: [comment] });
+  }
   announceReview(pull, review, author, "submitted");
   return review;
 }

@@ -1,5 +1,6 @@
+import { labelJson } from "../json/issue.ts";
 import type { Account } from "../model/accounts.ts";
-import { syncPull } from "../model/branches.ts";
+import { syncPull, tipOf } from "../model/branches.ts";
 import { addToTimeline, announce } from "../model/events.ts";
 import { dequeue, isPull, mentionedBy } from "../model/pulls.ts";
 import type { IssueState, PullState, RepoState } from "../model/state.ts";
@@ -17,6 +18,62 @@ export function openThread(issue: IssueState): void {
   issue.repo.issues.set(issue.number, issue);
   crossReference(issue, issue.author);
   announce(issue, "opened", issue.author);
+}
+
+type NewPull = Pick<PullState, "remote" | "branch" | "base" | "draft" | "title" | "body">;
+
+export function openPull(repo: RepoState, author: Account, { title, body, ...sides }: NewPull): PullState {
+  const tips = { head: tipOf(sides.remote, sides.branch), baseSha: tipOf(repo, sides.base) };
+  const pull = {
+    ...newThread(repo, author, title, body),
+    ...sides,
+    ...tips,
+    reviews: [],
+    suggestions: [],
+    threads: [],
+  };
+  syncPull(pull);
+  openThread(pull);
+  return pull;
+}
+
+export function addLabel(issue: IssueState, actor: Account, name: string): void {
+  if (issue.labels.includes(name)) return;
+  issue.labels.push(name);
+  addToTimeline(issue, actor, { type: "LabeledEvent", label: name });
+  announce(issue, "labeled", actor, { label: labelJson(issue.repo, name) });
+}
+
+export function removeLabel(issue: IssueState, actor: Account, name: string): void {
+  issue.labels = issue.labels.filter((label) => label !== name);
+  addToTimeline(issue, actor, { type: "UnlabeledEvent", label: name });
+  announce(issue, "unlabeled", actor, { label: labelJson(issue.repo, name) });
+}
+
+export function editThread(
+  issue: IssueState,
+  actor: Account,
+  { title, body }: { title?: string; body?: string },
+): void {
+  const changes: Record<string, { from: string }> = {};
+  if (title !== undefined) {
+    changes.title = { from: issue.title };
+    addToTimeline(issue, actor, { type: "RenamedTitleEvent", from: issue.title, to: title });
+    issue.title = title;
+  }
+  if (body !== undefined) {
+    changes.body = { from: issue.body };
+    issue.body = body;
+    issue.editedAt = issue.repo.world.now;
+    crossReference(issue, actor);
+  }
+  announce(issue, "edited", actor, { changes });
+}
+
+export function setDraft(pull: PullState, actor: Account, draft: boolean): void {
+  pull.draft = draft;
+  addToTimeline(pull, actor, { type: draft ? "ConvertToDraftEvent" : "ReadyForReviewEvent" });
+  announce(pull, draft ? "converted_to_draft" : "ready_for_review", actor);
 }
 
 export function closeThread(issue: IssueState, actor: Account): void {

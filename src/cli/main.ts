@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { InputError } from "../input/input-error.ts";
 import { warn } from "./output.ts";
@@ -48,6 +48,34 @@ program
   .option("--json", "print one JSON object")
   .action(async (options) => {
     process.exitCode = await (await import("./run.ts")).runCommand(options);
+  });
+
+program
+  .command("init")
+  .description("write this repository's config and workflows; with GITHUB_TOKEN, create its labels")
+  .addOption(
+    new Option("--check <who>", "who posts the check: GITHUB_TOKEN at first, your App's key, or its server").choices([
+      "token",
+      "app",
+      "server",
+    ]),
+  )
+  .option("--agents", "let labels start agents (the default at first)")
+  .option("--no-agents", "only the plan comment and the gate")
+  .option("--uses <OWNER/REPO@REF>", "name the Action, instead of copying it into the repository")
+  .addOption(new Option("--ruleset <bypass>", "make the check required").choices(["admin-bypass", "no-bypass"]))
+  .option("--force", "replace workflows and a copied Action that differ; keeps the config and your toolchain")
+  .option("--json", "print one JSON object")
+  .action(async (options) => {
+    process.exitCode = await (await import("./init.ts")).initCommand(options);
+  });
+
+program
+  .command("doctor")
+  .description("check this repository's setup on GitHub; exits 0 only if nothing is wrong or unknown")
+  .option("--json", "print one JSON object")
+  .action(async (options) => {
+    process.exitCode = await (await import("./doctor.ts")).doctorCommand(options);
   });
 
 program

@@ -1,0 +1,64 @@
+import { workflowOf } from "../installed.ts";
+import type { Facts, Permissions } from "./facts.ts";
+import { type Finding, ok, orOk, unknown, wrong } from "./finding.ts";
+
+const LEVELS = ["read", "write", "admin"];
+/** What an App needs to push the agents' branch, open its pull request and answer on the issue. */
+const TO_PUBLISH: Permissions = { contents: "write", issues: "write", pull_requests: "write" };
+
+/** `held` may be a workflow's `read-all` or `write-all`. */
+function lacking(held: Permissions | string, wanted: Permissions): string[] {
+  const level = (name: string): string => (typeof held === "string" ? held.replace("-all", "") : (held[name] ?? ""));
+  return Object.entries(wanted)
+    .filter(([name, needed]) => LEVELS.indexOf(level(name)) < LEVELS.indexOf(needed))
+    .map(([name, needed]) => `\`${name}: ${needed}\``);
+}
+
+export function jobPermissionFindings({ installed, expected }: Facts): Finding[] {
+  const jobs = expected.installed.workflows.flatMap(({ kind, jobs }) => {
+    const workflow = workflowOf(installed, kind);
+    if (!workflow) return [];
+    return Object.entries(jobs).flatMap(([name, { permissions }]) =>
+      typeof permissions === "object" ? [{ workflow, name, wanted: permissions }] : [],
+    );
+  });
+  const faults = jobs.flatMap(({ workflow, name, wanted }) => {
+    const job = workflow.jobs[name];
+    if (!job) {
+      return wrong("permissions", `${workflow.path} has no job \`${name}\`.`, "Run `swarmgate init --force`.");
+    }
+    const missing = lacking(job.permissions ?? workflow.permissions ?? {}, wanted).join(", ");
+    if (missing === "") return [];
+    return wrong(
+      "permissions",
+      `The job \`${name}\` lacks ${missing}.`,
+      `Add that to its permissions in ${workflow.path}.`,
+    );
+  });
+  return jobs.length === 0 ? [] : orOk(faults, "permissions", "Each job has the permissions that it needs.");
+}
+
+export function appFindings({ form, appId, installation, expected: { app } }: Facts): Finding[] {
+  if (form.poster === "token") return [];
+  if (installation === "no-key") {
+    const fix = `Run this again with ${appId === undefined ? "APP_ID and " : ""}PRIVATE_KEY="$(cat KEY.pem)".`;
+    return [unknown("app", "Only the App's key shows whether it is installed, and with which permissions.", fix)];
+  }
+  if (installation === "refused") {
+    return [
+      wrong("app", `PRIVATE_KEY is not a key of the App ${appId}.`, "Compare both with the App's settings page."),
+    ];
+  }
+  if (installation === "absent" || installation.suspended) {
+    const message = `The App ${appId} is ${installation === "absent" ? "not installed" : "suspended"} here.`;
+    return [wrong("app", message, "Open Install App on its settings page.")];
+  }
+  const events = form.poster === "server" ? app.default_events : [];
+  const missing = [
+    ...lacking(installation.permissions, { ...app.default_permissions, ...(form.agents ? TO_PUBLISH : {}) }),
+    ...events.filter((event) => !installation.events.includes(event)).map((event) => `the event \`${event}\``),
+  ];
+  if (missing.length === 0) return [ok("app", `The App ${appId} is installed, with the permissions that it needs.`)];
+  const fix = "Add that in the App's settings, then accept it on the installation's page.";
+  return [wrong("app", `The App lacks ${missing.join(", ")}.`, fix)];
+}

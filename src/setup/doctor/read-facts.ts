@@ -1,0 +1,96 @@
+import { createAppAuth } from "@octokit/auth-app";
+import * as z from "zod";
+import { connect } from "../../github/connect.ts";
+import { appCredentials } from "../../github/credentials.ts";
+import { filesAt } from "../../github/files.ts";
+import { Repo } from "../../github/repo.ts";
+import { GitHubError } from "../../github/retry.ts";
+import { parseYaml } from "../../input/yaml.ts";
+import { loadProject } from "../../project/project.ts";
+import {
+  ACTION_FOLDER,
+  BUNDLE,
+  COPIED_ACTION,
+  type Form,
+  WORKFLOW_FOLDER,
+  workflowPath,
+  workflowsOf,
+} from "../form.ts";
+import { formOf, installedIn, workflowOf } from "../installed.ts";
+import type { Variables } from "../origin.ts";
+import { readBranch } from "../protection.ts";
+import * as settings from "../settings.ts";
+import { shipped } from "../shipped.ts";
+import { workflowFor, workflowText } from "../workflows.ts";
+import type { Facts, Installation } from "./facts.ts";
+
+const COPY_PATHS = [`${ACTION_FOLDER}/action.yml`, `${ACTION_FOLDER}/${BUNDLE}`];
+const permissions = z.record(z.string(), z.string());
+
+export async function readFacts(repo: Repo, env: Variables): Promise<Facts> {
+  const { seen } = settings;
+  const about = await settings.readAbout(repo);
+  const branch = await readBranch(repo, about.defaultBranch);
+  const read = filesAt(repo, branch.tip);
+  const [files, project, environment, disabledWorkflows, labels, actions, mayOpenPulls] = await Promise.all([
+    read([WORKFLOW_FOLDER, ...COPY_PATHS]),
+    loadProject(read),
+    seen(settings.readEnvironment(repo)),
+    seen(settings.readDisabledWorkflows(repo)),
+    seen(settings.readLabels(repo)),
+    seen(settings.readActionsPolicy(repo)),
+    seen(settings.readMayOpenPulls(repo)),
+  ]);
+  const installed = installedIn(files);
+  // A server leaves no file to tell of it.
+  const { poster = env.APP_ID?.trim() ? "server" : "token", agents = false, uses = COPIED_ACTION } = formOf(installed);
+  const form = { poster, agents, uses };
+
+  const scopes = settings.scopesOf(about, environment);
+  const secretsIn = (scope: settings.Scope) => (scopes.includes(scope) ? settings.readSecretNames(repo, scope) : []);
+  const agentsEnvironment = workflowOf(installed, "run")?.jobs.run?.environment;
+  const [forAgents, inEnvironment, repository, organisation, appIdVariable] = await Promise.all([
+    agentsEnvironment === undefined ? [] : settings.readSecretNamesIn(repo, agentsEnvironment),
+    secretsIn("environment"),
+    secretsIn("repository"),
+    secretsIn("organisation"),
+    poster === "token" ? null : settings.readAppIdVariable(repo, scopes),
+  ]);
+  const appId = settings.appIdOf(appIdVariable, env.APP_ID);
+  const roles = [...project.roster.recipes.values()].flatMap((recipe) => recipe.roles);
+  return {
+    ...{ defaultBranch: about.defaultBranch, branch, form, config: project.config, installed, disabledWorkflows },
+    ...{ labels, environment, appIdVariable, appId, actions, mayOpenPulls },
+    profiles: [...new Set(roles.map((role) => role.model_profile))],
+    hasActionCopy: COPY_PATHS.every((path) => files.has(path)),
+    secrets: { agents: forAgents, environment: inEnvironment, repository, organisation },
+    installation: poster === "token" ? "no-key" : await readInstallation(repo, appId, env),
+    expected: expectedOf(form),
+  };
+}
+
+function expectedOf(form: Form): Facts["expected"] {
+  const texts = workflowsOf(form).map(
+    (kind) => [workflowPath(kind), workflowText(workflowFor(kind, form, shipped))] as const,
+  );
+  const manifest = z.object({ default_permissions: permissions, default_events: z.array(z.string()) });
+  return { installed: installedIn(new Map(texts)), app: parseYaml("app.yml", shipped("app.yml"), manifest) };
+}
+
+/** GitHub tells only the App itself what it was granted in a repository. */
+async function readInstallation(repo: Repo, appId: number | undefined, env: Variables): Promise<Installation> {
+  if (appId === undefined || !env.PRIVATE_KEY?.trim()) return "no-key";
+  const credentials = appCredentials(["APP_ID", String(appId)], ["PRIVATE_KEY", env.PRIVATE_KEY]);
+  const { token } = await createAppAuth({ ...credentials })({ type: "app" });
+  const schema = z
+    .object({ permissions, events: z.array(z.string()), suspended_at: z.string().nullish() })
+    .transform(({ suspended_at, ...granted }) => ({ ...granted, suspended: Boolean(suspended_at) }));
+  const asApp = new Repo(connect(token, env.GITHUB_API_URL), repo.fullName);
+  try {
+    return await asApp.rest("GET /repos/{owner}/{repo}/installation", {}, schema);
+  } catch (error) {
+    if (error instanceof GitHubError && error.status === 401) return "refused";
+    if (error instanceof GitHubError && error.status === 404) return "absent";
+    throw error;
+  }
+}

@@ -1,0 +1,105 @@
+import { APP_ID_VARIABLE, APP_KEY_SECRET, ENVIRONMENT, holdsAppKey, MODEL_KEYS } from "../form.ts";
+import { signsInAsApp, swarmStep, workflowOf } from "../installed.ts";
+import { type Seen, Unseen } from "../seen.ts";
+import { appIdOf, type Scope } from "../settings.ts";
+import type { Facts } from "./facts.ts";
+import { type Finding, hidden, ok, unknown, wrong } from "./finding.ts";
+
+const OPEN_TO_ALL: readonly Scope[] = ["repository", "organisation"];
+const CLOUDS = ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX"];
+
+function holds(
+  { secrets }: Facts,
+  scopes: readonly (keyof Facts["secrets"])[],
+  names: readonly string[],
+): Seen<boolean> {
+  const lists = scopes.map((scope) => secrets[scope]);
+  if (lists.some((list) => !(list instanceof Unseen) && names.some((name) => list.includes(name)))) return true;
+  return lists.find((list) => list instanceof Unseen) ?? false;
+}
+
+export function modelKeyFindings(facts: Facts): Finding[] {
+  const { config, profiles, installed } = facts;
+  const workflow = workflowOf(installed, "run");
+  if (!workflow || !config.ok) return [];
+  const job = workflow.jobs.run;
+  const env = { ...workflow.env, ...job?.env, ...swarmStep(job)?.env };
+  const { runner: chosen } = config.value.run;
+  const runners = new Set<string>(profiles.map((profile) => chosen[profile] ?? chosen.default ?? "claude"));
+
+  const id = "model-key";
+  const byHand = "Check it by hand, or label a small issue.";
+  const finding = (runner: string, variables: readonly string[]): Finding => {
+    const cloud = CLOUDS.find((name) => runner === "claude" && name in env);
+    if (cloud) return unknown(id, `${runner} signs in to a cloud (${cloud}), which doctor cannot try.`, byHand);
+    // A secret counts only if the workflow hands it to the agents.
+    const names = variables.flatMap((name) => /secrets\.(\w+)/.exec(String(env[name]))?.[1]?.toUpperCase() ?? []);
+    if (names.length === 0) {
+      const fix = `Add ${variables[0]} to the \`env\` of its step in ${workflow.path}.`;
+      return wrong(id, `The job \`run\` passes no secret to ${runner}.`, fix);
+    }
+    if (holds(facts, OPEN_TO_ALL, names) === true) {
+      return ok(id, `A key for ${runner} is stored, where a workflow on any branch can read it.`);
+    }
+    const held = holds(facts, ["agents", ...OPEN_TO_ALL], names);
+    if (held === true) return ok(id, `A key for ${runner} is stored in the environment ${job?.environment}.`);
+    if (held instanceof Unseen) return hidden(id, `whether a key for ${runner} is stored`, held);
+    const fix = `Run \`gh secret set ${names[0]}${job?.environment ? ` --env ${job.environment}` : ""}\`.`;
+    return wrong(id, `The runner ${runner} needs the secret ${names.join(" or ")}.`, fix);
+  };
+  return Object.entries(MODEL_KEYS).flatMap(([runner, keys]) => (runners.has(runner) ? finding(runner, keys) : []));
+}
+
+export function appKeyFindings(facts: Facts): Finding[] {
+  return holdsAppKey(facts.form) ? [environment(facts), appKey(facts), appId(facts)] : [];
+}
+
+function environment({ environment, defaultBranch, installed }: Facts): Finding {
+  const id = "environment";
+  const outside = installed.workflows.find(({ jobs }) =>
+    Object.values(jobs).some((job) => signsInAsApp(job) && job.environment?.toLowerCase() !== ENVIRONMENT),
+  );
+  if (outside) {
+    const message = `A job in ${outside.path} uses the App's key outside the environment ${ENVIRONMENT}.`;
+    return wrong(id, message, `Give it \`environment: ${ENVIRONMENT}\`.`);
+  }
+  if (environment instanceof Unseen) return hidden(id, `the environment ${ENVIRONMENT}`, environment);
+  const fix = `In Settings > Environments > ${ENVIRONMENT}, allow only the branch ${defaultBranch}.`;
+  if (environment === null) return wrong(id, `There is no environment ${ENVIRONMENT}.`, `Create it. ${fix}`);
+  const { branches } = environment;
+  if (branches === null) return wrong(id, "A workflow on any branch can read the App's key.", fix);
+  if (branches === "protected") {
+    return wrong(
+      id,
+      "Every protected branch can read the App's key, and with no branch protection, every branch.",
+      fix,
+    );
+  }
+  const others = branches.filter((name) => name !== defaultBranch);
+  if (others.length > 0) return wrong(id, `Workflows on ${others.join(", ")} can read the App's key.`, fix);
+  if (branches.length === 0) return wrong(id, `${defaultBranch} may not use the environment ${ENVIRONMENT}.`, fix);
+  return ok(id, `The environment ${ENVIRONMENT} is limited to ${defaultBranch}.`);
+}
+
+function appKey(facts: Facts): Finding {
+  const id = "app-key";
+  const store = `gh secret set ${APP_KEY_SECRET} --env ${ENVIRONMENT} < KEY.pem`;
+  const exposed = holds(facts, OPEN_TO_ALL, [APP_KEY_SECRET]);
+  const kept = holds(facts, ["environment"], [APP_KEY_SECRET]);
+  if (exposed === true) {
+    const message = `${APP_KEY_SECRET} is a repository or organisation secret, which any writer's workflow can read.`;
+    return wrong(id, message, `Delete it there, make a new key, and run \`${store}\`.`);
+  }
+  if (kept === false) return wrong(id, `The environment has no secret ${APP_KEY_SECRET}.`, `Run \`${store}\`.`);
+  const unseen = [kept, exposed].find((it) => it instanceof Unseen);
+  if (unseen) return hidden(id, `where ${APP_KEY_SECRET} is stored`, unseen);
+  return ok(id, `${APP_KEY_SECRET} is stored in the environment alone.`);
+}
+
+function appId({ appIdVariable }: Facts): Finding {
+  const id = "app-id";
+  if (appIdVariable instanceof Unseen) return hidden(id, `the variable ${APP_ID_VARIABLE}`, appIdVariable);
+  if (appIdOf(appIdVariable) !== undefined) return ok(id, `${APP_ID_VARIABLE} is ${appIdVariable}.`);
+  const message = `The variable ${APP_ID_VARIABLE} is ${appIdVariable === null ? "not set" : "not a number"}.`;
+  return wrong(id, message, `Run \`gh variable set ${APP_ID_VARIABLE} --env ${ENVIRONMENT}\` with the App ID.`);
+}

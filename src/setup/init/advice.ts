@@ -1,0 +1,99 @@
+import type { Config } from "../../config/schema.ts";
+import { isListed } from "../../gate/accounts.ts";
+import { CHECK_NAME } from "../../gate/verdict.ts";
+import { type Checked, describeProblem } from "../../input/input-error.ts";
+import {
+  ACTION_FOLDER,
+  AGENTS_ENVIRONMENT,
+  APP_ID_VARIABLE,
+  APP_KEY_SECRET,
+  COPIED_ACTION,
+  ENVIRONMENT,
+  type Form,
+  holdsAppKey,
+  MODEL_KEYS,
+  workflowPath,
+  workflowsOf,
+} from "../form.ts";
+import type { FileChange } from "./changes.ts";
+import type { Survey } from "./survey.ts";
+
+/** What init found and did. */
+export interface Done {
+  readonly form: Form;
+  readonly survey: Survey;
+  readonly config: Checked<Config>;
+  readonly configPath: string;
+  readonly changes: readonly FileChange[];
+  readonly ignored: readonly string[];
+  readonly hasLabels: boolean;
+  readonly hasRuleset: boolean;
+}
+
+const lines = (...all: (string | false | undefined)[]): string[] => all.filter((line) => typeof line === "string");
+const isWritten = ({ writes }: FileChange): boolean => writes.length > 0;
+
+export function warningsAbout({ form, survey, config, configPath, changes, ignored }: Done): string[] {
+  const logins = survey.bots.map(({ login }) => login);
+  const trusted = config.ok ? config.value.gate.trusted_bots.map(({ login }) => login) : logins;
+  const untrusted = logins.filter((login) => !isListed(login, [...trusted, ...trusted.map((it) => `${it}[bot]`)]));
+  const isNew = (path: string): boolean => changes.some((it) => it.path === path && it.status === "created");
+  return lines(
+    ...(config.ok ? [] : config.problems.map(describeProblem)),
+    logins.length > 0 &&
+      `This repository uses ${logins.join(", ")}. Once the check is required, auto-merges will need an approval, and direct pushes to the default branch will be refused.`,
+    untrusted.length > 0 &&
+      `Work by ${untrusted.join(", ")} needs a second approval unless an event shows who ordered it. See \`gate.trusted_bots\` in ${configPath}.`,
+    !form.uses.startsWith("./") &&
+      !/@[0-9a-f]{40}$/.test(form.uses) &&
+      `${form.uses} does not end in a full commit ID. Whoever can move that ref can change your gate, and zizmor refuses it.`,
+    isNew(ACTION_FOLDER) && `${ACTION_FOLDER} is generated. Exclude it from linters and formatters.`,
+    ignored.length > 0 && `git ignores ${ignored.join(", ")}. Use \`git add --force\`.`,
+    isNew(workflowPath("run")) && "Your own CI will run the agents' code, with whatever secrets it has.",
+    form.poster === "token" &&
+      isNew(workflowPath("gate")) &&
+      "With GITHUB_TOKEN the gate stops mistakes, but a writer can forge the check. `--check app` closes that.",
+  );
+}
+
+/** What is left to do, in order. */
+export function stepsAfter(done: Done): string[] {
+  const { form, survey, config, configPath, changes } = done;
+  const kept = changes.filter(({ path, status }) => status === "kept" && path !== configPath).map(({ path }) => path);
+  const wanted = workflowsOf(form).map(workflowPath);
+  const hasCopy = [...survey.existing.keys()].some((path) => path.startsWith(`${ACTION_FOLDER}/`));
+  const unused = [
+    ...survey.installed.workflows.map(({ path }) => path).filter((path) => !wanted.includes(path)),
+    ...(hasCopy && (form.uses !== COPIED_ACTION || wanted.length === 0) ? [ACTION_FOLDER] : []),
+  ];
+  const detected = survey.commands.verify.test;
+  const noTest = detected
+    ? `Set \`run.verify.test\` in ${configPath}, perhaps to \`${detected}\`.`
+    : `No test command was found. Set \`run.verify.test\` in ${configPath}, or nothing checks the agents' work.`;
+  const runners = new Set(Object.values({ default: "claude", ...(config.ok ? config.value.run.runner : {}) }));
+  const keys = Object.entries(MODEL_KEYS).filter(([runner]) => form.agents && runners.has(runner));
+
+  return lines(
+    kept.length > 0 &&
+      `To replace ${kept.join(", ")}, run this again with --force. Your config and toolchain steps stay.`,
+    unused.length > 0 && `Delete ${unused.join(", ")}, which this setup does not use.`,
+    form.agents && config.ok && !config.value.run.verify.test && noTest,
+    form.poster !== "token" &&
+      `Register your App and install it on this repository${form.poster === "server" ? ", and keep `swarmgate serve` running" : ""}.${form.agents ? " To publish the agents' work it must be able to write contents, issues and pull requests." : ""}`,
+    holdsAppKey(form) &&
+      `Create the environment ${ENVIRONMENT}, limit it to the default branch, and store the App there: \`gh secret set ${APP_KEY_SECRET} --env ${ENVIRONMENT} < KEY.pem\` and \`gh variable set ${APP_ID_VARIABLE} --env ${ENVIRONMENT}\`.`,
+    ...keys.map(
+      ([, [key]]) =>
+        `Store the model's key in an environment ${AGENTS_ENVIRONMENT} that is limited to the default branch: \`gh secret set ${key} --env ${AGENTS_ENVIRONMENT}\`. A repository secret works too, but every branch can read it.`,
+    ),
+    form.agents &&
+      form.poster === "token" &&
+      'In Settings > Actions > General, turn on "Allow GitHub Actions to create and approve pull requests".',
+    !done.hasLabels && "Create the labels: `GITHUB_TOKEN=$(gh auth token) swarmgate init`.",
+    changes.some(isWritten) &&
+      `Read the changes in .github/, and merge them into ${survey.defaultBranch ?? "the default branch"}.`,
+    !done.hasRuleset &&
+      `Once the files are merged, make ${CHECK_NAME} required: \`swarmgate init${form.poster === "server" ? " --check server" : ""}${form.poster === "server" && !form.agents ? " --no-agents" : ""} --ruleset admin-bypass\`. Admins can then still merge in an emergency; \`no-bypass\` allows nobody.`,
+    "See which of this is in place: `swarmgate doctor`.",
+  );
+}

@@ -1,0 +1,47 @@
+import { stringify } from "yaml";
+import { defaultConfig } from "../../config/config.ts";
+import type { Commands } from "../../config/detect-commands.ts";
+import type { Bot } from "./bots.ts";
+
+const scalar = (value: string): string => stringify(value, { lineWidth: 0 }).trimEnd();
+
+/** A first .github/swarm.yml. `commands` is undefined without agents. */
+export function configText(bots: readonly Bot[], commands: Commands | undefined): string {
+  const head = ["# Swarmgate's settings. Every key is optional; `swarmgate validate` checks them.", "version: 1"];
+  const sections = [head, gateLines(bots), ...(commands ? [runLines(commands)] : [])];
+  return `${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`;
+}
+
+function gateLines(bots: readonly Bot[]): string[] {
+  // A list replaces the default, and Dependabot's security updates come with no file to show for them.
+  const trusted = new Set([
+    ...defaultConfig().gate.trusted_bots.map(({ login }) => login),
+    ...bots.filter(({ routine }) => routine).map(({ login }) => login),
+  ]);
+  const others = bots.filter(({ routine }) => !routine);
+  return [
+    "gate:",
+    "  approvals: 1 # from people who neither wrote nor ordered the change",
+    "  # requester_may_approve: [your-login] # if you maintain alone",
+    "  # Bots whose changes nobody orders. Their pull requests need an approval too, so they no longer auto-merge alone.",
+    "  trusted_bots:",
+    ...[...trusted].map((login) => `    - "${login}"`),
+    ...(others.length > 0
+      ? ["    # Also seen here. Trust one only for the paths where nobody can tell it what to write."]
+      : []),
+    ...others.map(({ login }) => `    # - { login: "${login}", paths: [CHANGELOG.md] }`),
+  ];
+}
+
+function runLines({ setup, verify }: Commands): string[] {
+  return [
+    "run:",
+    "  runner: claude # or codex",
+    "  # Installs the dependencies, in each agent's worktree.",
+    setup ? `  setup: ${scalar(setup)}` : "  # setup: make install",
+    "  # These decide whether the agents' work passes.",
+    "  verify:",
+    ...(verify.test ? [] : ["    # No test command was found. Write yours here.", "    # test: make test"]),
+    ...Object.entries(verify).flatMap(([key, command]) => (command ? [`    ${key}: ${scalar(command)}`] : [])),
+  ];
+}

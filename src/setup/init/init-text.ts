@@ -1,0 +1,29 @@
+import { visible } from "../../report/visible.ts";
+import type { InitResult } from "./init.ts";
+
+const POSTERS = {
+  token: "a workflow, with GITHUB_TOKEN",
+  app: "a workflow, with your App's key",
+  server: "your App's server",
+};
+
+export function renderInit(result: InitResult): string {
+  const { check, agents, repository, files, labels, ruleset, warnings, problems, next } = result;
+  const row = (status: string, what: string): string => `  ${status.padEnd(9)}  ${what}`;
+  const section = (title: string, items: readonly string[]): string[] =>
+    items.length > 0 ? ["", title, ...items] : [];
+  const bullets = (items: readonly string[]): string[] => items.map((item) => `  - ${visible(item)}`);
+  return [
+    `The check is posted by ${POSTERS[check]}. Agents are ${agents ? "on" : "off"}.`,
+    "",
+    ...files.map(({ path, status }) => row(status, status === "kept" ? `${path} (yours differs)` : path)),
+    ...(labels.length > 0 ? [row("created", `labels in ${repository}: ${labels.join(", ")}`)] : []),
+    ...(ruleset ? [row(ruleset, `the ruleset of ${repository}`)] : []),
+    ...section("Not done:", bullets(problems)),
+    ...section("Warnings:", bullets(warnings)),
+    ...section(
+      "Left to do:",
+      next.map((step, index) => `  ${index + 1}. ${visible(step)}`),
+    ),
+  ].join("\n");
+}

@@ -1,0 +1,51 @@
+import * as z from "zod";
+import { CHECK_NAME } from "../../gate/verdict.ts";
+import { filesAt } from "../../github/files.ts";
+import type { Repo } from "../../github/repo.ts";
+import { InputError } from "../../input/input-error.ts";
+import { ACTIONS_APP_ID, APP_ID_VARIABLE, type Form, WORKFLOW_FOLDER } from "../form.ts";
+import { formOf, installedIn, workflowOf } from "../installed.ts";
+import type { Label } from "../labels.ts";
+import type { Variables } from "../origin.ts";
+import { createRuleset, hasOurRuleset, RULESET_NAME, readBranch } from "../protection.ts";
+import { Unseen } from "../seen.ts";
+import { type About, appIdOf, readAppIdVariable, readEnvironment, scopesOf, seen } from "../settings.ts";
+
+export async function createLabel(repo: Repo, label: Label): Promise<void> {
+  await repo.rest("POST /repos/{owner}/{repo}/labels", { ...label }, z.unknown());
+}
+
+/** @throws InputError where a ruleset would block every merge, or would have to replace one. */
+export async function requireCheck(
+  repo: Repo,
+  about: About,
+  { form, adminBypass, env }: { form: Form; adminBypass: boolean; env: Variables },
+): Promise<"created" | "unchanged"> {
+  const { tip, rulesets } = await readBranch(repo, about.defaultBranch);
+  const merged = installedIn(await filesAt(repo, tip)([WORKFLOW_FOLDER]));
+  const poster = workflowOf(merged, "gate") ? formOf(merged).poster : "server";
+  if (poster !== form.poster) {
+    throw new InputError(
+      `Merge these workflows into ${about.defaultBranch} first, then run this again. Until then ${CHECK_NAME} is not posted as they say, and requiring it could block every merge.`,
+    );
+  }
+
+  const appId = form.poster === "token" ? ACTIONS_APP_ID : await ownAppId(repo, about, env);
+  if (!(rulesets instanceof Unseen) && rulesets.pullRequest && rulesets.pins.includes(appId)) return "unchanged";
+  if (await hasOurRuleset(repo)) {
+    throw new InputError(
+      `One named ${RULESET_NAME} exists, but is not active or has other rules. Edit or delete it in Settings > Rules > Rulesets.`,
+    );
+  }
+  await createRuleset(repo, appId, adminBypass);
+  return "created";
+}
+
+async function ownAppId(repo: Repo, about: About, env: Variables): Promise<number> {
+  const variable = await readAppIdVariable(repo, scopesOf(about, await seen(readEnvironment(repo))));
+  const id = appIdOf(variable, env.APP_ID);
+  if (id !== undefined) return id;
+  throw new InputError(
+    `The check must be pinned to your App, and no variable ${APP_ID_VARIABLE} gives its ID. Run this again with APP_ID set.`,
+  );
+}

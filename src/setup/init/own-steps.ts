@@ -1,0 +1,85 @@
+import { type Document, isMap, isSeq, parseDocument, visit, type YAMLMap } from "yaml";
+import { InputError } from "../../input/input-error.ts";
+import { workflowPath } from "../form.ts";
+import { mapAt, setOnJob, stepsOf } from "../workflows.ts";
+
+const MARK = "YOUR TOOLCHAIN";
+/** What a project sets on the agents' job to make its tests run. */
+const OWN_KEYS = ["runs-on", "container", "services", "env", "environment", "defaults"];
+
+/** Puts steps, given as a YAML list, in the marked place of swarm-run.yml. */
+export function addToolchain(workflow: Document, steps: string): void {
+  const { contents } = parseDocument(steps);
+  if (isSeq<YAMLMap>(contents)) insert(workflow, markedStep(workflow), contents.items);
+}
+
+/** Carries over what the project added to the agents' job in an earlier swarm-run.yml. */
+export function keepOwnSteps(workflow: Document, earlierText: string): void {
+  const earlier = parseDocument(earlierText.replace(/\r\n?/g, "\n"));
+  // An anchor may stand in a part that is replaced.
+  visit(earlier, { Alias: (_key, alias) => earlier.createNode(alias.resolve(earlier)?.toJS(earlier)) });
+  const earlierJob = earlier.getIn(["jobs", "run"]);
+  if (!isMap(earlierJob) || !isSeq(earlierJob.get("steps"))) {
+    const message = "It has no job `run` with steps, so yours cannot be carried over. Mend it, or delete it.";
+    throw new InputError({ file: workflowPath("run"), message });
+  }
+  const job = mapAt(workflow, "jobs", "run");
+  for (const key of OWN_KEYS) if (earlierJob.has(key)) setOnJob(workflow, job, key, earlierJob.get(key, true));
+
+  const markLines = new Set(markedStep(workflow).commentBefore?.split("\n"));
+  const unmet = [...stepsOf(job).items];
+  let own: YAMLMap[] = [];
+  for (const step of stepsOf(earlierJob).items) {
+    const index = unmet.findIndex((it) => identityOf(it) === identityOf(step));
+    const [ours] = index < 0 ? [] : unmet.splice(index, 1);
+    if (ours) {
+      insert(workflow, ours, own);
+      own = [];
+      keepAdditions(ours, step);
+    } else {
+      const comment = step.commentBefore?.split("\n").filter((line) => line !== "" && !markLines.has(line));
+      step.commentBefore = comment?.join("\n") || undefined;
+      own.push(step);
+    }
+  }
+  stepsOf(job).items.push(...own);
+}
+
+/** The same for a step of ours in any version, whichever commit it is pinned to. */
+function identityOf(step: YAMLMap): string {
+  const action = `${String(step.get("uses")).split("@")[0]} ${step.getIn(["with", "path"])}`;
+  return String(step.get("id") ?? step.get("name") ?? (step.has("uses") ? action : step.get("run")));
+}
+
+/** Such as a cloud's credentials, or `submodules` on the checkout. */
+function keepAdditions(ours: YAMLMap, earlier: YAMLMap): void {
+  for (const key of ["env", "with"]) {
+    const [now, before] = [ours.get(key), earlier.get(key)];
+    if (!isMap(before)) continue;
+    if (!isMap(now)) ours.set(key, before);
+    // The model's key may be stored under another name.
+    else
+      for (const pair of before.items) if (!now.has(pair.key) || /secrets\./.test(`${pair.value}`)) now.add(pair, true);
+  }
+}
+
+function markedStep(workflow: Document): YAMLMap {
+  const step = stepsOf(mapAt(workflow, "jobs", "run")).items.find((it) => it.commentBefore?.includes(MARK));
+  if (!step) throw new Error(`The template has no place marked ${MARK}.`);
+  return step;
+}
+
+function insert(workflow: Document, next: YAMLMap, steps: readonly YAMLMap[]): void {
+  const [first] = steps;
+  if (!first) return;
+  if (next.commentBefore?.includes(MARK)) {
+    // The mark's last line closes the place, so the steps go above that.
+    const lines = next.commentBefore.trimEnd().split("\n");
+    next.commentBefore = `${lines.pop()}\n`;
+    next.spaceBefore = false;
+    first.commentBefore = [...lines, first.commentBefore ?? []].flat().join("\n");
+    first.spaceBefore = true;
+  }
+  const { items } = stepsOf(mapAt(workflow, "jobs", "run"));
+  items.splice(items.indexOf(next), 0, ...steps);
+}

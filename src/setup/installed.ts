@@ -1,0 +1,76 @@
+import * as z from "zod";
+import type { Files } from "../input/files.ts";
+import { checked, type Problem } from "../input/input-error.ts";
+import { parseYaml } from "../input/yaml.ts";
+import { type Form, WORKFLOW_FOLDER, type WorkflowKind } from "./form.ts";
+
+const values = z.record(z.string(), z.unknown()).catch({});
+const permissions = z.union([z.string(), z.record(z.string(), z.string())]).optional();
+const step = z.object({ uses: z.string().optional(), with: values, env: values });
+const job = z.object({
+  permissions,
+  env: values,
+  environment: z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)]).optional(),
+  steps: z.array(step).default([]),
+});
+const names = z.union([z.array(z.string()), z.string().transform((name) => [name])]).optional();
+const workflowSchema = z.object({
+  name: z.string().optional(),
+  on: z
+    .object({
+      push: z.object({ branches: names }).optional(),
+      workflow_run: z.object({ workflows: names }).optional(),
+    })
+    .catch({}),
+  permissions,
+  env: values,
+  jobs: z.record(z.string(), job),
+});
+
+export type Job = z.output<typeof job>;
+export type Workflow = z.output<typeof workflowSchema> & { readonly path: string; readonly kind: WorkflowKind };
+
+/** Swarmgate's workflows in a repository. */
+export interface Installed {
+  readonly workflows: readonly Workflow[];
+  readonly broken: readonly { readonly kind: WorkflowKind; readonly problems: readonly Problem[] }[];
+}
+
+const KINDS: readonly WorkflowKind[] = ["signal", "gate", "run"];
+
+export function installedIn(files: Files): Installed {
+  const found = [...files].flatMap(([path, content]) => {
+    const kind = KINDS.find((it) => new RegExp(`^${WORKFLOW_FOLDER}/swarm-${it}(-app)?\\.ya?ml$`).test(path));
+    return kind ? [{ path, kind, read: checked(() => parseYaml(path, content, workflowSchema)) }] : [];
+  });
+  return {
+    workflows: found.flatMap(({ path, kind, read }) => (read.ok ? [{ ...read.value, path, kind }] : [])),
+    broken: found.flatMap(({ kind, read }) => (read.ok ? [] : [{ kind, problems: read.problems }])),
+  };
+}
+
+export function workflowOf({ workflows }: Installed, kind: WorkflowKind): Workflow | undefined {
+  return workflows.find((workflow) => workflow.kind === kind);
+}
+
+/** The step that runs Swarmgate. It is known by its inputs, since the Action may have any name. */
+export function swarmStep(job: Job | undefined): Job["steps"][number] | undefined {
+  return job?.steps.findLast((step) => ["job", "pull-request", "private-key"].some((input) => input in step.with));
+}
+
+export function signsInAsApp(job: Job | undefined): boolean {
+  return swarmStep(job)?.with["private-key"] !== undefined;
+}
+
+/** As much of the form as the workflows show. */
+export function formOf(installed: Installed): Partial<Form> {
+  const [gate, run] = [workflowOf(installed, "gate"), workflowOf(installed, "run")];
+  const judge = Object.values(gate?.jobs ?? {}).find(swarmStep);
+  const has = (kind: WorkflowKind): boolean =>
+    [...installed.workflows, ...installed.broken].some((it) => it.kind === kind);
+  const uses = swarmStep(judge ?? run?.jobs.authorise)?.uses;
+  if (gate) return { poster: signsInAsApp(judge) ? "app" : "token", agents: has("run"), uses };
+  if (!run) return has("run") ? { agents: true } : {};
+  const asApp = has("gate") ? "app" : "server";
+  return { poster: signsInAsApp(run.jobs.publish) ? asApp : "token", agents: true, uses };
+}

@@ -1,0 +1,29 @@
+import { normalizeLabel } from "../config/labels.ts";
+
+export interface Label {
+  readonly name: string;
+  readonly color: string;
+  readonly description: string;
+}
+
+const SIZES: readonly Label[] = [
+  { name: "swarm:pair", color: "c2e0c6", description: "Use at least the pair recipe" },
+  { name: "swarm:team", color: "fef2c0", description: "Use at least the team recipe" },
+  { name: "swarm:full", color: "f9d0c4", description: "Use the full recipe" },
+];
+
+const ORDERS: readonly Label[] = [
+  { name: "swarm", color: "fbca04", description: "Have agents turn this issue into a pull request" },
+  { name: "swarm:epic", color: "d4c5f9", description: "Have agents plan this issue as an epic" },
+  { name: "swarm:continue", color: "0e8a16", description: "Approve the plan, or resume a stopped run" },
+  { name: "swarm:review", color: "1d76db", description: "Have agents review this pull request" },
+  { name: "swarm:fix", color: "d93f0b", description: "Have agents address the feedback and failed checks" },
+];
+
+const VOUCH: Label = { name: "swarm:vouch", color: "bfdadc", description: "The author vouches for the others' work" };
+
+export function missingLabels(existing: readonly string[], use: { agents: boolean; mutualReview: boolean }): Label[] {
+  const have = new Set(existing.map(normalizeLabel));
+  const wanted = [...SIZES, ...(use.agents ? ORDERS : []), ...(use.mutualReview ? [VOUCH] : [])];
+  return wanted.filter(({ name }) => !have.has(name));
+}

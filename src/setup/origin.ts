@@ -1,0 +1,37 @@
+import { git, type Repository } from "../git/repository.ts";
+import { connect } from "../github/connect.ts";
+import { Repo } from "../github/repo.ts";
+import { GitHubError, RateLimitError } from "../github/retry.ts";
+import { InputError } from "../input/input-error.ts";
+
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+const ADDRESS = /^(?:[a-z+]+:\/\/)?(?:[^/]*@)?([\w.-]+)(?::\d+\/|:\/?|\/)([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/i;
+
+/** The repository on GitHub that the remote `origin` names, signed in with GITHUB_TOKEN. */
+export async function originOf({ root }: Repository, { GITHUB_TOKEN = "", GITHUB_API_URL }: Variables): Promise<Repo> {
+  const token = GITHUB_TOKEN.trim();
+  if (token === "") throw new InputError("GITHUB_TOKEN is not set. Try GITHUB_TOKEN=$(gh auth token).");
+  // Node's own complaint about such a header would print the token.
+  if (/[^!-~]/.test(token)) {
+    throw new InputError("GITHUB_TOKEN holds a space, a line break or another stray character. Set just the token.");
+  }
+  // The address is never printed, as it may hold a password.
+  const [, host = "", fullName] = ADDRESS.exec((await git(root, ["ls-remote", "--get-url", "origin"])).trim()) ?? [];
+  if (fullName === undefined) {
+    throw new InputError("The remote `origin` names no repository on GitHub. Add it with `git remote add origin`.");
+  }
+  if (!/^(www\.|ssh\.)?github\.com$/i.test(host) && !GITHUB_API_URL?.trim()) {
+    throw new InputError(`The remote \`origin\` is on ${host}. Set GITHUB_API_URL to that server's API.`);
+  }
+  return new Repo(connect(token, GITHUB_API_URL), fullName);
+}
+
+/** What went wrong with a request, and what to do. Any other error is thrown on. */
+export function adviceOn(error: unknown, needs: string): string {
+  if (error instanceof InputError || error instanceof RateLimitError) return error.message;
+  if (!(error instanceof GitHubError)) throw error;
+  if (error.status === 401) return "GitHub does not accept GITHUB_TOKEN. Check that it has not expired.";
+  const advice = error.status === undefined ? "Check the connection, and try again." : `The token needs ${needs}.`;
+  return `${error.message.replace(/\.$/, "")}. ${advice}`;
+}

@@ -1,0 +1,31 @@
+import { existsSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { parseDocument } from "yaml";
+import { builtinFiles } from "../builtin.ts";
+import { InputError } from "../input/input-error.ts";
+import { ACTION_FOLDER, BUNDLE } from "./form.ts";
+
+const ROOT = dirname(createRequire(import.meta.url).resolve("swarmgate/package.json"));
+
+/** The text of a file of this package, such as `workflows/swarm-run.yml`. */
+export type Shipped = (path: string) => string;
+
+export const shipped: Shipped = (path) => readFileSync(join(ROOT, path), "utf8");
+
+/** The Action as a repository holds it, by path from that repository's root. */
+export function actionCopy(): Map<string, string> {
+  if (!existsSync(join(ROOT, "dist/action.js"))) {
+    throw new InputError(`The Action is not built. Run \`npm run build\` in ${ROOT}, or name one with --uses.`);
+  }
+  const manifest = parseDocument(shipped("action.yml"));
+  manifest.setIn(["runs", "main"], BUNDLE);
+  const files: [string, string][] = [
+    [".gitattributes", "# Copied by `swarmgate init`. Upgrade it with --force.\n* linguist-generated -text\n"],
+    [".gitignore", "# The Action needs every file here, whatever the repository ignores.\n!*\n"],
+    ["action.yml", manifest.toString({ lineWidth: 0 })],
+    [BUNDLE, shipped("dist/action.js")],
+    ...[...builtinFiles().keys()].map((path): [string, string] => [path, shipped(path)]),
+  ];
+  return new Map(files.map(([path, text]) => [`${ACTION_FOLDER}/${path}`, text]));
+}

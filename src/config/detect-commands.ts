@@ -36,7 +36,7 @@ const node: Toolchain = (has, text) => {
   if (!has("package.json")) return false;
   let manifest: z.output<typeof packageSchema>;
   try {
-    manifest = packageSchema.parse(JSON.parse(text("package.json")));
+    manifest = packageSchema.parse(JSON.parse(text("package.json").trim()));
   } catch {
     return false;
   }

@@ -11,7 +11,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 const script = process.argv[2];
 const task = JSON.parse(process.env.SWARM_TASK);
 const prompt = await text(process.stdin);
-const earlier = readFileSync(`${script}.calls`, "utf8").split("\n").filter(Boolean).map(JSON.parse);
+// The last line is empty, or a neighbour is still writing it.
+const earlier = readFileSync(`${script}.calls`, "utf8").split("\n").slice(0, -1).map(JSON.parse);
 // `call` counts this role's calls for this title, across retries, round trips and resumes.
 const call = earlier.filter(({ role, title }) => role === task.role && title === task.title).length + 1;
 const facts = { ...task, call };
@@ -28,10 +29,13 @@ for (const [path, content] of Object.entries(action.write ?? {})) {
   if (content === null) rmSync(path, { force: true });
   else writeFileSync(path, expand(content));
 }
+// `afterCalls` holds the answer back until that many agents have started in all, which makes a race repeatable.
+while (readFileSync(`${script}.calls`, "utf8").split("\n").length <= (action.afterCalls ?? 0)) await sleep(20);
 if (action.sleep) await sleep(action.sleep);
 if (action.print !== undefined) console.log(expand(action.print));
 else {
   const { status = "success", result = {}, claims = [], notes = "", usage = { tokens: 1000, cost_usd: 0.01 } } = action;
-  console.log(JSON.stringify({ status, result, files_changed: claims, notes: expand(notes), usage }));
+  const answer = JSON.stringify({ status, result, files_changed: claims, notes: expand(notes), usage });
+  console.log(answer.replaceAll("$FOLDER", process.cwd()));
 }
 process.exitCode = action.exit ?? 0;

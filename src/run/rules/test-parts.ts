@@ -12,6 +12,7 @@ import {
   TEST_DATA,
   TEST_NAME,
   TEST_SUPPORT,
+  TEST_WORD,
 } from "./test-patterns.ts";
 
 export function isTestFile(path: string): boolean {
@@ -77,7 +78,7 @@ export function runnerSettings(path: string, text: string, commands: readonly st
  * the `test.js` of `node test.js` is a test.
  */
 function isRunBy(path: string, commands: readonly string[]): boolean {
-  if (!SCRIPT_PATH.test(path) || (isTestFile(path) && !/\.(?:sh|bash)$/.test(path))) return false;
+  if (!SCRIPT_PATH.test(path) && !(TEST_WORD.test(path) && !isTestFile(path))) return false;
   return commands
     .flatMap((command) => command.split(/[;&|()\n]/))
     .map((command) => command.split(/[\s"']+/).filter((word) => word !== "" && !/^-|=/.test(word)))

@@ -39,7 +39,8 @@ export const TEST_NAME = /[._-](?:test|spec)\.\w+$|(?:^|\/)test_[^/]{1,200}\.py$
 
 /** The word before a script that a command runs, options aside. */
 export const STARTS_SCRIPT = /^(?:|node|tsx|ts-node|bun|(?:ba|z)?sh|python[\d.]*|ruby|perl|php|run|exec)$/;
-export const SCRIPT_PATH = /(?<![a-z])(?:tests?|checks?|verify)(?![a-z])|\.(?:sh|bash)$|^(?:bin|scripts?|\.?ci)\//;
+export const SCRIPT_PATH = /\.(?:sh|bash)$|^(?:bin|scripts?|\.?ci)\//;
+export const TEST_WORD = /(?<![a-z])(?:tests?|checks?|verify)(?![a-z])/;
 
 export const IMPORT_LINE =
   /^(?:import\b|from \S+ import\b|(?:pub )?use\s|using\s|#include\b|\} from\b|(?:(?:const|let|var) [^=]{1,400}|\} )= require\()/;

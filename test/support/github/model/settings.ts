@@ -1,0 +1,47 @@
+import type { RepoState } from "./state.ts";
+
+type Rule = { type: string; parameters?: Record<string, unknown> };
+export type Ruleset = {
+  name: string;
+  target?: string;
+  enforcement: string;
+  conditions?: { ref_name?: { include?: string[]; exclude?: string[] } };
+  bypass_actors?: unknown[];
+  rules?: Rule[];
+};
+export type Store = { secrets?: string[]; variables?: Record<string, string> };
+export type Environment = Store & { branches?: "protected" | { name: string; type: "branch" | "tag" }[] };
+
+/** What a repository's Settings pages hold. A test edits it in place, as an admin would there. */
+export type Settings = {
+  labels: string[];
+  rulesets: Ruleset[];
+  /** Classic protection, by branch. */
+  protection: Record<string, { checks?: { context: string; app_id: number | null }[]; pullRequest?: boolean }>;
+  repository: Store;
+  organisation: Store;
+  environments: Record<string, Environment>;
+  actions: { enabled: boolean; allowed_actions: string };
+  mayOpenPulls: boolean;
+  disabledWorkflows: string[];
+};
+
+const all = new Map<string, Settings>();
+
+/** Takes the repository's state or its story, which have the git directory in common. */
+export function settingsOf(repo: RepoState | { gitDir: string }): Settings {
+  const key = "gitDir" in repo ? repo.gitDir : repo.git.dir;
+  const settings = all.get(key) ?? {
+    labels: ["bug", "enhancement"],
+    rulesets: [],
+    protection: {},
+    repository: {},
+    organisation: {},
+    environments: {},
+    actions: { enabled: true, allowed_actions: "all" },
+    mayOpenPulls: false,
+    disabledWorkflows: [],
+  };
+  all.set(key, settings);
+  return settings;
+}

@@ -1,0 +1,92 @@
+// Classes commits by their project's own records, and prints a list for bench/risk.mjs. It shares no rule with
+// Swarmgate, and reads no changed line. Usage: node bench/risk-list.mjs CLONES OWNER/NAME... > list.tsv
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { parseArgs } from "node:util";
+import { findClone } from "./risk-clones.mjs";
+
+const SINCE = "2019-01-01";
+const ADVISORY = /\bCVE-\d{4}-\d{4,}|\bGHSA(?:-\w{4}){3}|^Merge commit from fork/i;
+const UPDATE = /\b(?:bump|upgrad|updat|deps?\b|dependenc|vendor)/i;
+const BREAKING = /^\w+(?:\([^)]*\))?!:|^BREAKING[ -]CHANGES?:/m;
+const PREFIX = /^(\w+)(?:\([^)]*\))?:/;
+const NOT_ROUTINE = /secur|vulnerab|auth|password|permission|token|xss|csrf|inject|migrat|releas|version|breaking/i;
+const CODE = /\.(?:py|[cm]?[jt]sx?|vue|go|rs|rb|php|java|kt|cs|c|h|cc|cpp)$/;
+const NOT_SHIPPED = /(?:^|\/)(?:tests?|__tests__|spec|docs?|examples?|fixtures|testdata)\/|[._](?:test|spec)\./i;
+const MIGRATIONS = /(?:^|\/)(?:migrations?|db\/migrate|alembic\/versions)\/.*\.(?:sql|py|rb|php|go|[jt]s)$/i;
+
+const prefixOf = ({ subject }) => PREFIX.exec(subject)?.[1].toLowerCase();
+const isShipped = (path) => !NOT_SHIPPED.test(path);
+
+/** A commit takes the first class that fits. */
+const CLASSES = {
+  release: ({ tagged, subject }) => tagged && /release|version|bump|\d\.\d/i.test(subject),
+  security: ({ subject, message, paths }) =>
+    ADVISORY.test(message) && !UPDATE.test(subject) && paths.some((path) => CODE.test(path) && isShipped(path)),
+  migration: ({ added }) => added.some((path) => MIGRATIONS.test(path) && isShipped(path) && /\d/.test(path)),
+  breaking: ({ message }) => BREAKING.test(message),
+  docs: (commit) => ["doc", "docs"].includes(prefixOf(commit)),
+  tests: (commit) => ["test", "tests"].includes(prefixOf(commit)),
+  routine: ({ tagged, message, paths, lines }) =>
+    !tagged && paths.length <= 6 && lines <= 60 && !NOT_ROUTINE.test(message) && !ADVISORY.test(message),
+};
+
+function commitsOf(clone) {
+  const git = (...args) => execFileSync("git", ["--git-dir", clone, ...args], { encoding: "utf8", maxBuffer: 1e9 });
+  const tags = git("for-each-ref", "--format=%(objectname) %(*objectname)", "refs/tags/*[0-9].[0-9]*");
+  const tagged = new Set(tags.split(/\s+/));
+  const changes = ["--raw", "--numstat", "--no-renames", "--diff-merges=first-parent"];
+  const log = (...which) =>
+    git("log", `--since=${SINCE}`, "--format=%x00%H %P%x01%B%x01", ...changes, ...which, "HEAD");
+  // A fix made in a private fork arrives as a merge. Other merges would count their commits twice.
+  return (log("--no-merges") + log("--merges", "-E", "--grep=^Merge (commit from fork|pull request from GHSA)"))
+    .split("\0")
+    .slice(1)
+    .map((entry) => {
+      const [ids, message, stat] = entry.split("\x01");
+      const [id, parent] = ids.split(" ");
+      const files = [...stat.matchAll(/^:[^\t]* (\w)\t(.*)$/gm)];
+      return {
+        id,
+        parent,
+        message,
+        subject: message.split("\n")[0],
+        tagged: tagged.has(id),
+        paths: files.map(([, , path]) => path),
+        added: files.filter(([, status]) => status === "A").map(([, , path]) => path),
+        lines: [...stat.matchAll(/^(\d+)\t(\d+)\t/gm)].reduce((sum, [, plus, minus]) => sum + +plus + +minus, 0),
+      };
+    })
+    .filter(({ parent, paths }) => parent && paths.length > 0);
+}
+
+function draw(commits, count, seed) {
+  return commits
+    .map(({ id }) => [createHash("sha256").update(`${seed} ${id}`).digest("hex"), id])
+    .sort()
+    .slice(0, count)
+    .map(([, id]) => id);
+}
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { each: { type: "string", default: "12" }, sample: { type: "string", default: "25" } },
+});
+const [clones, ...repos] = positionals;
+const missing = repos.filter((repo) => !findClone(clones, repo));
+if (repos.length === 0 || missing.length > 0 || !/^\d+ \d+$/.test(`${values.each} ${values.sample}`)) {
+  if (missing.length > 0) console.error(`${clones} holds no clone of ${missing.join(", ")}.`);
+  console.error("Usage: node bench/risk-list.mjs [--each N] [--sample N] CLONES OWNER/NAME...");
+  process.exit(2);
+}
+
+console.log("repo\tcommit\tclass");
+for (const repo of repos) {
+  const commits = commitsOf(findClone(clones, repo));
+  const classes = commits.map((commit) => Object.keys(CLASSES).find((name) => CLASSES[name](commit)));
+  for (const name of Object.keys(CLASSES)) {
+    const members = commits.filter((_, index) => classes[index] === name);
+    for (const id of draw(members, Number(values.each), name)) console.log(`${repo}\t${id}\t${name}`);
+  }
+  for (const id of draw(commits, Number(values.sample), "sample")) console.log(`${repo}\t${id}\tsample`);
+}

@@ -1,0 +1,100 @@
+// How often the diff alone gets the recipe that a commit's class calls for. docs/risk.md describes the list.
+// Usage: npm run bench:risk -- LIST CLONES [--misses]
+import { readFileSync } from "node:fs";
+import { parseArgs } from "node:util";
+import { defaultConfig } from "../src/config/config.ts";
+import { readChange } from "../src/git/read-change.ts";
+import { InputError } from "../src/input/input-error.ts";
+import { assessRisk } from "../src/risk/assess.ts";
+import { findClone } from "./risk-clones.mjs";
+
+const QUIET = ["docs", "tests", "routine"];
+const TARGETS = [
+  { classes: ["security"], recipes: ["full"], least: 70 },
+  { classes: ["migration"], recipes: ["full"], least: 95 },
+  { classes: ["release"], recipes: ["full"], least: 90 },
+  { classes: ["breaking"], recipes: ["team", "full"], least: 50 },
+  { classes: QUIET, recipes: ["pair"], least: 85 },
+  { classes: QUIET, recipes: ["full"], most: 7 },
+  { classes: ["sample"], recipes: ["full"], most: 20 },
+];
+const CLASSES = [...new Set(TARGETS.flatMap(({ classes }) => classes))];
+
+/** An id, however it is spelt in a name, and the address around it. */
+const ADVISORY =
+  /(?:https?:\/\/\S{0,200}?)?(?:(?:CVE|RUSTSEC|PYSEC)[-_ ]?\d{4}[-_ ]?\d{4,}|GHSA(?:[-_][a-z\d]{4}){3})/gi;
+
+function stop(message) {
+  console.error(message);
+  process.exit(2);
+}
+
+function readList(path) {
+  const lines = readFileSync(path, "utf8").split("\n");
+  return lines.flatMap((line, index) => {
+    const [repo, commit, name] = line.trim().split(/\s+/);
+    if (repo === "" || repo === "repo" || repo.startsWith("#")) return [];
+    if (!/^[\w.-]+\/[\w.-]+$/.test(repo) || !/^[\da-f]{7,64}$/.test(commit) || !CLASSES.includes(name)) {
+      stop(`${path}:${index + 1}: Give OWNER/NAME, a commit id and one of ${CLASSES.join(", ")}.`);
+    }
+    return { repo, commit, class: name };
+  });
+}
+
+async function judge(row, clones) {
+  const root = findClone(clones, row.repo);
+  if (!root) return { ...row, unread: "no clone" };
+  try {
+    const { files } = await readChange({ root, bare: true }, { from: `${row.commit}^`, to: row.commit, name: "it" });
+    const masked = JSON.parse(JSON.stringify(files), (_, it) =>
+      typeof it === "string" ? it.replace(ADVISORY, "0") : it,
+    );
+    const change = { kind: "diff", title: "", body: "", labels: [], files: masked, truncated: false };
+    return { ...row, ...assessRisk(change, defaultConfig()) };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { ...row, unread: `${row.commit}: ${error.message.split("\n")[0]}` };
+  }
+}
+
+function measure({ classes, recipes, least, most }, judged) {
+  const rows = judged.filter((row) => classes.includes(row.class));
+  const hits = rows.filter(({ recipe }) => recipes.includes(recipe)).length;
+  const percent = (100 * hits) / rows.length;
+  const met = least === undefined ? percent <= most : percent >= least;
+  const cells = [
+    classes.join(" + "),
+    recipes.join(" or "),
+    rows.length > 0 ? `${hits}/${rows.length} (${percent.toFixed(1)}%)` : "no commits",
+    least === undefined ? `at most ${most}%` : `at least ${least}%`,
+    met ? "met" : rows.length > 0 ? "MISSED" : "not measured",
+  ];
+  const misses = least === undefined ? [] : rows.filter(({ recipe }) => !recipes.includes(recipe));
+  return { met, cells, misses };
+}
+
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { misses: { type: "boolean" } } });
+if (positionals.length !== 2) stop("Usage: npm run bench:risk -- LIST CLONES [--misses]");
+const [list, clones] = positionals;
+let rows;
+try {
+  rows = readList(list);
+} catch (error) {
+  stop(`${list} cannot be read (${error.code}).`);
+}
+
+const results = [];
+for (const row of rows) results.push(await judge(row, clones));
+const judged = results.filter(({ unread }) => !unread);
+const measures = TARGETS.map((target) => measure(target, judged));
+
+console.log(`Judged ${judged.length} of ${rows.length} commits from their diffs alone.\n`);
+console.log("| Class | Sent to | Result | Target | |\n|---|---|---|---|---|");
+for (const { cells } of measures) console.log(`| ${cells.join(" | ")} |`);
+for (const row of values.misses ? measures.flatMap(({ misses }) => misses) : []) {
+  console.log(`${row.class}\t${row.repo}\t${row.commit}\t${row.recipe}\t${row.reasons[0]}`);
+}
+const unread = results.filter((row) => row.unread).map((row) => `${row.repo}: ${row.unread}`);
+if (unread.length > 0) console.log(`\nLeft out, because they could not be read (${unread.length}):`);
+for (const line of new Set(unread)) console.log(`  ${line} (${unread.filter((it) => it === line).length})`);
+process.exitCode = unread.length === 0 && measures.every(({ met }) => met) ? 0 : 1;

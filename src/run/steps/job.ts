@@ -21,7 +21,7 @@ export interface Failure {
 
 export interface Delivery<R> {
   readonly result: R;
-  /** From the head as it now is, to that head with the agent's edits. */
+  /** From the head at which the agent began. What its neighbours have landed since is the wave's to verify. */
   readonly work: Work;
   readonly notes: string;
   readonly isLastTry: boolean;

@@ -28,28 +28,22 @@ export async function settle<R>(
   if (answer.status === "failed") return spent({ kind: "agent", error: `The agent gave up.\n${notes}` });
   if ("error" in read) return spent(badFormat(read.error));
 
-  const subject = subjectOf(job.commit.title, job.commit.type, state.conventionalCommits);
-  const onto = async (head: string): Promise<Work | Failure> => {
-    const clashes = await repository.conflicts(work, head);
-    if (clashes.length === 0) return { from: head, commit: await repository.apply(work, head, subject) };
-    return {
-      kind: "conflict",
-      error: `Another task changed ${clashes.join(", ")} meanwhile. Make your edits there again.`,
-    };
-  };
-  const candidate = await onto(state.head);
-  if ("kind" in candidate) return spent(candidate);
-  const ruling = await job.judge({ result: read.value, work: candidate, notes, isLastTry });
+  const ruling = await job.judge({ result: read.value, work, notes, isLastTry });
   if ("kind" in ruling) return spent(ruling);
   if (answer.status === "partial" && !ruling.proved)
     return spent({ kind: "agent", error: `The agent did only part of the job.\n${notes}` });
 
   return run.exclusively(async () => {
-    const stays = { from: state.head, commit: state.head };
-    const landed = ruling.discard ? stays : candidate.from === state.head ? candidate : await onto(state.head);
-    if ("kind" in landed) return spent(landed);
-    job.accept(read.value, await repository.paths(landed), notes);
-    state.head = landed.commit;
+    const kept = ruling.discard ? { from: state.head, commit: state.head } : work;
+    const clashes = await repository.conflicts(kept, state.head);
+    if (clashes.length > 0) {
+      const error = `Another task changed ${clashes.join(", ")} meanwhile. Make your edits there again.`;
+      return spent<Failure>({ kind: "conflict", error });
+    }
+    const subject = subjectOf(job.commit.title, job.commit.type, state.conventionalCommits);
+    const head = await repository.apply(kept, state.head, subject);
+    job.accept(read.value, await repository.paths(kept), notes);
+    state.head = head;
     delete state.drafts[job.key];
     run.save();
     return undefined;

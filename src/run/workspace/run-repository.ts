@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import { LRUCache } from "lru-cache";
 import type { Edit } from "../rules/edits.ts";
 import type { RunState } from "../state.ts";
 import { plumbing } from "./plumbing.ts";
 
 const ABSENT = "000000";
+const MAX_CACHED_CHARACTERS = 50_000_000;
 
 /** The difference between two commits. */
 export interface Work {
@@ -30,6 +32,10 @@ export class RunRepository {
   readonly #identity: Readonly<Record<string, string>>;
   readonly #trees = new Map<string, string>();
   readonly #entries = new Map<string, Entry[]>();
+  readonly #texts = new LRUCache<string, string>({
+    maxSize: MAX_CACHED_CHARACTERS,
+    sizeCalculation: (text, name) => text.length + name.length,
+  });
 
   constructor(gitDir: string, { name, email }: RunState["author"]) {
     this.gitDir = gitDir;
@@ -92,15 +98,18 @@ export class RunRepository {
 
   /** The text of each blob, named by its id or as `<commit>:<path>`. Empty where there is none. */
   async read(names: readonly string[]): Promise<string[]> {
-    if (names.length === 0) return [];
+    const known = names.map((name) => this.#texts.get(name));
+    if (known.every((text) => text !== undefined)) return known;
     const input = names.map((name) => `${name.replaceAll("\n", " ")}\n`).join("");
     const output = await plumbing([`--git-dir=${this.gitDir}`, "cat-file", "--batch"], { input });
     let at = 0;
-    return names.map(() => {
+    return names.map((name) => {
       const start = output.indexOf("\n", at) + 1;
       const [, type, size] = /^\w+ (\w+) (\d+)\n$/.exec(output.toString("utf8", at, start)) ?? [];
       at = size === undefined ? start : start + Number(size) + 1;
-      return type === "blob" ? output.toString("utf8", start, at - 1) : "";
+      const text = type === "blob" ? output.toString("utf8", start, at - 1) : "";
+      this.#texts.set(name, text);
+      return text;
     });
   }
 

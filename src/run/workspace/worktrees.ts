@@ -1,5 +1,5 @@
 import { writeFile } from "node:fs/promises";
-import { join, posix } from "node:path";
+import { join } from "node:path";
 import pLimit from "p-limit";
 import { fileKind } from "../../change/file-kind.ts";
 import { TOOLCHAIN_PATHS } from "../../config/detect-commands.ts";
@@ -9,6 +9,8 @@ import type { RunRepository, Work } from "./run-repository.ts";
 
 /** What tools leave behind, and people ignore in their own git config rather than the project's. */
 const LITTER = ["node_modules/", "__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".DS_Store"];
+/** Cleaned away although it is ignored: Python trusts it for a file of the same size from the same second. */
+const BYTECODE = ["--exclude=!__pycache__/", "--exclude=!**/__pycache__/*"];
 
 type Setup = (folder: string) => Promise<ShellResult>;
 
@@ -17,7 +19,7 @@ export class Worktree {
   readonly #gitDir: string;
   readonly #repository: RunRepository;
   readonly #ignored = new Set(LITTER);
-  #at: string | undefined;
+  #isNew = true;
   #setUpAt: string | undefined;
   #submodules: string[] | undefined;
 
@@ -31,9 +33,8 @@ export class Worktree {
   async checkOut(commit: string, setup: Setup | undefined): Promise<ShellResult | undefined> {
     await this.#saveIgnored();
     await this.#git("checkout", "--quiet", "--force", "--detach", commit);
-    // A new worktree holds nothing else.
-    if (this.#at !== undefined) await Promise.all([this.#git("clean", "-ffdq"), this.#dropBytecode(this.#at, commit)]);
-    this.#at = commit;
+    if (!this.#isNew) await this.#git("clean", "-ffdq", ...BYTECODE);
+    this.#isNew = false;
     if (!setup || !(await this.#needsSetup(commit))) return undefined;
 
     const result = await setup(this.folder);
@@ -73,14 +74,6 @@ export class Worktree {
       );
     await this.#git("add", "--all", "--", ".", ...this.#submodules);
     return (await this.#git("write-tree")).trim();
-  }
-
-  /** Python trusts its cache for a file of the same size that was written within the same second. */
-  async #dropBytecode(from: string, commit: string): Promise<void> {
-    const caches = (await this.#repository.paths({ from, commit }))
-      .filter((path) => path.endsWith(".py"))
-      .map((path) => `:(literal)${posix.join(posix.dirname(path), "__pycache__")}`);
-    if (caches.length > 0) await this.#git("clean", "-fdxq", "--", ...new Set(caches));
   }
 
   async #needsSetup(commit: string): Promise<boolean> {

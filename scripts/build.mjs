@@ -1,8 +1,9 @@
-// Builds dist/cli.js and dist/action.js, or only those named: `node scripts/build.mjs cli`.
-import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+// Builds the targets `cli` (with the library) and `action` into dist/, or only those named: `node scripts/build.mjs cli`.
+import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { ACTION_OPTIONS, withNotices } from "./build-action.mjs";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const DIST = join(ROOT, "dist");
@@ -13,23 +14,17 @@ const TARGETS = {
   // Each command is a chunk of its own, so `plan` never loads Probot. Chunks lie directly in dist/, because
   // src/builtin.ts finds agents/ and recipes/ one level up.
   cli: {
-    entryPoints: { cli: "src/cli/main.ts" },
+    entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
     packages: "external",
     splitting: true,
     chunkNames: "cli-[name]-[hash]",
   },
-  // A runner installs nothing, so this is one file. Its CommonJS dependencies need `require`.
-  action: {
-    entryPoints: { action: "src/action/main.ts" },
-    minify: true,
-    keepNames: true,
-    banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
-  },
+  action: { entryPoints: { action: "src/action/main.ts" }, ...ACTION_OPTIONS },
 };
 
 async function buildTarget(name) {
   if (!Object.hasOwn(TARGETS, name)) throw new Error(`Unknown target ${name}. Use cli or action.`);
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     absWorkingDir: ROOT,
     outdir: DIST,
     bundle: true,
@@ -38,15 +33,19 @@ async function buildTarget(name) {
     target: "node20",
     logLevel: "silent",
     write: false,
+    metafile: true,
     ...TARGETS[name],
   });
+  const files = outputFiles.map(({ path, text }) => ({ path, text }));
+  if (name === "action") files[0].text = withNotices(files[0].text, metafile, ROOT);
+  else files.push({ path: join(DIST, "index.d.ts"), text: await readFile(join(ROOT, "src/library.d.ts"), "utf8") });
   await mkdir(DIST, { recursive: true });
   // Chunks first, and each by a rename, so that a process starting meanwhile never meets a missing or partial file.
-  const isEntry = (file) => file.path.endsWith(`${name}.js`);
-  for (const file of outputFiles.toSorted((a, b) => isEntry(a) - isEntry(b))) {
-    const draft = `${file.path}.${process.pid}.tmp`;
-    await writeFile(draft, file.contents, { mode: isEntry(file) ? 0o755 : 0o644 });
-    await rename(draft, file.path);
+  const isChunk = ({ path }) => basename(path).startsWith(`${name}-`);
+  for (const { path, text } of files.toSorted((a, b) => isChunk(b) - isChunk(a))) {
+    const draft = `${path}.${process.pid}.tmp`;
+    await writeFile(draft, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+    await rename(draft, path);
   }
   // Only a full build, as for a package, drops earlier chunks: a test builds one target while others run it.
   if (named.length > 0) return;

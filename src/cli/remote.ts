@@ -13,11 +13,10 @@ import type { Project } from "../project/project.ts";
 
 const PULL = /^(?:https?:\/\/(?:www\.)?([^/]+)\/)?([\w-]+\/[\w.-]+)(?:#|\/pull\/)(\d{1,9})(?:[/?#].*)?$/;
 
-/** Reads the pull request that `--pr` names, as an onlooker, and turns GitHub's failures into advice. */
-export async function withRemotePull<T>(
-  spec: string,
-  use: (context: Context, snapshot: Snapshot) => Promise<T>,
-): Promise<T> {
+type Use<T> = (context: Context, snapshot: Snapshot) => Promise<T>;
+
+/** Reads the pull request that `--pr` names, with the environment's token. */
+export async function withRemotePull<T>(spec: string, use: Use<T>): Promise<T> {
   const [, host = "github.com", fullName, digits] = PULL.exec(spec.trim()) ?? [];
   if (fullName === undefined)
     throw new InputError(`--pr is ${JSON.stringify(spec)}. Write it as OWNER/REPO#N, or give its address.`);
@@ -30,12 +29,21 @@ export async function withRemotePull<T>(
       "GITHUB_TOKEN is not set, and GitHub's GraphQL API needs one even for public repositories. Try GITHUB_TOKEN=$(gh auth token).",
     );
   }
+  const token = GITHUB_TOKEN.trim();
+  return withPull({ fullName, number: Number(digits), token, tokenName: "GITHUB_TOKEN", apiUrl: GITHUB_API_URL }, use);
+}
+
+/** Reads a pull request as an onlooker, and turns GitHub's failures into advice. */
+export async function withPull<T>(
+  pull: { fullName: string; number: number; token: string; tokenName: string; apiUrl: string | undefined },
+  use: Use<T>,
+): Promise<T> {
+  const { fullName, number, token, tokenName, apiUrl } = pull;
   // Node's own complaint about such a header would print the token.
-  if (/[^!-~]/.test(GITHUB_TOKEN.trim())) {
-    throw new InputError("GITHUB_TOKEN holds a space, a line break or another stray character. Set just the token.");
+  if (/[^!-~]/.test(token)) {
+    throw new InputError(`${tokenName} holds a space, a line break or another stray character. Set just the token.`);
   }
-  const repo = new Repo(connect(GITHUB_TOKEN.trim(), GITHUB_API_URL), fullName);
-  const number = Number(digits);
+  const repo = new Repo(connect(token, apiUrl), fullName);
   try {
     const voice = await voiceOn(repo, await headOf(repo, number));
     return await use({ repo, voice }, await readSnapshot(repo, voice, number));
@@ -44,14 +52,14 @@ export async function withRemotePull<T>(
     if (error instanceof RateLimitError) throw new InputError(error.message);
     if (error.status === 404)
       throw new InputError(
-        `There is no pull request ${fullName}#${number} that GITHUB_TOKEN can see. Check the name and the token's access.`,
+        `There is no pull request ${fullName}#${number} that ${tokenName} can see. Check the name and the token's access.`,
       );
     if (error.status === 401)
-      throw new InputError("GitHub does not accept GITHUB_TOKEN. Check that it has not expired.");
+      throw new InputError(`GitHub does not accept ${tokenName}. Check that it has not expired.`);
     const advice =
       error.status === 403
         ? "The token must be able to read contents, pull requests, issues and statuses."
-        : `Check the connection to ${apiRoot(GITHUB_API_URL)}, and try again.`;
+        : `Check the connection to ${apiRoot(apiUrl)}, and try again.`;
     throw new InputError(`${error.message}\n${advice}`);
   }
 }

@@ -1,0 +1,54 @@
+// What is particular to the Action's bundle. A runner installs nothing and `init` copies one file, so all is in that file.
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+
+// @actions/core imports an HTTP client (undici, 420 kB) for `getIDToken` alone. Declaring that import free of side
+// effects lets esbuild drop it for as long as nothing calls that function.
+const dropUnusedOidc = {
+  name: "drop-unused-oidc",
+  setup(build) {
+    build.onResolve({ filter: /^\.\/oidc-utils\.js$/ }, ({ path, resolveDir }) => ({
+      path: join(resolveDir, path),
+      sideEffects: false,
+    }));
+  },
+};
+
+export const ACTION_OPTIONS = {
+  minify: true,
+  // Libraries name their errors after their classes, and a stack trace in a job's log should be readable.
+  keepNames: true,
+  // CommonJS dependencies need `require`.
+  banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
+  plugins: [dropUnusedOidc],
+};
+
+const PACKAGE = /^.*node_modules\/(?:@[^/]+\/)?[^/]+/;
+const NOTICE_FILE = /^(licen[cs]es?|copying|notice|3rd-party)([.-](?!m?js$).*)?$/i;
+
+/** The bundle, ending in a comment with the notices of each package that has code in it. Equal texts stand once. */
+export function withNotices(code, metafile, root) {
+  const [{ inputs }] = Object.values(metafile.outputs);
+  const included = Object.keys(inputs).filter((path) => inputs[path].bytesInOutput > 0 && PACKAGE.test(path));
+  const packagesByText = new Map();
+  for (const path of included.sort()) {
+    const folder = join(root, PACKAGE.exec(path)[0]);
+    const { name, version, license, author } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+    // A package that bundles others' work keeps their notices beside that bundle.
+    const texts = [folder, dirname(join(root, path))].flatMap(noticesIn);
+    if (texts.length === 0) {
+      if (!license) throw new Error(`${name} states no licence, so it cannot go into the Action's bundle.`);
+      texts.push(`Licence: ${license}.${author ? ` Author: ${author.name ?? author}.` : ""} It ships no notice.`);
+    }
+    for (const text of texts) packagesByText.set(text, new Set(packagesByText.get(text)).add(`${name}@${version}`));
+  }
+  const notices = [...packagesByText].map(([text, packages]) => `--- ${[...packages].join(", ")}\n\n${text}`);
+  return `${code}/*! Third-party notices\n\n${notices.join("\n\n").replaceAll("*/", "* /")}\n*/\n`;
+}
+
+function noticesIn(folder) {
+  return readdirSync(folder)
+    .filter((file) => NOTICE_FILE.test(file))
+    .sort()
+    .map((file) => readFileSync(join(folder, file), "utf8").replace(/\r\n?/g, "\n").trim());
+}

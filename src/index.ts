@@ -1,0 +1,60 @@
+import * as z from "zod";
+import { parseDiff } from "./change/parse-diff.ts";
+import { verdictJson, verdictOn } from "./cli/gate.ts";
+import { withPull } from "./cli/remote.ts";
+import { MAX_DIFF_BYTES } from "./git/read-change.ts";
+import { textOf } from "./input/files.ts";
+import { InputError } from "./input/input-error.ts";
+import type * as Library from "./library.d.ts";
+import { makePlan, planJson } from "./plan/plan.ts";
+import { loadProject } from "./project/project.ts";
+
+// A caller in JavaScript has no compiler, and a misspelt `labels` would quietly lower the recipe.
+const planInput = z.strictObject({
+  diff: z.string().optional(),
+  title: z.string().default(""),
+  body: z.string().nullish(),
+  labels: z.array(z.string()).default([]),
+  config: z.string().optional(),
+});
+
+const gateInput = z.strictObject({
+  repository: z.string().regex(/^[\w-]+\/(?!\.+$)[\w.-]+$/, "Write it as OWNER/REPO"),
+  number: z.int32().positive(),
+  token: z.string().trim().min(1, "It is empty"),
+  apiUrl: z.url({ protocol: /^https?$/ }).optional(),
+});
+
+export const plan: typeof Library.plan = async (input) => {
+  const { diff, title, body, labels, config } = argumentOf("plan", planInput, input);
+  if (diff === undefined && title.trim() === "") throw new InputError("plan() needs a diff or a title.");
+  const files = diff === undefined ? [] : filesOf(diff);
+  const project = await loadProject(async () => new Map(config === undefined ? [] : [[".github/swarm.yml", config]]));
+  if (!project.config.ok) throw new InputError(project.config.problems);
+  const kind = diff === undefined ? "issue" : "diff";
+  const change = { kind, title, body: textOf("body", body ?? ""), labels, files, truncated: false } as const;
+  // A copy, so that a caller who edits the result cannot reach what later plans share.
+  return structuredClone(planJson(makePlan(change, project.config.value, project.roster)));
+};
+
+export const gate: typeof Library.gate = async (input) => {
+  const { repository, number, token, apiUrl } = argumentOf("gate", gateInput, input);
+  return verdictJson(await withPull({ fullName: repository, number, token, tokenName: "`token`", apiUrl }, verdictOn));
+};
+
+function argumentOf<T>(name: string, schema: z.ZodType<T>, input: unknown): T {
+  const { data, error } = schema.safeParse(input);
+  if (!error) return data;
+  throw new InputError(error.issues.map(({ path, message }) => ({ file: [`${name}()`, ...path].join(" "), message })));
+}
+
+function filesOf(diff: string): ReturnType<typeof parseDiff> {
+  const file = "diff";
+  if (Buffer.byteLength(diff) > MAX_DIFF_BYTES) {
+    throw new InputError({ file, message: `It is past the limit of ${MAX_DIFF_BYTES / 1e6} MB. Give a smaller one.` });
+  }
+  // `readFile` keeps a byte order mark, which the command line drops as it decodes.
+  const files = parseDiff(diff.replace(/^\uFEFF/, ""), file);
+  if (files.length === 0) throw new InputError({ file, message: "The diff is empty. Leave it out to plan an issue." });
+  return files;
+}

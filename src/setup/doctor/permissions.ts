@@ -3,8 +3,8 @@ import type { Facts, Permissions } from "./facts.ts";
 import { type Finding, ok, orOk, unknown, wrong } from "./finding.ts";
 
 const LEVELS = ["read", "write", "admin"];
-/** What an App needs to push the agents' branch, open its pull request and answer on the issue. */
-const TO_PUBLISH: Permissions = { contents: "write", issues: "write", pull_requests: "write" };
+/** The manifest asks to write these only for the agents' sake. */
+const WITHOUT_AGENTS: Permissions = { contents: "read", issues: "read" };
 
 /** `held` may be a workflow's `read-all` or `write-all`. */
 function lacking(held: Permissions | string, wanted: Permissions): string[] {
@@ -53,9 +53,9 @@ export function appFindings({ form, appId, installation, expected: { app } }: Fa
     const message = `The App ${appId} is ${installation === "absent" ? "not installed" : "suspended"} here.`;
     return [wrong("app", message, "Open Install App on its settings page.")];
   }
-  const events = form.poster === "server" ? app.default_events : [];
+  const events = form.poster === "server" ? app.default_events.filter((it) => form.agents || it !== "issues") : [];
   const missing = [
-    ...lacking(installation.permissions, { ...app.default_permissions, ...(form.agents ? TO_PUBLISH : {}) }),
+    ...lacking(installation.permissions, { ...app.default_permissions, ...(form.agents ? {} : WITHOUT_AGENTS) }),
     ...events.filter((event) => !installation.events.includes(event)).map((event) => `the event \`${event}\``),
   ];
   if (missing.length === 0) return [ok("app", `The App ${appId} is installed, with the permissions that it needs.`)];

@@ -21,7 +21,7 @@ function gateLines(bots: readonly Bot[]): string[] {
   const others = bots.filter(({ routine }) => !routine);
   return [
     "gate:",
-    "  approvals: 1 # from people who neither wrote nor ordered the change",
+    "  # approvals: 1 # from people who neither wrote nor ordered the change",
     "  # requester_may_approve: [your-login] # if you maintain alone",
     "  # Bots whose changes nobody orders. Their pull requests need an approval too, so they no longer auto-merge alone.",
     "  trusted_bots:",

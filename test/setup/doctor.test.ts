@@ -1,0 +1,210 @@
+import { describe, expect, test } from "vitest";
+import { startFixture } from "../support/github/fixture.ts";
+import { checkout, connected, GATE, RUN, SIGNAL, USES } from "./site.ts";
+
+const { github } = await startFixture();
+const CONFIG = ".github/swarm.yml";
+const KEY = "SWARMGATE_PRIVATE_KEY";
+const READING = { ...github.app.permissions, contents: "read", issues: "read" };
+/** What init left for each set of options, so that it runs once for each. */
+const initialised = new Map();
+
+/** A repository whose admin did all that init said. */
+async function healthy(check, { flags = ["--uses", USES], appPermissions = github.app.permissions } = {}) {
+  const site = connected(github, { appPermissions });
+  const { settings } = site;
+  const branches = [{ name: "main", type: "branch" }];
+  settings.environments["swarm-agents"] = { secrets: ["ANTHROPIC_API_KEY"] };
+  if (check === "token") settings.mayOpenPulls = true;
+  else settings.environments.swarmgate = { branches, secrets: [KEY], variables: { SWARMGATE_APP_ID: "4242" } };
+  const known = initialised.get(`${check} ${flags}`);
+  if (known) {
+    site.write(known.files);
+    site.merge();
+    Object.assign(settings, structuredClone(known.settings));
+  } else {
+    await site.init("--check", check, ...flags);
+    const files = site.merge();
+    await site.init("--ruleset", "admin-bypass");
+    initialised.set(`${check} ${flags}`, { files, settings: structuredClone(settings) });
+  }
+  const doctor = (env = {}) => site.json(["doctor"], { PRIVATE_KEY: github.app.privateKey, ...env });
+  const change = (path, from, to) => {
+    site.edit(path, from, to);
+    site.merge();
+  };
+  const required = settings.rulesets[0].rules[1].parameters.required_status_checks[0];
+  return { ...site, doctor, change, required, environment: settings.environments.swarmgate };
+}
+
+const faults = ({ findings }) => findings.filter(({ status }) => status !== "ok");
+const summary = (result) => faults(result).map(({ status, id }) => `${status} ${id}`);
+
+test.each(["token", "app", "server"])("--check %s, set up as init says, passes without a write", async (check) => {
+  const site = await healthy(check);
+  github.requests.length = 0;
+  const result = await site.doctor();
+  expect(faults(result)).toEqual([]);
+  expect(result).toMatchObject({ exitCode: 0, ok: true, check, agents: true, repository: site.repo.fullName });
+  expect(github.requests.filter(({ write }) => write)).toEqual([]);
+});
+
+test("files count only once they are on the default branch, and each fault is printed with its fix", async () => {
+  const site = connected(github);
+  await site.init("--uses", USES);
+  const { exitCode, stdout } = await site.swarmgate(["doctor"]);
+  expect(exitCode).toBe(1);
+  expect(stdout).toMatch(
+    /^wrong +No active rule requires swarm\/integrator on main.*\n +Fix: Run `swarmgate init --ruleset/,
+  );
+  for (const path of [SIGNAL, GATE, RUN]) expect(stdout).toContain(`${path} is not on main`);
+});
+
+const FAULTS = {
+  token: {
+    "a disabled ruleset": [
+      (it) => (it.settings.rulesets[0].enforcement = "disabled"),
+      "required pull-request",
+      /blocks nothing/,
+    ],
+    "a ruleset for another branch": [
+      (it) => (it.settings.rulesets[0].conditions.ref_name.include = ["refs/heads/next"]),
+      "required pull-request",
+      /blocks nothing/,
+    ],
+    "the job required in the check's place": [(it) => (it.required.context = "judge"), "required", /blocks nothing/],
+    "no pin": [(it) => delete it.required.integration_id, "pinned", /no App.*GitHub Actions/],
+    "no pull request rule": [(it) => it.settings.rulesets[0].rules.shift(), "pull-request", /pull request/],
+    "a missing permission": [
+      (it) => it.change(GATE, "statuses: write", "statuses: read"),
+      "permissions",
+      /`statuses: write`/,
+    ],
+    "a renamed signal": [
+      (it) => it.change(SIGNAL, "name: Swarm signal", "name: X"),
+      "workflows workflows",
+      /never wake/,
+    ],
+    "a renamed default branch": [(it) => it.change(GATE, "[main]", "[master]"), "workflows", /ignores pushes to main/],
+    "a paused workflow": [(it) => it.settings.disabledWorkflows.push(GATE), "workflows", /disabled.*Actions tab/],
+    "a broken workflow": [(it) => it.change(RUN, "jobs:", "jobs: ["), "workflows", /swarm-run\.yml:\d+/],
+    "two gates": [
+      (it) => it.repo.push("ada", { [GATE.replace(".yml", ".yaml")]: it.read(GATE) }),
+      "workflows",
+      /both run/,
+    ],
+    "a copy that was not committed": [
+      (it) => it.change(GATE, USES, "./.github/swarm/action"),
+      "workflows",
+      /not whole/,
+    ],
+    "a missing label": [(it) => it.settings.labels.pop(), "labels", /swarm:fix/],
+    "no model key": [(it) => (it.settings.environments = {}), "model-key", /gh secret set ANTHROPIC_API_KEY --env/],
+    "a second runner without its key": [
+      (it) => it.change(CONFIG, "runner: claude", "runner: { review: codex }"),
+      "model-key",
+      /codex needs the secret OPENAI_API_KEY/,
+    ],
+    "a key that the workflow does not pass": [
+      (it) => it.change(RUN, /.*secrets\.ANTHROPIC_API_KEY.*\n/, ""),
+      "model-key",
+      /CLAUDE_CODE_OAUTH_TOKEN/,
+    ],
+    "Actions turned off": [(it) => (it.settings.actions.enabled = false), "actions", /turned off/],
+    "Actions barred from pull requests": [
+      (it) => (it.settings.mayOpenPulls = false),
+      "actions-pull-requests",
+      /Settings/,
+    ],
+    "no test command": [(it) => it.change(CONFIG, /.* test: .*\n/, ""), "config", /run\.verify\.test/],
+    "a broken config": [(it) => it.change(CONFIG, "trusted_bots:", "trustd_bots:"), "config", /swarm\.yml:\d+/],
+  },
+  app: {
+    "a pin to GitHub Actions": [(it) => (it.required.integration_id = 15368), "pinned", /source to the App 4242/],
+    "an environment open to all branches": [(it) => delete it.environment.branches, "environment", /any branch/],
+    "an environment open to protected branches": [
+      (it) => (it.environment.branches = "protected"),
+      "environment",
+      /Every/,
+    ],
+    "an environment open to a tag": [
+      (it) => it.environment.branches.push({ name: "main", type: "tag" }),
+      "environment",
+      /the tag main/,
+    ],
+    "the App's key in a repository secret too": [
+      (it) => (it.settings.repository.secrets = [KEY]),
+      "app-key",
+      /any writer/,
+    ],
+    "no App key": [(it) => (it.environment.secrets = []), "app-key", /gh secret set/],
+    "work published by another account": [
+      (it) => it.change(RUN, /.*private-key.*\n/, ""),
+      "workflows",
+      /one more approval/,
+    ],
+  },
+};
+
+describe.each(Object.entries(FAULTS))("with --check %s it finds", (check, cases) => {
+  test.each(Object.entries(cases))("%s", async (_name, [spoil, ids, words]) => {
+    const site = await healthy(check);
+    spoil(site);
+    const result = await site.doctor();
+    expect([result.exitCode, summary(result)]).toEqual([1, ids.split(" ").map((id) => `wrong ${id}`)]);
+    expect(`${faults(result)[0].message} ${faults(result)[0].fix}`).toMatch(words);
+  });
+});
+
+test("classic protection, an organisation's secret and the copied Action count", async () => {
+  const site = await healthy("token", { flags: [] });
+  Object.assign(site.settings, {
+    rulesets: [],
+    environments: {},
+    organisation: { secrets: ["CLAUDE_CODE_OAUTH_TOKEN"] },
+  });
+  site.settings.protection.main = { checks: [{ context: "swarm/integrator", app_id: 15368 }], pullRequest: true };
+  expect(summary(await site.doctor())).toEqual([]);
+  expect(summary(await site.doctor({ GITHUB_TOKEN: site.repo.userToken("bob") }))).toContain("unknown pull-request");
+  site.settings.protection.main.checks[0].app_id = null;
+  expect(summary(await site.doctor())).toEqual(["wrong pinned"]);
+});
+
+test("an App that cannot publish is told which permissions it lacks, but only if there are agents", async () => {
+  const site = await healthy("server", { appPermissions: READING });
+  const message = "The App lacks `contents: write`, `issues: write`.";
+  expect(faults(await site.doctor())).toMatchObject([{ id: "app", message }]);
+  const gateOnly = await healthy("app", { appPermissions: READING, flags: ["--no-agents", "--uses", USES] });
+  expect(faults(await gateOnly.doctor())).toEqual([]);
+});
+
+test("what the token cannot see is unknown, and does not pass", async () => {
+  const site = await healthy("app");
+  const result = await site.doctor({ GITHUB_TOKEN: site.repo.userToken("rita"), PRIVATE_KEY: "" });
+  expect(result).toMatchObject({ exitCode: 1, ok: false });
+  expect(summary(result)).toEqual(
+    ["pinned", "model-key", "app-key", "app-id", "app", "actions"].map((id) => `unknown ${id}`),
+  );
+});
+
+test("rulesets that GitHub refuses to show are unknown, with its reason", async () => {
+  const site = await healthy("token");
+  github.intercept(
+    ({ path }) => path.includes("/rules/branches/"),
+    () => ({ status: 403, body: { message: "Upgrade your plan" } }),
+  );
+  const result = await site.doctor();
+  expect(summary(result)).toEqual(["unknown required", "unknown pull-request"]);
+  expect(faults(result)[0].message).toContain("Upgrade your plan");
+});
+
+test.each([
+  [undefined, "", /^GITHUB_TOKEN is not set/],
+  [undefined, "token", /`origin` names no repository/],
+  ["https://x:secret@git.example/a/b.git", "token", /^The remote `origin` is on git\.example\. Set GITHUB_API_URL/],
+])("with the origin %s and the token %j it says what it needs", async (address, GITHUB_TOKEN, message) => {
+  const site = checkout();
+  if (address) site.git("remote", "add", "origin", address);
+  const result = await site.swarmgate(["doctor"], { GITHUB_TOKEN });
+  expect(result).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringMatching(message) });
+});

@@ -1,23 +1,33 @@
+import pLimit from "p-limit";
 import { type FileText, MAX_FILE_BYTES, type ReadFiles } from "../input/files.ts";
 import { git, type Repository } from "./repository.ts";
 
-const REGULAR_FILE = /^100\d+ blob (\w+) +(\d+)\t(.+)$/s;
+/** A symbolic link is one too, and reads as its target's name. */
+const BLOB = /^\d+ blob (\w+) +(\d+)\t(.+)$/s;
+const READERS = 8;
 
 /** Reads a project from a commit, for a repository that has no working tree. With no such commit it is empty. */
 export function treeFiles({ root }: Repository, commit: string): ReadFiles {
   return async (paths) => {
-    const files = new Map<string, FileText>();
     const tree = (await git(root, ["rev-parse", "--verify", "--quiet", `${commit}^{tree}`])).trim();
-    if (tree === "") return files;
+    if (tree === "") return new Map();
 
-    const listing = await git(root, ["ls-tree", "-r", "-l", "-z", "--full-tree", tree, "--", ...paths]);
-    for (const entry of listing.split("\0")) {
-      const [, id, size, path] = entry.match(REGULAR_FILE) ?? [];
-      if (id === undefined || path === undefined || !paths.some((named) => isWithinReach(path, named))) continue;
-      const bytes = Number(size);
-      files.set(path, bytes > MAX_FILE_BYTES ? { bytes } : await git(root, ["cat-file", "blob", id]));
-    }
-    return files;
+    const options = ["-r", "-l", "-z", "--full-tree"];
+    const listing = await git(root, ["--literal-pathspecs", "ls-tree", ...options, tree, "--", ...paths]);
+    const blobs = listing.split("\0").flatMap((entry) => {
+      const [, id = "", size, path] = entry.match(BLOB) ?? [];
+      const isWanted = path !== undefined && paths.some((named) => isWithinReach(path, named));
+      return isWanted ? [{ id, path, bytes: Number(size) }] : [];
+    });
+    return new Map(
+      await pLimit(READERS).map(
+        blobs,
+        async ({ id, path, bytes }): Promise<[string, FileText]> => [
+          path,
+          bytes > MAX_FILE_BYTES ? { bytes } : await git(root, ["cat-file", "blob", id]),
+        ],
+      ),
+    );
   };
 }
 

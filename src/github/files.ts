@@ -22,19 +22,30 @@ const objectSchema: z.ZodType<GitObject> = z.lazy(() =>
 const BLOB = "... on Blob { text byteSize isTruncated }";
 const orTree = (inner: string): string => `${BLOB} ... on Tree { entries { name object { ${inner} } } }`;
 
-/** Reads files at a commit, all with one request. */
+/** GitHub gives a query ten seconds, so a catalog's thousand prompts are asked for in parts. */
+const PATHS_PER_REQUEST = 200;
+
+/** Reads files at a commit, with one request for up to 200 paths. */
 export function filesAt(repo: Repo, commit: Oid): ReadFiles {
   return async (paths) => {
-    const query = `query Files($owner: String!, $name: String!, ${paths.map((_, i) => `$p${i}: String!`).join(", ")}) {
+    const found: [string, FileText][][] = [];
+    for (let at = 0; at < paths.length; at += PATHS_PER_REQUEST) {
+      found.push(await request(repo, commit, paths.slice(at, at + PATHS_PER_REQUEST)));
+    }
+    return new Map(found.flat());
+  };
+}
+
+async function request(repo: Repo, commit: Oid, paths: readonly string[]): Promise<[string, FileText][]> {
+  const query = `query Files($owner: String!, $name: String!, ${paths.map((_, i) => `$p${i}: String!`).join(", ")}) {
       repository(owner: $owner, name: $name) {
         ${paths.map((_, i) => `p${i}: object(expression: $p${i}) { ...Content }`).join("\n")}
       } }
       fragment Content on GitObject { ${orTree(orTree(BLOB))} }`;
-    const variables = Object.fromEntries(paths.map((path, i) => [`p${i}`, `${commit}:${path}`]));
-    const schema = z.object({ repository: z.record(z.string(), objectSchema.nullable()) });
-    const { repository } = await repo.graphql(query, variables, schema);
-    return new Map(paths.flatMap((path, i) => flatten(path, repository[`p${i}`])));
-  };
+  const variables = Object.fromEntries(paths.map((path, i) => [`p${i}`, `${commit}:${path}`]));
+  const schema = z.object({ repository: z.record(z.string(), objectSchema.nullable()) });
+  const { repository } = await repo.graphql(query, variables, schema);
+  return paths.flatMap((path, i) => flatten(path, repository[`p${i}`]));
 }
 
 function flatten(path: string, object: GitObject | null | undefined): [string, FileText][] {

@@ -4,8 +4,10 @@ import { CODEOWNERS_PATHS } from "../config/codeowners.ts";
 import { CONFIG_PATHS, parseConfig } from "../config/config.ts";
 import type { Config } from "../config/schema.ts";
 import type { Files, ReadFiles } from "../input/files.ts";
-import { type Checked, checked } from "../input/input-error.ts";
+import { type Checked, checked, type Problem } from "../input/input-error.ts";
+import { entryPaths, promptPaths } from "../roster/own-personas.ts";
 import { loadRoster, ROSTER_PATHS, type Roster } from "../roster/roster.ts";
+import { AGENTS_FILE, routerPolicyOf } from "./router-policy.ts";
 
 /** What a repository says about how Swarmgate should treat it. */
 export interface Project {
@@ -14,17 +16,46 @@ export interface Project {
   readonly files: Files;
 }
 
-/** A bad file is reported in `config` or `roster.problems`. Only a failure of `read` throws. */
+/**
+ * One read, or up to three if the config names more rosters. A bad file is reported in `config` or `roster.problems`.
+ * Only a failure of `read` throws.
+ */
 export async function loadProject(read: ReadFiles): Promise<Project> {
-  const files = await read([...CONFIG_PATHS, ...ROSTER_PATHS, ...CODEOWNERS_PATHS, OUTCOMES_TABLE]);
+  const first = await read([...CONFIG_PATHS, ...ROSTER_PATHS, ...CODEOWNERS_PATHS, OUTCOMES_TABLE, AGENTS_FILE]);
+  const { config, faults } = withRouterPolicy(
+    checked(() => parseConfig(first)),
+    first,
+  );
+  const entries = config.ok ? config.value.personas : [];
+  const more = async (known: Files, paths: readonly string[]): Promise<Files> =>
+    paths.length === 0 ? known : new Map([...known, ...(await read(paths))]);
+  const withEntries = await more(first, entryPaths(entries));
+  const files = await more(withEntries, promptPaths(withEntries, entries));
+
   let roster: Roster | undefined;
   return {
-    config: checked(() => parseConfig(files)),
+    config,
     // Parsed on first use: the gate alone never needs it.
     get roster(): Roster {
-      roster ??= loadRoster(builtinFiles(), files);
+      roster ??= withFaults(loadRoster(builtinFiles(), files, entries), faults);
       return roster;
     },
     files,
   };
+}
+
+/** A broken block stops only the routing. AGENTS.md is everybody's file, and must not be able to close the gate. */
+function withRouterPolicy(
+  config: Checked<Config>,
+  files: Files,
+): { config: Checked<Config>; faults: readonly Problem[] } {
+  if (!config.ok) return { config, faults: [] };
+  const policy = checked(() => routerPolicyOf(files));
+  if (!policy.ok) return { config, faults: policy.problems };
+  const persona_router = policy.value ?? config.value.persona_router;
+  return { config: { ok: true, value: { ...config.value, persona_router } }, faults: [] };
+}
+
+function withFaults(roster: Roster, faults: readonly Problem[]): Roster {
+  return { ...roster, problems: [...faults, ...roster.problems], routingFault: faults[0] ?? roster.routingFault };
 }

@@ -1,18 +1,21 @@
+import { posix } from "node:path";
 import { type Files, type FileText, textOf } from "../input/files.ts";
-import { checked, InputError, type Problem } from "../input/input-error.ts";
-import { personaKey } from "./find-persona.ts";
-import { parsePersona } from "./persona.ts";
+import { InputError, type Problem } from "../input/input-error.ts";
+import type { BadListing } from "./catalog.ts";
+import { type Personas, personaKey } from "./find-persona.ts";
+import { type Layer, overlay } from "./overlay.ts";
+import { AGENT_FOLDERS, entryPaths, linkProblem, ownPersonas } from "./own-personas.ts";
+import { linkTarget } from "./paths.ts";
+import { type Persona, type PersonaSource, parsePersona } from "./persona.ts";
 import { parseRecipe, type Recipe } from "./recipe.ts";
 import type { Talent } from "./recipe-invariants.ts";
 
-const AGENTS = ".github/agents";
 const RECIPES = ".github/swarm/recipes";
 
 /** The folders of a repository that hold its own personas and recipes. */
-export const ROSTER_PATHS: readonly string[] = [AGENTS, RECIPES];
+export const ROSTER_PATHS: readonly string[] = [...AGENT_FOLDERS, RECIPES];
 
 // Paths below a folder; the group is the name.
-const PERSONA_FILE = /^(?:([^/]+)\/AGENT|(?!README\.md$)([^/]+?)(?:\.agent)?)\.md$/i;
 const BUILTIN_PERSONA_FILE = /^([^/]+)\/AGENT\.md$/;
 const CHECKLIST_FILE = /^(\w+)_CHECKLIST\.md$/;
 const RECIPE_FILE = /^([^/]+)\.ya?ml$/i;
@@ -25,37 +28,80 @@ export interface Roster extends Talent {
   readonly problems: readonly Problem[];
   /** The ids of the personas among them. */
   readonly skippedPersonas: readonly string[];
-}
-
-interface Source {
-  readonly name: string;
-  readonly file: string;
-  readonly content: FileText;
+  /** The one among them that makes routing unavailable, such as an invalid catalog. */
+  readonly routingFault: Problem | undefined;
 }
 
 const builtinRosters = new WeakMap<Files, Roster>();
 
-/** Our personas and recipes with a repository's own, which replace ours of the same name. */
-export function loadRoster(builtin: Files, project: Files): Roster {
+/**
+ * Our personas and recipes with a repository's own, which replace ours of the same name.
+ * @param entries the config's `personas`.
+ */
+export function loadRoster(builtin: Files, project: Files, entries: readonly string[] = []): Roster {
   const base = builtinRosters.get(builtin) ?? builtinRoster(builtin);
   builtinRosters.set(builtin, base);
 
-  const personas = overlay(base.personas, sources(project, AGENTS, PERSONA_FILE), ({ name, file, content }) => {
-    const persona = parsePersona(name, file, content);
-    // Recipes and labels may know the replaced persona by an alias.
-    return [name, { ...persona, aliases: [...persona.aliases, ...(base.personas.get(name)?.aliases ?? [])] }];
-  });
-  const recipes = overlay(base.recipes, sources(project, RECIPES, RECIPE_FILE), ({ file, content }) => {
-    const recipe = parseRecipe(file, content, { personas: personas.entries, checklists: base.checklists });
-    return [recipe.name, recipe];
-  });
+  const { found, faults } = ownPersonas(project, entries);
+  const personas = overlay(
+    base.personas,
+    withoutCopies(found).map((one) => personaLayer(one, base.personas)),
+  );
+  const talent = { personas: personas.entries, checklists: base.checklists };
+  const recipes = overlay(
+    base.recipes,
+    sources(project, RECIPES, RECIPE_FILE).map(({ name, file, content }) => ({
+      name,
+      file,
+      read: () => {
+        const recipe = parseRecipe(file, content, talent);
+        return [recipe.name, recipe];
+      },
+    })),
+  );
   return {
     ...base,
     personas: personas.entries,
     recipes: recipes.entries,
-    problems: [...personas.problems, ...recipes.problems],
+    problems: [...faults, ...linkedFolders(project, entries), ...personas.problems, ...recipes.problems],
     skippedPersonas: personas.skipped,
+    routingFault: faults[0],
   };
+}
+
+/** Teams keep one persona in several tools' folders, as a copy or a link. That is no clash, and the first counts. */
+function withoutCopies(found: readonly (PersonaSource | BadListing)[]): (PersonaSource | BadListing)[] {
+  const toolOf = ({ file }: PersonaSource): string | undefined =>
+    AGENT_FOLDERS.find((folder) => file.startsWith(`${folder}/`));
+  const real = found.filter((one): one is PersonaSource => "file" in one && !linkTarget(one.content));
+  const firsts = new Map(real.toReversed().map((one) => [one.id, one]));
+  return found.filter((one) => {
+    const first = firsts.get(one.id);
+    if (!("file" in one) || first === undefined || first === one) return true;
+    const isOtherTool = toolOf(one) !== undefined && toolOf(one) !== toolOf(first);
+    return !isOtherTool && !(toolOf(one) !== toolOf(first) && one.content === first.content);
+  });
+}
+
+function personaLayer(one: PersonaSource | BadListing, builtin: Personas): Layer<Persona> {
+  return {
+    name: one.id,
+    file: "file" in one ? one.file : "",
+    read: () => {
+      if ("problems" in one) throw new InputError(one.problems);
+      if (linkTarget(one.content)) throw new InputError(linkProblem(one.file));
+      return [one.id, parsePersona(one, builtin.get(one.id))];
+    },
+  };
+}
+
+/** A tool's folder that is a link, unless it leads to one that is read anyway. */
+function linkedFolders(project: Files, entries: readonly string[]): Problem[] {
+  const read = [...AGENT_FOLDERS, ...entryPaths(entries)];
+  return AGENT_FOLDERS.filter((folder) => {
+    const target = linkTarget(project.get(folder));
+    return target !== undefined && !read.includes(posix.join(folder, "..", target).replace(/\/$/, ""));
+  }).map(linkProblem);
 }
 
 function builtinRoster(files: Files): Roster {
@@ -64,7 +110,7 @@ function builtinRoster(files: Files): Roster {
   const personas = new Map(
     sources(files, "agents", BUILTIN_PERSONA_FILE).map(({ name, file, content }) => [
       name,
-      parsePersona(name, file, content),
+      { ...parsePersona({ id: name, file, content }), isOwn: false },
     ]),
   );
   const checklists = new Map(
@@ -78,42 +124,16 @@ function builtinRoster(files: Files): Roster {
       .map(({ file, content }) => parseRecipe(file, content, { personas, checklists }))
       .map((recipe) => [recipe.name, recipe]),
   );
-  return { personas, checklists, recipes, contract, problems: [], skippedPersonas: [] };
+  return { personas, checklists, recipes, contract, problems: [], skippedPersonas: [], routingFault: undefined };
 }
 
 /** Sorted, so that the roster does not depend on the order in which files were read. */
-function sources(files: Files, folder: string, pattern: RegExp): Source[] {
+function sources(files: Files, folder: string, pattern: RegExp): { name: string; file: string; content: FileText }[] {
   return [...files]
     .filter(([file]) => file.startsWith(`${folder}/`))
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .flatMap(([file, content]) => {
-      const match = pattern.exec(file.slice(folder.length + 1));
-      return match ? [{ name: personaKey(match[1] ?? match[2] ?? ""), file, content }] : [];
+      const name = pattern.exec(file.slice(folder.length + 1))?.[1];
+      return name === undefined ? [] : [{ name: personaKey(name), file, content }];
     });
-}
-
-function overlay<T>(
-  base: ReadonlyMap<string, T>,
-  own: readonly Source[],
-  parse: (source: Source) => [name: string, entry: T],
-): { entries: Map<string, T>; problems: Problem[]; skipped: string[] } {
-  const entries = new Map(base);
-  const definedIn = new Map<string, string>();
-  const problems: Problem[] = [];
-  const skipped: string[] = [];
-  for (const source of own) {
-    const result = checked(() => {
-      const [name, entry] = parse(source);
-      const rival = definedIn.get(name);
-      if (rival) throw new InputError({ file: source.file, message: `${rival} defines \`${name}\` too. Rename one.` });
-      definedIn.set(name, source.file);
-      entries.set(name, entry);
-    });
-    if (result.ok) continue;
-    const isBuiltinUsed = base.has(source.name) && !definedIn.has(source.name);
-    const meanwhile = isBuiltinUsed ? ` Until then the built-in \`${source.name}\` is used.` : "";
-    problems.push(...result.problems.map((problem) => ({ ...problem, message: problem.message + meanwhile })));
-    if (!definedIn.has(source.name)) skipped.push(source.name);
-  }
-  return { entries, problems, skipped };
 }

@@ -21,16 +21,23 @@ describe.each([
       "README.md": "Hello\n",
     });
   });
+
+  it("gives a link's target as git stores it, and nothing below a link", async () => {
+    const { root, write, commit } = scratchRepository();
+    write({ "real/file": "in", "../outside": "out" });
+    for (const [name, target] of Object.entries({ near: "real", far: "../outside", loop: "loop" })) {
+      symlinkSync(target, join(root, name));
+    }
+    commit("Link");
+    const files = await reader(root)(["near", "near/file", "far", "loop"]);
+    expect(Object.fromEntries(files)).toEqual({ near: "real", far: "../outside", loop: "loop" });
+  });
 });
 
-it("follows a link within the working tree, but not out of it", async () => {
+it("reads nothing outside the working tree", async () => {
   const { root, write } = scratch();
   write({ "project/real": "in", outside: "out" });
-  for (const [name, target] of Object.entries({ near: "real", far: "../outside", loop: "loop" })) {
-    symlinkSync(target, join(root, "project", name));
-  }
-  const files = await workingTree(join(root, "project"))(["near", "far", "loop", "../outside"]);
-  expect(Object.fromEntries(files)).toEqual({ near: "in" });
+  expect(await workingTree(join(root, "project"))(["../outside", "..", join(root, "outside")])).toEqual(new Map());
 });
 
 it("loads a project in one read, and reports bad files without throwing", async () => {

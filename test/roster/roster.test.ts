@@ -23,7 +23,7 @@ describe("the built-in roster", () => {
 
   it("has the checklists, the recipes and the contract", () => {
     expect([...roster.checklists.keys()]).toEqual(["DATABASE", "PERFORMANCE", "REFACTOR", "TYPESCRIPT"]);
-    expect([...roster.recipes.keys()]).toEqual(["full", "pair", "team"]);
+    expect([...roster.recipes.keys()]).toEqual(["epic", "full", "pair", "team"]);
     expect(roster.contract).toContain("`blocked`");
   });
 
@@ -85,7 +85,8 @@ describe("a repository's personas", () => {
     ["unclosed front matter", "---\ndescription: x\n", 1, /not closed/],
     ["no description", agent("name: Billing"), 2, /`description` is missing/],
     ["an unknown kind", agent("description: x\nkind: wizard"), 3, /Use holistic or orchestrator or specialist/],
-    ["broken YAML", agent("name: Billing\ndescription: Use when: always"), 3, /in quotes/],
+    ["a list left open", agent("description: Use when: always\nlanguages: [go"), 3, /brackets/],
+    ["a quote left open", agent('name: Billing\ndescription: "Invoices'), 3, /quotes/],
     ["a role's name", agent("description: x\nname: Integrator"), 3, /name of a role/],
     ["a role's name as an alias", agent("description: x\naliases: [hardener]"), 3, /name of a role/],
     ["too many bytes", { bytes: 300_000 }, undefined, /limit is 256 kB/],

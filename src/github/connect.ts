@@ -1,4 +1,4 @@
-import { Octokit } from "@octokit/rest";
+import { Octokit } from "@octokit/core";
 import type { Client } from "./repo.ts";
 
 const ignore = (): void => {};

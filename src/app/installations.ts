@@ -1,22 +1,28 @@
 import type { Probot } from "probot";
+import * as z from "zod";
+import { Repo } from "../github/repo.ts";
 
-/** Every repository that the App is installed on and can write to. An installation that cannot be listed is skipped. */
-export async function* everyRepository(
-  probot: Probot,
-  onError: (error: unknown) => void,
-): AsyncGenerator<{ installation: number; repository: string }> {
-  const orNone = (error: unknown): never[] => {
-    onError(error);
-    return [];
-  };
-  const app = await probot.auth();
-  for (const { id, suspended_at } of await app.paginate("GET /app/installations", { per_page: 100 }).catch(orNone)) {
-    if (suspended_at) continue;
-    const client = await probot.auth(id);
-    for (const { full_name, archived } of await client
-      .paginate("GET /installation/repositories", { per_page: 100 })
-      .catch(orNone)) {
-      if (!archived) yield { installation: id, repository: full_name };
-    }
-  }
+const installationsSchema = z.array(z.object({ id: z.number(), suspended_at: z.string().nullish() }));
+const repositoriesSchema = z
+  .object({ repositories: z.array(z.object({ full_name: z.string(), archived: z.boolean().default(false) })) })
+  .transform(({ repositories }) => repositories);
+
+/** The App's own endpoints, with the retries that a repository's get. */
+export async function appApi(probot: Probot, installation?: number): Promise<Repo> {
+  return new Repo(await probot.auth(installation), "");
+}
+
+export async function activeInstallations(probot: Probot): Promise<number[]> {
+  const installations = await (await appApi(probot)).all("GET /app/installations", {}, installationsSchema);
+  return installations.flatMap(({ id, suspended_at }) => (suspended_at ? [] : id));
+}
+
+/** Those that can be written to. */
+export async function repositoriesOf(probot: Probot, installation: number): Promise<string[]> {
+  const repositories = await (await appApi(probot, installation)).all(
+    "GET /installation/repositories",
+    {},
+    repositoriesSchema,
+  );
+  return repositories.flatMap(({ full_name, archived }) => (archived ? [] : full_name));
 }

@@ -1,34 +1,39 @@
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createNodeMiddleware, Webhooks } from "@octokit/webhooks";
 import { Probot, ProbotOctokit } from "probot";
-import * as z from "zod";
-import { Repo } from "../github/repo.ts";
-import { handle } from "../handlers/handle.ts";
-import { type Target, targetOf } from "../handlers/targets.ts";
+import { CatchUp } from "./catch-up.ts";
 import { checkSignIn } from "./check-sign-in.ts";
-import { everyRepository } from "./installations.ts";
+import { readDelivery } from "./deliveries.ts";
 import { listen } from "./listen.ts";
 import { createLog } from "./log.ts";
-import type { Settings } from "./settings.ts";
+import { Metrics } from "./metrics.ts";
+import { answerProbe } from "./probes.ts";
+import { InProcessQueue } from "./queue/in-process.ts";
+import type { Queue, QueueOptions } from "./queue/queue.ts";
+import { type Settings, WEBHOOK_PATH } from "./settings.ts";
+import { worker } from "./work.ts";
 
-const SWEEP_MS = 30 * 60_000;
-
-const sourceSchema = z.object({
-  installation: z.object({ id: z.number() }),
-  repository: z.object({ full_name: z.string() }),
-});
+/** After the last of these, the sweep comes back to it. */
+const RETRY_DELAYS_MS = [1000, 5000, 20_000, 60_000, 300_000];
 
 export interface App {
   /** Where GitHub sends webhooks. */
   readonly url: string;
-  /** Sweeps every repository now, as the timer does, or joins the sweep that is under way. */
+  /** Catches up now, and then on a timer. */
+  keepUp(): void;
+  /** Sweeps every repository, and waits for that. */
   sweep(): Promise<void>;
-  /** Resolves once no event is being worked on. Probot answers a delivery after 9 seconds, finished or not. */
+  /** Resolves once no job is at work. */
   idle(): Promise<void>;
   stop(): Promise<void>;
 }
 
-/** Starts the GitHub App. It contacts nobody but GitHub. */
-export async function startApp({ host, port, logLevel, ...settings }: Settings): Promise<App> {
+/** Starts the GitHub App. It contacts nobody but GitHub and, if it has one, its Redis. */
+export async function startApp(
+  { host, port, logLevel, redisUrl, ...settings }: Settings,
+  retryDelaysMs = RETRY_DELAYS_MS,
+): Promise<App> {
   // Repo retries for every host alike. Probot's throttle would hold each GraphQL read back for a second.
   // Probot's own options replace plain defaults, so these are laid over them.
   const off = { enabled: false };
@@ -36,59 +41,49 @@ export async function startApp({ host, port, logLevel, ...settings }: Settings):
   const probot = await new Probot({ ...settings, Octokit, log: createLog(logLevel) }).ready();
   await checkSignIn(probot);
 
-  const work = async (installation: number, repository: string, target: Target): Promise<boolean> => {
-    const repo = new Repo(await probot.auth(installation), repository);
-    const { results, errors } = await handle({ repo, voice: { kind: "check_run" } }, target);
-    for (const { number, verdict } of results) probot.log.info({ repository, number, state: verdict.state }, "Judged");
-    for (const err of errors) probot.log.error({ repository, target, err }, "Failed");
-    return errors.length === 0;
-  };
+  const metrics = new Metrics();
+  const options: QueueOptions = { work: worker(probot, metrics, (job) => queue.add(job)), retryDelaysMs };
+  const queue: Queue = redisUrl
+    ? await (await import("./queue/redis.ts")).redisQueue(redisUrl, settings.appId, options, (err) =>
+        probot.log.error({ err }, "Redis failed"),
+      )
+    : new InProcessQueue(options);
+  const catchUp = new CatchUp(probot, queue);
 
-  const running = new Set<Promise<unknown>>();
-  const idle = async (): Promise<void> => void (await Promise.allSettled(running));
-
-  probot.onAny(async ({ name, payload }) => {
-    const target = targetOf(name, payload);
-    if (!target) return;
-    const { installation, repository } = sourceSchema.parse(payload);
-    const job: Promise<boolean> = work(installation.id, repository.full_name, target).finally(() =>
-      running.delete(job),
-    );
-    running.add(job);
-    // GitHub then lists the delivery as failed, and offers to send it again.
-    if (!(await job)) throw new Error("The event was not handled in full.");
+  // Probot's own handlers would each get a client of their own, which a delivery that is only queued has no use for.
+  const webhooks = new Webhooks({ secret: settings.secret });
+  webhooks.onAny(async ({ name, payload }) => {
+    metrics.deliveries.inc({ event: name });
+    const { jobs, sweep } = readDelivery(name, payload);
+    for (const job of jobs) await queue.add(job);
+    if (sweep !== undefined) void catchUp.sweep(sweep);
   });
+  webhooks.onError((error) => probot.log.error({ reason: error.errors[0]?.message }, "A delivery failed"));
+  const receive = createNodeMiddleware(webhooks, { path: WEBHOOK_PATH, log: createLog("fatal") });
 
-  let stopping = false;
-  const onError = (err: unknown): void => probot.log.error({ err }, "Part of the sweep failed");
-  const sweepAll = async (): Promise<void> => {
-    for await (const { installation, repository } of everyRepository(probot, onError)) {
-      if (stopping) return;
-      await work(installation, repository, { kind: "sweep" }).catch(onError);
-    }
-  };
-  let sweeping: Promise<void> | undefined;
-  const sweep = (): Promise<void> => {
-    sweeping ??= sweepAll()
-      .catch(onError)
-      .finally(() => {
-        sweeping = undefined;
-      });
-    return sweeping;
-  };
+  const { server, origin } = await listen(
+    host,
+    port,
+    async (request, response) => (await receive(request, response)) || answerProbe(request, response, queue, metrics),
+  ).catch(async (error: unknown) => {
+    await queue.close();
+    throw error;
+  });
+  const url = origin + WEBHOOK_PATH;
+  probot.log.info({ url, queue: redisUrl ? "redis" : "in-process" }, "Listening");
 
-  // Probot logs a failed delivery itself, so the middleware need not.
-  const webhooks = await probot.getNodeMiddleware({ log: createLog("fatal") });
-  const { server, origin } = await listen(host, port, webhooks);
-  const url = origin + probot.webhookPath;
-  probot.log.info({ url }, "Listening");
-
-  const timer = setInterval(sweep, SWEEP_MS);
-  const stop = async (): Promise<void> => {
-    stopping = true;
-    clearInterval(timer);
-    await once(server.close(), "close");
-    await Promise.all([idle(), sweeping]);
+  const idle = async (): Promise<void> => {
+    while (catchUp.active > 0 || (await queue.size()).active > 0) await sleep(5);
   };
-  return { url, sweep, idle, stop };
+  return {
+    url,
+    keepUp: () => catchUp.start(),
+    sweep: () => catchUp.sweep().then(idle),
+    idle,
+    async stop() {
+      probot.log.info("Draining");
+      await Promise.all([once(server.close(), "close"), catchUp.stop()]);
+      await queue.close();
+    },
+  };
 }

@@ -3,11 +3,15 @@ import { apiRoot } from "../github/connect.ts";
 import { type AppCredentials, appCredentials } from "../github/credentials.ts";
 import { InputError } from "../input/input-error.ts";
 
+export const WEBHOOK_PATH = "/api/github/webhooks";
+export const ENV_FILE = ".env";
+
 const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal"] as const;
 
 export interface Settings extends AppCredentials {
   readonly secret: string;
   readonly baseUrl: string;
+  readonly redisUrl?: string | undefined;
   readonly host: string;
   readonly port: number;
   readonly logLevel: (typeof LOG_LEVELS)[number];
@@ -27,18 +31,27 @@ export function settingsFrom(env: NodeJS.ProcessEnv): Settings {
     throw new InputError("PORT must be a number from 1 to 65535.");
   const logLevel = LOG_LEVELS.find((level) => level === (env.LOG_LEVEL || "info").toLowerCase());
   if (!logLevel) throw new InputError(`LOG_LEVEL must be one of ${LOG_LEVELS.join(", ")}.`);
-  const baseUrl = apiRoot(env.GITHUB_API_URL || (env.GHE_HOST && `https://${env.GHE_HOST}/api/v3`));
-  if (!/^https?:\/\/(?!https?:)/i.test(baseUrl) || !URL.canParse(baseUrl)) {
-    throw new InputError("GITHUB_API_URL must be an address such as https://HOST/api/v3, and GHE_HOST just the host.");
+  const redisUrl = env.REDIS_URL?.trim() || undefined;
+  if (redisUrl && !(/^rediss?:\/\//.test(redisUrl) && URL.canParse(redisUrl))) {
+    throw new InputError("REDIS_URL must be an address such as redis://HOST:6379, or rediss:// for TLS.");
   }
   return {
     ...appCredentials(["APP_ID", env.APP_ID], privateKeyFrom(env)),
     secret,
-    baseUrl,
+    baseUrl: apiUrlFrom(env),
+    redisUrl,
     host: env.HOST || "localhost",
     port,
     logLevel,
   };
+}
+
+export function apiUrlFrom(env: NodeJS.ProcessEnv): string {
+  const baseUrl = apiRoot(env.GITHUB_API_URL || (env.GHE_HOST && `https://${env.GHE_HOST}/api/v3`));
+  if (!/^https?:\/\/(?!https?:)/i.test(baseUrl) || !URL.canParse(baseUrl)) {
+    throw new InputError("GITHUB_API_URL must be an address such as https://HOST/api/v3, and GHE_HOST just the host.");
+  }
+  return baseUrl;
 }
 
 function privateKeyFrom({ PRIVATE_KEY, PRIVATE_KEY_PATH }: NodeJS.ProcessEnv): [string, string | undefined] {

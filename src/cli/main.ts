@@ -51,6 +51,13 @@ program
   });
 
 program
+  .command("backtest")
+  .description("show what recipe each past commit would have got, and which signals and rules fire most")
+  .option("--last <n>", "how many commits, along first parents", "100")
+  .option("--json", "print one JSON object")
+  .action(async (options) => (await import("./backtest.ts")).backtestCommand(options));
+
+program
   .command("init")
   .description("write this repository's config and workflows; with GITHUB_TOKEN, create its labels")
   .addOption(
@@ -90,6 +97,13 @@ program
   .command("serve")
   .description("start the GitHub App; reads APP_ID, PRIVATE_KEY, WEBHOOK_SECRET, HOST and PORT")
   .action(async () => (await import("./serve.ts")).serveCommand());
+
+program
+  .command("register")
+  .description("register your own GitHub App in a browser, and save its settings in .env")
+  .option("--url <address>", "where GitHub will reach `swarmgate serve`; without it the webhook is off")
+  .option("--org <login>", "the organisation that owns the App (default: you)")
+  .action(async (options) => (await import("./register.ts")).registerCommand(options));
 
 // A reader such as `head` may leave before the output ends.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -1,9 +1,16 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { startApp } from "../app/server.ts";
-import { settingsFrom } from "../app/settings.ts";
+import { ENV_FILE, settingsFrom } from "../app/settings.ts";
+
+/** Orchestrators commonly kill after 30 seconds. What is left by then is found by the next start's sweep. */
+const DRAIN_MS = 25_000;
 
 export async function serveCommand(): Promise<void> {
+  if (existsSync(ENV_FILE)) process.loadEnvFile(ENV_FILE);
   const app = await startApp(settingsFrom(process.env));
-  for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => void app.stop());
-  // GitHub does not send again what it could not deliver while the server was down.
-  await app.sweep();
+  app.keepUp();
+  await Promise.race(["SIGTERM", "SIGINT"].map((signal) => once(process, signal)));
+  setTimeout(() => process.exit(), DRAIN_MS).unref();
+  await app.stop();
 }

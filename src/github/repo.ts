@@ -1,8 +1,13 @@
 import type { Octokit } from "@octokit/rest";
-import type * as z from "zod";
+import * as z from "zod";
 import { GitHubError, withRetries } from "./retry.ts";
 
 const TIMEOUT_MS = 30_000;
+
+const lacksOptional = z.object({
+  data: z.looseObject({}),
+  errors: z.array(z.object({ type: z.enum(["NOT_FOUND", "FORBIDDEN"]), path: z.tuple([z.literal("optional")]) })),
+});
 
 type Params = Readonly<Record<string, unknown>>;
 export type Client = Pick<Octokit, "request" | "graphql">;
@@ -59,11 +64,13 @@ export class Repo {
     return items;
   }
 
-  /** The query gets `$owner` and `$name`. */
+  /** The query gets `$owner` and `$name`. A top field aliased `optional` is null where GitHub will not show it. */
   async graphql<T>(query: string, variables: Params, schema: z.ZodType<T>): Promise<T> {
     return withRetries(`Reading ${this.fullName}`, async () =>
       schema.parse(
-        await this.#client.graphql(query, { owner: this.owner, name: this.name, ...variables, request: limited() }),
+        await this.#client
+          .graphql(query, { owner: this.owner, name: this.name, ...variables, request: limited() })
+          .catch((error: unknown) => lacksOptional.safeParse(error).data?.data ?? Promise.reject(error)),
       ),
     );
   }

@@ -32,8 +32,11 @@ export class GitHubError extends Error {
 
 /** A rate limit that outlasted the retries. It says nothing about the token's rights. */
 export class RateLimitError extends GitHubError {
+  readonly waitMs: number;
+
   constructor(message: string, waitMs: number) {
     super(`${message}\nThis is GitHub's rate limit. Try again in ${Math.max(1, Math.ceil(waitMs / 60_000))} min.`);
+    this.waitMs = waitMs;
   }
 }
 

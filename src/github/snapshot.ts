@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { ORGANISATION_REPOSITORY } from "../config/organisation.ts";
 import type { Login, Oid, Pull } from "../gate/facts.ts";
 import { checkedCommitSchema, checkFields, type PostedCheck, postedCheck, type Voice } from "./check.ts";
 import { OPEN_HEADS, type OpenHead, openHeadsSchema } from "./open-pulls.ts";
@@ -30,6 +31,8 @@ export interface Subject {
   /** Reviewers of whom GitHub says that they can push. */
   readonly writers: readonly Login[];
   readonly defaultTip: Oid;
+  /** Of the owner's `.github` repository. Only an App looks for one. */
+  readonly organisationTip: Oid | null;
   readonly outcomesTip: Oid | null;
   readonly self: Login;
 }
@@ -38,6 +41,7 @@ const ref = z.object({ target: z.object({ oid: z.string() }) });
 
 const snapshotSchema = z.object({
   viewer: z.object({ login: z.string() }),
+  optional: z.object({ defaultBranchRef: ref.nullable() }).nullish(),
   repository: z.object({
     defaultBranchRef: ref,
     outcomes: outcomesTipSchema,
@@ -76,7 +80,9 @@ const snapshotSchema = z.object({
 const VARIABLES = "$owner: String!, $name: String!, $number: Int!, $after: String";
 
 function snapshotQuery(voice: Voice): string {
-  return `query Snapshot(${VARIABLES}, $head: String!) { viewer { login } repository(owner: $owner, name: $name) {
+  const organisation = `optional: repository(owner: $owner, name: "${ORGANISATION_REPOSITORY}") { defaultBranchRef { target { oid } } }`;
+  return `query Snapshot(${VARIABLES}, $head: String!) { viewer { login } ${voice.kind === "check_run" ? organisation : ""}
+    repository(owner: $owner, name: $name) {
     defaultBranchRef { target { oid } } ${OUTCOMES_TIP}
     head: object(expression: $head) { ... on Commit { ${checkFields(voice)} } }
     ${OPEN_HEADS}
@@ -95,7 +101,7 @@ export async function readSnapshot(
   number: number,
   head = `refs/pull/${number}/head`,
 ): Promise<Snapshot> {
-  const { viewer, repository } = await repo.graphql(snapshotQuery(voice), { number, head }, snapshotSchema);
+  const { viewer, repository, optional } = await repo.graphql(snapshotQuery(voice), { number, head }, snapshotSchema);
   const pr = repository.pullRequest;
   const headMatches = repository.head?.oid === pr.headRefOid;
   // The ref can lag behind the pull request.
@@ -150,6 +156,7 @@ export async function readSnapshot(
       headRepository: pr.headRepository?.nameWithOwner ?? null,
       writers: reviews.flatMap(({ by, canPush }) => (by !== null && canPush ? [by] : [])),
       defaultTip: repository.defaultBranchRef.target.oid,
+      organisationTip: optional?.defaultBranchRef?.target.oid ?? null,
       outcomesTip: repository.outcomes,
       self,
     },

@@ -12,6 +12,8 @@ import { loadProject, type Project } from "../project/project.ts";
 export interface Context {
   readonly repo: Repo;
   readonly voice: Voice;
+  /** A host with a queue gives each further pull request that turns up a turn of its own. */
+  readonly defer?: (pull: number) => Promise<void>;
 }
 
 const projects = new LRUCache<string, { readonly commit: Oid; readonly project: Project }>({ max: 500 });
@@ -25,6 +27,7 @@ export async function projectAt(repo: Repo, commit: Oid): Promise<Project> {
   return project;
 }
 
+/** Outcomes only advise, so failing to read them holds nothing up. */
 export function memoryOf(repo: Repo, project: Project, outcomesTip: Oid | null): Promise<Memory> {
-  return memoryWith(project, () => recordedOutcomes(repo, outcomesTip));
+  return memoryWith(project, () => recordedOutcomes(repo, outcomesTip).catch(() => []));
 }

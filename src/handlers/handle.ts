@@ -30,6 +30,10 @@ export async function handle(context: Context, target: Target): Promise<Handled>
     const numbers = new Set(await pullsOf(context, target));
     for (const number of numbers) {
       try {
+        if (context.defer && !(target.kind === "pull" && target.number === number)) {
+          await context.defer(number);
+          continue;
+        }
         let update = await updatePull(context, number, eventHead);
         if (target.kind === "pull" && target.before === update.snapshot.subject.pull.head) {
           await sleep(LAG_MS);

@@ -8,7 +8,8 @@ import { lookupOn } from "../github/lookup.ts";
 import { pullsWithHead } from "../github/open-pulls.ts";
 import { readSnapshot, type Snapshot, type Subject } from "../github/snapshot.ts";
 import type { Project } from "../project/project.ts";
-import { type Context, projectAt } from "./context.ts";
+import type { Context } from "./context.ts";
+import { governingProject } from "./inherited.ts";
 
 export interface JudgedPull extends Judged {
   readonly subject: Subject;
@@ -19,8 +20,8 @@ export interface JudgedPull extends Judged {
 /** Reads what the gate asks for and judges one pull request. Writes nothing. */
 export async function judgePull({ repo, voice }: Context, subject: Subject): Promise<JudgedPull> {
   const { pull, self } = subject;
-  const [project, { change, mergeBase }] = await Promise.all([
-    projectAt(repo, subject.defaultTip),
+  const [{ project, notes }, { change, mergeBase }] = await Promise.all([
+    governingProject(repo, subject),
     readChange(repo, subject),
   ]);
   const lookup = lookupOn(repo, voice, { subject, project, change, mergeBase });
@@ -28,7 +29,13 @@ export async function judgePull({ repo, voice }: Context, subject: Subject): Pro
   const verdict = await settle(() =>
     judge({ pull, self, paths, pathsHidden: change.truncated, config: project.config, lookup }),
   );
-  return { number: pull.number, verdict, subject, change, project };
+  return {
+    number: pull.number,
+    verdict: { ...verdict, notes: [...verdict.notes, ...notes] },
+    subject,
+    change,
+    project,
+  };
 }
 
 /** The verdict on the head commit, which other open pull requests may share. */

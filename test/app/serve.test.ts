@@ -68,6 +68,12 @@ test.each([
   ["another App's key", { PRIVATE_KEY: otherKey }, "does not accept APP_ID with this private key"],
   ["a missing key file", { PRIVATE_KEY: undefined, PRIVATE_KEY_PATH: "none.pem" }, "none.pem, which cannot be read"],
   ["a client ID for the App ID", { APP_ID: "Iv23abc" }, "APP_ID must be the App ID"],
+  ["a Redis address without a scheme", { REDIS_URL: "localhost:6379" }, "REDIS_URL must be"],
+  [
+    "a Redis that is not there",
+    { REDIS_URL: `redis://:hunter2@127.0.0.1:${await freePort()}` },
+    "Cannot reach the server at REDIS_URL",
+  ],
   ["a port that is no number", { PORT: "http" }, "PORT must be a number"],
   ["a port that is taken", { PORT: new URL(github.url).port }, "Cannot listen on 127.0.0.1"],
   ["an API address without a scheme", { GITHUB_API_URL: new URL(github.url).host }, "GITHUB_API_URL must be"],
@@ -129,10 +135,10 @@ test.each([
   await vi.waitFor(() => expect(pr.check()?.state).toBe("pending"), PATIENCE);
 });
 
-test("it starts while GitHub is down, and fails deliveries without logging a credential or a payload", async () => {
+test("it starts while GitHub is down, and fails jobs without logging a credential or a payload", async () => {
   const { url, log } = await listening({ GITHUB_API_URL: `http://127.0.0.1:${await freePort()}` });
   await github.deliver(url, opened().event);
-  await vi.waitFor(() => expect(log()).toContain("The event was not handled in full"), PATIENCE);
+  await vi.waitFor(() => expect(log()).toContain('"msg":"Failed"'), PATIENCE);
   expect(log()).toContain("starting anyway");
   expect(log()).not.toContain("Update files");
   expect(log()).not.toMatch(new RegExp(`eyJ|PRIVATE KEY|${webhookSecret}`));

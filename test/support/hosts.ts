@@ -1,32 +1,33 @@
 import { afterAll, afterEach, beforeAll, describe, expect } from "vitest";
 import { startApp } from "../../src/app/server.ts";
 import { runAction, workflow } from "./action-process.ts";
+import { appSettings, metric } from "./app.ts";
 import { relayed } from "./github/relayed.ts";
 import { GitHubStandIn } from "./github/stand-in.ts";
 import { rendered } from "./rendered.ts";
 
 const TEAM = { alice: "write", bob: "write", carol: "write", rita: "read", tom: "triage", adam: "admin" };
 
-/** The real server on loopback, taking signed webhooks. */
+/** The real server on loopback, taking signed webhooks. It retries nothing later, so that no test meets another's work. */
 async function appHost(github) {
-  const { id: appId, privateKey, webhookSecret: secret, login } = github.app;
-  const app = await startApp({
-    appId,
-    privateKey,
-    secret,
-    baseUrl: github.url,
-    host: "127.0.0.1",
-    port: 0,
-    logLevel: "fatal",
-  });
+  const app = await startApp(appSettings(github), []);
+  const deliverTo = async (server, event) => {
+    const failures = () => metric(server.url, /^swarmgate_job_duration_seconds_count\{.*ending="(?!done)/);
+    const before = await failures();
+    const { ok } = await github.deliver(server.url, event);
+    await server.idle();
+    return ok && (await failures()) === before;
+  };
   return {
-    self: login,
-    async deliver(_repo, event) {
-      return (await github.deliver(app.url, event)).ok;
+    self: github.app.login,
+    deliver: (_repo, event) => deliverTo(app, event),
+    // One server never judges a pull request twice at once. Two without Redis do.
+    async race(_repo, event) {
+      const other = await startApp(appSettings(github), []);
+      return deliverTo(other, event).finally(other.stop);
     },
     sweep: app.sweep,
     details: (repo, sha) => repo.check(sha)?.summary,
-    idle: app.idle,
     stop: app.stop,
   };
 }
@@ -54,7 +55,6 @@ async function actionHost(github) {
     },
     sweep: (repo) => run(repo, { name: "schedule", payload: {} }),
     details: (repo) => summaries.get(repo),
-    async idle() {},
     async stop() {},
   };
 }
@@ -78,11 +78,7 @@ export function throughBothHosts(title: string, tests) {
             ...options,
           });
           repo.takeEvents();
-          const deliver = async (event) => {
-            const ok = await host.deliver(repo, event);
-            await host.idle();
-            return ok;
-          };
+          const deliver = (event) => host.deliver(repo, event);
           const settle = async () => {
             let ok = true;
             for (const event of repo.takeEvents()) ok = (await deliver(event)) && ok;
@@ -92,7 +88,7 @@ export function throughBothHosts(title: string, tests) {
             settle,
             deliver,
             /** Without waiting for other deliveries. */
-            race: (event) => host.deliver(repo, event),
+            race: (event) => (host.race ?? host.deliver)(repo, event),
             sweep: () => host.sweep(repo),
             /** The check once all events are handled, with its details as a reader sees them. */
             async gate(pr) {

@@ -35,6 +35,8 @@ export const appRoutes: Route[] = [
     return ok(installationJson(world.app, found(world.repos.find((repo) => repo.fullName.toLowerCase() === name)).org));
   }),
   asApp("POST /app/installations/{installation_id}/access_tokens", mintToken),
+  // Tests hand deliveries over themselves, so GitHub has made none.
+  asApp("GET /app/hook/deliveries", () => ok([]), ["per_page", "cursor"]),
   {
     name: "GET /installation/repositories",
     query: PAGED,

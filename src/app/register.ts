@@ -1,0 +1,84 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import * as z from "zod";
+import { connect } from "../github/connect.ts";
+import { Repo } from "../github/repo.ts";
+import { InputError } from "../input/input-error.ts";
+
+/** GitHub's code is good for an hour. */
+const PATIENCE_MS = 3600_000;
+
+const registeredSchema = z.object({
+  id: z.number(),
+  pem: z.string(),
+  webhook_secret: z.string().nullable(),
+  html_url: z.string(),
+});
+
+export type Registered = z.output<typeof registeredSchema>;
+
+export interface Registration {
+  /** app.yml, with the App's `url` and `hook_attributes`. */
+  readonly manifest: object;
+  /** GitHub's form for a new App, of an organisation or of the user. */
+  readonly formUrl: string;
+  readonly apiUrl: string;
+  /** Gets the address that the user must open. */
+  readonly onReady: (url: string) => void;
+  /** Must store the credentials: GitHub shows them only once. */
+  readonly keep: (app: Registered) => void;
+}
+
+/** GitHub's manifest flow, through a page on loopback that lives until the App exists. */
+export async function register({ manifest, formUrl, apiUrl, onReady, keep }: Registration): Promise<Registered> {
+  const state = randomBytes(16).toString("hex");
+  const server = createServer();
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const address = server.address();
+  const origin = `http://127.0.0.1:${typeof address === "object" ? address?.port : ""}`;
+  let timer: NodeJS.Timeout | undefined;
+  try {
+    return await new Promise<Registered>((resolve, reject) => {
+      timer = setTimeout(
+        () => reject(new InputError("No App was registered within an hour. Start again.")),
+        PATIENCE_MS,
+      );
+      server.on("request", async (request, response) => {
+        const { pathname, searchParams } = new URL(request.url ?? "", origin);
+        const code = searchParams.get("code");
+        if (searchParams.get("state") !== state) return void response.writeHead(404).end();
+        if (pathname !== "/registered" || code === null) {
+          const page = formPage(`${formUrl}?state=${state}`, { ...manifest, redirect_url: `${origin}/registered` });
+          return void response.writeHead(200, { "content-type": "text/html; charset=utf-8" }).end(page);
+        }
+        try {
+          const api = new Repo(connect(undefined, apiUrl), "");
+          const app = await api.rest("POST /app-manifests/{code}/conversions", { code }, registeredSchema);
+          keep(app);
+          response.writeHead(303, { location: `${app.html_url}/installations/new` }).end(() => resolve(app));
+        } catch (error) {
+          response.writeHead(502).end("The registration failed. The terminal says why.\n", () => reject(error));
+        }
+      });
+      onReady(`${origin}/?state=${state}`);
+    });
+  } finally {
+    clearTimeout(timer);
+    server.close();
+    server.closeAllConnections();
+  }
+}
+
+function formPage(action: string, manifest: object): string {
+  const attribute = (text: string): string => text.replace(/[&"<]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+  return `<!doctype html>
+<title>Register Swarmgate</title>
+<form method="post" action="${attribute(action)}" style="font: 1.1rem system-ui; max-width: 34rem; margin: 4rem auto">
+  <h1>Register Swarmgate</h1>
+  <p>GitHub will ask you to name the App. Its key is then saved on this computer, and you choose its repositories.</p>
+  <input type="hidden" name="manifest" value="${attribute(JSON.stringify(manifest))}">
+  <button style="font: inherit">Continue on GitHub</button>
+</form>
+`;
+}

@@ -1,0 +1,51 @@
+import { LRUCache } from "lru-cache";
+import { CONFIG_PATHS } from "../config/config.ts";
+import { inherit, ORGANISATION_REPOSITORY } from "../config/organisation.ts";
+import type { Oid } from "../gate/facts.ts";
+import { filesAt } from "../github/files.ts";
+import type { Repo } from "../github/repo.ts";
+import type { Subject } from "../github/snapshot.ts";
+import type { Files } from "../input/files.ts";
+import { checked } from "../input/input-error.ts";
+import type { Project } from "../project/project.ts";
+import { projectAt } from "./context.ts";
+
+/** A project as it applies to pull requests. `notes` say where the organisation's config overruled the repository's. */
+export interface Governed {
+  readonly project: Project;
+  readonly notes: readonly string[];
+}
+
+const organisations = new LRUCache<string, { readonly commit: Oid; readonly files: Files }>({ max: 500 });
+
+export async function governingProject(repo: Repo, { defaultTip, organisationTip }: Subject): Promise<Governed> {
+  const source = `${repo.owner}/${ORGANISATION_REPOSITORY}`;
+  // Were that repository held to its own file, nobody could repair a broken one.
+  const inherits = organisationTip !== null && repo.name !== ORGANISATION_REPOSITORY;
+  const [project, files] = await Promise.all([
+    projectAt(repo, defaultTip),
+    inherits ? configAt(repo.other(source), organisationTip) : undefined,
+  ]);
+  if (!files?.size) return { project, notes: [] };
+
+  const inherited = checked(() => inherit(files, project.files, source));
+  const config: Project["config"] = inherited.ok ? { ok: true, value: inherited.value.config } : inherited;
+  const overruled = inherited.ok ? inherited.value.overruled.map((key) => `\`${key}\``).join(", ") : "";
+  return {
+    // A spread would read the roster, which the gate alone never needs.
+    project: Object.create(null, {
+      ...Object.getOwnPropertyDescriptors(project),
+      config: { value: config, enumerable: true },
+    }),
+    notes: overruled
+      ? [`This repository cannot weaken the gate of \`${source}\`, which overrules its ${overruled}.`]
+      : [],
+  };
+}
+
+async function configAt(repo: Repo, commit: Oid): Promise<Files> {
+  const kept = organisations.get(repo.fullName);
+  const files = kept?.commit === commit ? kept.files : await filesAt(repo, commit)(CONFIG_PATHS);
+  organisations.set(repo.fullName, { commit, files });
+  return files;
+}

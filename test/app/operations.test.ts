@@ -1,0 +1,158 @@
+import { once } from "node:events";
+import { createServer, request } from "node:http";
+import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { startApp } from "../../src/app/server.ts";
+import { appSettings, metric } from "../support/app.ts";
+import { startFixture } from "../support/github/fixture.ts";
+import { isSnapshot } from "../support/hosts.ts";
+
+const PATIENCE = { timeout: 60_000 };
+const { github, setUp } = await startFixture();
+afterEach(() => github.clearIntercepts());
+
+async function start(settings = {}, retryDelaysMs = []) {
+  const app = await startApp(appSettings(github, settings), retryDelaysMs);
+  onTestFinished(app.stop);
+  return app;
+}
+
+function opened() {
+  const { repo } = setUp();
+  const pr = repo.openPull("alice", { "a.txt": "a\n" });
+  return { repo, pr, event: repo.takeEvents().at(-1) };
+}
+
+test("a delivery is acknowledged while GitHub has yet to answer, and a burst costs one more evaluation", async () => {
+  const app = await start();
+  const { pr, event } = opened();
+  let answer;
+  const answered = new Promise((resolve) => {
+    answer = resolve;
+  });
+  github.intercept(isSnapshot, () => answered);
+  for (let count = 0; count < 20; count++) expect((await github.deliver(app.url, event)).status).toBe(200);
+  expect(pr.check()).toBeUndefined();
+  expect(await metric(app.url, /^swarmgate_queue_jobs/)).toBe(2);
+  answer();
+  await app.idle();
+  expect([pr.check().state, pr.comments().length]).toEqual(["pending", 1]);
+  expect(await metric(app.url, /^swarmgate_deliveries_total\{event="pull_request"/)).toBe(20);
+  expect(await metric(app.url, /^swarmgate_verdicts_total\{state="pending"/)).toBe(2);
+});
+
+test("its health and its metrics can be read, and name no repository", async () => {
+  const app = await start();
+  const { repo, event } = opened();
+  await github.deliver(app.url, event);
+  await app.idle();
+  expect(await (await fetch(new URL("/healthz", app.url))).text()).toBe("ok\n");
+  const text = await (await fetch(new URL("/metrics", app.url))).text();
+  expect(text).toContain('swarmgate_job_duration_seconds_count{kind="pull",ending="done"} 1');
+  expect(text).not.toContain(repo.owner);
+});
+
+test("a comment whose creation failed is there after the retry, once", async () => {
+  const app = await start({}, [10]);
+  const { pr, event } = opened();
+  github.intercept(
+    ({ method, path }) => method === "POST" && path.endsWith("/comments"),
+    () => ({ status: 502, body: {} }),
+  );
+  await github.deliver(app.url, event);
+  await vi.waitFor(
+    async () => expect(await metric(app.url, /^swarmgate_job_duration_seconds_count.*"done"/)).toBe(1),
+    PATIENCE,
+  );
+  expect(pr.comments()).toHaveLength(1);
+});
+
+test("once an installation's rate limit is spent, it sends nothing more, and others go on", async () => {
+  const app = await start({}, [10]);
+  const [limited, other] = [opened(), opened()];
+  const headers = { "x-ratelimit-remaining": "0", "x-ratelimit-reset": String(Math.floor(Date.now() / 1000) + 1800) };
+  const isLimited = ({ path, body }) =>
+    path.startsWith(`/repos/${limited.repo.fullName}/`) || body.variables?.owner === limited.repo.owner;
+  let refused = 0;
+  const refuse = () => {
+    refused++;
+    return { status: 403, headers, body: { message: "API rate limit exceeded" } };
+  };
+  github.intercept(isLimited, refuse, { times: Infinity });
+  await github.deliver(app.url, limited.event);
+  await app.idle();
+  const before = refused;
+
+  limited.repo.openPull("bob", { "b.txt": "b\n" });
+  for (const event of [limited.repo.takeEvents().at(-1), other.event]) await github.deliver(app.url, event);
+  await app.idle();
+  expect([refused, other.pr.check().state]).toEqual([before, "pending"]);
+});
+
+test("a new installation's open pull requests get their check without an event of their own", async () => {
+  const app = await start();
+  const { repo, pr } = opened();
+  // GitHub sends this one to every App, subscribed or not.
+  github.app.events.push("installation");
+  await github.deliver(app.url, {
+    name: "installation",
+    id: "1",
+    payload: { action: "created", installation: { id: repo.installationId } },
+  });
+  await app.idle();
+  expect(pr.check().state).toBe("pending");
+});
+
+test("after downtime it asks again for the deliveries that never arrived, and only those", async () => {
+  const app = await start();
+  const delivery = (id, guid, status_code, hoursAgo = 1) => ({
+    id,
+    guid,
+    status_code,
+    delivered_at: new Date(Date.now() - hoursAgo * 3600_000).toISOString(),
+  });
+  const pages = [
+    [delivery(9, "mended", 200), delivery(8, "lost", 0), delivery(7, "hopeless", 500), delivery(6, "hopeless", 500)],
+    [delivery(5, "hopeless", 500), delivery(4, "mended", 502), delivery(3, "refused", 503), delivery(2, "old", 0, 100)],
+  ];
+  const asked = [];
+  const always = { times: Infinity };
+  const link = `<${github.url}/app/hook/deliveries?cursor=1>; rel="next"`;
+  github.intercept(
+    ({ path }) => path === "/app/installations",
+    () => ({ status: 200, body: [] }),
+  );
+  github.intercept(
+    ({ path }) => path === "/app/hook/deliveries",
+    ({ query }) => ({ status: 200, headers: { link }, body: pages[query.cursor ?? 0] }),
+    always,
+  );
+  github.intercept(
+    ({ path }) => path.endsWith("/attempts"),
+    ({ path }) => asked.push(path.split("/")[4]) && { status: 202, body: {} },
+    always,
+  );
+  app.keepUp();
+  await app.idle();
+  expect(asked).toEqual(["8", "3"]);
+});
+
+test("it works where Enterprise Server puts the REST and GraphQL APIs", async () => {
+  const server = createServer((incoming, response) => {
+    const path = /^\/api(?:\/v3(?!\/graphql)(\/.*)|(\/graphql))$/.exec(incoming.url)?.slice(1).join("");
+    if (!path) return response.writeHead(404).end();
+    const { method, headers } = incoming;
+    incoming.pipe(
+      request(github.url + path, { method, headers }, (reply) =>
+        reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+      ),
+    );
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  const app = await start({ baseUrl: `http://127.0.0.1:${server.address().port}/api/v3` });
+  const { pr, event } = opened();
+  pr.approve("bob");
+  await github.deliver(app.url, event);
+  await app.idle();
+  expect([pr.check().state, pr.comments().length]).toEqual(["success", 1]);
+});

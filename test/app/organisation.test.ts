@@ -1,0 +1,47 @@
+import { afterAll, expect, test } from "vitest";
+import { startApp } from "../../src/app/server.ts";
+import { appSettings } from "../support/app.ts";
+import { startFixture } from "../support/github/fixture.ts";
+import { config } from "../support/hosts.ts";
+
+const { github, setUp } = await startFixture();
+const app = await startApp(appSettings(github), []);
+afterAll(app.stop);
+
+function organisation(shared: string, own: string) {
+  const { repo: home } = setUp({ name: ".github", files: config(shared) });
+  const { repo } = setUp({ owner: home.owner, files: config(own) });
+  const pr = repo.openPull("alice", { "a.txt": "a\n" });
+  pr.approve("bob");
+  const settle = async () => {
+    for (const event of [...home.takeEvents(), ...repo.takeEvents()]) await github.deliver(app.url, event);
+    await app.idle();
+  };
+  return { home, repo, pr, settle };
+}
+
+test("a repository inherits its organisation's file, cannot weaken its gate, and is told so", async () => {
+  const { pr, settle } = organisation("comment: off\ngate: { approvals: 2 }\n", "gate: { approvals: 1 }\n");
+  await settle();
+  expect(pr.check()).toMatchObject({
+    state: "pending",
+    summary: expect.stringContaining("overrules its `gate.approvals`"),
+  });
+  expect(pr.comments()).toEqual([]);
+});
+
+test("a change to the organisation's file reaches pull requests that are green already", async () => {
+  const { home, pr, settle } = organisation("version: 1\n", "version: 1\n");
+  await settle();
+  expect(pr.check().state).toBe("success");
+  home.push("alice", config("gate: { approvals: 2 }\n"));
+  await settle();
+  expect(pr.check().state).toBe("pending");
+});
+
+test("a broken file of the organisation keeps the check from green, and is named", async () => {
+  const { home, pr, settle } = organisation("gate: { aprovals: 2 }\n", "version: 1\n");
+  await settle();
+  expect(pr.check().state).not.toBe("success");
+  expect(pr.check().summary).toContain(`${home.fullName}/.github/swarm.yml:1`);
+});

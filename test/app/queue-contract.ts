@@ -1,0 +1,113 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { CONCURRENCY } from "../../src/app/queue/queue.ts";
+
+const PATIENCE = { timeout: 30_000 };
+
+export const job = (number, { installation = 1, head = "a", background = false } = {}) => ({
+  installation,
+  repository: `acme-${installation}/widgets`,
+  target: { kind: "pull", number, head },
+  background,
+});
+
+/** Work that the test ends by hand. */
+export function heldWork() {
+  const started = [];
+  const work = (one) => new Promise((end) => started.push({ ...one, ...one.target, end }));
+  const until = (count) => vi.waitFor(() => expect(started).toHaveLength(count), PATIENCE);
+  return { started, work, until };
+}
+
+/** What every queue promises. */
+export function queueContract(open) {
+  async function start(retryDelaysMs = []) {
+    const held = heldWork();
+    let isOver = false;
+    const queue = await open({ work: async (one) => (isOver ? "done" : held.work(one)), retryDelaysMs });
+    onTestFinished(async () => {
+      isOver = true;
+      for (const { end } of held.started) end("done");
+      await queue.close();
+    });
+    const sized = (size) => vi.waitFor(async () => expect(await queue.size()).toEqual(size), PATIENCE);
+    return { ...held, queue, sized };
+  }
+
+  test("a burst during an evaluation becomes one more, with the latest event, and never runs beside it", async () => {
+    const { queue, started, until, sized } = await start();
+    await queue.add(job(1));
+    await until(1);
+    for (const head of "bcdef") await queue.add(job(1, { head }));
+    await queue.add(job(2));
+    await until(2);
+    expect(started.map(({ number }) => number)).toEqual([1, 2]);
+    started[0].end("done");
+    await until(3);
+    expect(started[2]).toMatchObject({ number: 1, head: "f" });
+    for (const { end } of started) end("done");
+    await sized({ waiting: 0, active: 0 });
+    expect(started).toHaveLength(3);
+  });
+
+  test("a quiet installation does not wait for a busy one's backlog, nor an event for a sweep", async () => {
+    const { queue, started, until } = await start();
+    for (const installation of [1, 2]) {
+      for (let number = 0; number < 100; number++)
+        await queue.add(job(number, { installation, background: installation === 2 }));
+    }
+    await until(CONCURRENCY);
+    await queue.add(job(1000, { installation: 3 }));
+    await queue.add(job(1000, { installation: 2 }));
+    for (let ended = 0; ended < CONCURRENCY; ended++) {
+      started[ended].end("done");
+      await until(CONCURRENCY + ended + 1);
+    }
+    expect(started.filter(({ number }) => number === 1000)).toHaveLength(2);
+  });
+
+  test("a job is retried as often as there are delays, and one that cannot succeed is not", async () => {
+    const { queue, started, until, sized } = await start([10, 10]);
+    await queue.add(job(1));
+    for (const count of [1, 2, 3]) {
+      await until(count);
+      started.at(-1).end("retry");
+    }
+    await queue.add(job(2));
+    await until(4);
+    started.at(-1).end("failed");
+    await sized({ waiting: 0, active: 0 });
+    expect(started.map(({ number }) => number)).toEqual([1, 1, 1, 2]);
+  });
+
+  test("a new event does not wait out a retry's delay", async () => {
+    const { queue, started, until } = await start([3600_000]);
+    await queue.add(job(1));
+    await until(1);
+    started[0].end("retry");
+    await vi.waitFor(async () => expect((await queue.size()).active).toBe(0), PATIENCE);
+    await queue.add(job(1, { head: "b" }));
+    await until(2);
+    expect(started[1].head).toBe("b");
+  });
+
+  test("a rate limit holds back its own installation and no other", async () => {
+    const { queue, started, until } = await start([10]);
+    await queue.add(job(1));
+    await until(1);
+    started[0].end({ pauseMs: 3600_000 });
+    await vi.waitFor(async () => expect((await queue.size()).active).toBe(0), PATIENCE);
+    await queue.add(job(2));
+    await queue.add(job(3, { installation: 2 }));
+    await until(2);
+    expect(started[1]).toMatchObject({ installation: 2 });
+  });
+
+  test("a job that met a rate limit runs again once it lifts", async () => {
+    const { queue, started, until } = await start([10]);
+    await queue.add(job(1));
+    await until(1);
+    started[0].end({ pauseMs: 50 });
+    await until(2);
+    expect(started[1].number).toBe(1);
+  });
+}

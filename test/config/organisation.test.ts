@@ -1,0 +1,63 @@
+import { expect, test } from "vitest";
+import { inherit } from "../../src/config/organisation.ts";
+
+const files = (text?: string) => new Map(text === undefined ? [] : [[".github/swarm.yml", text]]);
+const merge = (shared: string, own?: string) => inherit(files(shared), files(own), "acme/.github");
+const each = (value) => ({ pair: value, team: value, full: value });
+
+test("what a repository leaves out is its organisation's, key by key", () => {
+  const shared = "comment: risky\nrisk: { ignore: [gen] }\npersona_router: { pin: designer, forbid: [planner] }\n";
+  expect(merge(shared, "persona_router: { pin: architect }\nrisk:\n").config).toMatchObject({
+    comment: "risky",
+    risk: { ignore: ["gen"] },
+    persona_router: { pin: "architect", forbid: ["planner"] },
+  });
+  expect(merge("gate: { approvals: 2, mutual_review: true }")).toMatchObject({
+    config: { gate: { approvals: each(2), mutual_review: true } },
+    overruled: [],
+  });
+});
+
+test.each([
+  ["approvals: 2", "approvals: { pair: 1, full: 3 }", { approvals: { pair: 2, team: 2, full: 3 } }],
+  ["approvers: [ann, bob]", "approvers: [Bob, eve]", { approvers: each(["Bob"]) }],
+  ["approvers: [ann]", "approvers: []", { approvers: each(["ann"]) }],
+  ["trusted_bots: []", "trusted_bots: ['x[bot]']", { trusted_bots: [] }],
+  ["trusted_bots: [{ login: x, paths: [a] }]", "trusted_bots: [x]", { trusted_bots: [] }],
+  ["approvals: 1", "requester_may_approve: [ann]", { requester_may_approve: [] }],
+  ["approvals: 1", "mutual_review: true", { mutual_review: false }],
+])("under { %s }, { %s } is overruled", (shared, own, gate) => {
+  expect(merge(`gate: { ${shared} }`, `gate: { ${own} }`)).toMatchObject({
+    config: { gate },
+    overruled: [`gate.${Object.keys(gate)[0]}`],
+  });
+});
+
+test("a repository may ask for more", () => {
+  const { config, overruled } = merge(
+    "gate: { machine_users: [ci] }",
+    "gate: { approvals: 2, approvers: [ann], machine_users: [deploy], trusted_bots: [] }",
+  );
+  expect(config.gate).toMatchObject({
+    approvals: each(2),
+    approvers: each(["ann"]),
+    machine_users: ["deploy", "ci"],
+    trusted_bots: [],
+  });
+  expect(overruled).toEqual([]);
+});
+
+test("nor can it get round the gate by lowering the recipe", () => {
+  const shared = "gate: { approvals: { full: 2 } }\nrisk: { rules: [{ paths: [billing], recipe: full }] }\n";
+  expect(merge(shared, "risk: { ignore: ['**'], rules: [] }\nlabels: { full: [] }\n")).toMatchObject({
+    config: {
+      risk: { ignore: [], rules: [{ paths: ["billing"] }] },
+      labels: { full: ["security", "release", "migration"] },
+    },
+    overruled: ["risk.ignore"],
+  });
+});
+
+test("an organisation that sets no gate leaves it to each repository", () => {
+  expect(merge("comment: off", "gate: { mutual_review: true }").config.gate.mutual_review).toBe(true);
+});

@@ -13,7 +13,7 @@ import { hireCrew } from "./crew/hire.ts";
 import { advance } from "./engine.ts";
 import { recipeNamed } from "./lifecycle.ts";
 import { leftOf, plus } from "./rules/budget.ts";
-import { type Progress, type Run, Stop } from "./run.ts";
+import { type Progress, type Run, Stop, shown } from "./run.ts";
 import type { RunState } from "./state.ts";
 import type { RunStore } from "./store.ts";
 import { Verifier } from "./verifier.ts";
@@ -52,6 +52,7 @@ export async function execute(state: RunState, venue: Venue): Promise<void> {
   let clock: NodeJS.Timeout | undefined;
   try {
     const run = await assemble(state, venue, { scratch, setup, signal: AbortSignal.any([halt.signal, venue.signal]) });
+    venue.progress.note(`Run ${state.id} (${state.recipe})`);
     // A promotion may bring more time, so the deadline is looked up again when it comes.
     const watch = (): void => {
       run.save();
@@ -137,11 +138,14 @@ async function assemble(
     signal.throwIfAborted();
     return result;
   };
-  const worktrees = new Worktrees(
-    repository,
-    worktreeFolder,
-    setup === undefined ? undefined : (folder) => shell(setup, folder),
-  );
+  const setUp = (command: string) => (folder: string) =>
+    shown(
+      { progress },
+      "Setting up a worktree",
+      () => shell(command, folder),
+      ({ exitCode }) => (exitCode === 0 ? undefined : "the command failed"),
+    );
+  const worktrees = new Worktrees(repository, worktreeFolder, setup === undefined ? undefined : setUp(setup));
   let savedAt = performance.now();
   return {
     state,

@@ -49,7 +49,7 @@ export class Stop extends Error {
 
 /** Shows the work as an activity, and ends that however the work ends. */
 export async function shown<T>(
-  { progress }: Run,
+  { progress }: Pick<Run, "progress">,
   activity: string,
   work: () => Promise<T>,
   faultOf: (result: T) => string | undefined = () => undefined,

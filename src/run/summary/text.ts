@@ -10,7 +10,10 @@ export function summaryText(state: RunState): string {
   const section = (heading: string, lines: readonly string[]): string =>
     lines.length === 0 ? "" : [heading, ...lines.map((line) => `  ${visible(line)}`)].join("\n");
   return [
-    [`Run ${state.id} (${state.recipe}) ${STATUS_WORDS[state.status]}.`, awaits ? "" : state.reason]
+    [
+      `Run ${state.id} (${state.recipe}) ${STATUS_WORDS[state.status]}.`,
+      awaits || state.status === "cancelled" ? "" : state.reason,
+    ]
       .filter(Boolean)
       .join("\n"),
     section("Stories", awaits ? state.stories.map(({ id, title }) => `${id}  ${title}`) : []),

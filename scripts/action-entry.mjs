@@ -1,4 +1,4 @@
-// The entry named in action.yml. A release tag carries dist/action.js; any other ref holds only source, and is built here.
+// The entry named in action.yml on a branch, which holds only source. A release tag names dist/action.js instead.
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";

@@ -15,9 +15,8 @@ const dropUnusedOidc = {
 };
 
 export const ACTION_OPTIONS = {
+  // Without `keepNames`, which would rename every function at each start and cost a tenth of its time.
   minify: true,
-  // Libraries name their errors after their classes, and a stack trace in a job's log should be readable.
-  keepNames: true,
   // CommonJS dependencies need `require`.
   banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
   plugins: [dropUnusedOidc],

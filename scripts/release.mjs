@@ -3,6 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { parseDocument } from "yaml";
 
 const NUMBER = "(?:0|[1-9]\\d*)";
 const VERSION = new RegExp(`^(${NUMBER})\\.${NUMBER}\\.${NUMBER}(-[\\dA-Za-z-]+(?:\\.[\\dA-Za-z-]+)*)?$`);
@@ -31,10 +32,15 @@ function releaseCommit(tag, manifest) {
   try {
     gitWith({ env }, "read-tree", "HEAD");
     gitWith({ env }, "add", "--force", "dist");
+    const replace = (path, input) => {
+      const blob = gitWith({ input }, "hash-object", "-w", "--stdin");
+      gitWith({ env }, "update-index", "--cacheinfo", `100644,${blob},${path}`);
+    };
+    const action = parseDocument(readFileSync("action.yml", "utf8"));
+    action.setIn(["runs", "main"], "dist/action.js");
+    replace("action.yml", action.toString({ lineWidth: 0 }));
     // Given a build script, npm installs every development tool to build a git dependency, and fails to under --global.
-    const input = `${JSON.stringify({ ...manifest, scripts: undefined }, null, 2)}\n`;
-    const blob = gitWith({ input }, "hash-object", "-w", "--stdin");
-    gitWith({ env }, "update-index", "--cacheinfo", `100644,${blob},package.json`);
+    replace("package.json", `${JSON.stringify({ ...manifest, scripts: undefined }, null, 2)}\n`);
     return git("commit-tree", "-p", "HEAD", "-m", `Release ${tag}`, gitWith({ env }, "write-tree"));
   } finally {
     rmSync(folder, { recursive: true });

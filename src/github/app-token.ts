@@ -1,4 +1,3 @@
-import { createAppAuth } from "@octokit/auth-app";
 import * as z from "zod";
 import { connect } from "./connect.ts";
 import type { AppCredentials } from "./credentials.ts";
@@ -10,6 +9,8 @@ export async function appToken(
   fullName: string,
   baseUrl: string | undefined,
 ): Promise<string> {
+  // Imported here, so that an Action with GITHUB_TOKEN does not load it.
+  const { createAppAuth } = await import("@octokit/auth-app");
   const jwt = await createAppAuth({ appId, privateKey })({ type: "app" });
   const repo = new Repo(connect(jwt.token, baseUrl), fullName);
   const { id } = await repo.rest("GET /repos/{owner}/{repo}/installation", {}, z.object({ id: z.number() }));

@@ -2,7 +2,6 @@ import type { Memory, Outcome } from "../casting/memory.ts";
 import { OUTCOMES_TABLE, parseOutcomeTable } from "../casting/outcome-table.ts";
 import { configOrDefaults } from "../config/config.ts";
 import type { Repository } from "../git/repository.ts";
-import { treeFiles } from "../git/tree-files.ts";
 import { OUTCOMES_BRANCH } from "../github/outcomes-branch.ts";
 import type { Project } from "../project/project.ts";
 import { LEDGER_PATH, outcomesOf } from "./ledger.ts";
@@ -17,6 +16,8 @@ export async function memoryWith(project: Project, recorded: () => Promise<reado
 /** As of the last `git fetch`. */
 export function localMemory(project: Project, repository: Repository | undefined): Promise<Memory> {
   return memoryWith(project, async () => {
+    // Imported here, so that the gate's Action does not load a git client as it starts.
+    const { treeFiles } = await import("../git/tree-files.ts");
     const files = repository && (await treeFiles(repository, `refs/remotes/origin/${OUTCOMES_BRANCH}`)([LEDGER_PATH]));
     return outcomesOf(files?.get(LEDGER_PATH));
   });

@@ -14,7 +14,7 @@ function project() {
   const bare = join(dirname(root), "origin.git");
   git("init", "--bare", "--initial-branch=main", bare);
   git("remote", "add", "origin", bare);
-  write({ ".gitignore": "dist/\n", "scripts/build.mjs": BUILD });
+  write({ ".gitignore": "dist/\n", "scripts/build.mjs": BUILD, "action.yml": "runs:\n  main: from-source.mjs\n" });
   const origin = (...args) => git("--git-dir", bare, ...args);
   const merge = (version, files = {}) => {
     const manifest = JSON.stringify({ name: "a", version, scripts: { prepare: "build" } });
@@ -46,7 +46,8 @@ test("the version's tag and the major tag carry a fresh bundle, and main and the
 
   expect(stdout).toBe(`Released ${origin("rev-parse", "v1.0.0")} as v1.0.0 and v1.\n`);
   expect([bundleAt("v1.0.0"), bundleAt("v1")]).toEqual(["code of 1.0.0", "code of 1.0.0"]);
-  expect(origin("diff", "--name-only", "main", "v1")).toBe("dist/action.js\npackage.json");
+  expect(origin("diff", "--name-only", "main", "v1")).toBe("action.yml\ndist/action.js\npackage.json");
+  expect(origin("show", "v1:action.yml")).toBe("runs:\n  main: dist/action.js");
   expect(JSON.parse(origin("show", "v1:package.json"))).toEqual({ name: "a", version: "1.0.0" });
   expect([origin("rev-parse", "main"), origin("rev-parse", "v1^"), git("rev-parse", "HEAD")]).toEqual([
     main,

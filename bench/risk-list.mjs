@@ -5,9 +5,13 @@ import { createHash } from "node:crypto";
 import { parseArgs } from "node:util";
 import { findClone } from "./risk-clones.mjs";
 
-const SINCE = "2019-01-01";
+const SINCE = "2019-01-01T00:00Z";
+const ROUTINE_LINES = 60;
 const ADVISORY = /\bCVE-\d{4}-\d{4,}|\bGHSA(?:-\w{4}){3}|^Merge commit from fork/i;
 const UPDATE = /\b(?:bump|upgrad|updat|deps?\b|dependenc|vendor)/i;
+const RELEASE = /release|version|bump|\d\.\d/i;
+/** Some projects tag whichever commit came last. */
+const NO_RELEASE = /\bdeps\b|dependenc| from \S+ to |\bci\b|^(?:fix|feat)\b/i;
 const BREAKING = /^\w+(?:\([^)]*\))?!:|^BREAKING[ -]CHANGES?:/m;
 const PREFIX = /^(\w+)(?:\([^)]*\))?:/;
 const NOT_ROUTINE = /secur|vulnerab|auth|password|permission|token|xss|csrf|inject|migrat|releas|version|breaking/i;
@@ -20,22 +24,22 @@ const isShipped = (path) => !NOT_SHIPPED.test(path);
 
 /** A commit takes the first class that fits. */
 const CLASSES = {
-  release: ({ tagged, subject }) => tagged && /release|version|bump|\d\.\d/i.test(subject),
+  release: ({ tagged, subject }) => tagged && RELEASE.test(subject) && !NO_RELEASE.test(subject),
   security: ({ subject, message, paths }) =>
     ADVISORY.test(message) && !UPDATE.test(subject) && paths.some((path) => CODE.test(path) && isShipped(path)),
   migration: ({ added }) => added.some((path) => MIGRATIONS.test(path) && isShipped(path) && /\d/.test(path)),
   breaking: ({ message }) => BREAKING.test(message),
   docs: (commit) => ["doc", "docs"].includes(prefixOf(commit)),
   tests: (commit) => ["test", "tests"].includes(prefixOf(commit)),
-  routine: ({ tagged, message, paths, lines }) =>
-    !tagged && paths.length <= 6 && lines <= 60 && !NOT_ROUTINE.test(message) && !ADVISORY.test(message),
+  routine: ({ tagged, message, paths }) =>
+    !tagged && paths.length <= 6 && !NOT_ROUTINE.test(message) && !ADVISORY.test(message),
 };
 
 function commitsOf(clone) {
   const git = (...args) => execFileSync("git", ["--git-dir", clone, ...args], { encoding: "utf8", maxBuffer: 1e9 });
   const tags = git("for-each-ref", "--format=%(objectname) %(*objectname)", "refs/tags/*[0-9].[0-9]*");
   const tagged = new Set(tags.split(/\s+/));
-  const changes = ["--raw", "--numstat", "--no-renames", "--diff-merges=first-parent"];
+  const changes = ["--raw", "--no-renames", "--diff-merges=first-parent"];
   const log = (...which) =>
     git("log", `--since=${SINCE}`, "--format=%x00%H %P%x01%B%x01", ...changes, ...which, "HEAD");
   // A fix made in a private fork arrives as a merge. Other merges would count their commits twice.
@@ -54,18 +58,30 @@ function commitsOf(clone) {
         tagged: tagged.has(id),
         paths: files.map(([, , path]) => path),
         added: files.filter(([, status]) => status === "A").map(([, , path]) => path),
-        lines: [...stat.matchAll(/^(\d+)\t(\d+)\t/gm)].reduce((sum, [, plus, minus]) => sum + +plus + +minus, 0),
+        lines: () => linesOf(git, id),
       };
     })
     .filter(({ parent, paths }) => parent && paths.length > 0);
 }
 
-function draw(commits, count, seed) {
-  return commits
-    .map(({ id }) => [createHash("sha256").update(`${seed} ${id}`).digest("hex"), id])
-    .sort()
-    .slice(0, count)
-    .map(([, id]) => id);
+function linesOf(git, id) {
+  try {
+    const counts = git("diff-tree", "-r", "--numstat", `${id}^`, id).matchAll(/^(\d+)\t(\d+)\t/gm);
+    return [...counts].reduce((sum, [, plus, minus]) => sum + Number(plus) + Number(minus), 0);
+  } catch {
+    // A partial clone lacks the largest files.
+    return Number.POSITIVE_INFINITY;
+  }
+}
+
+/** The same commits every time, in an order that has nothing to do with their content. */
+function draw(commits, count, name) {
+  const keyed = commits.map((commit) => [createHash("sha256").update(`${name} ${commit.id}`).digest("hex"), commit]);
+  const drawn = [];
+  for (const [, { id, lines }] of keyed.sort(([a], [b]) => (a < b ? -1 : 1))) {
+    if (drawn.length < count && (name !== "routine" || lines() <= ROUTINE_LINES)) drawn.push(id);
+  }
+  return drawn;
 }
 
 const { values, positionals } = parseArgs({

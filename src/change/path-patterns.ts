@@ -1,7 +1,7 @@
 // What paths mean by convention, across languages and frameworks.
 
 export const LOCKFILES: readonly RegExp[] = [
-  /\.(?:lock|lockb|lockfile)$|[.-]lock\.(?:json|ya?ml|hcl)$/i,
+  /\.(?:lock|lockb|lockfile)$|[.-]lock\.(?:json|ya?ml|hcl|ignore)$/i,
   /(?:^|\/)(?:go\.(?:work\.)?sum|npm-shrinkwrap\.json|Package\.resolved)$/i,
 ];
 
@@ -19,6 +19,7 @@ export const GENERATED: readonly RegExp[] = [
 
 export const TESTS: readonly RegExp[] = [
   /(?:^|\/)(?:tests?|__tests__|__mocks__|__snapshots__|__fixtures__|testdata|e2e|cypress|(?:unit|integration)[_-]tests?)\//i,
+  /(?:^|\/)(?:mocks|fuzz|fuzzers?|test_?(?:utils?|fixtures|helpers?)|src\/test-\w{1,20})\//i,
   /(?:^|\/)spec\/(?!openapi|swagger)|\.(?:Unit|Integration)?Tests?\/|[a-z]Tests\/|\/(?:android|common|jvm|integration)Test\//,
   /[._-](?:test|spec)\.(?!ya?ml|json|md)\w{1,6}$|[._](?:tests|unittest|test-d|cy|tst)\.\w{1,6}$|\.snap$/i,
   /(?:^|\/)(?:test_[^/]{1,200}\.(?:py|rb|c|cc|cpp)|conftest\.py|tests?\.(?:py|rs|[jt]s))$/,
@@ -39,15 +40,15 @@ export const ASSETS: readonly RegExp[] = [
 export const BUILD_FILES: readonly RegExp[] = [
   /(?:^|\/)(?:(?:[\w-]{1,40}[_-])?(?:requirements|constraints)(?:[\w/.-]{1,40})?|CMakeLists|robots|version|conanfile)\.txt$/i,
   /(?:^|\/)(?:(?:Docker|Container)file(?:\.\w{1,20})?|(?:Make|Gem|Rake|Pod|Pip|Proc|Jenkins|just)file|CODEOWNERS|VERSION)$/i,
-  /(?:^|\/)(?:go\.(?:mod|work)|setup\.py|Package\.swift|mix\.exs)$|\.(?:gemspec|podspec|gradle|gradle\.kts|cmake|sbt)$/,
+  /(?:^|\/)(?:go\.(?:mod|work)|configure\.ac|meson\.build|setup\.py|Package\.swift|mix\.exs)$|\.(?:gemspec|podspec|gradle|gradle\.kts|cmake|sbt)$/,
   /^[\w-]{1,40}\.(?:config|conf)\.[cm]?[jt]s$|(?:^|\/)\.[\w-]{1,40}rc\.[cm]?js$/,
 ];
 
 export const DOCS: readonly RegExp[] = [
-  /\.(?:md|mdx|markdown|rst|adoc|asciidoc|rdoc|txt)$/i,
+  /\.(?:md|mdx|markdown|rst|adoc|asciidoc|rdoc|txt)$|^release-?notes\//i,
   /(?:^|\/)(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS|CHANGELOG|CHANGES|NEWS)(?:-\w{1,20})?$/i,
   // Only at the top: `src/docs/` is the code of a feature called docs.
-  /^(?:(?:packages|crates)\/[^/]+\/)?(?:docs?|documentation|examples?|man|\.github\/ISSUE_TEMPLATE)\//i,
+  /^(?:(?:packages|crates)\/[^/]+\/)?(?:docs?|documentation|examples?|playground|man|\.github\/ISSUE_TEMPLATE)\//i,
 ];
 
 export const CONFIG: readonly RegExp[] = [

@@ -18,6 +18,8 @@ export interface Clue {
   /** The same line, as words. */
   readonly words?: RegExp;
   readonly notLine?: RegExp;
+  /** The name of the function around the line, as words. */
+  readonly scope?: RegExp;
   readonly side?: Line["side"];
   /** Code, unless set. */
   readonly roles?: readonly Line["role"][];
@@ -25,6 +27,8 @@ export interface Clue {
   readonly share?: number;
   /** Only if that side has more such lines than the other: an edited assertion is not a removed one. */
   readonly net?: true;
+  /** Only if the two sides differ in how many such lines they have: a word that survives an edit was not its point. */
+  readonly uneven?: true;
 }
 
 /** A pattern for any of some whole words or phrases, each of which may be a small pattern itself. */
@@ -57,18 +61,25 @@ export function findingOf(reason: string, files: readonly Evidence[]): Finding |
 }
 
 function strength(file: Evidence, clue: Clue): number {
-  const { kinds = ["source"], roles = ["code"], path, pathWords, notPath, line, words, notLine, side } = clue;
+  const { kinds = ["source"], roles = ["code"], path, pathWords, notPath, line, words, notLine, scope, side } = clue;
   if (!isKind(file, ...kinds) || (clue.status && file.status !== clue.status)) return 0;
   const fits = (name: string): boolean =>
     (path?.test(name) ?? true) && (pathWords?.test(wordsOf(name)) ?? true) && !notPath?.test(name);
   if (!file.names.some(fits)) return 0;
-  if (!line && !words) return isKind(file, "source") && !changesCode(file) ? 0 : 1 + file.additions + file.deletions;
+  if (!line && !words && !scope)
+    return isKind(file, "source") && !changesCode(file) ? 0 : 1 + file.additions + file.deletions;
 
   const read = file.lines.filter(({ role }) => roles.includes(role));
   const matches = read.filter(
-    (it) => (words?.test(it.words) ?? true) && (line?.test(it.text) ?? true) && !notLine?.test(it.text),
+    (it) =>
+      (words?.test(it.words) ?? true) &&
+      (line?.test(it.text) ?? true) &&
+      !notLine?.test(it.text) &&
+      (scope?.test(it.scope) ?? true),
   );
   const hits = side ? matches.filter((it) => it.side === side).length : matches.length;
-  if (clue.net) return hits - (matches.length - hits);
-  return hits >= (clue.share ?? 0) * read.length ? hits : 0;
+  if (clue.net && 2 * hits <= matches.length) return 0;
+  if (clue.uneven && 2 * matches.filter((it) => it.side === "added").length === matches.length) return 0;
+  if (hits < (clue.share ?? 0) * read.length) return 0;
+  return clue.net ? 2 * hits - matches.length : hits;
 }

@@ -1,5 +1,6 @@
-import { type ChangedFile, type Hunk, pathsOf } from "../change/change.ts";
+import { type ChangedFile, type DiffLine, type Hunk, pathsOf } from "../change/change.ts";
 import { type FileKind, fileKind } from "../change/file-kind.ts";
+import { type Role, rolesOf } from "./line-roles.ts";
 
 /** Longer lines are read in overlapping pieces, so that no pattern can take more than linear time on a hostile one. */
 const PIECE = 400;
@@ -8,18 +9,19 @@ const OVERLAP = 100;
 /** Files of these kinds are judged by their paths alone. */
 const UNREAD: readonly FileKind[] = ["lockfile", "generated", "vendored", "translation", "asset", "data"];
 
-// `#[attribute]`, `#include`, `#private` and `*pointer` are code.
-const COMMENT = /^(?:\/\/|\/\*(?!.*\*\/ ?\S)|\*(?:\s|\/|$)|#(?:\s|#|$)|--\s|<!--|"""|\{#)/;
-const IMPORT =
-  /^(?:import\b|from \S+ import\b|use [\w\\:]+|using [\w.]+;|#include\b|require(?:_relative)? ["']|\} from ["']|(?!return |case )(?:\w+ )?"[\w.-]+\/[\w./-]+"$|(?:const|let|var) [^=]+= require\([^)]*\);?$)/;
+/** The name of a function, where a line begins one. */
+const DECLARED =
+  /^(?:[\w<>[\],*:()]+ ){0,5}?(?:(?:def|fn|fun|func|function) (?:\([^)]*\) |self\.)?|(?<=^(?:public|private|protected|static|async) .*)\*?)(\w+)(?: ?[(<]|\??$)/;
 const STRING = /"[^"]*"|'[^']*'/g;
 
 export interface Line {
   readonly side: "added" | "removed";
-  readonly role: "code" | "comment" | "import";
+  readonly role: Role;
   /** Without its indentation. */
   readonly text: string;
   readonly words: string;
+  /** The name of the function that it is in, as words, as far as the diff shows it. */
+  readonly scope: string;
 }
 
 /** A changed file, prepared once for all signals. */
@@ -35,7 +37,12 @@ export function evidenceOf(file: ChangedFile): Evidence {
   const kinds = names.map(fileKind);
   const isRead = kinds.some((kind) => !UNREAD.includes(kind));
   const hunks = isRead ? (file.hunks ?? []) : [];
-  return { ...file, names, kinds, lines: hunks.flatMap((hunk) => changedLines(hunk, kinds.includes("test"))) };
+  return {
+    ...file,
+    names,
+    kinds,
+    lines: hunks.flatMap((hunk) => changedLines(hunk, file.path, kinds.includes("test"))),
+  };
 }
 
 export function isKind(file: Evidence, ...kinds: readonly FileKind[]): boolean {
@@ -61,28 +68,47 @@ export function piecesOf(text: string): string[] {
   return Array.from({ length: count }, (_, index) => index * (PIECE - OVERLAP)).map((at) => text.slice(at, at + PIECE));
 }
 
-function changedLines({ lines }: Hunk, isTest: boolean): Line[] {
-  const without = (side: Line["side"]): string =>
-    lines.flatMap(({ kind, text }) => (kind === side ? [] : text.trimEnd() || [])).join("\n");
-  // Only line endings, trailing spaces or blank lines differ.
-  if (without("added") === without("removed")) return [];
+function changedLines({ section, lines }: Hunk, path: string, isTest: boolean): Line[] {
+  const [before, after] = [
+    lines.filter(({ kind }) => kind !== "added"),
+    lines.filter(({ kind }) => kind !== "removed"),
+  ];
+  if (differOnlyInSpace(before, after)) return [];
 
-  return lines.flatMap(({ kind: side, text }) => {
-    if (side === "context" || text.trim() === "") return [];
-    const pieces = piecesOf(text.trim());
-    const role = roleOf(pieces[0] ?? "");
+  const rolesIn = (version: readonly DiffLine[]) =>
+    rolesOf(
+      version.map(({ text }) => text.trim()),
+      path,
+    ).values();
+  const [oldRoles, newRoles] = [rolesIn(before), rolesIn(after)];
+  const changed: Line[] = [];
+  let scope = wordsOf(DECLARED.exec(section.slice(0, PIECE))?.[1] ?? "");
+  for (const { kind: side, text: indented } of lines) {
+    const oldRole = side === "added" ? undefined : oldRoles.next().value;
+    const role = (side === "removed" ? oldRole : newRoles.next().value) ?? "code";
+    const whole = indented.trim();
+    const declared = role === "code" ? DECLARED.exec(whole.slice(0, PIECE))?.[1] : undefined;
+    if (declared) scope = wordsOf(declared);
+    if (side === "context" || whole === "") continue;
     // A message or help text that speaks of passwords does not handle them. A test's title, though, says what it tests.
-    const code = (piece: string): string =>
-      role === "code" && !isTest ? piece.replace(STRING, unlessSentence) : piece;
-    return pieces.map((piece) => ({ side, role, text: piece, words: wordsOf(code(piece)) }));
-  });
+    const code = role === "code" && !isTest ? whole.replace(STRING, unlessSentence) : whole;
+    if (whole.length <= PIECE) changed.push({ side, role, scope, text: whole, words: wordsOf(code) });
+    else {
+      const codes = piecesOf(code);
+      for (const [at, text] of piecesOf(whole).entries())
+        changed.push({ side, role, scope, text, words: wordsOf(codes[at] ?? "") });
+    }
+  }
+  return changed;
 }
 
+/** Line endings, trailing spaces or blank lines. */
+function differOnlyInSpace(before: readonly DiffLine[], after: readonly DiffLine[]): boolean {
+  const [old, current] = [before, after].map((lines) => lines.map(({ text }) => text.trimEnd()).filter(Boolean));
+  return old?.length === current?.length && (old ?? []).every((text, index) => text === current?.[index]);
+}
+
+/** Blanked, not cut, so that the pieces of a long line keep their places. */
 function unlessSentence(literal: string): string {
-  return literal.split(" ").length > 5 && !/[$#]\{/.test(literal) ? "" : literal;
-}
-
-function roleOf(text: string): Line["role"] {
-  if (COMMENT.test(text)) return "comment";
-  return IMPORT.test(text) ? "import" : "code";
+  return literal.split(" ", 6).length > 5 && !/[$#]\{/.test(literal) ? " ".repeat(literal.length) : literal;
 }

@@ -1,10 +1,10 @@
-import { type Clue, findClues, findingOf, findWitnessed } from "../clues.ts";
-import { type Evidence, isKind } from "../evidence.ts";
-import type { Finding, SignalRule } from "../signal-rule.ts";
-import { CHANGELOG } from "../vocabulary/changelog.ts";
+import { type Clue, findClues, findWitnessed } from "../clues.ts";
+import { findChangedExports } from "../exports.ts";
+import type { SignalRule } from "../signal-rule.ts";
+import { RELEASE_NOTES } from "../vocabulary/changelog.ts";
 
 const DEPRECATION =
-  /@[Dd]eprecated\b|#\[deprecated|\[Obsolete|^\/\/ Deprecated:|DeprecationWarning\b|\bRemovedIn\w+Warning|\b(?:log|emit|warn)_?[dD]eprecat|\bdeprecate\(/;
+  /@[Dd]eprecated\b|#\[deprecated|\[Obsolete|^\/\/ Deprecated:|DeprecationWarning\b|\bRemovedIn\w+Warning|\b(?:log|emit|warn)_?[dD]eprecat|\bdeprecate\(|\btrigger_deprecation\(|E_USER_DEPRECATED|\b(?:[Ii]s|[Aa]re|been|[Nn]ow) deprecated\b/;
 
 const CLUES: readonly Clue[] = [
   {
@@ -44,34 +44,38 @@ const CLUES: readonly Clue[] = [
     path: /^(?:(?:packages|crates)\/[^/]+\/)?(?:(?:src|lib)\/)?(?:index\.[cm]?[jt]s|lib\.rs|[^/]+\/__init__\.py)$/,
     line: /^(?:export |module\.exports|pub (?:use|mod|fn) |__all__)/,
   },
+  {
+    reason: "changes a default",
+    side: "removed",
+    line: /^default: (?:true|false|\d|["'])|^(?:const |static |final |pub )*DEFAULT_\w+.{0,30} = /,
+    share: 0.05,
+  },
   { reason: "deprecates an API", side: "added", net: true, roles: ["code", "comment"], line: DEPRECATION },
   { reason: "removes something deprecated", side: "removed", net: true, roles: ["code", "comment"], line: DEPRECATION },
 ];
 
-const ANNOUNCEMENT: Clue = {
-  reason: "comes with a breaking change in the changelog",
-  kinds: ["docs"],
-  path: CHANGELOG,
-  side: "added",
-  net: true,
-  roles: ["code", "comment"],
-  line: /\bBREAKING\b|\b[Bb]reaking(?: [Cc]hange|[:*])|^["'][\w@/-]+["']: major$/,
-};
+const NEW_NOTE = { kinds: ["docs"], side: "added", roles: ["code", "comment"] } as const;
 
-/** A declaration that other packages can call; the first group is its name. */
-const DECLARATIONS: readonly (readonly [RegExp, RegExp])[] = [
-  [/\.[cm]?[jt]s$/, /^export (?:default )?(?:async )?(?:function|class|const|enum) (\w+)/],
-  [/\.go$/, /^(?:func (?:\([^)]*\) )?|type )([A-Z]\w*)/],
-  [/\.rs$/, /^pub (?:async )?(?:fn|struct|enum|trait) (\w+)/],
-  [/\.(?:java|cs|kt|swift|php)$/, /^public (?:[\w<>[\]?,.@]+ ){1,8}(\w+) ?\(/],
+const ANNOUNCEMENTS: readonly Clue[] = [
+  {
+    ...NEW_NOTE,
+    reason: "comes with a breaking change in the changelog",
+    path: RELEASE_NOTES,
+    net: true,
+    line: /\bBREAKING\b|\b[Bb]reaking(?: [Cc]hange|[:*])|^["'][\w@/-]+["']: major$|\b[Bb]ackwards?.incompatible|\b(?:[Dd]rop|[Rr]emove)\w* support\b/,
+  },
+  {
+    ...NEW_NOTE,
+    reason: "comes with a note on how to upgrade",
+    path: /(?:^|\/)(?:[\w-]{0,20}(?:upgrad(?:e|ing)|migration[_-](?:guide|v?\d)|migrating|deprecations|breaking)[\w.-]{0,30}|guides?\/migration)\.(?:mdx?|rst|adoc|txt)$/i,
+    line: /\w/,
+  },
 ];
-/** Code that is exported only to the rest of its own application. */
-const PRIVATE = /(?:^|\/)(?:internal|private|apps?|web|frontend|client|server|components|cmd|scripts?)\//i;
 
 export const publicApi: SignalRule = {
   recipe: "team",
   points: 10,
-  find: (files) => findClues(files, CLUES) ?? findWitnessed(files, [ANNOUNCEMENT]) ?? findRemovals(files),
+  find: (files) => findClues(files, CLUES) ?? findWitnessed(files, ANNOUNCEMENTS) ?? findChangedExports(files),
   wording: {
     reason: "is described as a breaking or public API change",
     states:
@@ -81,18 +85,3 @@ export const publicApi: SignalRule = {
     footer: /^BREAKING[ -]CHANGE: (?!(?:[nN]one|[nN]o|[nN]\/[aA])\.?$)/,
   },
 };
-
-/** A name that turns up again anywhere in the change was moved or edited, not removed. */
-function findRemovals(files: readonly Evidence[]): Finding | undefined {
-  const source = files.filter((file) => isKind(file, "source"));
-  const kept = new Set(source.flatMap((file) => declared(file, "added")));
-  const removing = source.filter(
-    (file) => !PRIVATE.test(file.path) && declared(file, "removed").some((name) => !kept.has(name)),
-  );
-  return findingOf("removes or renames an exported name", removing);
-}
-
-function declared({ path, lines }: Evidence, side: "added" | "removed"): string[] {
-  const pattern = DECLARATIONS.find(([language]) => language.test(path))?.[1];
-  return lines.flatMap((line) => (line.side === side ? (pattern?.exec(line.text)?.[1] ?? []) : []));
-}

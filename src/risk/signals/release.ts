@@ -3,63 +3,23 @@ import { findingOf } from "../clues.ts";
 import { type Evidence, isKind } from "../evidence.ts";
 import type { SignalRule } from "../signal-rule.ts";
 import { CHANGELOG } from "../vocabulary/changelog.ts";
-
-interface VersionField {
-  readonly path: RegExp;
-  /** The line, with its indentation, up to and including the version, which is its first group. */
-  readonly line: RegExp;
-  /** Lines that open a section, and the sections in which a version is a dependency's. */
-  readonly sections?: { readonly opens: RegExp; readonly foreign: RegExp };
-}
-
-const VERSION = /["'(]?v?(\d{1,9}(?:\.\d[\w.+-]{0,60}|, ?\d[^)]{0,60}))/.source;
-const field = (start: RegExp): RegExp => new RegExp(start.source + VERSION, start.flags);
-
-/** Where a project states its own version. */
-const VERSION_FIELDS: readonly VersionField[] = [
-  { path: /(?:^|\/)(?:package|composer|lerna|deno|jsr|manifest)\.json$/, line: field(/^(?:\t| {0,4})"version": ?/) },
-  {
-    path: /(?:^|\/)(?:Cargo|pyproject)\.toml$/,
-    line: field(/^version ?= ?/),
-    sections: { opens: /^\[/, foreign: /dependencies/ },
-  },
-  {
-    path: /(?:^|\/)pom\.xml$/,
-    line: field(/^(?:\t| {0,4})<version>/),
-    sections: { opens: /<\/?(?:parent|dependency|plugin)>/, foreign: /<(?:parent|dependency|plugin)>/ },
-  },
-  { path: /\.(?:\w{2}proj|props)$/, line: field(/^\s{0,4}<(?:Version|VersionPrefix)>/) },
-  { path: /(?:^|\/)(?:Chart|pubspec)\.yaml$|\.cabal$/, line: field(/^version: {0,20}/) },
-  { path: /\.(?:gradle(?:\.kts)?|sbt)$|gradle\.properties$/, line: field(/^(?:version|\s{0,12}versionName) ?:?=? ?/) },
-  {
-    path: /(?:^|\/)(?:setup\.(?:py|cfg)|mix\.exs)$|\.(?:gem|pod)spec$/,
-    line: field(/^\s{0,8}(?:\w{1,9}\.|@)?version {0,20}[=:]? ?/),
-  },
-  { path: /(?:^|\/)CMakeLists\.txt$/, line: field(/^project\(\w{1,60} VERSION /) },
-  { path: /(?:^|\/)\.release-please-manifest\.json$/, line: field(/^\s{0,4}"[^"]{1,200}": ?/) },
-  { path: /\.pbxproj$/, line: field(/MARKETING_VERSION = /) },
-  { path: /(?:^|\/)version(?:\.txt)?$/i, line: field(/^/) },
-  {
-    path: /\.(?:py|rb|go|rs|php|java|kt|cs|swift|[cm]?[jt]s)$/,
-    line: field(
-      /^\s{0,4}(?:(?:export|pub|public|static|final|const|var|let|String) ){0,4}(?:__version__|VERSION|Version|RELEASE)(?:: &?\w{1,9})? ?= ?/,
-    ),
-  },
-  { path: /(?:^|\/)_?version\.\w{1,4}$/i, line: field(/^[\w\s#]{0,60}version(?: ?= ?| )/i) },
-];
+import { VERSION_FIELDS, type VersionField } from "../vocabulary/version-fields.ts";
 
 /** A version like this opens the next round of work, and ships nothing. */
 const NEXT_CYCLE = /[.-](?:snapshot|dev\d*)$/i;
 
-const UNRELEASED = /^(?:#{1,3} )?(?:\[?v?\d[\w.\]-]{0,30} [-( ]{0,3})?\[?unreleased\b/i;
-const VERSION_HEADING = /^(?:#{1,3} )?(?:Version |Release )?\[?v?\d{1,4}\.\d/;
+const UNRELEASED = /\b(?:unreleased|not yet released|in development|upcoming|tb[ad])\b|\bxx\b|\?\?/i;
+const UNRELEASED_HEADING = /^(?:#{1,3} )?(?:\[?v?\d[\w.\]-]{0,30} [-( ]{0,3})?\[?unreleased\b/i;
+const VERSION_HEADING = /^(?:[#=]{1,3} )?(?:Version |Release )?\[?v?\d{1,4}\.\d/;
+const DATE = /\b20\d\d[-/.]\d\d?[-/.]\d|\d[-/.,] ?20\d\d\b|[a-z]{3} 20\d\d\b/;
 
 export const release: SignalRule = {
   recipe: "full",
   points: 10,
   find: (files) =>
     findingOf("changes the project's version", files.filter(bumpsVersion)) ??
-    findingOf("gives the unreleased changes a version", files.filter(closesChangelog)),
+    findingOf("gives the unreleased changes a version", files.filter(closesChangelog)) ??
+    findingOf("announces a new version", files.filter(headsChangelog)),
   wording: {
     reason: "is described as a release",
     states:
@@ -95,5 +55,24 @@ function closesChangelog({ path, lines }: Evidence): boolean {
   if (!CHANGELOG.test(path)) return false;
   const has = (side: string, pattern: RegExp): boolean =>
     lines.some((line) => line.side === side && pattern.test(line.text));
-  return has("removed", UNRELEASED) && !has("added", UNRELEASED) && has("added", VERSION_HEADING);
+  const dated = lines.some(({ side, text }) => side === "added" && VERSION_HEADING.test(text) && DATE.test(text));
+  const wasOpen = lines.some(
+    ({ side, text }) => side === "removed" && VERSION_HEADING.test(text) && UNRELEASED.test(text),
+  );
+  if (wasOpen && dated) return true;
+  return has("removed", UNRELEASED_HEADING) && !has("added", UNRELEASED_HEADING) && has("added", VERSION_HEADING);
+}
+
+/** A dated heading above all others. Notes on an old release go below a newer one. */
+function headsChangelog({ path, status, hunks }: Evidence): boolean {
+  if (!CHANGELOG.test(path) || status !== "modified") return false;
+  const lines = hunks?.[0]?.lines ?? [];
+  const headings = lines.filter(({ text }) => VERSION_HEADING.test(text) && !UNRELEASED.test(text));
+  const [first] = headings;
+  return (
+    first?.kind === "added" &&
+    DATE.test(first.text) &&
+    lines.some(({ kind }) => kind === "context") &&
+    !headings.some(({ kind }) => kind === "removed")
+  );
 }

@@ -1,42 +1,20 @@
-import { anyOf, type Clue, findClues, findWitnessed } from "../clues.ts";
-import type { SignalRule } from "../signal-rule.ts";
-import { CHANGELOG } from "../vocabulary/changelog.ts";
+import { anyOf, findClues, findWitnessed } from "../clues.ts";
+import { type Evidence, isKind } from "../evidence.ts";
+import type { Finding, SignalRule } from "../signal-rule.ts";
 import { CONTROL_CLUES, CONTROL_PATH_CLUES } from "../vocabulary/security-controls.ts";
+import { FIX_CLUES } from "../vocabulary/security-fixes.ts";
 import { ATTACKS, FLAW_CLUES, INPUT_CLUES } from "../vocabulary/security-flaws.ts";
+import { FIX_WITNESSES, WITNESSES } from "../vocabulary/security-witnesses.ts";
 
 const CLUES = [...FLAW_CLUES, ...CONTROL_CLUES, ...CONTROL_PATH_CLUES, ...INPUT_CLUES];
 
-/** A fix often looks like any other bug fix, and only its test or release note says what it prevents. */
-const WITNESSES: readonly Clue[] = [
-  {
-    reason: "comes with a new security test",
-    kinds: ["test"],
-    pathWords: anyOf("vulnerabilit(?:y|ies)|security|cve|xss"),
-    side: "added",
-    net: true,
-    line: /\w/,
-  },
-  {
-    reason: "comes with a test against an attack",
-    kinds: ["test"],
-    side: "added",
-    roles: ["code", "comment"],
-    words: ATTACKS,
-  },
-  {
-    reason: "comes with a security note in the changelog",
-    kinds: ["docs"],
-    path: CHANGELOG,
-    side: "added",
-    roles: ["code", "comment"],
-    words: ATTACKS,
-  },
-];
+/** Most security fixes change fewer lines of code than this. */
+const SMALL = 100;
 
 export const security: SignalRule = {
   recipe: "full",
   points: 20,
-  find: (files) => findClues(files, CLUES) ?? findWitnessed(files, WITNESSES),
+  find: (files) => findClues(files, CLUES) ?? findWitnessed(files, WITNESSES) ?? findFix(files),
   wording: {
     reason: "is described as a security change",
     states: new RegExp(
@@ -51,3 +29,10 @@ export const security: SignalRule = {
     ),
   },
 };
+
+function findFix(files: readonly Evidence[]): Finding | undefined {
+  const source = files.filter((file) => isKind(file, "source"));
+  const lines = source.reduce((sum, file) => sum + file.lines.filter(({ role }) => role === "code").length, 0);
+  if (lines === 0 || lines > SMALL) return undefined;
+  return findClues(files, FIX_CLUES) ?? findWitnessed(files, FIX_WITNESSES);
+}

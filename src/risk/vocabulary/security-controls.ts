@@ -5,8 +5,10 @@ import { anyOf, type Clue } from "../clues.ts";
 
 /** These show a control's state; they do not enforce it. */
 const PRESENTATION = /\.(?:css|s[ac]ss|less|html?|erb|hbs|twig|blade\.php)$|\.d\.ts$/;
-const CLIENT = new RegExp(`${PRESENTATION.source}|\\.(?:[jt]sx|vue|svelte)$`);
-const CONDITION =
+export const CLIENT = new RegExp(
+  `${PRESENTATION.source}|\\.(?:[jt]sx|vue|svelte)$|^(?:ui|frontend|app/assets|resources/js)/.*\\.[jt]s$`,
+);
+export const CONDITION =
   /^(?:\} ?)?(?:else ?)?(?:if|elif|elsif|unless|guard|return|raise|throw|assert|before_action)\b|^(?:@|#?\[|&&|\|\||and |or )| (?:if|unless) |->check|^(?:await )?(?:\w+\.)?(?:check|require|ensure|authori[sz]e|verify)/;
 
 /** What to call the control, words for its code, and how much of a file's change they must be. */
@@ -29,6 +31,7 @@ const CONTROLS: readonly Clue[] = [
     reason: "changes cryptography",
     words: anyOf(
       "create (?:de)?cipheriv|hmac\\w*|aes ?(?:128|256|gcm|cbc|ecb|new)|chacha20\\w*|cipher (?:get instance|suites?|new)|crypto subtle",
+      "tls ?v1|ssl ?v[23]|version tls1\\d",
       "timing safe equal|constant time (?:compare|eq\\w*)|secure compare|compare digest|hash equals|fixed time equals",
     ),
   },
@@ -60,6 +63,7 @@ const CONTROLS: readonly Clue[] = [
       "session (?:cookie|expir\\w+|regenerate)",
     ),
     share: 0.2,
+    uneven: true,
   },
   {
     reason: "changes access control",
@@ -68,9 +72,22 @@ const CONTROLS: readonly Clue[] = [
       "permissions?|acls?|rbac|privileges?|access control|protected fields|row level security|(?:create|alter|drop) policy",
     ),
     share: 0.25,
+    uneven: true,
   },
-  { reason: "changes cryptography", notPath: CLIENT, words: anyOf("(?:en|de)crypt\\w*|ciphertext|x509"), share: 0.1 },
-  { reason: "changes CORS or CSRF handling", words: anyOf("cors|[cx]srf"), notPath: PRESENTATION, share: 0.1 },
+  {
+    reason: "changes cryptography",
+    notPath: CLIENT,
+    words: anyOf("(?:en|de)crypt\\w*|ciphertext|x509"),
+    share: 0.1,
+    uneven: true,
+  },
+  {
+    reason: "changes CORS or CSRF handling",
+    words: anyOf("cors|[cx]srf"),
+    notPath: PRESENTATION,
+    share: 0.1,
+    uneven: true,
+  },
   {
     reason: "changes database privileges",
     line: /\b(?:GRANT|REVOKE) (?:ALL|SELECT|INSERT|UPDATE|DELETE|EXECUTE|USAGE)\b|SECURITY DEFINER|ROW LEVEL SECURITY/,

@@ -8,13 +8,13 @@ export const ATTACKS = anyOf(
   "(?:sql|nosql|command|shell|code|header|html|log|crlf|template|script) injection|prototype (?:pollution|poisoning)",
   "(?:path|(?:fix|prevent|block|allow)\\w* (?:a )?directory) traversal|open redirects?|privilege escalation|session fixation|account takeover|zip (?:slip|bomb)",
   "auth\\w* bypass|catastrophic backtracking|(?:buffer|heap) over(?:flow|read|run)|use.after.free|double.free",
-  "remote code execution|information disclosure",
+  "remote code execution|information disclosure|out.of.bounds (?:read|write)|response splitting|decompression bomb|billion laughs",
 );
 
 const JS = /\.(?:[cm]?[jt]sx?|vue|svelte)$/;
 /** Developers' own tools run commands and build paths all day, on input that they trust. */
-const TOOLING =
-  /(?:^|\/)(?:scripts?|tools?|tooling|bin|build|ci|dev|bench(?:marks?)?|hack)\/|(?:^|\/)(?:gulpfile\.js|build\.rs)$/i;
+export const TOOLING =
+  /(?:^|\/)(?:scripts?|tools?|tooling|bin|build|ci|dev|bench(?:marks?)?|hack)\/|(?:^|\/)(?:gulpfile\.js|build\.rs)$|^\.github\//i;
 
 const SQL = /\b(?:SELECT|INSERT|UPDATE|DELETE|WHERE|ORDER(?= BY)|(?:select|delete)(?= .{0,100}\bfrom ))\b/;
 const SQL_VALUE = /(?:[=<>]|LIKE|like|IN \(|VALUES ?\(|BY) ?['"]?%?/;
@@ -71,6 +71,7 @@ export const FLAW_CLUES: readonly Clue[] = [
   {
     reason: "changes what reaches a page unescaped",
     line: /dangerouslySetInnerHTML|\.(?:inner|outer)HTML ?\+?=(?!=| ?(?:''|""))|insertAdjacentHTML|document\.write\(|\bv-html\b|\{@html |bypassSecurityTrust|\bmark_safe\(|\| ?(?:safe|raw)\b ?(?:\}\}|\|)|autoescape (?:off|false)|\.html_safe\b|<%= ?raw\b|\{!! |template\.HTML\(|Html\.Raw\(|th:utext/,
+    notLine: /^\{!! (?:csrf|method)_field\(/,
     share: 0.05,
   },
   {
@@ -97,8 +98,8 @@ export const FLAW_CLUES: readonly Clue[] = [
   { reason: "adds a comment about an attack", side: "added", net: true, roles: ["comment"], words: ATTACKS },
 ];
 
-const REGEX_START = /(?:[=(,~] ?\/|%r\{|\br["']|(?:[cC]ompile|Regex(?:::new)?|preg_\w+)\()(?![ *])/;
-const REPEAT = /(?:\\[swdSW]|\]|\.)[*+]/;
+export const REGEX_START = /(?:[=(,~] ?\/|%r\{|\br["']|(?:[cC]ompile|Regex(?:::new)?|preg_\w+)\()(?![ *])/;
+export const REPEAT = /(?:\\[swdSW]|\]|\.)[*+]/;
 const INPUT = anyOf("parsers?|requests?|headers?|multipart|cookies?|query|url|uri|content type|mime|media type|https?");
 
 /** Code that takes apart what strangers send. Most flaws there are fixed by a limit, an escape or a stricter pattern. */
@@ -111,6 +112,7 @@ export const INPUT_CLUES: readonly Clue[] = [
       "(?:html|conditional|shell) escape|htmlspecialchars|escapeshell\\w+|strip tags|shlex quote|quote ident\\w*",
     ),
     share: 0.05,
+    uneven: true,
   },
   {
     reason: "changes how control characters are filtered",
@@ -131,6 +133,7 @@ export const INPUT_CLUES: readonly Clue[] = [
       "max (?:body|payload|upload|header|request|content|nesting) (?:size|length|bytes|depth)|max bytes reader",
     ),
     share: 0.05,
+    uneven: true,
   },
   {
     reason: "changes a pattern that parses outside input",

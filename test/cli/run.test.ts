@@ -154,14 +154,27 @@ describe("failures and stops", () => {
   });
 
   it("kills a hanging agent and its children at the deadline", async () => {
-    const { cli, calls } = project([{ when: {}, child: true, sleep: 600_000 }], {
-      run: { budget: { max_wall_seconds: 5 } },
+    // A role's clock starts with its agent, so a slow machine cannot use the time up before there is one to kill.
+    const recipe = `
+      apiVersion: agent-toolkit.dev/v1alpha1
+      kind: SwarmRecipe
+      metadata: { name: pair }
+      spec:
+        roles: { builder: { persona: implementer, policy: writer } }
+        budget: { per_role: { builder: { max_wall_seconds: 4 } } }`;
+    const { cli, calls } = project([{ when: { wave: "I" }, child: true, sleep: 600_000 }], {
+      files: { ".github/swarm/recipes/pair.yml": recipe },
     });
+    expect((await cli(PAIR)).stderr).toContain("ran out of time and was killed");
+    expect(calls({ wave: "I" })[0].pids.map(isRunning)).toEqual([false, false]);
+  });
+
+  it("stops whatever is at work when the run's time is up", async () => {
+    const { cli } = project([{ when: {}, sleep: 600_000 }], { run: { budget: { max_wall_seconds: 1 } } });
     expect((await cli(PAIR)).json).toMatchObject({
       status: "budget_exhausted",
-      reason: expect.stringContaining("5 sec"),
+      reason: expect.stringContaining("1 sec"),
     });
-    expect(calls()[0].pids.map(isRunning)).toEqual([false, false]);
   });
 
   it("keeps finished work when the budget runs out, and grants a new one on resume", async () => {

@@ -1,9 +1,11 @@
 import type { Change } from "../change/change.ts";
 import type { Config } from "../config/schema.ts";
+import { assessRisk } from "../risk/assess.ts";
 import type { Assessment } from "../risk/risk.ts";
 import { findPersona } from "../roster/find-persona.ts";
 import type { Roster } from "../roster/roster.ts";
 import { readChoices } from "./choices.ts";
+import type { Documents } from "./documents.ts";
 import type { Outcome } from "./memory.ts";
 import { type Confidence, rank } from "./ranking.ts";
 import { type Route, routeOf } from "./route.ts";
@@ -12,14 +14,22 @@ import { resolveSeats, type Seat } from "./seats.ts";
 import { type Domain, type Objective, readTask } from "./task.ts";
 import { teamFor } from "./team.ts";
 
-interface CastInput {
+/** What bears on casting apart from the change itself. None of it touches risk or the gate. */
+export interface Advice {
+  readonly outcomes?: readonly Outcome[];
+  /** What outcomes age against. Without it the newest one stands in, so that the result never depends on the clock. */
+  readonly now?: Date;
+  /** Asked only while the route is undecided. */
+  readonly documents?: Documents;
+  /** What `mid_conversation: explicit_only` derives the route from. */
+  readonly firstCommit?: Change;
+}
+
+interface CastInput extends Advice {
   readonly change: Change;
   readonly assessment: Assessment;
   readonly roster: Roster;
   readonly config: Config;
-  readonly outcomes?: readonly Outcome[];
-  /** What outcomes age against. Without it the newest one stands in, so that the result never depends on the clock. */
-  readonly now?: Date;
 }
 
 export interface Casting {
@@ -48,8 +58,17 @@ export function cast(input: CastInput): Casting {
   const policy = config.persona_router;
   const task = readTask(change, signals);
   const choices = readChoices(change.labels, roster, policy);
-  const ranking = rank(task, choices.allowed, historyOf(input));
-  const route = routeOf({ task, ranking, choices, policy });
+  const history = historyOf(input);
+  const ranking = rank(task, choices.allowed, history);
+  const first = policy.mid_conversation === "explicit_only" ? input.firstCommit : undefined;
+  const routed = first ? readTask(first, assessRisk(first, config).risk.signals) : task;
+  const route = routeOf({
+    task: routed,
+    ranking: first ? rank(routed, choices.allowed, history) : ranking,
+    choices,
+    policy,
+    documents: input.documents ?? (() => new Map()),
+  });
   const { members, mandatory } = teamFor(task, ranking, route.persona);
   const override = choices.labelled.length > 0 || choices.pinned ? route.persona : null;
   return {

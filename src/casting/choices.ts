@@ -1,7 +1,7 @@
 import { normalizeLabel } from "../config/labels.ts";
 import type { Config } from "../config/schema.ts";
-import { nearest } from "../input/nearest.ts";
-import { findPersona, personaKey } from "../roster/find-persona.ts";
+import { describeProblem } from "../input/input-error.ts";
+import { findPersona, lookalike, personaKey } from "../roster/find-persona.ts";
 import type { Persona } from "../roster/persona.ts";
 import type { Roster } from "../roster/roster.ts";
 
@@ -16,6 +16,8 @@ export interface Choices {
   readonly pinned: Persona | undefined;
   /** A persona that was asked for, but whose file is broken. */
   readonly unavailable: string | undefined;
+  /** Why nobody can be routed to, such as an invalid catalog. */
+  readonly fault: string | undefined;
   /** Each choice that could not be followed, and why. */
   readonly notes: readonly string[];
 }
@@ -27,9 +29,11 @@ export function readChoices(labels: readonly string[], roster: Roster, policy: C
 
   const resolve = (name: string, source: string): Persona[] => {
     const persona = findPersona(roster.personas, name);
-    if (!persona && !isBroken(name)) {
-      const guess = nearest(personaKey(name), [...roster.personas.keys()]);
-      notes.push(`${source} names no known persona. Did you mean \`${guess}\`?`);
+    // A catalog that could not be read may well hold it.
+    if (!persona && !isBroken(name) && !roster.routingFault) {
+      const guess = lookalike(roster.personas, name);
+      const advice = guess ? `Did you mean \`${guess.id}\`?` : "`swarmgate validate --json` lists them.";
+      notes.push(`${source} names no known persona. ${advice}`);
     }
     return persona ? [persona] : [];
   };
@@ -60,6 +64,7 @@ export function readChoices(labels: readonly string[], roster: Roster, policy: C
     labelledNone,
     pinned: pins.flatMap((name) => choose(name, `\`pin: ${name}\``))[0],
     unavailable: [...wanted, ...(labelled.length > 0 ? [] : pins)].find(isBroken),
+    fault: roster.routingFault && describeProblem(roster.routingFault).replace(/\.$/, ""),
     notes,
   };
 }

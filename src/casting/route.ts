@@ -1,6 +1,8 @@
 import type { Config } from "../config/schema.ts";
 import type { Persona } from "../roster/persona.ts";
 import type { Choices } from "./choices.ts";
+import type { Documents } from "./documents.ts";
+import { appointed, type Finding, memory, projectDocuments, signals } from "./evidence.ts";
 import { type Claim, claimsOf, contenders, lensFor } from "./ownership.ts";
 import type { Ranking } from "./ranking.ts";
 import type { Task } from "./task.ts";
@@ -23,10 +25,12 @@ interface RouteInput {
   readonly ranking: Ranking;
   readonly choices: Choices;
   readonly policy: Config["persona_router"];
+  readonly documents: Documents;
 }
 
 /** The steps are in order of precedence. Forbidden personas are already gone from the ranking and the choices. */
-export function routeOf({ task, ranking, choices, policy }: RouteInput): Route {
+export function routeOf(input: RouteInput): Route {
+  const { task, ranking, choices, policy, documents } = input;
   const claims = claimsOf(task, ranking.scores);
   const chosen = (persona: Persona, reason: string, lens?: Persona): Route => ({
     status: "chosen",
@@ -37,6 +41,7 @@ export function routeOf({ task, ranking, choices, policy }: RouteInput): Route {
   });
 
   if (choices.labelledNone) return nobody("none", "the label asks for no persona");
+  if (choices.fault) return nobody("unavailable", choices.fault);
   const [lead, second] = claims.map(({ persona }) => persona).filter((persona) => choices.labelled.includes(persona));
   if (lead)
     return chosen(
@@ -57,12 +62,31 @@ export function routeOf({ task, ranking, choices, policy }: RouteInput): Route {
   const owners = contenders(claims);
   const [owner] = owners;
   if (!owner) {
-    const offered = policy.no_match === "ask" ? ranking.scores.map(({ persona }) => persona) : [];
+    const found = appointed(documents, task, claims);
+    if (found) return chosen(found.claim.persona, found.because);
+    const offered = policy.no_match === "ask" ? ranking.shortlist.map(({ persona }) => persona) : [];
     return nobody("no_match", "no specialism owns the main deliverable", offered);
   }
-  if (owners.length === 1 || policy.ambiguity === "best_match") return chosen(owner.persona, reasonFor(owner));
+  if (owners.length === 1) return chosen(owner.persona, reasonFor(owner));
+
+  const found = breakTie(owners, input);
+  if (found) return chosen(found.claim.persona, `${reasonFor(found.claim)}, and ${found.because}`);
+  if (policy.ambiguity === "best_match") return chosen(owner.persona, reasonFor(owner));
   const offered = policy.ambiguity === "ask" ? owners.map(({ persona }) => persona) : [];
   return nobody("ambiguous", "several specialisms have an equal claim to the main deliverable", offered);
+}
+
+/** Memory is at hand and documents cost a request. `best_match` must choose, so it takes any edge in ownership first. */
+function breakTie(owners: readonly Claim[], { task, policy, documents }: RouteInput): Finding | undefined {
+  const project = projectDocuments(documents, task);
+  const mustChoose = policy.ambiguity === "best_match";
+  const tied = mustChoose ? owners.filter(({ strength }) => strength === owners[0]?.strength) : owners;
+  if (tied.length === 1) return undefined;
+  for (const witness of mustChoose ? [project, memory] : [memory, project, signals]) {
+    const found = witness(tied);
+    if (found) return found;
+  }
+  return undefined;
 }
 
 function nobody(status: Route["status"], reason: string, offered: readonly Persona[] = []): Route {

@@ -12,6 +12,14 @@ const PURPOSE: Readonly<Record<Duty, string>> = {
   integrate: "checks the whole and hands it to a human",
 };
 
+/** Roles with one duty differ in what they hand on. The first match wins. */
+const PURPOSE_BY_PRODUCT: readonly (readonly [Duty, RegExp, string])[] = [
+  ["check", /refactor/, "simplifies the change, within its diff"],
+  ["check", /\bqa\b/, "tries the change out and adds missing tests"],
+  ["check", /validat/, "holds the result against the acceptance criteria"],
+  ["build", /design/, "finishes the interface"],
+];
+
 /** A role with its persona settled. */
 export interface Seat {
   readonly role: string;
@@ -35,7 +43,7 @@ export function resolveSeats(recipe: Recipe, signals: readonly SignalId[]): Seat
     const variant = role.variants.find(holds);
     const backer = role.backed_by.find(holds);
     const trigger = variant?.when.length ? variant : role;
-    const purpose = PURPOSE[role.duty] + because(trigger);
+    const purpose = purposeOf(role) + because(trigger);
     return {
       role: role.name,
       persona: variant?.persona ?? role.persona,
@@ -46,4 +54,12 @@ export function resolveSeats(recipe: Recipe, signals: readonly SignalId[]): Seat
       why: backer?.when.length ? `${purpose}; backed${because(backer)}` : purpose,
     };
   });
+}
+
+function purposeOf({ duty, produces }: Role): string {
+  const special = PURPOSE_BY_PRODUCT.find(
+    ([its, product]) => its === duty && produces.some((name) => product.test(name)),
+  );
+  if (special) return special[2];
+  return duty === "document" && produces.length > 0 ? `writes the ${produces.join(" and ")}` : PURPOSE[duty];
 }

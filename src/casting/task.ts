@@ -3,9 +3,17 @@ import { stackOf } from "../change/stack.ts";
 import { normalizeLabel } from "../config/labels.ts";
 import type { Signal } from "../risk/risk.ts";
 import { constraintsOf } from "./constraints.ts";
-import { type Deliverable, deliverableOf } from "./deliverable.ts";
+import { type Deliverable, deliverableOf, sampled } from "./deliverable.ts";
 import { ownWords } from "./own-words.ts";
-import { DOMAINS, EXPLORATION_WORDS, FEATURE_WORDS, OBJECTIVES, SIGNAL_CONCEPTS, TASK_TYPES } from "./vocabulary.ts";
+import {
+  DOMAINS,
+  EXPLORATION_WORDS,
+  FEATURE_WORDS,
+  IMPLIED,
+  OBJECTIVES,
+  SIGNAL_CONCEPTS,
+  TASK_TYPES,
+} from "./vocabulary.ts";
 import { type Term, termsOf, Wording } from "./wording.ts";
 
 const MAX_TITLE = 300;
@@ -20,6 +28,8 @@ const PASSING_MENTION =
 /** Nearly every description of a code change says how it was tested, which does not make it testing work. */
 const HOW_IT_WAS_TESTED = /\b(?:test(?:s|ed|ing)?|coverage|fixtures?|e2e|end-to-end)\b/gi;
 
+const CI_DIRECTIVE = /\[(?:skip[ -]ci|ci[ -]skip|no ci)\]/gi;
+
 /** A conventional prefix that rules out a feature, whatever verb follows. */
 const MAINTENANCE_PREFIX = /^(?:build|chore|ci|docs|fix|perf|refactor|revert|style|test)[(:!]/i;
 
@@ -31,6 +41,8 @@ export type TaskType = keyof typeof TASK_TYPES | "general";
 export interface Task {
   /** The title and labels: what its author says it is. */
   readonly headline: Wording;
+  /** The headline and the diff's signals: what the change is plainly about, whatever its body mentions. */
+  readonly evident: Wording;
   /** The headline, the body, and the diff's languages, frameworks and signals. */
   readonly wording: Wording;
   readonly deliverable: Deliverable;
@@ -44,11 +56,12 @@ export interface Task {
   readonly writesCode: boolean;
 }
 
-const CODING_DOMAINS: readonly Domain[] = ["engineering", "design", "testing", "spatial"];
+export const CODING_DOMAINS: readonly string[] = ["engineering", "design", "testing", "spatial"];
 
 const taskTypes = compile(TASK_TYPES);
 const objectives = compile(OBJECTIVES);
 const domains = compile(DOMAINS);
+const implied = compile(IMPLIED);
 const featureWords = termsOf(FEATURE_WORDS);
 const explorationWords = termsOf(EXPLORATION_WORDS);
 
@@ -56,10 +69,14 @@ export function readTask(change: Change, signals: readonly Signal[]): Task {
   const title = change.title.slice(0, MAX_TITLE);
   const body = ownWords(change.body);
   const deliverable = deliverableOf(change.files, signals);
-  const { languages, frameworks } = stackOf(change);
+  const { languages, frameworks } = stackOf({ ...change, files: sampled(change.files) });
 
   const labels = change.labels.filter((label) => !/^(swarm|persona)(:|$)/.test(normalizeLabel(label)));
-  const stated = [title.replace(PASSING_MENTION, ""), ...labels];
+  // Some projects file every version bump under `refactor:`.
+  const said = change.kind === "diff" && !deliverable.hasSource ? title.replace(/^refactor\b/i, "") : title;
+  const stated = [said.replace(CI_DIRECTIVE, "").replace(PASSING_MENTION, ""), ...labels];
+  const named = new Wording(stated);
+  stated.push(...implied.filter(({ terms }) => named.mentions(terms)).map(({ name }) => name));
   const described = body
     .join("\n")
     .slice(0, MAX_SCORED_BODY)
@@ -72,10 +89,12 @@ export function readTask(change: Change, signals: readonly Signal[]): Task {
   const wording = new Wording([...stated, ...described, ...shown, ...languages, ...frameworks]);
   const objective = objectiveOf(headline);
   const work = headline.mentions(explorationWords) ? "exploration" : "delivery";
-  const taskDomains = domainsOf(deliverable, new Wording([...stated, ...shown]), wording);
+  const evident = new Wording([...stated, ...shown]);
+  const taskDomains = domainsOf(deliverable, evident, wording);
   const isTechnical = taskDomains.length === 0 || taskDomains.some((domain) => CODING_DOMAINS.includes(domain));
   return {
     headline,
+    evident,
     wording,
     deliverable,
     signals,
@@ -88,7 +107,7 @@ export function readTask(change: Change, signals: readonly Signal[]): Task {
     writesCode:
       change.kind === "issue"
         ? isTechnical && work === "delivery" && objective !== "review"
-        : deliverable.kind === "code" || deliverable.kind === "tests",
+        : deliverable.hasSource || deliverable.kind === "tests",
   };
 }
 

@@ -5,7 +5,9 @@ export const FILLER = `
   add allow also application bad better break broken bug build case cd change check chore code command condition create
   dark doesn don error fail failure feat feature file fix handle help implement improve issue its just know line logic
   main memory mode need new no not please problem project public remove return second service set so something stuff
-  support system thing tool try type unit update use user when why will without work wrong large real between least browser`
+  support system thing tool try type unit update use user when why will without work wrong large real between least browser
+  address agent anything app based best comment everything expert look machine minor page practice question quick run
+  senior small someone specialist stop task`
   .trim()
   .split(/\s+/);
 
@@ -14,7 +16,7 @@ export const SYNONYMS: Readonly<Record<string, readonly string[]>> = {
   performance: ["scalability", "latency", "throughput", "perf", "slow", "faster", "speed up", "optimize", "optimise"],
   security: ["harden", "exploit", "vulnerability", "vuln", "cve"],
   accessibility: ["a11y", "wcag", "screen reader", "aria"],
-  growth: ["funnel", "conversion", "growth loop"],
+  growth: ["funnel", "conversion", "growth loop", "growth hacking"],
   "code-quality": ["refactor", "cleanup", "clean up", "maintainability"],
   product: ["onboarding", "activation", "retention"],
   authentication: ["auth", "login", "sso", "oidc", "saml", "2fa", "mfa", "webauthn", "passkey"],
@@ -33,6 +35,17 @@ export const SYNONYMS: Readonly<Record<string, readonly string[]>> = {
   css: ["scss", "stylesheet"],
   frontend: ["front end"],
   e2e: ["end to end"],
+  ml: ["machine learning"],
+  // These are no work for a tester.
+  experiment: ["a/b test", "ab test", "split test"],
+  usability: ["usability test"],
+  "competitive-analysis": ["competitor"],
+};
+
+/** Each concept, and the tools that bring it into a title. Unlike a synonym, a tool still counts as itself. */
+export const IMPLIED: Readonly<Record<string, readonly string[]>> = {
+  frontend: ["vue", "angular", "svelte", "next.js", "nextjs", "nuxt"],
+  ml: ["pytorch", "tensorflow", "keras", "scikit-learn", "neural network"],
 };
 
 /** Words kept apart from an unrelated one with the same stem: "production" is not "product", nor "access" "accessibility". */
@@ -44,6 +57,7 @@ export const UNSTEMMED: readonly (readonly [string, ...string[]])[] = [
   ["conversion", "conversions"],
   ["coordination"],
   ["dependencies", "dependency"],
+  ["engine", "engines"],
   ["evaluation"],
   ["integrity"],
   ["ios"],
@@ -55,6 +69,7 @@ export const UNSTEMMED: readonly (readonly [string, ...string[]])[] = [
   ["performance"],
   ["permission", "permissions"],
   ["production"],
+  ["productivity"],
   ["requirements"],
   ["responsive"],
 ];
@@ -111,6 +126,9 @@ export const DOMAINS = {
   support: ["triage", "helpdesk", "faq", "customer support"],
   spatial: ["visionos", "xr", "webxr", "spatial"],
 } as const;
+
+/** Words that name a specialism by themselves, even where a persona has them only as part of a phrase. */
+export const TELLING_WORDS = ["ios", "android", "mobile", "ml", "gdpr", "seo"];
 
 export const FEATURE_WORDS = ["feat", "feature", "enhancement", "add", "implement", "introduce", "create", "build"];
 export const EXPLORATION_WORDS = ["explore", "spike", "prototype", "investigate", "research", "proof of concept"];

@@ -31,7 +31,15 @@ export function wordsOf(text: string): string[] {
     words.push(...(synonyms.get(phrase.join(" ")) ?? phrase));
     at += length;
   }
-  return words;
+  // Both words of "conversion funnel" mean growth, which it then names once.
+  return words.filter((word, at) => word !== words[at - 1]);
+}
+
+const conceptNames = new Map(Object.keys(SYNONYMS).map((concept) => [wordsOf(concept).join(" "), concept]));
+
+/** What a term stands for: "readme" is found in any documentation, and should then be called that. */
+export function meaningOf({ text, words }: Term): string {
+  return conceptNames.get(words.join(" ")) ?? text;
 }
 
 /** A word or phrase to look for, such as one of a persona's task types. */

@@ -1,17 +1,23 @@
 import { openRepository, type Repository } from "../git/repository.ts";
 import { treeFiles } from "../git/tree-files.ts";
+import type { ReadFiles } from "../input/files.ts";
 import { InputError } from "../input/input-error.ts";
 import { loadProject, type Project } from "../project/project.ts";
 import { workingTree } from "../project/working-tree.ts";
 
 /** A repository's project, from its working tree or, if it is bare, from HEAD. */
 export function projectOf(repository: Repository): Promise<Project> {
-  return loadProject(repository.bare ? treeFiles(repository, "HEAD") : workingTree(repository.root));
+  return loadProject(filesOf(repository));
+}
+
+/** Outside a repository, the current folder stands in. */
+export function filesOf(repository: Repository = { root: process.cwd(), bare: false }): ReadFiles {
+  return repository.bare ? treeFiles(repository, "HEAD") : workingTree(repository.root);
 }
 
 /** The project of the repository around the current folder. Outside one, the folder itself is the project. */
 export async function localProject(): Promise<Project> {
-  return projectOf((await enclosingRepository()) ?? { root: process.cwd(), bare: false });
+  return loadProject(filesOf(await enclosingRepository()));
 }
 
 export function enclosingRepository(): Promise<Repository | undefined> {

@@ -1,17 +1,18 @@
-import type { Memory } from "../casting/memory.ts";
 import type { Change } from "../change/change.ts";
 import { parseDiff } from "../change/parse-diff.ts";
+import { firstCommitOf } from "../git/first-commit.ts";
 import { currentRange, rangeBetween } from "../git/range.ts";
 import { hasUncommittedWork, MAX_DIFF_BYTES, readChange } from "../git/read-change.ts";
-import { openRepository } from "../git/repository.ts";
+import { openRepository, type Repository } from "../git/repository.ts";
 import { MAX_FILE_BYTES, textOf } from "../input/files.ts";
 import { describeProblem, InputError } from "../input/input-error.ts";
 import { localMemory } from "../outcomes/memory.ts";
-import { makePlan, planJson } from "../plan/plan.ts";
-import type { Project } from "../project/project.ts";
+import { type Plan, planJson } from "../plan/plan.ts";
+import { planFor, type Sources } from "../project/plan-for.ts";
+import { loadProject, type Project } from "../project/project.ts";
 import { renderPlanText } from "../report/plan-text.ts";
 import { visible } from "../report/visible.ts";
-import { enclosingRepository, localProject, projectOf } from "./local-project.ts";
+import { enclosingRepository, filesOf } from "./local-project.ts";
 import { print, printJson, warn } from "./output.ts";
 import { readText, sourceName } from "./read-text.ts";
 
@@ -29,7 +30,7 @@ interface PlanOptions {
 interface Subject {
   readonly change: Change;
   readonly project: Project;
-  readonly memory?: Memory;
+  readonly sources: Sources;
 }
 
 const BLANK: Change = { kind: "issue", title: "", body: "", labels: [], files: [], truncated: false };
@@ -37,22 +38,20 @@ const BLANK: Change = { kind: "issue", title: "", body: "", labels: [], files: [
 export async function planCommand(options: PlanOptions): Promise<void> {
   checkUsage(options);
   const body = options.bodyFile === undefined ? undefined : await readBody(options.bodyFile);
-  const { change, project, memory } = await readSubject(options);
-  if (!project.config.ok) throw new InputError(project.config.problems);
-  for (const problem of project.roster.problems) warn(`Skipped ${visible(describeProblem(problem))}`);
-
-  const described: Change = {
-    ...change,
-    title: options.title ?? change.title,
-    body: body ?? change.body,
-    labels: [...change.labels, ...(options.label ?? [])],
+  const planOf = ({ change, project, sources }: Subject): Promise<Plan> => {
+    if (!project.config.ok) throw new InputError(project.config.problems);
+    for (const problem of project.roster.problems) warn(`Skipped ${visible(describeProblem(problem))}`);
+    const described: Change = {
+      ...change,
+      title: options.title ?? change.title,
+      body: body ?? change.body,
+      labels: [...change.labels, ...(options.label ?? [])],
+    };
+    return planFor(described, project, sources);
   };
-  const plan = makePlan(
-    described,
-    project.config.value,
-    project.roster,
-    memory ?? (await localMemory(project, await enclosingRepository())),
-  );
+  const plan = options.pr
+    ? await (await import("./remote.ts")).withRemoteChange(options.pr, planOf)
+    : await planOf(await readSubject(options));
   if (options.json) printJson(planJson(plan));
   else print(renderPlanText(plan));
 }
@@ -77,11 +76,16 @@ async function readBody(path: string): Promise<string> {
   return textOf(sourceName(path), await readText(path, MAX_FILE_BYTES));
 }
 
-async function readSubject({ base, head, diff, pr, title }: PlanOptions): Promise<Subject> {
-  if (pr) return (await import("./remote.ts")).readRemotePull(pr);
-  if (diff) return { change: await readDiff(diff), project: await localProject() };
-  if (title && !base) return { change: BLANK, project: await localProject() };
+async function readSubject({ base, head, diff, title }: PlanOptions): Promise<Subject> {
+  if (diff) return { change: await readDiff(diff), ...(await surroundings(await enclosingRepository())) };
+  if (title && !base) return { change: BLANK, ...(await surroundings(await enclosingRepository())) };
   return readCommits(base, head);
+}
+
+async function surroundings(repository: Repository | undefined): Promise<Omit<Subject, "change">> {
+  const read = filesOf(repository);
+  const project = await loadProject(read);
+  return { project, sources: { read, memory: await localMemory(project, repository) } };
 }
 
 async function readDiff(path: string): Promise<Change> {
@@ -98,14 +102,14 @@ async function readCommits(base: string | undefined, head: string | undefined): 
     throw new InputError(`${error.message}\nRun this in a git repository, or give --diff, --pr or --title.`);
   });
   const range = await (base ? rangeBetween(repository, base, head ?? "HEAD") : currentRange(repository));
-  const [change, project, uncommitted] = await Promise.all([
+  const [change, { project, sources }, uncommitted] = await Promise.all([
     readChange(repository, range),
-    projectOf(repository),
+    surroundings(repository),
     head === undefined && hasUncommittedWork(repository),
   ]);
   if (!base && project.config.ok) warn(`Planning ${range.name}.`);
   if (uncommitted && project.config.ok) {
     warn("Uncommitted work is left out. To plan it: git diff HEAD | swarmgate plan --diff -");
   }
-  return { change, project };
+  return { change, project, sources: { ...sources, firstCommit: () => firstCommitOf(repository, range) } };
 }

@@ -1,4 +1,3 @@
-import type { Memory } from "../casting/memory.ts";
 import type { Change } from "../change/change.ts";
 import { voiceOn } from "../github/check.ts";
 import { apiRoot, connect } from "../github/connect.ts";
@@ -7,8 +6,10 @@ import { headOf } from "../github/open-pulls.ts";
 import { Repo } from "../github/repo.ts";
 import { GitHubError, RateLimitError } from "../github/retry.ts";
 import { readSnapshot, type Snapshot } from "../github/snapshot.ts";
-import { type Context, memoryOf, projectAt } from "../handlers/context.ts";
+import { type Context, projectAt } from "../handlers/context.ts";
+import { pullSources } from "../handlers/plan-sources.ts";
 import { InputError } from "../input/input-error.ts";
+import type { Sources } from "../project/plan-for.ts";
 import type { Project } from "../project/project.ts";
 
 const PULL = /^(?:https?:\/\/(?:www\.)?([^/]+)\/)?([\w-]+\/[\w.-]+)(?:#|\/pull\/)(\d{1,9})(?:[/?#].*)?$/;
@@ -64,9 +65,12 @@ export async function withPull<T>(
   }
 }
 
-export function readRemotePull(spec: string): Promise<{ change: Change; project: Project; memory: Memory }> {
+export function withRemoteChange<T>(
+  spec: string,
+  use: (found: { change: Change; project: Project; sources: Sources }) => Promise<T>,
+): Promise<T> {
   return withRemotePull(spec, async ({ repo }, { subject }) => {
     const [{ change }, project] = await Promise.all([readChange(repo, subject), projectAt(repo, subject.defaultTip)]);
-    return { change, project, memory: await memoryOf(repo, project, subject.outcomesTip) };
+    return use({ change, project, sources: await pullSources(repo, project, subject) });
   });
 }

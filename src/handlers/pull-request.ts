@@ -1,18 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
-import { configOrDefaults } from "../config/config.ts";
 import type { Oid } from "../gate/facts.ts";
 import type { Verdict } from "../gate/verdict.ts";
 import { postCheck } from "../github/check.ts";
 import { keepComment } from "../github/comments.ts";
 import { headOf } from "../github/open-pulls.ts";
 import { readSnapshot, type Snapshot } from "../github/snapshot.ts";
-import { makePlan, type Plan } from "../plan/plan.ts";
+import type { Plan } from "../plan/plan.ts";
+import { planFor } from "../project/plan-for.ts";
 import { renderPlanComment } from "../report/plan-comment.ts";
 import { renderCheck } from "../report/verdict-check.ts";
-import { type Context, memoryOf } from "./context.ts";
+import type { Context } from "./context.ts";
 import { type JudgedPull, judgeHead, judgePull } from "./judge-pull.ts";
 import { untilCurrent, type Write, withdraw } from "./last-word.ts";
 import { updateQueue } from "./merge-group.ts";
+import { pullSources } from "./plan-sources.ts";
 import { reportEnd } from "./pull-ended.ts";
 
 export interface PullResult {
@@ -59,12 +60,7 @@ export async function updatePull(context: Context, number: number, eventHead?: O
     await write("check", [head, check, posted], () => postCheck(repo, voice, head, check, posted));
 
     const { change, project } = judged;
-    plan ??= makePlan(
-      change,
-      configOrDefaults(project.config),
-      project.roster,
-      await memoryOf(repo, project, subject.outcomesTip),
-    );
+    plan ??= await planFor(change, project, await pullSources(repo, project, subject));
     await writeComment(context, snapshot, judged, plan, write).catch((error: unknown) => {
       commentError = error;
     });

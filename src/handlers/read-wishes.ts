@@ -5,12 +5,14 @@ import { normalizeLabel } from "../config/labels.ts";
 import { isPerson } from "../gate/accounts.ts";
 import type { Login } from "../gate/facts.ts";
 import { permissionOf } from "../github/access.ts";
+import { filesAt } from "../github/files.ts";
 import type { Repo } from "../github/repo.ts";
 import { readThread } from "../github/thread.ts";
 import { namedRecipe, obstacleTo, whyNotFrom } from "../orders/obstacles.ts";
 import type { LabelEvent, Thread } from "../orders/thread.ts";
 import { kindOf, type MayOrder, orderingEvents, type Wish, wishesOf } from "../orders/wishes.ts";
-import { makePlan, type Plan } from "../plan/plan.ts";
+import type { Plan } from "../plan/plan.ts";
+import { planFor } from "../project/plan-for.ts";
 import type { Project } from "../project/project.ts";
 import { memoryOf, projectAt } from "./context.ts";
 
@@ -80,12 +82,10 @@ export async function planIssue(
 ): Promise<Plan> {
   const { thread, project } = found;
   const change = { ...text, kind: "issue", labels: labelsFor(found), files: [], truncated: false } as const;
-  const plan = makePlan(
-    change,
-    configOrDefaults(project.config),
-    project.roster,
-    await memoryOf(repo, project, thread.outcomesTip),
-  );
+  const plan = await planFor(change, project, {
+    memory: await memoryOf(repo, project, thread.outcomesTip),
+    read: filesAt(repo, thread.defaultBranch.tip),
+  });
   const recipe = project.roster.recipes.get(namedRecipe(wish) ?? "");
   // An issue's waves are the planner's to decide.
   return {

@@ -31,6 +31,9 @@ export function parseYaml<T>(file: string, content: FileText, schema: z.ZodType<
     try {
       data = document.toJS({ maxAliasCount: MAX_ALIASES, reviver: (_key, value) => value ?? blank });
     } catch (error) {
+      if (error instanceof Error && error.message.startsWith("Merge sources")) {
+        throw new InputError(place(Math.max(0, source.indexOf("<<")), "`<<` takes keys with values, as `<<: *name`."));
+      }
       if (!(error instanceof ReferenceError || error instanceof RangeError)) throw error;
       const { offset, message } = aliasFault(document);
       throw new InputError(place(offset, message));

@@ -1,5 +1,4 @@
-import { type Casting, cast } from "../casting/cast.ts";
-import type { Memory } from "../casting/memory.ts";
+import { type Advice, type Casting, cast } from "../casting/cast.ts";
 import type { Seat } from "../casting/seats.ts";
 import type { Change } from "../change/change.ts";
 import type { Config } from "../config/schema.ts";
@@ -28,17 +27,21 @@ interface PlanJson extends Assessment, Pick<Casting, "route" | "score_export"> {
   readonly waves: readonly { id: string; tasks: readonly { title: string; files: readonly string[] }[] }[];
 }
 
-export function makePlan(change: Change, config: Config, roster: Roster, memory?: Memory): Plan {
+export function makePlan(change: Change, config: Config, roster: Roster, advice: Advice = {}): Plan {
+  return planner(change, config, roster)(advice);
+}
+
+/** Does once the work that no advice can alter, for callers that cast again as documents come in. */
+export function planner(change: Change, config: Config, roster: Roster): (advice: Advice) => Plan {
   const assessment = assessRisk(change, config);
-  return {
-    ...assessment,
-    ...cast({ change, assessment, roster, config, ...memory }),
+  const fixed = {
     ...planWaves(tasksOf(change)),
     kind: change.kind,
     ruleDemands: [...safeguardDemands(change, config), ...ruleDemands(change.files, config)],
     labelDemands: labelDemands(change.labels, config),
     rosterProblems: roster.problems,
   };
+  return (advice) => ({ ...assessment, ...cast({ change, assessment, roster, config, ...advice }), ...fixed });
 }
 
 export function planJson({ recipe, reasons, risk, roles, route, score_export, waves }: Plan): PlanJson {

@@ -35,7 +35,7 @@ function team({ roles, team, confidence, constraints }: Plan): string {
   const rows = roles.map((seat) => [seat.role, seatPersona(seat), seat.policy, seat.why].map(prose));
   const parts = [
     table(["Role", "Persona", "Policy", "Why"], rows),
-    team.length > 0 && `Best fit for a single task: ${prose(team.join(", "))} (confidence ${confidence}).`,
+    confidence !== "LOW" && `Best fit for a single task: ${prose(team.join(", "))} (confidence ${confidence}).`,
     constraints.length > 0 && `Constraints: ${firstOf(constraints, 5, "constraint", prose).join("; ")}`,
   ];
   return details(`Team: ${count(roles.length, "role")}`, parts.filter(Boolean).join("\n\n"));

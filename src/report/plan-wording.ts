@@ -75,7 +75,7 @@ export function notices({ recipe, labelDemands, notes }: Plan, { code, prose }: 
 }
 
 /** The persona, or the one question about it. Nothing where the policy is to stay silent. */
-export function routeLine({ route, confidence }: Plan, { code, prose }: Style): string | undefined {
+export function routeLine({ kind, route, confidence }: Plan, { code, prose }: Style): string | undefined {
   const reason = prose(route.reason);
   if (route.status === "unavailable") return `Persona routing unavailable: ${reason}.`;
   if (route.persona !== null) {
@@ -84,6 +84,10 @@ export function routeLine({ route, confidence }: Plan, { code, prose }: Style): 
   }
   if (route.candidates.length === 0) return undefined;
   const labels = route.candidates.map((id) => code(`persona:${id}`)).join(", ");
+  // Most pull requests need no specialist, and their work is done. That is worth an offer, not a question.
+  if (kind === "diff" && route.status === "no_match" && confidence === "LOW") {
+    return `No persona: confidence is LOW, as ${reason}. To choose one, add the label ${labels} or ${code("persona:none")}.`;
+  }
   const why = confidence === "LOW" ? `Confidence is LOW: ${reason}` : reason.charAt(0).toUpperCase() + reason.slice(1);
   return `Which persona should lead? ${why}. Add the label ${labels} or ${code("persona:none")}.`;
 }

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { type ChangedFile, pathsOf } from "../change/change.ts";
 import { CONFIG_PATHS } from "../config/config.ts";
 import type { Config } from "../config/schema.ts";
+import { mayBeLegionPrompt } from "../roster/paths.ts";
 
 const OWN_PATHS = [...CONFIG_PATHS, ".github/swarm", ".github/agents", ".claude/agents", ".github/actions/swarmgate"];
 const WORKFLOW = /^\.github\/workflows\/[^/]+\.ya?ml$/;
@@ -17,6 +18,7 @@ export function ownFiles(files: readonly ChangedFile[], config: Config): Changed
         (path) =>
           // A link in place of a parent folder would swap everything below it.
           roots.some((root) => `${path}/`.startsWith(`${root}/`) || root.startsWith(`${path}/`)) ||
+          config.personas.some((entry) => mayBeLegionPrompt(entry, path)) ||
           (WORKFLOW.test(path) && (path.startsWith(".github/workflows/swarm") || mayRunSwarmgate(file))),
       ),
   );

@@ -1,3 +1,4 @@
+import { distance } from "fastest-levenshtein";
 import type { Persona } from "./persona.ts";
 
 export type Personas = ReadonlyMap<string, Persona>;
@@ -16,4 +17,17 @@ export function findPersona(personas: Personas, name: string): Persona | undefin
     all.find((persona) => personaKey(persona.name) === key) ??
     all.find((persona) => persona.aliases.some((alias) => personaKey(alias) === key))
   );
+}
+
+/** The persona that an unknown name was meant for: one a slip away from it, or whose id holds all its words. */
+export function lookalike(personas: Personas, name: string): Persona | undefined {
+  const key = personaKey(name).slice(0, 100);
+  const all = [...personas.values()];
+  const [closest] = all
+    .flatMap((persona) =>
+      [persona.id, ...persona.aliases].map((known) => ({ persona, slips: distance(key, personaKey(known)) })),
+    )
+    .sort((a, b) => a.slips - b.slips);
+  if (closest && closest.slips <= Math.round(key.length / 4)) return closest.persona;
+  return all.find(({ id }) => key.split("-").every((word) => id.split("-").includes(word)));
 }

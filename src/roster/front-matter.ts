@@ -3,6 +3,7 @@ import { type FileText, textOf } from "../input/files.ts";
 import { checked, InputError } from "../input/input-error.ts";
 import { parseYaml } from "../input/yaml.ts";
 
+const MAX_LENGTH = 32_000;
 const KEY = /^([\w-]{1,60}):(?:\s|$)/;
 
 export interface Document {
@@ -37,6 +38,10 @@ export function parseFrontMatter<T>(
   { head = [], line }: Document,
   schema: z.ZodType<T> & { readonly shape: object },
 ): T {
+  if (head.join("\n").length > MAX_LENGTH) {
+    const message = `The front matter is past ${MAX_LENGTH.toLocaleString("en-US")} characters. Move text into the body.`;
+    throw new InputError({ file, line, message });
+  }
   const parse = (lines: readonly string[]): T => parseYaml(file, lines.join("\n"), schema, line);
   const strict = checked(() => parse(head));
   if (strict.ok) return strict.value;

@@ -19,7 +19,7 @@ export function entryPath(entry: string): string | undefined {
 }
 
 /** The folders above a CATALOG.md in which its agent files may lie, nearest first. */
-export function legionFolders(catalog: string): string[] {
+function legionFolders(catalog: string): string[] {
   return LEGION_ROOTS.flatMap((up) => pathWithin(".", posix.join(catalog, "..", up, LEGION_AGENTS)) ?? []);
 }
 
@@ -27,7 +27,10 @@ export function legionFolders(catalog: string): string[] {
 export function legionPaths(catalog: string, typed: string): string[] {
   const [first, ...rest] = pathWithin(".", typed)?.split("/") ?? [];
   if (first === undefined) return [];
-  const above = first === LEGION_AGENTS ? legionFolders(catalog).map((folder) => posix.join(folder, ...rest)) : [];
+  const above =
+    first === LEGION_AGENTS && typed.endsWith(".md")
+      ? legionFolders(catalog).map((folder) => posix.join(folder, ...rest))
+      : [];
   return [posix.join(catalog, "..", first, ...rest), ...above];
 }
 
@@ -35,4 +38,13 @@ export function legionPaths(catalog: string, typed: string): string[] {
 export function linkTarget(content: FileText | undefined): string | undefined {
   const isPath = typeof content === "string" && /^\S{1,1000}$/.test(content) && /\/|\.\w/.test(content);
   return isPath ? content : undefined;
+}
+
+/** Whether an entry of `personas:` could be a Legion catalog that finds a prompt at this lower-case path. */
+export function mayBeLegionPrompt(entry: string, path: string): boolean {
+  const named = entryPath(entry)?.toLowerCase();
+  if (named === undefined || named.endsWith(".json") || !path.endsWith(".md")) return false;
+  const catalog = named.endsWith(".md") ? named : `${named}/catalog.md`;
+  const folders = [posix.join(catalog, "..", LEGION_AGENTS), ...legionFolders(catalog)];
+  return folders.some((folder) => path.startsWith(`${folder}/`));
 }

@@ -1,6 +1,6 @@
 import { nearest } from "../input/nearest.ts";
 import { dutyOf, isChecking } from "./duty.ts";
-import { findPersona, type Personas, personaKey } from "./find-persona.ts";
+import { findPersona, lookalike, type Personas, personaKey } from "./find-persona.ts";
 import type { RecipeFile } from "./recipe-schema.ts";
 import { orderRoles } from "./role-order.ts";
 
@@ -41,8 +41,9 @@ function unknownPersonas(spec: Spec, { personas }: Talent): Violation[] {
     .filter(({ persona }) => !findPersona(personas, persona))
     .map(({ persona, path }) => {
       const key = personaKey(persona).slice(0, 60);
-      const guess = nearest(key, [...personas.keys()]);
-      return { path, message: `No persona is called \`${key}\`. Use \`${guess}\`, or add it to .github/agents/.` };
+      const guess = lookalike(personas, key);
+      const use = guess ? `\`${guess.id}\`` : "another";
+      return { path, message: `No persona is called \`${key}\`. Use ${use}, or add it to .github/agents/.` };
     });
 }
 

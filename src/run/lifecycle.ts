@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { cast } from "../casting/cast.ts";
+import type { Documents } from "../casting/documents.ts";
 import type { Outcome } from "../casting/memory.ts";
 import type { Config } from "../config/schema.ts";
 import { InputError } from "../input/input-error.ts";
@@ -20,6 +21,7 @@ export interface Order extends Pick<RunState, "purpose" | "request" | "base" | "
   /** Of recent commits, to learn the repository's convention from. */
   readonly subjects: readonly string[];
   readonly outcomes?: readonly Outcome[];
+  readonly documents?: Documents;
   readonly planApproved: boolean;
 }
 
@@ -51,6 +53,7 @@ export function newState(order: Order, config: Config, roster: Roster, now: Date
     roster,
     config,
     outcomes: order.outcomes ?? [],
+    documents: order.documents,
     now,
   });
   const recipe = recipeNamed(order.recipe?.trim().toLowerCase() ?? assessment.recipe, roster, config);

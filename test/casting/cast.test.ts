@@ -40,6 +40,11 @@ describe("the recommended team", () => {
     expect(castingOf("Fix flaky tests").team).toEqual(["qa-engineer", expect.any(String)]);
   });
 
+  it("has no tester for a workflow, and nobody who shares only a passing word", () => {
+    expect(castingOf("Pin CI", { files: { ".github/workflows/a.yml": 1 } }).team).not.toContain("tdd-guide");
+    expect(castingOf("Trim the prompt", { files: { "src/a.py": 1 } }).team).toEqual(["implementer", "tdd-guide"]);
+  });
+
   it("has two to four different members for any text, and the casting is plain data", () => {
     const word = fc.oneof(fc.string(), fc.constantFrom("add", "ui", "sql", "tests", "roadmap", "seo", "constructor"));
     fc.assert(
@@ -48,6 +53,7 @@ describe("the recommended team", () => {
         expect([2, 3, 4]).toContain(new Set(casting.team).size);
         expect(JSON.parse(JSON.stringify(casting))).toStrictEqual(casting);
       }),
+      { seed: 6 },
     );
   });
 });

@@ -25,6 +25,8 @@ export function castingOf(title, options = {}) {
     config: configSchema.parse(config),
     outcomes: options.outcomes,
     now: options.now,
+    documents: options.documents,
+    firstCommit: options.firstCommit,
   });
 }
 

@@ -3,7 +3,7 @@ import { builtinFiles } from "../../src/builtin.ts";
 import { loadRoster } from "../../src/roster/roster.ts";
 import { candidate, castingOf } from "./casting-of.ts";
 
-const { personas } = loadRoster(builtinFiles(), new Map());
+const { personas, recipes } = loadRoster(builtinFiles(), new Map());
 const routeOf = (title, options) => castingOf(title, options).route;
 const policy = (persona_router) => ({ config: { persona_router } });
 const sessions = {
@@ -74,6 +74,23 @@ describe("the owner of the main deliverable", () => {
     expect(routeOf("Add CSV export", { files, signals: { security: ["src/auth/scopes.ts"] } }).persona).toBeNull();
   });
 
+  it.each([
+    ["wip", "db/migrate/0042_sessions.sql", ["security", "migration"], "data-engineer", "security-engineer"],
+    ["wip", ".github/workflows/test.yml", ["ci-infra"], "platform-engineer", null],
+    ["Pin wheels", "benchmark/pyproject.toml", ["dependencies"], null, null],
+    ["Tidy up [skip ci]", "src/a.ts", [], null, null],
+  ])("of %j in %s goes by what the file is, not by what it is named after", (title, path, ids, persona, lens) => {
+    const signals = Object.fromEntries(ids.map((id) => [id, [path]]));
+    expect(routeOf(title, { files: { [path]: 5 }, signals })).toMatchObject({ persona, lens });
+  });
+
+  it("is the security engineer when a third of the lines bear on security", () => {
+    const files = { "src/icons.ts": 10, "src/client.ts": 20 };
+    expect(routeOf("Fix host lookup", { files, signals: { security: ["src/icons.ts"] } }).persona).toBe(
+      "security-engineer",
+    );
+  });
+
   it("never changes a seat", () => {
     const labelled = castingOf("Expire idle sessions", { ...sessions, labels: ["persona:designer"] });
     expect(labelled.roles).toEqual(castingOf("Expire idle sessions", sessions).roles);
@@ -123,6 +140,18 @@ describe("labels", () => {
     const { route, notes } = castingOf("Fix it", { labels: ["persona:security-enginer"] });
     expect(notes).toEqual([expect.stringContaining("Did you mean `security-engineer`?")]);
     expect(route.persona).toBeNull();
+  });
+
+  it("a name that resembles nothing gets no guess", () => {
+    expect(castingOf("Fix it", { labels: ["persona:wizard"] }).notes).toEqual([
+      "The label `persona:wizard` names no known persona. `swarmgate validate --json` lists them.",
+    ]);
+  });
+
+  it("each of the epic's seats is a name for the persona that holds it", () => {
+    for (const { name, persona } of recipes.get("epic").roles) {
+      expect(routeOf("wip", { labels: [`persona:${name}`] }).persona).toBe(persona);
+    }
   });
 
   it("a broken persona is not replaced by another", () => {

@@ -66,3 +66,8 @@ it("backs the reviewer and QA only when the signals ask", () => {
 it("names the signal that chose the variant", () => {
   expect(seat("hardener", "full", "types", "migration").why).toBe("checks the change for migration risk");
 });
+
+it.each(["pair", "team", "full", "epic"])("gives each seat of %s a reason of its own", (name) => {
+  const reasons = seats(name, "security", "ui").map(({ why }) => why);
+  expect([...new Set(reasons)]).toEqual(reasons);
+});

@@ -4,6 +4,7 @@ import { describe, expect, it, vi } from "vitest";
 import { treeFiles } from "../../src/git/tree-files.ts";
 import { loadProject } from "../../src/project/project.ts";
 import { workingTree } from "../../src/project/working-tree.ts";
+import { ROSTERS } from "../support/rosters.ts";
 import { scratch, scratchRepository } from "../support/scratch.ts";
 
 describe.each([
@@ -20,6 +21,14 @@ describe.each([
       big: { bytes: 300_000 },
       "README.md": "Hello\n",
     });
+  });
+
+  it("gives the personas of every format, with their prompts", async () => {
+    const { root, commit } = scratchRepository();
+    commit("Add", ROSTERS.files);
+    const { personas, problems } = (await loadProject(reader(root))).roster;
+    expect(problems).toEqual([]);
+    for (const id of ROSTERS.ids) expect(personas.get(id).prompt).toBe(`The prompt of ${id}.`);
   });
 
   it("gives a link's target as git stores it, and nothing below a link", async () => {

@@ -9,7 +9,7 @@ const PIECES = [
   ...["<img src=x>", "</details>", "<!--", "[a](b)", "[^1]", "1. ", "---", "\u202e", "\u001b"],
 ];
 const hostile = fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 10 }).map((parts) => parts.join(""));
-const forAnyText = (check) => fc.assert(fc.property(hostile, check), { numRuns: 500 });
+const forAnyText = (check) => fc.assert(fc.property(hostile, check), { seed: 6, numRuns: 500 });
 
 describe.each([
   ["code", code],

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { builtinFiles } from "../../src/builtin.ts";
@@ -87,7 +88,9 @@ describe("the first screen", () => {
   });
 
   it("shows a broken config and a broken persona with file, line and fix", () => {
-    const plan = planFor(TYPO, { project: { ".github/agents/dba.md": "---\ndescription: *db\n---\nTune." } });
+    const plan = planFor(TYPO, {
+      project: { ".github/agents/dba.md": "---\naliases: *db\ndescription: Tuning\n---\nTune." },
+    });
     const problems = [{ file: ".github/swarm.yml", line: 2, message: "Did you mean `gate`?" }];
     const lines = firstScreen(renderPlanComment(plan, { problems }));
     expect(lines).toContain("> - `.github/swarm.yml:2`: Did you mean `gate`?");
@@ -101,6 +104,45 @@ it("folds the team, the waves and the scores", () => {
   expect(html).toContain("<td>hardener</td>\n<td>security-reviewer</td>");
   expect(block("mermaid")).toMatch(OUR_DIAGRAM);
   expect(parse(block("yaml"))).toEqual({ score_export: plan.score_export });
+});
+
+it("lets no path, title or label become markup, a ping or part of the diagram", () => {
+  const piece = fc.constantFrom(
+    ...'`|\\"<>[]()*_\n;/ a',
+    "@team",
+    "#1",
+    "-->",
+    "```",
+    "<img>",
+    "</details>",
+    "%%{init}",
+  );
+  const text = fc.array(piece, { minLength: 1, maxLength: 8 }).map((parts) => parts.join(""));
+  const allowed = ["blockquote", "br", "code", "details", "li", "p", "pre", "strong", "summary", "ul"];
+  fc.assert(
+    fc.property(text, text, (name, words) => {
+      const files = [file(`src/auth/${name}.ts`), file(`test/${name}.test.ts`)];
+      const said = { title: words, body: `It must run on Linux ${words}`, labels: [`persona:${words}`] };
+      const { tags, outsideCode, block } = rendered(commentOn(files, said));
+      expect([...allowed, "table", "tbody", "td", "th", "thead", "tr"]).toEqual(expect.arrayContaining(tags));
+      expect(outsideCode).not.toMatch(/[@#]/);
+      expect(block("mermaid")).toMatch(OUR_DIAGRAM);
+    }),
+    { seed: 6, numRuns: 60 },
+  );
+});
+
+it.each([
+  ["agents/rooms.md", "full"],
+  ["agents/rooms.py", "pair"],
+])("with a Legion catalog two folders down, a change to %s is %s", (path, recipe) => {
+  expect(planFor([file(path)], { config: "personas: skills/registry/CATALOG.md" }).recipe).toBe(recipe);
+});
+
+it("offers a persona for an unclear pull request, and asks nothing", () => {
+  const comment = commentOn([file("src/a.ts")], { title: "wip" });
+  expect(comment).toMatch(/^No persona: confidence is LOW.*`persona:none`\.$/m);
+  expect(comment).not.toContain("Best fit");
 });
 
 it("is the same for the same change, whatever the order of its labels", () => {

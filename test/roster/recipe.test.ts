@@ -104,7 +104,7 @@ describe("a repository's recipe", () => {
   ])("is named and skipped for %s", (_what, text, line, message) => {
     const { recipes, problems } = load(text);
     expect(problems).toEqual([{ file: FILE, line, message: expect.stringMatching(message) }]);
-    expect(recipes.size).toBe(3);
+    expect(recipes.size).toBe(4);
   });
 });
 

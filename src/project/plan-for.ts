@@ -1,0 +1,31 @@
+import type { Documents } from "../casting/documents.ts";
+import type { Memory } from "../casting/memory.ts";
+import type { Change } from "../change/change.ts";
+import { configOrDefaults } from "../config/config.ts";
+import { remembered, settle } from "../github/answers.ts";
+import type { ReadFiles } from "../input/files.ts";
+import { type Plan, planner } from "../plan/plan.ts";
+import type { Project } from "./project.ts";
+
+/** Where the router can learn more. Nothing is read that it does not ask for. */
+export interface Sources {
+  readonly memory: Memory;
+  /** Reads the same commit or working tree as the project came from. */
+  readonly read: ReadFiles;
+  /** Undefined for a change that has no commits. */
+  readonly firstCommit?: () => Promise<Change | undefined>;
+}
+
+/** The plan for a change. While the config is broken, it is made with the defaults. */
+export async function planFor(change: Change, project: Project, { memory, read, firstCommit }: Sources): Promise<Plan> {
+  const config = configOrDefaults(project.config);
+  const first = config.persona_router.mid_conversation === "explicit_only" ? await firstCommit?.() : undefined;
+  const plan = planner(change, config, project.roster);
+  return withDocuments(read, (documents) => plan({ ...memory, documents, firstCommit: first }));
+}
+
+/** Lets pure code ask for the project's documents. It runs again after each answer. */
+export function withDocuments<T>(read: ReadFiles, decide: (documents: Documents) => T): Promise<T> {
+  const documents = remembered(read);
+  return settle(() => decide(documents));
+}

@@ -31,7 +31,7 @@ const [bare, trimmed] = [await bareBundle("bare", []), await bareBundle("trimmed
 const contenders = [
   { name: "bare", entry: bare, samples: [] },
   { name: "swarmgate", entry: join(ROOT, "dist/action.js"), samples: [] },
-  { name: "bare, without undici", entry: trimmed, samples: [] },
+  { name: "bare, built like ours", entry: trimmed, samples: [] },
 ];
 
 const repo = { id: 1, owner: { login: "acme" } };

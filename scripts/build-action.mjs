@@ -1,5 +1,6 @@
 // What is particular to the Action's bundle. A runner installs nothing and `init` copies one file, so all is in that file.
 import { readdirSync, readFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
 import { dirname, join } from "node:path";
 
 // @actions/core imports an HTTP client (undici, 420 kB) for `getIDToken` alone. Declaring that import free of side
@@ -14,12 +15,28 @@ const dropUnusedOidc = {
   },
 };
 
+// An import of one of Node's own modules would rise to the top of the file, and the gate would load all that the run
+// engine needs. As a `require`, it loads with the code that uses it.
+const requireBuiltins = {
+  name: "require-builtins",
+  setup(build) {
+    build.onResolve({ filter: /^[\w:/]+$/ }, ({ path, kind }) =>
+      kind === "import-statement" && isBuiltin(path) ? { path, namespace: "builtin", sideEffects: false } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
+      contents: `module.exports = require("${path}");`,
+    }));
+  },
+};
+
 export const ACTION_OPTIONS = {
   // Without `keepNames`, which would rename every function at each start and cost a tenth of its time.
   minify: true,
-  // CommonJS dependencies need `require`.
-  banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
-  plugins: [dropUnusedOidc],
+  // CommonJS dependencies need `require`, and write-file-atomic `__filename`.
+  banner: {
+    js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url),__filename=import.meta.filename;',
+  },
+  plugins: [dropUnusedOidc, requireBuiltins],
 };
 
 const PACKAGE = /^.*node_modules\/(?:@[^/]+\/)?[^/]+/;

@@ -2,7 +2,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Oid } from "../gate/facts.ts";
 import { glanceAtOpenPulls, pullsFromBranch, pullsWithHead } from "../github/open-pulls.ts";
 import type { Snapshot } from "../github/snapshot.ts";
-import { answerLabel } from "./answer-label.ts";
 import type { Context } from "./context.ts";
 import { withdraw } from "./last-word.ts";
 import { updateQueue } from "./merge-group.ts";
@@ -52,6 +51,8 @@ export async function handle(context: Context, target: Target): Promise<Handled>
     if (eventHead !== undefined) await withdraw(context, eventHead, error);
   }
   if (target.kind === "issue" || (target.kind === "pull" && target.labelled)) {
+    // Imported here, so that the Action loads it only for a label.
+    const { answerLabel } = await import("./answer-label.ts");
     await answerLabel(context.repo, target.number).catch((error: unknown) => errors.push(error));
   }
   return { results, errors };

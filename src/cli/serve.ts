@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { startApp } from "../app/server.ts";
 import { ENV_FILE, settingsFrom } from "../app/settings.ts";
 
@@ -7,6 +8,8 @@ import { ENV_FILE, settingsFrom } from "../app/settings.ts";
 const DRAIN_MS = 25_000;
 
 export async function serveCommand(): Promise<void> {
+  // On a machine with memory to spare, V8 lets garbage pile up to four times what is in use.
+  setFlagsFromString("--heap-growing-percent=50");
   if (existsSync(ENV_FILE)) process.loadEnvFile(ENV_FILE);
   const app = await startApp(settingsFrom(process.env));
   app.keepUp();

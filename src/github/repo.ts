@@ -48,7 +48,7 @@ export class Repo {
     return withRetries(
       route.replace(/\{(\w+)\}/g, (whole, name: string) => String(values[name] ?? whole)),
       async () => {
-        const { data, headers } = await this.#client.request(route, { ...values, request: limited() });
+        const { data, headers } = await limited((request) => this.#client.request(route, { ...values, request }));
         return { items: schema.parse(data), next: /<([^<>]+)>; rel="next"/.exec(headers.link ?? "")?.[1] };
       },
     );
@@ -68,16 +68,26 @@ export class Repo {
   async graphql<T>(query: string, variables: Params, schema: z.ZodType<T>): Promise<T> {
     return withRetries(`Reading ${this.fullName}`, async () =>
       schema.parse(
-        await this.#client
-          .graphql(query, { owner: this.owner, name: this.name, ...variables, request: limited() })
-          .catch((error: unknown) => lacksOptional.safeParse(error).data?.data ?? Promise.reject(error)),
+        await limited((request) =>
+          this.#client.graphql(query, { owner: this.owner, name: this.name, ...variables, request }),
+        ).catch((error: unknown) => lacksOptional.safeParse(error).data?.data ?? Promise.reject(error)),
       ),
     );
   }
 }
 
-function limited(): { signal: AbortSignal } {
-  return { signal: AbortSignal.timeout(TIMEOUT_MS) };
+/** `AbortSignal.timeout` would keep each finished request in memory until its time was up. */
+async function limited<T>(send: (request: { signal: AbortSignal }) => Promise<T>): Promise<T> {
+  const deadline = new AbortController();
+  const timer = setTimeout(
+    () => deadline.abort(new DOMException("GitHub did not answer in time", "TimeoutError")),
+    TIMEOUT_MS,
+  );
+  try {
+    return await send({ signal: deadline.signal });
+  } finally {
+    clearTimeout(timer);
+  }
 }
 
 /** Null where GitHub answers with one of these statuses. A rate limit is no such answer. */

@@ -1,5 +1,7 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { devNull } from "node:os";
-import { execa } from "execa";
+import { buffer, text } from "node:stream/consumers";
 import { InputError } from "../../input/input-error.ts";
 
 const NO_HOOKS = ["-c", `core.hooksPath=${devNull}`, "-c", "core.fsmonitor=false", "-c", "gc.auto=0"];
@@ -21,18 +23,11 @@ export async function plumbing(args: readonly string[], { cwd, input, env, asUse
   const config = asUser
     ? { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL, GIT_CONFIG_NOSYSTEM }
     : { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
-  const { failed, stdout, stderr, shortMessage } = await execa("git", [...NO_HOOKS, ...args], {
-    cwd,
-    input: input ?? "",
-    env: { PATH, ...config, ...env },
-    extendEnv: false,
-    encoding: "buffer",
-    stripFinalNewline: false,
-    reject: false,
-    // Ctrl-C goes to the terminal's whole process group, and must not cut short the saving of work.
-    detached: true,
-  });
-  if (failed)
-    throw new InputError(`git says: ${(Buffer.from(stderr).toString().trim() || shortMessage)?.slice(0, 1000)}`);
-  return Buffer.from(stdout);
+  // Ctrl-C goes to the terminal's whole process group, and must not cut short the saving of work.
+  const git = spawn("git", [...NO_HOOKS, ...args], { cwd, env: { PATH, ...config, ...env }, detached: true });
+  // A git that fails early leaves its input unread.
+  git.stdin.on("error", () => {}).end(input);
+  const [output, complaint, [code]] = await Promise.all([buffer(git.stdout), text(git.stderr), once(git, "close")]);
+  if (code !== 0) throw new InputError(`git says: ${complaint.trim().slice(0, 1000) || `exit code ${code}`}`);
+  return output;
 }

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { getInput, info, setOutput, summary } from "@actions/core";
 import * as z from "zod";
@@ -33,8 +33,13 @@ const issueEvent = z.object({
 });
 
 const folder = (...parts: string[]): string => join(runnerVariable("RUNNER_TEMP"), "swarmgate", ...parts);
-const readOrder = (): Order => parseOrder(readFileSync(folder("order", "order.json"), "utf8"));
 const remoteFor = (token: string): Remote => new Remote(`${webUrl()}.git`, token, process.env);
+
+function readOrder(): Order {
+  const file = folder("order", "order.json");
+  if (existsSync(file)) return parseOrder(readFileSync(file, "utf8"));
+  throw new InputError("The order was not downloaded. Compare the workflow with Swarmgate's swarm-run.yml.");
+}
 
 export async function authoriseJob(): Promise<void> {
   const { name, payload } = readEvent();
@@ -85,7 +90,8 @@ export async function authoriseJob(): Promise<void> {
 
 export async function runJob(): Promise<void> {
   const minutes = Number(getInput("minutes") || 320);
-  if (!(minutes > 0 && minutes <= 7200)) throw new InputError("The input `minutes` must be a number from 1 to 7200.");
+  if (!(minutes > 0 && minutes <= 7200))
+    throw new InputError("The input `minutes` must be a number above 0, and at most 7200.");
   if (getInput("private-key") !== "")
     throw new InputError("The job in which agents run must not hold the App's key. Remove `private-key` from it.");
   const order = readOrder();
@@ -102,6 +108,7 @@ export async function runJob(): Promise<void> {
     const workplace = {
       remote: remoteFor(token),
       folder: folder(),
+      workspace: process.cwd(),
       env: process.env,
       progress: plainProgress(process.stdout),
       signal: end.signal,

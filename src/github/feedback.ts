@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Oid } from "../gate/facts.ts";
+import type { Oid, Time } from "../gate/facts.ts";
 import { CHECK_NAME } from "../gate/verdict.ts";
 import type { Remark } from "../orders/thread.ts";
 import type { Repo } from "./repo.ts";
@@ -15,6 +15,7 @@ const submitted = remarkSchema.extend({ publishedAt: time.nullable() });
 const feedbackSchema = z.object({
   repository: z.object({
     pullRequest: z.object({
+      commits: nodes(z.object({ commit: z.object({ committedDate: time }) })),
       reviews: nodes(submitted.extend({ state: z.string() })),
       reviewThreads: nodes(
         z.object({
@@ -28,14 +29,22 @@ const feedbackSchema = z.object({
   }),
 });
 
-/** What reviewers still ask for: each one's latest review unless it approves, and the threads that are not resolved. */
-export async function readReviewFeedback(repo: Repo, number: number): Promise<Remark[]> {
+/**
+ * What reviewers still ask for: each one's latest review unless it approves, and the threads that are not resolved.
+ * With it comes the date of the last commit.
+ */
+export async function readReviewFeedback(
+  repo: Repo,
+  number: number,
+): Promise<{ reviews: Remark[]; committedAt: Time }> {
   const query = `query Feedback($owner: String!, $name: String!, $number: Int!) { repository(owner: $owner, name: $name) {
     pullRequest(number: $number) {
+      commits(last: 1) { nodes { commit { committedDate } } }
       reviews(last: 100) { nodes { state publishedAt ${REMARK} } }
       reviewThreads(last: 100) { nodes { isResolved path line comments(first: 30) { nodes { publishedAt ${REMARK} } } } }
     } } }`;
-  const { reviews, reviewThreads } = (await repo.graphql(query, { number }, feedbackSchema)).repository.pullRequest;
+  const { repository } = await repo.graphql(query, { number }, feedbackSchema);
+  const { commits, reviews, reviewThreads } = repository.pullRequest;
   const remark = ({
     author: by,
     body,
@@ -44,7 +53,7 @@ export async function readReviewFeedback(repo: Repo, number: number): Promise<Re
   }: z.output<typeof submitted>): Remark[] => (at === null ? [] : [{ by, body, at, editedAt }]);
   const telling = reviews.filter(({ state, body }) => state !== "COMMENTED" || body.trim() !== "");
   const latest = [...new Map(telling.map((review) => [review.author, review])).values()];
-  return [
+  const open = [
     ...latest.filter(({ state }) => state === "CHANGES_REQUESTED" || state === "COMMENTED").flatMap(remark),
     ...reviewThreads
       .filter(({ isResolved }) => !isResolved)
@@ -52,6 +61,7 @@ export async function readReviewFeedback(repo: Repo, number: number): Promise<Re
         comments.flatMap(remark).map((one) => ({ ...one, place: line ? `${path}:${line}` : path })),
       ),
   ];
+  return { reviews: open, committedAt: commits[0]?.commit.committedDate ?? 0 };
 }
 
 const runsSchema = z.object({

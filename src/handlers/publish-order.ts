@@ -52,37 +52,36 @@ export async function publishOrder(
 ): Promise<number | undefined> {
   const tell = (text: string): Promise<void> => say(repo, order.number, `run-${order.runKey}`, text);
   const retry = `set \`${order.kind === "review" || order.kind === "fix" ? order.label : "swarm:continue"}\``;
-  try {
-    const opened = await openSavedRun(folder);
-    if (!opened) {
-      const what = problem ? "The swarm could not start" : "The swarm's job ended without a result";
-      await tell(failureComment(`${what}. Once that is mended, ${retry}.`, problem, outlet.logUrl));
-      return undefined;
-    }
-    const saved = { ...opened, state: scrubbed(opened.state) };
-    const { state } = saved;
-    const config = configOrDefaults((await projectAt(repo, order.defaultBranch.tip)).config);
-    const { sentence, pull } =
-      order.kind === "review"
-        ? await deliverReview(repo, order, state)
-        : await deliverWork(repo, order, saved, config, outlet);
-    await tell(resultComment(order, state, sentence, outlet.logUrl));
-    if (pull !== undefined && !outlet.asApp) await startGate(repo, order.defaultBranch.name, pull);
-    if (config.memory && state.purpose === "build" && state.status === "failed") {
-      await recordOutcome(repo, { ...creditOf(state), outcome: "failed" }, new Date());
-    }
-    return pull;
-  } catch (error) {
-    const cause = error instanceof InputError || error instanceof GitHubError ? error.message : "";
-    await tell(
-      failureComment(
-        "Publishing failed. The work is kept: once that is mended, re-run the failed job.",
-        cause,
-        outlet.logUrl,
-      ),
-    );
-    throw error;
+  const orTell = <T>(step: Promise<T>): Promise<T> =>
+    step.catch(async (error: unknown) => {
+      const cause = error instanceof InputError || error instanceof GitHubError ? error.message : "";
+      const what = "Publishing failed. The work is kept: once that is mended, re-run the failed job.";
+      await tell(failureComment(what, cause, outlet.logUrl));
+      throw error;
+    });
+
+  const opened = await orTell(openSavedRun(folder));
+  if (!opened) {
+    const what = problem ? "The swarm could not start" : "The swarm's job ended without a result";
+    await tell(failureComment(`${what}. Once that is mended, ${retry}.`, problem, outlet.logUrl));
+    return undefined;
   }
+  const state = scrubbed(opened.state);
+  const config = configOrDefaults((await orTell(projectAt(repo, order.defaultBranch.tip))).config);
+  const { sentence, pull } = await orTell(
+    order.kind === "review"
+      ? deliverReview(repo, order, state)
+      : deliverWork(repo, order, { ...opened, state }, config, outlet),
+  );
+
+  // The work has arrived. If one of these fails the job says so, and the others still happen.
+  const hasFailed = config.memory && state.purpose === "build" && state.status === "failed";
+  await Promise.all([
+    tell(resultComment(order, state, sentence, outlet.logUrl)),
+    pull !== undefined && !outlet.asApp && startGate(repo, order.defaultBranch.name, pull),
+    hasFailed && recordOutcome(repo, { ...creditOf(state), outcome: "failed" }, new Date()),
+  ]);
+  return pull;
 }
 
 async function deliverReview(repo: Repo, { number, start }: Order, state: RunState): Promise<Delivered> {
@@ -133,11 +132,13 @@ async function deliverWork(
     return { sentence: `The work so far is on [${code(branch)}](${link}).` };
   }
   const draft = state.status !== "completed";
+  // The issue may have been edited since the run began, and only the saved run has the text as it was.
+  const asked = order.resumes ? { ...order, request: state.request } : order;
   const pull = await keepPull(repo, {
     head: branch,
     base: order.defaultBranch.name,
-    title: pullTitle({ ...order, request: order.resumes ? state.request : order.request }, state),
-    body: pullBody(order, state, { logUrl: outlet.logUrl, startsCi: outlet.asApp }),
+    title: pullTitle(asked, state),
+    body: pullBody(asked, state, { logUrl: outlet.logUrl, startsCi: outlet.asApp }),
     draft,
     // The gate then asks for the approvals of the recipe that built it.
     labels: ["team", "full"].includes(state.recipe) ? [`swarm:${state.recipe}`] : [],

@@ -1,12 +1,15 @@
-import { join } from "node:path";
-import { setInterval as every } from "node:timers/promises";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Config } from "../config/schema.ts";
 import { recentSubjects } from "../git/authorship.ts";
 import { mergeBaseOf } from "../github/diffs.ts";
+import { filesAt } from "../github/files.ts";
 import type { Repo } from "../github/repo.ts";
 import { readThread } from "../github/thread.ts";
 import { InputError } from "../input/input-error.ts";
 import type { Order } from "../orders/order.ts";
 import { whyCancelled } from "../orders/wishes.ts";
+import { withDocuments } from "../project/plan-for.ts";
 import { newCommits } from "../publish/inspect.ts";
 import type { Remote } from "../publish/remote.ts";
 import { openSavedRun, type SavedRun, saveRun } from "../publish/saved-run.ts";
@@ -20,13 +23,16 @@ import { RunRepository } from "../run/workspace/run-repository.ts";
 import { copyIn } from "../run/workspace/transfer.ts";
 import { memoryOf, projectAt } from "./context.ts";
 
-const POLL_MS = 15_000;
+/** A wrong label is mostly taken back at once. Later looks are rarer, since the gate shares the token's hourly limit. */
+const POLL_MS = { first: 2000, growth: 1.25, longest: 60_000 };
 const AUTHOR = { name: "github-actions[bot]", email: "41898282+github-actions[bot]@users.noreply.github.com" };
 
 export interface Workplace {
   readonly remote: Remote;
   /** Holds `saved`, if a run goes on, and gets `result`. */
   readonly folder: string;
+  /** Where the default branch is checked out. */
+  readonly workspace: string;
   readonly env: NodeJS.ProcessEnv;
   readonly progress: Progress;
   readonly signal: AbortSignal;
@@ -36,14 +42,12 @@ export interface Workplace {
 export async function runOrder(
   repo: Repo,
   order: Order,
-  { remote, folder, env, progress, signal }: Workplace,
+  { remote, folder, workspace, env, progress, signal }: Workplace,
 ): Promise<RunState> {
   const project = await projectAt(repo, order.defaultBranch.tip);
   if (!project.config.ok) throw new InputError(project.config.problems);
-  const {
-    roster,
-    config: { value: config },
-  } = project;
+  const { roster } = project;
+  const config = withProgramIn(workspace, project.config.value);
 
   const checkout = join(folder, "source.git");
   await plumbing(["init", "--quiet", "--bare", "--template=", checkout]);
@@ -53,21 +57,20 @@ export async function runOrder(
   const { base, start } = saved?.state ?? order;
   await remote.fetch(checkout, [base, start]);
 
-  const state = saved
-    ? goingOn(saved.state, order)
-    : newState(
-        {
-          ...order,
-          purpose: order.kind === "review" || order.kind === "fix" ? order.kind : "build",
-          author: AUTHOR,
-          subjects: await recentSubjects({ root: checkout, bare: true }, base),
-          outcomes: (await memoryOf(repo, project, order.outcomesTip)).outcomes,
-          planApproved: order.kind === "fix",
-        },
-        config,
-        roster,
-        new Date(),
-      );
+  const begin = async (): Promise<RunState> => {
+    const known = {
+      ...order,
+      purpose: order.kind === "review" || order.kind === "fix" ? order.kind : "build",
+      author: AUTHOR,
+      subjects: await recentSubjects({ root: checkout, bare: true }, base),
+      outcomes: (await memoryOf(repo, project, order.outcomesTip)).outcomes,
+      planApproved: order.kind === "fix",
+    } as const;
+    return withDocuments(filesAt(repo, order.defaultBranch.tip), (documents) =>
+      newState({ ...known, documents }, config, roster, new Date()),
+    );
+  };
+  const state = saved ? goingOn(saved.state, order) : await begin();
   const store = new RunStore(join(folder, "run"));
   const repository = new RunRepository(store.gitDir, state.author);
   if (saved) {
@@ -87,7 +90,10 @@ export async function runOrder(
   };
   await look();
   const watching = (async (): Promise<void> => {
-    for await (const _tick of every(POLL_MS, undefined, { signal: cancel.signal })) await look();
+    for (let wait = POLL_MS.first; ; wait = Math.min(wait * POLL_MS.growth, POLL_MS.longest)) {
+      await sleep(wait, undefined, { signal: cancel.signal });
+      await look();
+    }
   })().catch(() => {});
   try {
     const venue = { checkout, store, config, roster, env, progress, signal: AbortSignal.any([signal, cancel.signal]) };
@@ -101,6 +107,14 @@ export async function runOrder(
   }
   await saveRun(join(folder, "result"), repository, state, floor);
   return state;
+}
+
+/** The engine looks for a relative program in its checkout, which here is bare. */
+function withProgramIn(workspace: string, config: Config): Config {
+  const command = config.run.command.map((word, at) =>
+    at === 0 && /^[^~].*\//.test(word) ? resolve(workspace, word) : word,
+  );
+  return { ...config, run: { ...config.run, command } };
 }
 
 /** A complete run only goes to be published again. Setting the label approves a plan only if it was there to read. */

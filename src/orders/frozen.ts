@@ -1,7 +1,7 @@
 import type { Login, Time } from "../gate/facts.ts";
 import { seenText, seenTitle } from "./seen-text.ts";
 import type { LabelEvent, Remark, Thread } from "./thread.ts";
-import type { MayOrder } from "./wishes.ts";
+import { type MayOrder, orderingEvents } from "./wishes.ts";
 
 // Agents get only the words that stood when a writer set the label.
 
@@ -28,6 +28,20 @@ export function frozenText(
       ? witness
       : undefined;
   return text && { title: seenTitle(text.title), body: seenText(text.body) };
+}
+
+/**
+ * What writers have said since the run was saved, or else since it began. An earlier `swarm:continue` whose job was lost
+ * uses up no comment, or the next one would approve the very plan that the comment corrects.
+ * Undefined if all that they said was edited after a label, since the label then means neither "correct" nor "approve".
+ */
+export function frozenNotes(thread: Thread, mayOrder: MayOrder, since: Time, event: LabelEvent): string[] | undefined {
+  const labels = orderingEvents(thread).filter(({ kind, by }) => kind === "labeled" && mayOrder(by));
+  const said = thread.comments.filter(({ by, at }) => mayOrder(by) && since < at && at <= event.at);
+  // The gate takes the first label after a comment as the one that ordered it, so that label freezes it.
+  const frozen = said.filter(({ at, editedAt }) => (editedAt ?? 0) < (labels.find((one) => one.at >= at) ?? event).at);
+  const notes = frozenWords(frozen, mayOrder, since, event);
+  return notes.length === 0 && frozen.length < said.length ? undefined : notes;
 }
 
 /** What writers said after `since` and up to the label, unless it was edited later. Of too much, the latest is kept. */

@@ -1,54 +1,76 @@
+import { fromMarkdown } from "mdast-util-from-markdown";
+
+type Root = ReturnType<typeof fromMarkdown>;
+type Node = Root | Root["children"][number];
+
 /** What a browser does not draw: format and tag characters, variation selectors, fillers and controls. */
 const UNSEEN = /(?![\n\t])[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
 const ENTITY = /&#(x[\da-f]{1,6}|\d{1,7});/gi;
-const FENCE = /^ {0,3}(`{3,}(?=[^`]*$)|~{3,})(.*)/;
+/** Only the first word after a fence shows, as colours. */
+const FENCE_INFO = /^((?:`{3,}|~{3,})[ \t]*[\w+#-]{0,20}).*/;
+/** Emphasis hides nothing, and a run of its marks is slow to parse. */
+const SYNTAX = { extensions: [{ disable: { null: ["attention"] } }] };
 
-/** Markdown that renders as nothing, or only on hover, and what stays of it. */
+/** HTML that renders as nothing, or only on hover, and what stays of it. */
 const HIDDEN: readonly (readonly [RegExp, string])[] = [
   [/<!--[\s\S]*?(?:-->|$)|<\?[\s\S]*?(?:\?>|$)|<!\[CDATA\[[\s\S]*?(?:\]\]>|$)|<![A-Z][^>]*(?:>|$)/gi, ""],
-  // A link definition that is a comment in disguise: its title, or its label when it leads nowhere.
-  [/^ {0,3}\[[^\]\n]{1,1000}\]:[ \t]*(?:#|<>)(?:\s.*)?$/gm, ""],
-  [/^( {0,3}\[[^\]\n^]{1,1000}\]:[ \t]*\S+)\s+["'(].*$/gm, "$1"],
-  [/!\[[^\]\n]{0,1000}\]\(/g, "![]("],
-  [/(\]\([^\s)]{1,2000})\s+(?:"[^"]{0,2000}"|'[^']{0,2000}')\)/g, "$1)"],
-  [
-    /<([a-z][\w-]{0,30})(?:\s+[\w:-]{1,50}=(?:"[^"]{0,5000}"|'[^']{0,5000}'|[^\s"'<>]{1,500})|\s+hidden){1,50}\s*\/?>/gi,
-    "<$1>",
-  ],
+  [/<(\/?[a-z][\w-]*)[\s/](?:"[^"]*"|'[^']*'|[^>])*?(?:>|$)/gi, "<$1>"],
 ];
 
-/** The text as the person who set the label saw it. Code blocks show all that they hold, so they stay whole. */
+/** The text as the person who set the label saw it. Code shows all that it holds, so it stays whole. */
 export function seenText(markdown: string): string {
-  const lines = markdown.replace(/\r\n?/g, "\n").replace(UNSEEN, "").split("\n");
-  let [seen, prose] = ["", ""];
-  let fence: string | undefined;
-  let inComment = false;
-  for (const line of lines) {
-    const [, marks, info = ""] = FENCE.exec(line) ?? [];
-    if (fence !== undefined) {
-      seen += `${line}\n`;
-      if (marks?.startsWith(fence) && info.trim() === "") fence = undefined;
-    } else if (marks !== undefined && !inComment) {
-      // Only the first word after a fence shows, as colours.
-      seen += `${withoutHidden(prose)}${marks}${/^[\w+#-]{0,20}/.exec(info.trim())?.[0]}\n`;
-      [prose, fence] = ["", marks];
-    } else {
-      prose += `${line}\n`;
-      const [opened, closed] = [line.lastIndexOf("<!--"), line.lastIndexOf("-->")];
-      if (opened !== closed) inComment = opened > closed;
-    }
-  }
-  return (seen + withoutHidden(prose)).trim();
-}
+  // NUL is freed to mark the places of what is kept, while the rest is searched for hidden HTML.
+  const source = markdown.replace(/\r\n?/g, "\n").replace(/^\uFEFF|\0/g, "");
+  const root = fromMarkdown(source, SYNTAX);
+  const used = new Set(descendants(root).flatMap((node) => (node.type.endsWith("Reference") ? idOf(node) : [])));
+  const kept: string[] = [];
+  const keep = (text: string): string => `\0${kept.push(text) - 1}\0`;
 
-function withoutHidden(prose: string): string {
-  const unescaped = prose.replace(ENTITY, (entity, number: string) => {
-    const point = Math.min(Number(`0${number}`), 0x10ffff);
-    return String.fromCodePoint(point).replace(UNSEEN, "") === "" ? "" : entity;
-  });
-  return HIDDEN.reduce((text, [pattern, rest]) => text.replace(pattern, rest), unescaped);
+  const rewrite = (node: Node): string => {
+    const [from, to] = span(node);
+    const text = source.slice(from, to);
+    switch (node.type) {
+      case "text":
+        return keep(withoutUnseenEntities(text));
+      case "inlineCode":
+        return keep(text);
+      case "code":
+        return keep(text.replace(FENCE_INFO, "$1"));
+      case "image":
+        return `![](${node.url})`;
+      case "imageReference":
+        return `![][${node.identifier}]`;
+      case "definition":
+        return used.delete(node.identifier) ? `[${node.label}]: ${node.url}` : "";
+      case "link":
+        return text.startsWith("<") ? keep(text) : `[${node.children.map(rewrite).join("")}](${node.url})`;
+    }
+    let [result, at] = ["", from];
+    for (const child of childrenOf(node)) {
+      result += source.slice(at, span(child)[0]) + rewrite(child);
+      at = span(child)[1];
+    }
+    return result + source.slice(at, to);
+  };
+
+  return HIDDEN.reduce((text, [pattern, rest]) => text.replace(pattern, rest), withoutUnseenEntities(rewrite(root)))
+    .replace(/\0(\d+)\0/g, (_mark, at: string) => kept[Number(at)] ?? "")
+    .replace(UNSEEN, "")
+    .trim();
 }
 
 export function seenTitle(title: string): string {
   return title.replace(UNSEEN, "").trim();
+}
+
+const span = ({ position }: Node): [number, number] => [position?.start.offset ?? 0, position?.end.offset ?? 0];
+const childrenOf = (node: Node): Node[] => ("children" in node ? node.children : []);
+const descendants = (node: Node): Node[] => [node, ...childrenOf(node).flatMap(descendants)];
+const idOf = (node: Node): string[] => ("identifier" in node ? [node.identifier] : []);
+
+function withoutUnseenEntities(text: string): string {
+  return text.replace(ENTITY, (entity, number: string) => {
+    const point = Math.min(Number(`0${number}`), 0x10ffff);
+    return String.fromCodePoint(point).replace(UNSEEN, "") === "" ? "" : entity;
+  });
 }

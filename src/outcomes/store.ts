@@ -25,6 +25,15 @@ export async function recordedOutcomes(repo: Repo, tip: Oid | null): Promise<Out
 
 /** A run has one outcome, its latest. Two writers never lose each other's, since the branch only moves forward. */
 export async function recordOutcome(repo: Repo, entry: Omit<Entry, "date">, now: Date): Promise<void> {
+  await append(repo, entry, now).catch((error: unknown) => {
+    if (!(error instanceof GitHubError) || error.status !== 403) throw error;
+    throw new GitHubError(
+      "The outcome could not be recorded. Give the job or the App `contents: write`, or set `memory: false`.",
+    );
+  });
+}
+
+async function append(repo: Repo, entry: Omit<Entry, "date">, now: Date): Promise<void> {
   for (let count = 0; count < MAX_TRIES; count++) {
     const tip = await readOutcomesTip(repo);
     const entries = parseLedger(await ledgerAt(repo, tip));

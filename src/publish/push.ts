@@ -32,8 +32,9 @@ export async function pushWork(
     await saved.unpack(repository);
 
     const all = (await newCommits(repository, state.head, [state.start])).map(([commit]) => commit);
-    const fits =
-      isFix && state.status === "completed" && (await remote.branches(order.branch)).get(order.branch) === state.start;
+    const theirs = isFix && state.status === "completed" && (await remote.branches(order.branch)).get(order.branch);
+    // It is the head if this job has run before.
+    const fits = theirs === state.start || theirs === state.head;
     const [own, tip] = fits
       ? [order.branch, state.start]
       : ([...tips].find(([, commit]) => all.includes(commit)) ?? []);

@@ -71,7 +71,7 @@ export function resultComment({ kind }: Order, state: RunState, delivery: string
 }
 
 export function failureComment(what: string, problem: string, logUrl: string): string {
-  return [`**${what}** ([log](${logUrl})).`, problem && codeBlock("text", problem.slice(0, 5000))]
+  return [`**${what}** [Log](${logUrl}).`, problem && codeBlock("text", problem.slice(0, 5000))]
     .filter(Boolean)
     .join("\n\n");
 }

@@ -1,4 +1,4 @@
-import { copyFileSync, cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
@@ -22,8 +22,29 @@ function release(folder: string): string {
   return folder;
 }
 
+/** Flags that replace each of GitHub's own actions in a workflow with its stand-in. */
+function standardActions(workflow: string, folder: string): string[] {
+  const used = new Map(
+    readFileSync(workflow, "utf8")
+      .match(/actions\/[\w-]+@\w+/g)
+      ?.map((uses) => [uses, uses.split(/[/@]/)[1]]),
+  );
+  return [...used].flatMap(([uses, name]) => {
+    const inputs = name === "checkout" ? { token: { default: "${{ github.token }}" } } : {};
+    const module = JSON.stringify(new URL("standard-actions.mjs", import.meta.url));
+    mkdirSync(join(folder, name), { recursive: true });
+    writeFileSync(
+      join(folder, name, "action.yml"),
+      JSON.stringify({ name, inputs, runs: { using: "node20", main: "main.mjs" } }),
+    );
+    writeFileSync(join(folder, name, "main.mjs"), `await (await import(${module})).main("${name}");`);
+    return ["--local-repository", `${uses}=${join(folder, name)}`];
+  });
+}
+
 /**
- * Runs a file of workflows/ under act, on this machine and against the stand-in. act knows nothing of `permissions`,
+ * Runs a workflow under act, on this machine and against the stand-in: the repository's own if it has one of that
+ * name, or else the file of workflows/. act knows nothing of `permissions`,
  * so `secrets.GITHUB_TOKEN` should be a token with the job's.
  */
 export async function runWorkflow(github, repo, name: string, event, { secrets = {}, vars = {}, flags = [] } = {}) {
@@ -32,13 +53,20 @@ export async function runWorkflow(github, repo, name: string, event, { secrets =
   git("clone", "--branch=main", repo.gitDir, ".");
   writeFileSync(join(home, "event.json"), JSON.stringify(event.payload));
   const pairs = (flag: string, values) => Object.entries(values).flatMap(([key, value]) => [flag, `${key}=${value}`]);
+  const own = join(root, `.github/workflows/${name}.yml`);
+  const workflow = existsSync(own) ? own : join(ROOT, `workflows/${name}.yml`);
   const args = [
     event.name,
-    ...["--workflows", join(ROOT, `workflows/${name}.yml`), "--eventpath", join(home, "event.json")],
+    ...["--workflows", workflow, "--eventpath", join(home, "event.json")],
     ...["--platform", "ubuntu-latest=-self-hosted", "--container-daemon-socket", "-"],
     // Left to itself, act fetches actions from github.com and opens its servers on an outside address.
     ...["--action-offline-mode", "--github-instance", new URL(github.url).host],
     ...["--local-repository", `${ACTION}=${release(join(home, "swarmgate"))}`],
+    ...["--no-skip-checkout", ...standardActions(workflow, join(home, "actions"))],
+    ...pairs("--env", {
+      GITHUB_RUN_ID: repo.actions.startRun(`${name}.yml`, { event: event.name }),
+      GITHUB_WORKFLOW_REF: `${repo.fullName}/.github/workflows/${name}.yml@refs/heads/main`,
+    }),
     ...["--no-cache-server", "--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"],
     ...pairs("--env", { GITHUB_API_URL: github.url, GITHUB_SERVER_URL: github.url, GITHUB_REPOSITORY: repo.fullName }),
     // Without a token of its own, act would ask `gh` for the developer's.

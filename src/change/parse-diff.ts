@@ -3,6 +3,8 @@ import type { ChangedFile, DiffLine, Hunk } from "./change.ts";
 import { NO_FILE, namesInHeader, pathBehind, withoutPrefix } from "./diff-names.ts";
 import { diffLines, type Excerpt, type Patch, readPatches } from "./hunks.ts";
 
+/** No disk holds a longer one. */
+const MAX_PATH = 4096;
 const GIT_HEADER = "diff --git ";
 const COMMIT_HEADER = /^(?:From|commit) [0-9a-f]{40}/;
 /** How `diff -N` dates a file that does not exist, in any time zone. */
@@ -31,7 +33,12 @@ export function parseDiff(text: string, source: string): ChangedFile[] {
 function excerptsOf(lines: readonly string[], source: string): Excerpt[] {
   let current: string[] | null = [];
   const excerpts: Excerpt[] = [{ source, firstLine: 1, lines: current }];
-  for (const [index, line] of lines.entries()) {
+  for (let index = 0; index < lines.length; index++) {
+    const line = lines[index] ?? "";
+    if (isContent(line)) {
+      current?.push(line);
+      continue;
+    }
     if (line.startsWith(GIT_HEADER) || line.startsWith("diff --cc ")) {
       current = [];
       excerpts.push({ source, firstLine: index + 1, lines: current });
@@ -44,13 +51,20 @@ function excerptsOf(lines: readonly string[], source: string): Excerpt[] {
   return excerpts;
 }
 
+/** Nearly all lines are of this kind, and none of them needs a closer look. */
+function isContent(line: string): boolean {
+  return line[0] === " " || line[0] === "+" || line[0] === "-";
+}
+
 function patched(excerpt: Excerpt): ChangedFile[] {
   return readPatches(excerpt)
     .filter((patch) => patch.isGit || patch.hunks.length > 0)
     .map((patch) => {
       const binary = patch.isGit && (patch.isBinary || excerpt.lines.includes("GIT binary patch"));
+      const { path, previousPath } = namesOf(patch, excerpt);
       return {
-        ...namesOf(patch, excerpt),
+        path,
+        ...(previousPath !== undefined && { previousPath }),
         status: statusOf(patch),
         additions: count(patch.hunks, "added"),
         deletions: count(patch.hunks, "removed"),
@@ -61,7 +75,9 @@ function patched(excerpt: Excerpt): ChangedFile[] {
 
 function namesOf(patch: Patch, excerpt: Excerpt): Pick<ChangedFile, "path" | "previousPath"> {
   // Git's header alone is unambiguous: it never says /dev/null, and a rename's names do not depend on the prefix.
-  const end = excerpt.lines.findIndex((line) => line.startsWith("--- "));
+  const agrees =
+    !patch.isRename && !patch.isCopy && excerpt.lines[0] === `${GIT_HEADER}${patch.oldFileName} ${patch.newFileName}`;
+  const end = agrees ? -1 : excerpt.lines.findIndex((line) => line.startsWith("--- "));
   const [header] = patch.isGit && end > 0 ? readPatches({ ...excerpt, lines: excerpt.lines.slice(0, end) }) : [patch];
   const { oldFileName, newFileName } = header ?? patch;
   const [oldName, newName] =
@@ -70,6 +86,10 @@ function namesOf(patch: Patch, excerpt: Excerpt): Pick<ChangedFile, "path" | "pr
       : [oldFileName, newFileName];
   if (!oldName || !newName) {
     const message = "This change names no file. Give the whole output of `git diff`, with its `---` and `+++` lines.";
+    throw new InputError({ file: excerpt.source, line: excerpt.firstLine, message });
+  }
+  if (Math.max(oldName.length, newName.length) > MAX_PATH + "a/".length) {
+    const message = `This file's path is past the limit of ${MAX_PATH} characters. Make the diff again with \`git diff\`.`;
     throw new InputError({ file: excerpt.source, line: excerpt.firstLine, message });
   }
   if (patch.isRename) return { path: withoutPrefix(newName), previousPath: withoutPrefix(oldName) };
@@ -85,18 +105,22 @@ function statusOf(patch: Patch): ChangedFile["status"] {
 }
 
 function count(hunks: readonly Hunk[], kind: DiffLine["kind"]): number {
-  return hunks.reduce((sum, { lines }) => sum + lines.filter((line) => line.kind === kind).length, 0);
+  let sum = 0;
+  for (const { lines } of hunks) for (const line of lines) if (line.kind === kind) sum++;
+  return sum;
 }
 
 /** Changes that get one line and no header: a binary in `diff -r`, a submodule under `diff.submodule=log`. */
 function noticed({ lines }: Excerpt): ChangedFile[] {
   const isGit = lines[0]?.startsWith(GIT_HEADER);
-  return lines.flatMap((line) => {
-    const binary = isGit ? null : /^Binary files (.{1,1000}?) and (.{1,1000}) differ$/.exec(line);
-    const submodule = /^Submodule (.{1,1000}?) [0-9a-f]{7,64}\.{2,3}[0-9a-f]{7}/.exec(line);
-    const path = binary ? pathBehind(binary[1] ?? "", binary[2] ?? "") : submodule?.[1];
-    return path ? [{ path, status: "modified", additions: 0, deletions: 0, hunks: null }] : [];
-  });
+  return lines
+    .filter((line) => !isContent(line))
+    .flatMap((line) => {
+      const binary = isGit ? null : /^Binary files (.{1,1000}?) and (.{1,1000}) differ$/.exec(line);
+      const submodule = /^Submodule (.{1,1000}?) [0-9a-f]{7,64}\.{2,3}[0-9a-f]{7}/.exec(line);
+      const path = binary ? pathBehind(binary[1] ?? "", binary[2] ?? "") : submodule?.[1];
+      return path ? [{ path, status: "modified", additions: 0, deletions: 0, hunks: null }] : [];
+    });
 }
 
 /** A patch series may change one file several times, and git shows a file that became a link as two changes. */
@@ -109,6 +133,7 @@ function mergeRepeats(files: readonly ChangedFile[]): ChangedFile[] {
   }
   return [...histories.values()].map((history) => {
     const [first] = history;
+    if (history.length === 1) return first;
     const restored = first.status === "removed" ? "modified" : first.status;
     return {
       ...first,

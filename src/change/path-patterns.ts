@@ -1,7 +1,7 @@
 // What paths mean by convention, across languages and frameworks.
 
 export const LOCKFILES: readonly RegExp[] = [
-  /\.(?:lock|lockb|lockfile)$|[.-]lock\.(?:json|ya?ml|hcl|ignore)$/i,
+  /\.(?:lock|lockb|lockfile)$|[.-]lock\.(?:json|ya?ml|hcl)$/i,
   /(?:^|\/)(?:go\.(?:work\.)?sum|npm-shrinkwrap\.json|Package\.resolved)$/i,
 ];
 
@@ -52,7 +52,7 @@ export const DOCS: readonly RegExp[] = [
 ];
 
 export const CONFIG: readonly RegExp[] = [
-  /\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|properties|xml|plist|env|\w{2}proj|props|sln|tf|tfvars|hcl)$/i,
+  /\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|properties|xml|plist|env|\w{2}proj|props|sln|tf|tfvars|hcl|ignore)$/i,
   /(?:^|\/)\.[^/]+$/,
 ];
 

@@ -1,5 +1,7 @@
 import type { FileKind } from "../change/file-kind.ts";
-import { changesCode, type Evidence, isKind, type Line, wordsOf } from "./evidence.ts";
+import { sieveFor } from "../change/sketch.ts";
+import { changesCode, type Evidence, isKind } from "./evidence.ts";
+import type { Line } from "./lines.ts";
 import type { Finding } from "./signal-rule.ts";
 
 /** One thing to look for in a file. Every field that is set must hold. */
@@ -38,13 +40,22 @@ export function anyOf(...lists: readonly string[]): RegExp {
 
 /** The reason of the first clue that some file bears out, and all files that bear out any, most telling first. */
 export function findClues(files: readonly Evidence[], clues: readonly Clue[]): Finding | undefined {
-  const hits = clues.flatMap((clue) =>
-    files
-      .map((file) => ({ reason: clue.reason, path: file.path, strength: strength(file, clue) }))
-      .filter((hit) => hit.strength > 0)
-      .sort((a, b) => b.strength - a.strength),
-  );
-  return hits[0] && { reason: hits[0].reason, files: [...new Set(hits.map(({ path }) => path))] };
+  const weighers = clues.map((clue, order) => ({ clue, order, weigh: weigher(clue) }));
+  const byKinds = new Map<string, typeof weighers>();
+  const hits: { path: string; reason: string; order: number; strength: number }[] = [];
+  for (const file of files) {
+    const key = file.kinds.join();
+    const relevant = byKinds.get(key) ?? weighers.filter(({ clue }) => isKind(file, ...(clue.kinds ?? ["source"])));
+    byKinds.set(key, relevant);
+    for (const { clue, order, weigh } of relevant) {
+      const strength = weigh(file);
+      if (strength <= 0) continue;
+      hits.push({ path: file.path, reason: clue.reason, order, strength });
+      break;
+    }
+  }
+  const [first] = hits.sort((a, b) => a.order - b.order || b.strength - a.strength);
+  return first && { reason: first.reason, files: [...new Set(hits.map(({ path }) => path))] };
 }
 
 /** For clues in tests or docs, which count only as a witness to a change of code. The code is the evidence. */
@@ -60,26 +71,46 @@ export function findingOf(reason: string, files: readonly Evidence[]): Finding |
   return sorted.length > 0 ? { reason, files: sorted.map(({ path }) => path) } : undefined;
 }
 
-function strength(file: Evidence, clue: Clue): number {
-  const { kinds = ["source"], roles = ["code"], path, pathWords, notPath, line, words, notLine, scope, side } = clue;
-  if (!isKind(file, ...kinds) || (clue.status && file.status !== clue.status)) return 0;
-  const fits = (name: string): boolean =>
-    (path?.test(name) ?? true) && (pathWords?.test(wordsOf(name)) ?? true) && !notPath?.test(name);
-  if (!file.names.some(fits)) return 0;
-  if (!line && !words && !scope)
-    return isKind(file, "source") && !changesCode(file) ? 0 : 1 + file.additions + file.deletions;
+/** How strongly a file of the right kind bears out a clue; 0 or less if it does not. */
+function weigher(clue: Clue): (file: Evidence) => number {
+  const { roles = ["code"], status, path, pathWords, notPath } = clue;
+  const { line, words, notLine, scope, side, share = 0, net, uneven } = clue;
+  const [mayHaveLine, mayHaveWords] = [sieveFor(line), sieveFor(words)];
+  const onlySide = net || uneven ? undefined : side;
+  const isRead = ({ role }: Line): boolean => roles.includes(role);
+  const fits = (name: string | undefined, asWords = ""): boolean =>
+    name !== undefined && (path?.test(name) ?? true) && (pathWords?.test(asWords) ?? true) && !notPath?.test(name);
+  const isPlaced = ({ names, nameWords }: Evidence): boolean =>
+    fits(names[0], nameWords[0]) || fits(names[1], nameWords[1]);
+  const isMatch = (it: Line): boolean =>
+    (onlySide ?? it.side) === it.side &&
+    isRead(it) &&
+    (line?.test(it.text) ?? true) &&
+    (words?.test(it.words) ?? true) &&
+    (scope?.test(it.scope) ?? true) &&
+    !notLine?.test(it.text);
 
-  const read = file.lines.filter(({ role }) => roles.includes(role));
-  const matches = read.filter(
-    (it) =>
-      (words?.test(it.words) ?? true) &&
-      (line?.test(it.text) ?? true) &&
-      !notLine?.test(it.text) &&
-      (scope?.test(it.scope) ?? true),
-  );
-  const hits = side ? matches.filter((it) => it.side === side).length : matches.length;
-  if (clue.net && 2 * hits <= matches.length) return 0;
-  if (clue.uneven && 2 * matches.filter((it) => it.side === "added").length === matches.length) return 0;
-  if (hits < (clue.share ?? 0) * read.length) return 0;
-  return clue.net ? 2 * hits - matches.length : hits;
+  return (file) => {
+    if (status && file.status !== status) return 0;
+    if (!line && !words && !scope) {
+      return !isPlaced(file) || (isKind(file, "source") && !changesCode(file))
+        ? 0
+        : 1 + file.additions + file.deletions;
+    }
+    if ((path || pathWords) && !isPlaced(file)) return 0;
+    let all = 0;
+    let onSide = 0;
+    for (const { lines, sketch } of file.blocks) {
+      if (!mayHaveWords(sketch) || !mayHaveLine(sketch)) continue;
+      for (const it of lines) {
+        if (!isMatch(it)) continue;
+        all++;
+        if (it.side === (side ?? "added")) onSide++;
+      }
+    }
+    const hits = side ? onSide : all;
+    if (hits === 0 || (uneven && 2 * onSide === all) || !isPlaced(file)) return 0;
+    if (share > 0 && hits < share * file.lines.filter(isRead).length) return 0;
+    return net ? hits - (all - hits) : hits;
+  };
 }

@@ -1,5 +1,6 @@
 import { findingOf } from "./clues.ts";
-import { type Evidence, isKind, type Line } from "./evidence.ts";
+import { type Evidence, isKind } from "./evidence.ts";
+import type { Line } from "./lines.ts";
 import type { Finding } from "./signal-rule.ts";
 
 /** A declaration that other packages can use; the first group is its name. */

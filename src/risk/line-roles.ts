@@ -1,7 +1,7 @@
-export type Role = "code" | "comment" | "import";
+import type { DiffLine } from "../change/change.ts";
+import { PIECE } from "./words.ts";
 
-/** The start of a line settles its role. */
-const HEAD = 400;
+export type Role = "code" | "comment" | "import";
 
 // `#[attribute]`, `#include`, `#private` and `*pointer` are code.
 const COMMENT = /^(?:\/\/|\/\*(?!.*\*\/ ?\S)|\*(?:\s|\/|$)|#(?:\s|#|$)|--\s|<!--|"""|\{#)/;
@@ -19,17 +19,28 @@ const WORD =
 /** Three bare words in a row are never Python. Nor is reStructuredText. */
 const PROSE = new RegExp(`^(?::\\w[^:]*:|\\.\\. \\w|>>> |(?:[^"'=#]* )?(?:${WORD}){3})`);
 
+/** What a line without indentation is, taken alone. */
+export function roleOf(line: string): Role {
+  const head = line.slice(0, PIECE);
+  if (COMMENT.test(head)) return "comment";
+  return IMPORT.test(head) ? "import" : "code";
+}
+
 /**
- * The role of each line of one version of a hunk, given without indentation. A hunk may begin inside a docstring or
- * comment without showing it. Where its lines leave that in doubt, they are code.
+ * The lines of a hunk that lie in a docstring or block comment. A hunk may begin inside one without
+ * showing it. Where its lines leave that in doubt, they are code.
  */
-export function rolesOf(lines: readonly string[], path: string): Role[] {
-  const inside = PYTHON.test(path) ? docstrings(lines) : C_COMMENTS.test(path) ? blockComments(lines) : [];
-  return lines.map((line, index) => {
-    const head = line.slice(0, HEAD);
-    if (inside[index] || COMMENT.test(head)) return "comment";
-    return IMPORT.test(head) ? "import" : "code";
-  });
+export function insideComments(lines: readonly DiffLine[], path: string): ReadonlySet<DiffLine> {
+  const hasBlock = C_COMMENTS.test(path) && lines.some(({ text }) => text.includes("/*") && !text.includes("*/"));
+  const find = PYTHON.test(path) ? docstrings : hasBlock ? blockComments : undefined;
+  const found = new Set<DiffLine>();
+  if (!find) return found;
+  for (const side of ["removed", "added"]) {
+    const version = lines.filter(({ kind }) => kind === side || kind === "context");
+    const inside = find(version.map(({ text }) => text.trim()));
+    for (const line of version.filter((_, index) => inside[index])) found.add(line);
+  }
+  return found;
 }
 
 function blockComments(lines: readonly string[]): boolean[] {
@@ -48,7 +59,7 @@ function docstrings(lines: readonly string[]): boolean[] {
     const quotes = line.match(QUOTES)?.length ?? 0;
     // Bare quotes may as well close a string, and a string after `(` is an argument.
     const opens = !open && DOCSTRING.test(line) && SIGNATURE_END.test(previous);
-    const inside = opens || (open ? open === "docstring" : !SQL.test(line) && PROSE.test(line.slice(0, HEAD)));
+    const inside = opens || (open ? open === "docstring" : !SQL.test(line) && PROSE.test(line.slice(0, PIECE)));
     if (quotes % 2 === 1) {
       const isAssigned = /[=(,] ?[a-z]{0,2}(?:"""|''')/.test(line);
       open = open ? undefined : opens ? "docstring" : isAssigned ? "string" : undefined;

@@ -1,7 +1,8 @@
 import type { Change } from "../change/change.ts";
 import { findingOf } from "./clues.ts";
-import { type Evidence, isKind, piecesOf } from "./evidence.ts";
+import { type Evidence, isKind } from "./evidence.ts";
 import type { Finding, Wording } from "./signal-rule.ts";
+import { piecesOf } from "./words.ts";
 
 /** Work on the prose or tests about a subject is not work on the subject. */
 const ABOUT_PROSE = /^(?:docs?|tests?)(?:\([^)]*\))?:|^(?:document|explain)\b|\b(?:typos?|spelling|readme)\b/i;

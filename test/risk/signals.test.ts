@@ -19,6 +19,22 @@ describe("a signal", () => {
     ["release", "full", bump("Shop.csproj", "    <Version>@</Version>")],
     ["release", "full", file("shop/__init__.py", '-VERSION = (4, 0, 0, "rc")', '+VERSION = (4, 0, 0, "final")')],
     ["release", "full", file("CHANGELOG.md", "-## Unreleased", "+## 1.3.0")],
+    ["release", "full", file("CHANGELOG.md", " ## Unreleased", "+## [1.3.0] - 2024-05-01", " ## [1.2.0] - 2024-01-01")],
+    ["release", "full", file("CHANGELOG.txt", "-1.3 (xx.xx.xxxx) - IN DEVELOPMENT", "+1.3 (01.05.2024)")],
+    ["release", "full", bump("configure.ac", "AC_INIT([shop], [@])")],
+    ["release", "full", bump("meson.build", "  version: '@',")],
+    ["release", "full", bump("CMakeLists.txt", "    VERSION @")],
+    ["release", "full", bump("src/shop.h", '#define SHOP_VERSION "@"')],
+    ["release", "full", bump("lib/shop/info.rb", '      VERSION = "@"')],
+    ["release", "full", file("shop/about.py", "-version_info = (1, 2)", "+version_info = (1, 3)")],
+    ["release", "full", file("src/shop.h", "-#define SHOP_MINOR_VERSION 2", "+#define SHOP_MINOR_VERSION 3")],
+    ["public-api", "team", file("src/shop.rs", "-pub fn total(self) {", "+pub fn total(&mut self) {")],
+    ["public-api", "team", file("src/shop.rs", "-pub mod cart;")],
+    ["public-api", "team", file("shop/cart.py", "-def total(items):")],
+    ["public-api", "team", file("src/options.ts", "-  legacy?: boolean;")],
+    ["public-api", "team", file("src/options.js", "-  default: true,", "+  default: false,")],
+    ["public-api", "team", file("src/Cart.php", "+trigger_deprecation('shop', '1.3', 'Use total.');")],
+    ["public-api", "team", file("src/cart.js", "-// The sum option is deprecated.", "-use(sum);")],
     ["schema", "team", file("prisma/schema.prisma")],
     ["schema", "team", file("shop/models.py", "+age = models.IntegerField()")],
     ["public-api", "team", file("spec/openapi.yaml")],
@@ -54,6 +70,16 @@ describe("a signal", () => {
     ["release", "the next snapshot", [bump("build.gradle", "version = '@-SNAPSHOT'")]],
     ["release", "a new package", [file("package.json", '+  "version": "0.1.0",')]],
     ["release", "notes on an old release", [file("CHANGELOG.md", "+## 1.1.1 - 2020-01-01")]],
+    [
+      "release",
+      "a section for the next one",
+      [file("CHANGELOG.md", "+## 1.4.0 (unreleased)", " ## 1.3.0 - 2024-05-01")],
+    ],
+    ["release", "notes below a newer one", [file("CHANGELOG.md", " ## 2.0.0 - 2024-01-01", "+## 1.3.1 - 2024-05-01")]],
+    ["public-api", "a type hint", [file("shop/cart.py", "-def total(items):", "+def total(items: list):")]],
+    ["public-api", "a private function", [file("shop/cart.py", "-def _total(items):")]],
+    ["public-api", "a private module", [file("shop/_cart.py", "-def total(items):")]],
+    ["public-api", "wrapped parameters", [file("a.go", "-func Total(a int) {", "+func Total(", "+a int,", "+) {")]],
     ["public-api", "a moved function", [file("a.go", "-func Total() int {"), file("b.go", "+func Total() int {")]],
     ["public-api", "internal code", [file("internal/a.go", "-func Total() int {")]],
     ["public-api", "a new annotation", [file("A.java", "-public Long id() {", "+public @Nullable Long id() {")]],
@@ -72,6 +98,15 @@ describe("a signal", () => {
     ],
   ])("%s is not raised by %s", (id, _name, files) => {
     expect(signal(id, files)).toBeUndefined();
+  });
+
+  it.each([
+    file("UPGRADING.md", "+Call total instead."),
+    file("docs/guide/migration.md", "+Call total instead."),
+    file("changelog.d/12.md", "+Dropped support for callbacks."),
+  ])("takes a note in $path as a sign that the code breaks its users", (note) => {
+    expect(signal("public-api", [note, file("src/list.ts")])?.files).toEqual(["src/list.ts"]);
+    expect(signal("public-api", [note])).toBeUndefined();
   });
 
   it("puts a destructive migration first", () => {

@@ -1,4 +1,5 @@
 import type { Hunk } from "../../change/change.ts";
+import { sieveFor } from "../../change/sketch.ts";
 import { findingOf } from "../clues.ts";
 import { type Evidence, isKind } from "../evidence.ts";
 import type { SignalRule } from "../signal-rule.ts";
@@ -31,7 +32,10 @@ export const release: SignalRule = {
 
 function bumpsVersion(file: Evidence): boolean {
   if (!isKind(file, "source", "config")) return false;
-  return VERSION_FIELDS.filter(({ path }) => path.test(file.path)).some((versionField) => {
+  const fields = VERSION_FIELDS.filter(
+    ({ path, line }) => path.test(file.path) && file.blocks.some(({ sketch }) => sieveFor(line)(sketch)),
+  );
+  return fields.some((versionField) => {
     const [before, after] = (["removed", "added"] as const).map((side) =>
       (file.hunks ?? []).flatMap((hunk) => versionsIn(hunk, side, versionField)),
     );

@@ -86,6 +86,19 @@ const FIXES: readonly Clue[] = [
     ),
   },
   {
+    reason: "changes where credentials are sent or shown",
+    line: /[dD]elete|[rR]emove|[sS]trip|\.pop\(|\.Del\(|\bunset\b|[mM]ask|[fF]ilter/,
+    words: anyOf("authorization|cookies?|credentials|passwords?|secrets?|(?:access|auth|session|api) (?:token|key)"),
+    uneven: true,
+  },
+  {
+    reason: "changes how unguessable values are made",
+    words: anyOf(
+      "secure random|random (?:bytes|int)|get random values|crypto rand|urandom|getrandom|token (?:hex|urlsafe)",
+    ),
+    uneven: true,
+  },
+  {
     reason: "changes a pattern that could backtrack on hostile input",
     side: "removed",
     line: new RegExp(`${REGEX_START.source}.{0,200}${REPEAT.source}`),

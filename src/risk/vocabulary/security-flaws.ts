@@ -4,7 +4,7 @@ import { anyOf, type Clue } from "../clues.ts";
 
 export const ATTACKS = anyOf(
   "cve.\\d{4}|ghsa|vulnerab\\w+|exploit(?:able|ed|s)?|attack(?:s|ers?)?|malicious\\w*|spoof\\w*|smuggling|hijack\\w*",
-  "xss|[cx]srf (?:bypass|protection)|ssrf|xxe|rce|idor|re ?do ?s|denial.of.service|cross.site|clickjacking|brute.forc\\w+",
+  "xss|[cx]srf (?:bypass|protection)|ssrf|xxe|rce|idor|redos|re dos|denial.of.service|cross.site|clickjacking|brute.forc\\w+",
   "(?:sql|nosql|command|shell|code|header|html|log|crlf|template|script) injection|prototype (?:pollution|poisoning)",
   "(?:path|(?:fix|prevent|block|allow)\\w* (?:a )?directory) traversal|open redirects?|privilege escalation|session fixation|account takeover|zip (?:slip|bomb)",
   "auth\\w* bypass|catastrophic backtracking|(?:buffer|heap) over(?:flow|read|run)|use.after.free|double.free",
@@ -27,7 +27,7 @@ export const FLAW_CLUES: readonly Clue[] = [
     kinds: ["source", "config"],
     side: "added",
     roles: ["code", "comment", "import"],
-    line: /-----BEGIN [A-Z ]{0,12}PRIVATE KEY-----|\bAKIA[A-Z\d]{16}\b|\bgh[pousr]_\w{36}|\bsk_live_\w{16}|\bxox[bp]-\d{8}/,
+    line: /-----BEGIN [A-Z ]{0,12}PRIVATE KEY-----|\bAKIA[A-Z\d]{16}\b|\b(?:ghp|gho|ghu|ghs|ghr)_\w{36}|\bsk_live_\w{16}|\bxox[bp]-\d{8}/,
   },
   {
     reason: "changes how certificates are verified",

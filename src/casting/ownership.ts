@@ -78,7 +78,8 @@ function claimOf(task: Task, score: Score, subjects: ReadonlySet<Term>): Claim {
   const isAtStake = task.signals.some(({ id }) => GRAVE_SIGNALS.includes(id) && new Wording([id]).mentions(owns));
 
   // A persona lists its more telling signals first: "sessions" says more than "security".
-  const inFiles = owns.find((term) => shareOf([term]) > share / 3) ?? owns.find((term) => shareOf([term]) > 0);
+  const present = share > 0 ? owns.filter((term) => shareOf([term]) > 0) : [];
+  const inFiles = present.find((term) => shareOf([term]) > share / 3) ?? present[0];
   const [inTitle] = titled.toSorted((a, b) => b.words.length - a.words.length);
   const subject = inTitle ?? inFiles ?? mentioned[0];
   return {

@@ -35,7 +35,7 @@ export const SYNONYMS: Readonly<Record<string, readonly string[]>> = {
   css: ["scss", "stylesheet"],
   frontend: ["front end"],
   e2e: ["end to end"],
-  ml: ["machine learning"],
+  ml: ["machine learning", "ai-ml"],
   // These are no work for a tester.
   experiment: ["a/b test", "ab test", "split test"],
   usability: ["usability test"],

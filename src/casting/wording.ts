@@ -46,10 +46,15 @@ export function meaningOf({ text, words }: Term): string {
 export interface Term {
   readonly text: string;
   readonly words: readonly string[];
+  /** The words as they stand in a wording. */
+  readonly needle: string;
 }
 
 export function termsOf(texts: readonly string[]): Term[] {
-  return texts.map((text) => ({ text, words: wordsOf(text) })).filter(({ words }) => words.length > 0);
+  return texts.flatMap((text) => {
+    const words = wordsOf(text);
+    return words.length > 0 ? { text, words, needle: ` ${words.join(" ")} ` } : [];
+  });
 }
 
 /** Text prepared for matching by whole words. A phrase never spans two of its parts. */
@@ -65,14 +70,14 @@ export class Wording {
   }
 
   /** Where the term first occurs, or -1. */
-  position({ words }: Term): number {
-    return this.#line.indexOf(` ${words.join(" ")} `);
+  position({ needle }: Term): number {
+    return this.#line.indexOf(needle);
   }
 
   /** The terms that occur, counting synonyms once. */
   find(terms: readonly Term[]): Term[] {
     const found = terms.filter((term) => this.position(term) >= 0);
-    return [...new Map(found.map((term) => [term.words.join(" "), term])).values()];
+    return [...new Map(found.map((term) => [term.needle, term])).values()];
   }
 
   mentions(terms: readonly Term[]): boolean {

@@ -1,4 +1,4 @@
-import type { Problem } from "../input/input-error.ts";
+import { describeProblem, type Problem } from "../input/input-error.ts";
 import type { Plan } from "../plan/plan.ts";
 import { paragraphs, withinLimit } from "./limit.ts";
 import { code, details, prose } from "./markdown.ts";
@@ -22,6 +22,9 @@ export function renderPlanComment(plan: Plan, options: { problems?: readonly Pro
   const route = routeLine(plan, MARKDOWN) ?? "";
   const sections = planSections(plan);
 
+  // An invalid catalog is already the reason why routing is unavailable.
+  const skipped = plan.rosterProblems.filter((problem) => describeProblem(problem) !== `${plan.route.reason}.`);
+
   // At low risk, the route is news only if somebody asked for it.
   const isRoutine = plan.risk.level === "low";
   const showsRoute =
@@ -36,7 +39,7 @@ export function renderPlanComment(plan: Plan, options: { problems?: readonly Pro
       warning("The config is broken, so this plan uses the defaults.", options.problems ?? []),
       ...firstOf(notices(plan, MARKDOWN), MAX_LISTED, "note", String),
       showsRoute ? route : "",
-      warning("Some of this repository's personas or recipes were skipped.", plan.rosterProblems),
+      warning("Some of this repository's personas or recipes were skipped.", skipped),
       ...folded,
     ],
     LEFT_OUT,

@@ -10,6 +10,7 @@ import { pathWithin } from "./paths.ts";
 import { traitsSchema } from "./persona.ts";
 
 const VERSION = 1;
+const NOT_JSON = "Not valid JSON. Remove comments, trailing commas and code fences, and check the quotes and brackets.";
 
 const catalogSchema = z.object({ schema_version: z.unknown().optional(), personas: z.unknown().optional() });
 const entrySchema = traitsSchema
@@ -36,7 +37,7 @@ function jsonOf(file: string, content: FileText): unknown {
     if (!(error instanceof SyntaxError || error instanceof RangeError)) throw error;
     const offset = /at position (\d+)/.exec(error.message)?.[1];
     const line = offset === undefined ? undefined : source.slice(0, Number(offset)).split("\n").length;
-    throw new InputError({ file, line, message: "Not valid JSON. Check the commas, quotes and brackets." });
+    throw new InputError({ file, line, message: NOT_JSON });
   }
 }
 

@@ -25,6 +25,12 @@ throughBothHosts("Personas", (world) => {
     expect(await commentOn(repo, pr)).toMatch(
       /Swarm plan.*Persona routing unavailable: .*is 2, and the supported.*Waves/s,
     );
+    expect(
+      pr
+        .comments()
+        .at(-1)
+        .body.match(/schema_version/g),
+    ).toHaveLength(1);
     expect(pr.check().state).toBe("success");
   });
 

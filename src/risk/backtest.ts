@@ -31,7 +31,7 @@ export interface Tally extends Cause {
   readonly commits: number;
   /** The commits that would have got a lower recipe without it. */
   readonly decisive: number;
-  /** The files that set it off most often, each with the newest commit in which it did. */
+  /** The folders, or files at the root, that set it off most often, each with the newest commit in which it did. */
   readonly examples: readonly { readonly path: string; readonly commits: number; readonly commit: string }[];
 }
 
@@ -87,8 +87,9 @@ function tally({ kind, name, recipe }: Cause, judgements: readonly Judgement[]):
   );
   const examples = new Map<string, Tally["examples"][number]>();
   for (const { commit, causes } of fired) {
-    const path = causes.find((cause) => keyOf(cause) === key)?.path;
-    if (path === undefined) continue;
+    const file = causes.find((cause) => keyOf(cause) === key)?.path;
+    if (file === undefined) continue;
+    const path = file.slice(0, file.lastIndexOf("/") + 1) || file;
     const seen = examples.get(path) ?? { path, commits: 0, commit };
     examples.set(path, { ...seen, commits: seen.commits + 1 });
   }

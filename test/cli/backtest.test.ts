@@ -36,7 +36,7 @@ describe("swarmgate backtest", () => {
       recipe: "full",
       commits: 2,
       decisive: 1,
-      examples: [{ path: "src/auth/keep.ts", commits: 2, commit: git("rev-parse", "HEAD") }],
+      examples: [{ path: "src/auth/", commits: 2, commit: git("rev-parse", "HEAD") }],
     });
   });
 
@@ -70,7 +70,7 @@ describe("swarmgate backtest", () => {
     const { commit, swarmgate } = scratchRepository();
     commit("Set up", { ".github/swarm.yml": "version: 1\n" });
     expect(jsonOf(swarmgate(["backtest", "--json"])).causes).toMatchObject([
-      { kind: "safeguard", decisive: 1, examples: [{ path: ".github/swarm.yml" }] },
+      { kind: "safeguard", decisive: 1, examples: [{ path: ".github/" }] },
     ]);
   });
 

@@ -55,7 +55,8 @@ describe("a small change", () => {
     ["a script", file("scripts/pack.py", "+root = os.path.realpath(root)")],
     ["a mock", file("lib/mock_request.rb", '+cookie.split("=")')],
     ["a status's name", file("lib/status.rb", "+413 => 'Content Too Large',")],
-    ["a refusal outside a parser", file("src/sum.go", " func total() (int, error) {", "+\treturn 0, err")],
+    ["a refusal outside a parser", file("src/sum.go", " func total() (int, error) {", "+\treturn 0, errSign")],
+    ["an error that a parser passes on", file("src/sum.go", " func parse() (int, error) {", "+\treturn 0, err")],
   ])("is no security fix for %s", (_name, changed) => {
     expect(signal("security", [changed])).toBeUndefined();
   });

@@ -120,6 +120,15 @@ describe("a signal", () => {
     });
   });
 
+  it("does not take a migration's way down for a loss of data", () => {
+    const step = (...up) => ({
+      ...file("migrations/2_b.sql", ...up, "+-- +goose Down", "+drop table b;"),
+      status: "added",
+    });
+    expect(signal("migration", [step("+create table b (id int);")])?.reason).toBe("adds a database migration");
+    expect(signal("migration", [step("+drop table a;")])?.reason).toContain("drops");
+  });
+
   it("calls a change across five modules spread, but not five files of one", () => {
     const names = ["cart", "mail", "search", "stock", "tax"];
     expect(assess(names.map((name) => file(`src/${name}/a.ts`))).recipe).toBe("team");

@@ -1,6 +1,6 @@
 import { isMigration } from "../../change/file-kind.ts";
 import { anyOf, type Clue, findClues, findingOf } from "../clues.ts";
-import type { Evidence } from "../evidence.ts";
+import { type Evidence, evidenceOf } from "../evidence.ts";
 import type { Finding, SignalRule } from "../signal-rule.ts";
 
 const DESTRUCTIVE: Clue = {
@@ -11,6 +11,9 @@ const DESTRUCTIVE: Clue = {
   notPath: /(?:down|rollback|undo)\.sql$/i,
   words: anyOf("(?:drop|rename) (?:table|column)|truncate|(?:remove|rename) field|delete model"),
 };
+
+/** Where goose, dbmate and sql-migrate begin the way down. */
+const WAY_DOWN = /^-- ?(?:\+goose |\+migrate |migrate:)down\b/i;
 
 /** Migrations outside the usual folders. */
 const CLUES: readonly Clue[] = [
@@ -37,7 +40,14 @@ export const migration: SignalRule = {
 
 function findSteps(steps: readonly Evidence[]): Finding | undefined {
   const edited = steps.filter(({ status }) => status !== "added");
-  const lead = findClues(steps, [DESTRUCTIVE]) ?? findingOf("changes a migration that may already have run", edited);
+  const lead =
+    findClues(steps.map(wayUp), [DESTRUCTIVE]) ?? findingOf("changes a migration that may already have run", edited);
   const all = findingOf("adds a database migration", steps);
   return lead && all ? { reason: lead.reason, files: [...new Set([...lead.files, ...all.files])] } : all;
+}
+
+function wayUp(step: Evidence): Evidence {
+  const lines = step.hunks?.flatMap((hunk) => hunk.lines) ?? [];
+  const down = lines.findIndex(({ text }) => WAY_DOWN.test(text));
+  return down < 0 ? step : evidenceOf({ ...step, hunks: [{ section: "", lines: lines.slice(0, down) }] });
 }

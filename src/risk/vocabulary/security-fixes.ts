@@ -5,7 +5,8 @@ import { REGEX_START, REPEAT, TOOLING } from "./security-flaws.ts";
 // What the repair of a flaw looks like. Any feature has a few such lines, so they count only in a small change.
 
 const NATIVE = /\.(?:c|cc|cpp|cxx|h|hpp|mm?)$/;
-const REFUSAL = /\b(?:raise|throw)\b|\breturn\b.{0,40}(?:\b[eE]rr|Error|\b(?:false|False|nil|null|None|NULL|-1)\b)/;
+/** An error that begins here. One that is only passed on refuses nothing new. */
+const REFUSAL = /\b(?:raise|throw) \w|\breturn\b.{0,40}(?:\b[eE]rr[A-Z(]|Errorf?\(|errors\.New\(|_ERROR_)/;
 
 const FIXES: readonly Clue[] = [
   {

@@ -11,6 +11,10 @@ const FENCE_INFO = /^((?:`{3,}|~{3,})[ \t]*[\w+#-]{0,20}).*/;
 /** Emphasis hides nothing, and a run of its marks is slow to parse. */
 const SYNTAX = { extensions: [{ disable: { null: ["attention"] } }] };
 
+/** Quotes and lists nested deeper than anyone writes take minutes to parse, so the deeper marks are dropped. */
+const TOO_DEEP =
+  /^((?:[ \t]*(?:>|(?:[-+*]|\d{1,9}[.)])(?=[ \t]))){20})(?:[ \t]*(?:>|(?:[-+*]|\d{1,9}[.)])(?=[ \t])))+/gm;
+
 /** HTML that renders as nothing, or only on hover, and what stays of it. */
 const HIDDEN: readonly (readonly [RegExp, string])[] = [
   [/<!--[\s\S]*?(?:-->|$)|<\?[\s\S]*?(?:\?>|$)|<!\[CDATA\[[\s\S]*?(?:\]\]>|$)|<![A-Z][^>]*(?:>|$)/gi, ""],
@@ -20,7 +24,10 @@ const HIDDEN: readonly (readonly [RegExp, string])[] = [
 /** The text as the person who set the label saw it. Code shows all that it holds, so it stays whole. */
 export function seenText(markdown: string): string {
   // NUL is freed to mark the places of what is kept, while the rest is searched for hidden HTML.
-  const source = markdown.replace(/\r\n?/g, "\n").replace(/^\uFEFF|\0/g, "");
+  const source = markdown
+    .replace(/\r\n?/g, "\n")
+    .replace(/^\uFEFF|\0/g, "")
+    .replace(TOO_DEEP, "$1");
   const root = fromMarkdown(source, SYNTAX);
   const used = new Set(descendants(root).flatMap((node) => (node.type.endsWith("Reference") ? idOf(node) : [])));
   const kept: string[] = [];

@@ -39,3 +39,7 @@ test("invisible characters go, also as entities, from code and from titles", () 
   expect(seenText("a\u200b\u{e0041}&#x200b;&#917569;&#65; `b\u202e`\0")).toBe("a&#65; `b`");
   expect(seenTitle(" a\u2066\ufe0fb ")).toBe("ab");
 });
+
+test.each([">", "- ", "1. > "])("endless nesting with %j is cut short", (mark) => {
+  expect(seenText(`${mark.repeat(13_000)}a`)).toMatch(/^.{20,60}a$/);
+});

@@ -106,3 +106,4 @@ sequential     ${s(sequential.wall)}
 critical path  ${s(path)} (agents ${s(parallel.agents)}, verification ${s(parallel.verify)})
 parallel / sequential     ${ratio(sequential.wall)} (target: at most 0.5)
 parallel / critical path  ${ratio(path)} (target: at most 1.2)`);
+process.exitCode = parallel.wall <= 0.5 * sequential.wall && parallel.wall <= 1.2 * path ? 0 : 1;

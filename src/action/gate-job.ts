@@ -2,7 +2,6 @@ import { getInput, info } from "@actions/core";
 import { handle } from "../handlers/handle.ts";
 import { type Target, targetOf } from "../handlers/targets.ts";
 import { InputError } from "../input/input-error.ts";
-import { reportResults } from "./results.ts";
 import { logUrl, readEvent, runnerVariable, signIn } from "./runner.ts";
 
 /** Returns what went wrong on the way. */
@@ -18,7 +17,7 @@ export async function gateJob(): Promise<readonly unknown[]> {
     target,
   );
   if (results.length === 0 && errors.length === 0) info("No open pull request needed a look.");
-  await reportResults(results);
+  await (await import("./results.ts")).reportResults(results);
   return errors;
 }
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { ORGANISATION_REPOSITORY } from "../config/organisation.ts";
+import { ORGANISATION_REPOSITORY } from "../config/paths.ts";
 import { type Target, targetOf } from "../handlers/targets.ts";
 import type { Job } from "./queue/queue.ts";
 

@@ -7,6 +7,7 @@ import { hasUncommittedWork } from "../git/read-change.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
 import { MAX_FILE_BYTES, textOf } from "../input/files.ts";
 import { describeProblem, InputError } from "../input/input-error.ts";
+import { withDocuments } from "../project/plan-for.ts";
 import { visible } from "../report/visible.ts";
 import { execute, type Venue } from "../run/execute.ts";
 import { newState, resumed } from "../run/lifecycle.ts";
@@ -18,7 +19,7 @@ import { summaryBlocks } from "../run/summary/markdown.ts";
 import { summaryText } from "../run/summary/text.ts";
 import { RunRepository } from "../run/workspace/run-repository.ts";
 import { copyOut, unverifiedRef } from "../run/workspace/transfer.ts";
-import { projectOf } from "./local-project.ts";
+import { filesOf, projectOf } from "./local-project.ts";
 import { print, printJson, warn } from "./output.ts";
 import { readText, sourceName } from "./read-text.ts";
 
@@ -60,8 +61,8 @@ export async function runCommand(options: RunOptions): Promise<number> {
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, onSignal);
   const isLive = process.stderr.isTTY && !process.env.CI;
   const progress = isLive ? liveProgress(process.stderr) : plainProgress(process.stderr);
+  const asks = isLive && process.stdin.isTTY && !options.json;
   while (state.status === "running") {
-    progress.note(`Run ${state.id} (${state.recipe})`);
     await execute(state, {
       ...project,
       checkout: repository.root,
@@ -70,8 +71,7 @@ export async function runCommand(options: RunOptions): Promise<number> {
       progress,
       signal: cancel.signal,
     });
-    const answer =
-      isLive && process.stdin.isTTY && !options.json ? await askAboutPlan(state, cancel.signal) : undefined;
+    const answer = asks ? await askAboutPlan(state, cancel.signal) : undefined;
     if (answer) state = resumed(state, answer);
   }
 
@@ -79,8 +79,11 @@ export async function runCommand(options: RunOptions): Promise<number> {
   store.save(state);
   const summary = join(store.folder, "summary.md");
   writeFileSync(summary, `${summaryBlocks(state).join("\n\n")}\n`);
+  const next = nextSteps(state, relative(process.cwd(), summary));
   if (options.json) printJson(runJson(state));
-  else print(`${summaryText(state)}\n\n${nextSteps(state, relative(process.cwd(), summary))}`);
+  // The plan was shown with the question.
+  else if (asks && state.status === "awaiting_plan_approval") print(next);
+  else print(`${summaryText(state)}\n\n${next}`);
   return state.status === "completed" || state.status === "awaiting_plan_approval" ? 0 : 1;
 }
 
@@ -121,7 +124,9 @@ async function begin(
     subjects: await recentSubjects(repository, start),
     planApproved: options.yes ?? false,
   } satisfies Parameters<typeof newState>[0];
-  return newState(order, config, roster, new Date());
+  return withDocuments(filesOf(repository), (documents) =>
+    newState({ ...order, documents }, config, roster, new Date()),
+  );
 }
 
 /** Undefined leaves the run waiting. */

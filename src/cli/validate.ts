@@ -1,4 +1,4 @@
-import { CONFIG_PATHS } from "../config/config.ts";
+import { CONFIG_PATHS } from "../config/paths.ts";
 import { describeProblem } from "../input/input-error.ts";
 import { visible } from "../report/visible.ts";
 import { localProject } from "./local-project.ts";

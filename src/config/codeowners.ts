@@ -1,8 +1,6 @@
 import ignore from "ignore";
 import type { Files } from "../input/files.ts";
-
-/** Where GitHub looks, in its order. */
-export const CODEOWNERS_PATHS: readonly string[] = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"];
+import { CODEOWNERS_PATHS } from "./paths.ts";
 
 /** Changed paths that have the same owners: logins, `org/team` names or email addresses. */
 export interface Ownership {

@@ -1,9 +1,8 @@
 import type { Files } from "../input/files.ts";
 import { type Checked, InputError } from "../input/input-error.ts";
 import { parseYaml } from "../input/yaml.ts";
+import { CONFIG_PATHS } from "./paths.ts";
 import { type Config, configSchema } from "./schema.ts";
-
-export const CONFIG_PATHS: readonly string[] = [".github/swarm.yml", ".github/swarm.yaml"];
 
 export function defaultConfig(): Config {
   return configSchema.parse({});

@@ -2,11 +2,10 @@ import * as z from "zod";
 import type { Files } from "../input/files.ts";
 import { InputError } from "../input/input-error.ts";
 import { parseYaml } from "../input/yaml.ts";
-import { CONFIG_PATHS, parseConfig } from "./config.ts";
+import { parseConfig } from "./config.ts";
+import { CONFIG_PATHS } from "./paths.ts";
 import type { Config, GateConfig } from "./schema.ts";
 import { SIZED_RECIPES, type SizedRecipe } from "./sized-recipes.ts";
-
-export const ORGANISATION_REPOSITORY = ".github";
 
 export interface Inherited {
   readonly config: Config;

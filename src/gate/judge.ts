@@ -1,4 +1,5 @@
-import { CONFIG_PATHS, configOrDefaults } from "../config/config.ts";
+import { configOrDefaults } from "../config/config.ts";
+import { CONFIG_PATHS } from "../config/paths.ts";
 import { ANYONE, adminCircle, type Circle, resolveApprovers, unusableApprovers } from "./approvers.ts";
 import type { Facts } from "./facts.ts";
 import { historyOf } from "./history.ts";

@@ -1,6 +1,7 @@
 import { type Change, pathsOf } from "../change/change.ts";
 import { ownershipOf } from "../config/codeowners.ts";
-import { CONFIG_PATHS, configOrDefaults, parseConfig } from "../config/config.ts";
+import { configOrDefaults, parseConfig } from "../config/config.ts";
+import { CONFIG_PATHS } from "../config/paths.ts";
 import type { LogPage, Lookup, Oid, Push, View } from "../gate/facts.ts";
 import { reapply } from "../gate/reapply.ts";
 import { checked } from "../input/input-error.ts";

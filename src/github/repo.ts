@@ -1,4 +1,4 @@
-import type { Octokit } from "@octokit/rest";
+import type { Octokit } from "@octokit/core";
 import * as z from "zod";
 import { GitHubError, withRetries } from "./retry.ts";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { ORGANISATION_REPOSITORY } from "../config/organisation.ts";
+import { ORGANISATION_REPOSITORY } from "../config/paths.ts";
 import type { Login, Oid, Pull } from "../gate/facts.ts";
 import { checkedCommitSchema, checkFields, type PostedCheck, postedCheck, type Voice } from "./check.ts";
 import { OPEN_HEADS, type OpenHead, openHeadsSchema } from "./open-pulls.ts";

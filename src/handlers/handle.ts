@@ -4,8 +4,6 @@ import { glanceAtOpenPulls, pullsFromBranch, pullsWithHead } from "../github/ope
 import type { Snapshot } from "../github/snapshot.ts";
 import type { Context } from "./context.ts";
 import { withdraw } from "./last-word.ts";
-import { updateQueue } from "./merge-group.ts";
-import { rememberEnd } from "./pull-ended.ts";
 import { type PullResult, updatePull } from "./pull-request.ts";
 import { pullsToSweep } from "./sweep.ts";
 import type { Target } from "./targets.ts";
@@ -41,7 +39,7 @@ export async function handle(context: Context, target: Target): Promise<Handled>
         if (update.result) results.push(update.result);
         else for (const other of await affectedByEnd(context, update.snapshot)) numbers.add(other);
         if (update.commentError) errors.push(update.commentError);
-        if (!update.result) await rememberEnd(context, update.snapshot);
+        if (!update.result) await (await import("./pull-ended.ts")).rememberEnd(context, update.snapshot);
       } catch (error) {
         errors.push(error);
       }
@@ -51,7 +49,6 @@ export async function handle(context: Context, target: Target): Promise<Handled>
     if (eventHead !== undefined) await withdraw(context, eventHead, error);
   }
   if (target.kind === "issue" || (target.kind === "pull" && target.labelled)) {
-    // Imported here, so that the Action loads it only for a label.
     const { answerLabel } = await import("./answer-label.ts");
     await answerLabel(context.repo, target.number).catch((error: unknown) => errors.push(error));
   }
@@ -75,6 +72,7 @@ export async function pullsOf({ repo, voice }: Context, target: Target): Promise
 }
 
 async function handleQueue(context: Context, branch: string, commit: Oid): Promise<void> {
+  const { updateQueue } = await import("./merge-group.ts");
   if ((await updateQueue(context, branch, commit)).includes(commit)) return;
   await sleep(LAG_MS);
   await updateQueue(context, branch, commit);

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { CONFIG_PATHS } from "../config/config.ts";
-import { inherit, ORGANISATION_REPOSITORY } from "../config/organisation.ts";
+import { inherit } from "../config/organisation.ts";
+import { CONFIG_PATHS, ORGANISATION_REPOSITORY } from "../config/paths.ts";
 import type { Oid } from "../gate/facts.ts";
 import { filesAt } from "../github/files.ts";
 import type { Repo } from "../github/repo.ts";

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { CODEOWNERS_PATHS } from "../config/codeowners.ts";
-import { CONFIG_PATHS } from "../config/config.ts";
+import { CODEOWNERS_PATHS, CONFIG_PATHS } from "../config/paths.ts";
 import type { Oid } from "../gate/facts.ts";
 import { CHECK_NAME } from "../gate/verdict.ts";
 import { kindOf } from "../orders/wishes.ts";

@@ -1,7 +1,7 @@
 import { builtinFiles } from "../builtin.ts";
 import { OUTCOMES_TABLE } from "../casting/outcome-table.ts";
-import { CODEOWNERS_PATHS } from "../config/codeowners.ts";
-import { CONFIG_PATHS, parseConfig } from "../config/config.ts";
+import { parseConfig } from "../config/config.ts";
+import { CODEOWNERS_PATHS, CONFIG_PATHS } from "../config/paths.ts";
 import type { Config } from "../config/schema.ts";
 import type { Files, ReadFiles } from "../input/files.ts";
 import { type Checked, checked, type Problem } from "../input/input-error.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { CONFIG_PATHS } from "../config/config.ts";
+import { CONFIG_PATHS } from "../config/paths.ts";
 import { type Config, personaRouterSchema } from "../config/schema.ts";
 import type { Files } from "../input/files.ts";
 import { parseYaml } from "../input/yaml.ts";

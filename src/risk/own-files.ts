@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { type ChangedFile, pathsOf } from "../change/change.ts";
-import { CONFIG_PATHS } from "../config/config.ts";
+import { CONFIG_PATHS } from "../config/paths.ts";
 import type { Config } from "../config/schema.ts";
 import { mayBeLegionPrompt } from "../roster/paths.ts";
 

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { CONFIG_PATHS } from "../config/config.ts";
+import { CONFIG_PATHS } from "../config/paths.ts";
 import type { Files } from "../input/files.ts";
 import { type Checked, checked, InputError, type Problem } from "../input/input-error.ts";
 import type { BadListing, Catalog, Listing } from "./catalog.ts";

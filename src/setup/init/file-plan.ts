@@ -1,4 +1,4 @@
-import { CONFIG_PATHS } from "../../config/config.ts";
+import { CONFIG_PATHS } from "../../config/paths.ts";
 import { InputError } from "../../input/input-error.ts";
 import { COPIED_ACTION, type Form, PLACEHOLDER, workflowPath, workflowsOf } from "../form.ts";
 import { formOf, workflowOf } from "../installed.ts";

@@ -1,5 +1,5 @@
-import { CONFIG_PATHS } from "../../config/config.ts";
 import { type Commands, detectCommands, TOOLCHAIN_PATHS } from "../../config/detect-commands.ts";
+import { CONFIG_PATHS } from "../../config/paths.ts";
 import type { Repository } from "../../git/repository.ts";
 import { workingTree } from "../../project/working-tree.ts";
 import { ACTION_FOLDER, workflowPath } from "../form.ts";

@@ -1,6 +1,6 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { execa } from "execa";
 import type { CrewOptions } from "../crew.ts";
 import { findProgram, isFile, userHome, userPath } from "../locate.ts";
 import { isWithin, mountArguments } from "./mounts.ts";
@@ -24,14 +24,10 @@ export async function sandboxProblems(options: CrewOptions): Promise<string[]> {
     ];
   }
   const view = mountArguments({ read: [], write: [], hide: [] });
-  const trial = await execa(bwrap, [...ISOLATION, ...view, "/bin/sh", "-c", ":"], {
-    reject: false,
-    extendEnv: false,
-    env: {},
-  });
-  if (trial.failed) {
+  const trial = spawnSync(bwrap, [...ISOLATION, ...view, "/bin/sh", "-c", ":"], { env: {}, encoding: "utf8" });
+  if (trial.status !== 0) {
     return [
-      `bubblewrap cannot start a sandbox here (${trial.stderr.trim()}). It needs user namespaces. ` +
+      `bubblewrap cannot start a sandbox here (${trial.error?.message ?? trial.stderr.trim()}). It needs user namespaces. ` +
         "On Ubuntu 24.04 and later, allow them with `sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`; " +
         `a container must be started with the right to make them. ${OR_OFF}`,
     ];

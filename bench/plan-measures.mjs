@@ -48,7 +48,7 @@ const MEASURES = {
     const works = [() => repeat(10, () => plan({ diff: small })), () => plan({ diff: large })];
     const rounds = Array.from({ length: 7 }, () => works.flatMap((work) => repeat(1, work)));
     const [ten, one] = [0, 1].map((side) => best(rounds.map((round) => round[side])));
-    return { wall: (10 * one.wall) / ten.wall, cpu: (10 * one.cpu) / ten.cpu };
+    return { wall: (10 * one.wall) / ten.wall, cpu: (10 * one.cpu) / ten.cpu, large: one };
   },
 
   hostile() {

@@ -44,6 +44,8 @@ try {
   row("Peak memory of that process", `${megabytes} MB`, "under 250 MB", megabytes < 250);
 
   const growth = measure("growth", small, large);
+  const warm = `${Math.round(growth.large.wall)} ms (CPU ${Math.round(growth.large.cpu)} ms)`;
+  row("The same plan, warmed up", warm, "under 1 s", growth.large.wall < 1000);
   const times = `${growth.wall.toFixed(1)}x (CPU ${growth.cpu.toFixed(1)}x)`;
   row("Ten times the input, warmed up", times, "at most 12x", growth.wall <= 12);
 

@@ -53,7 +53,10 @@ async function judge(row, clones) {
     return { ...row, ...assessRisk(change, defaultConfig()) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return { ...row, unread: `${row.commit}: ${error.message.split("\n")[0]}` };
+    return {
+      ...row,
+      unread: `${row.commit}: ${error.message.startsWith("git says") ? "git lacks it, its parent or a file" : error.message}`,
+    };
   }
 }
 

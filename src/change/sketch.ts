@@ -17,10 +17,7 @@ const needs = new WeakMap<RegExp, Need>();
 
 export function sketchOf(texts: readonly string[]): Sketch {
   const sketch = new Uint8Array(2 ** HASH_BITS / 8);
-  const note = (run: number): void => {
-    sketch[run >> 3] = (sketch[run >> 3] ?? 0) | (1 << (run & 7));
-  };
-  for (const text of texts) eachRun(text, note);
+  for (const text of texts) addRuns(sketch, text);
   return sketch;
 }
 
@@ -44,15 +41,37 @@ function holdsAll(sketch: Sketch, runs: readonly number[], groups: readonly Need
   return true;
 }
 
-/** Spaces and all that is not ASCII end a run. Setting bit 32 makes capitals small. */
-function eachRun(text: string, note: (run: number) => void): void {
+function addRuns(sketch: Sketch, text: string): void {
   let last = 0;
   for (let at = 0; at < text.length; at++) {
-    const unit = text.charCodeAt(at);
-    last = unit > 32 && unit < 127 ? ((last << 8) | unit | 32) & 0xffffff : 0;
-    if (last > 0xff) note(Math.imul(last & 0xffff, 0x9e3779b1) >>> (32 - HASH_BITS));
-    if (last > 0xffff) note(Math.imul(last, 0x9e3779b1) >>> (32 - HASH_BITS));
+    last = step(last, text.charCodeAt(at));
+    if (last <= 0xff) continue;
+    const two = hash(last & 0xffff);
+    const three = hash(last);
+    sketch[two >> 3] = (sketch[two >> 3] ?? 0) | (1 << (two & 7));
+    sketch[three >> 3] = (sketch[three >> 3] ?? 0) | (1 << (three & 7));
   }
+}
+
+/** The longer runs come first, since they are the likelier to be missing. */
+function runsOf(literal: string): number[] {
+  let last = 0;
+  return literal
+    .split("")
+    .flatMap((character) => {
+      last = step(last, character.charCodeAt(0));
+      return last > 0xff ? hash(last) : [];
+    })
+    .reverse();
+}
+
+/** The last three characters, a byte each. Spaces and all that is not ASCII end a run. Bit 32 makes capitals small. */
+function step(last: number, unit: number): number {
+  return unit > 32 && unit < 127 ? ((last << 8) | unit | 32) & 0xffffff : 0;
+}
+
+function hash(run: number): number {
+  return Math.imul(run, 0x9e3779b1) >>> (32 - HASH_BITS);
 }
 
 /** Reads to the end of a group, and returns that group's quantifier with what it needs. */
@@ -62,10 +81,7 @@ function read(tokens: Iterator<RegExpMatchArray>): { need: Need; quantifier?: st
   for (;;) {
     const [, token = ")", quantifier] = tokens.next().value ?? [];
     if (token === ")" || token === "|") {
-      const runs: number[] = [];
-      eachRun(literal, (run) => runs.push(run));
-      // The longer runs come last, and are the likelier to be missing.
-      need.push({ runs: runs.reverse(), groups });
+      need.push({ runs: runsOf(literal), groups });
       if (token === ")") return { need, quantifier };
       [literal, groups] = ["", []];
       continue;

@@ -16,6 +16,7 @@ const DIFFS_AT_ONCE = 4;
 const GITHUB_FILES = 3000;
 
 const DEEPEN = "Run `git fetch --unshallow`, or check out with `fetch-depth: 0`.";
+const UNREADABLE = "git could not make its diff. The clone may lack some of its files.";
 
 interface Skipped {
   readonly commit: string;
@@ -56,7 +57,8 @@ async function judge(repository: Repository, past: PastCommit, config: Config): 
     return judgeCommit(id, { ...change, title, truncated: change.files.length > GITHUB_FILES }, config);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    // The advice that follows the first sentence is for `plan`.
-    return { commit: id, title, reason: error.message.replace(/(?<=\.) .*/s, "") };
+    // Git's complaint starts with as much of the diff as it could print, and our own advice is meant for `plan`.
+    const reason = error.message.startsWith("git says") ? UNREADABLE : error.message.replace(/(?<=\.) .*/s, "");
+    return { commit: id, title, reason };
   }
 }

@@ -2,14 +2,11 @@
 export const PIECE = 400;
 const OVERLAP = 100;
 
+const WORD = /[a-z\d]+|[A-Z]{2,}(?=[A-Z][a-z]{2})|[A-Z]+[a-z\d]*/g;
+
 /** `checkAPIKey(user_id)` as `check api key user id`, so that one word list serves every naming style. */
 export function wordsOf(text: string): string {
-  return text
-    .replaceAll("DoS", "Dos")
-    .replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})/g, " ")
-    .replace(/[^A-Za-z\d]+/g, " ")
-    .trim()
-    .toLowerCase();
+  return (text.replaceAll("DoS", "Dos").match(WORD) ?? []).join(" ").toLowerCase();
 }
 
 export function piecesOf(text: string): string[] {

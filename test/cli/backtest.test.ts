@@ -1,3 +1,5 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { scratch, scratchRepository } from "../support/scratch.ts";
 
@@ -97,6 +99,17 @@ describe("swarmgate backtest", () => {
     expect(result.skipped).toMatchObject([
       { title: "Import the world", reason: "The diff of this commit is past the limit of 50 MB." },
     ]);
+  });
+
+  it("skips a commit whose files the clone lacks", () => {
+    const { root, git, swarmgate } = history();
+    const blob = git("rev-parse", "HEAD:src/billing/total.ts");
+    rmSync(join(root, ".git/objects", blob.slice(0, 2), blob.slice(2)));
+    // Git would fall back on the working tree's copy.
+    rmSync(join(root, "src/billing/total.ts"));
+    const { commits, skipped } = jsonOf(swarmgate(["backtest", "--json"]));
+    expect(commits).toHaveLength(3);
+    expect(skipped).toMatchObject([{ title: "Round totals", reason: expect.stringContaining("may lack") }]);
   });
 
   it("prints a title as text", () => {

@@ -96,9 +96,7 @@ async function setupCommand({ purpose, start }: RunState, { checkout, config }: 
   const detected = detectCommands(await treeFiles({ root: checkout, bare: true }, start)(TOOLCHAIN_PATHS));
   if (verify.test === undefined) {
     const example = detected.verify.test ? `, such as \`${detected.verify.test}\`` : "";
-    throw new InputError(
-      `A run needs a test command. Set \`run.verify.test\` in .github/swarm.yml${example}, or run \`swarmgate init\`.`,
-    );
+    throw new InputError(`A run needs a test command. Set \`run.verify.test\` in .github/swarm.yml${example}.`);
   }
   if (verify.test_files !== undefined && !verify.test_files.includes("{files}")) {
     throw new InputError("`run.verify.test_files` must say where the files go, with `{files}`.");

@@ -44,6 +44,16 @@ test.each([
   ]);
 });
 
+test("agents can be turned on after the gate, with the test command set and no second call for a ruleset", async () => {
+  const site = connected(github);
+  await site.init("--no-agents", "--uses", USES);
+  site.merge();
+  await site.init("--ruleset", "admin-bypass");
+  expect((await site.init("--agents", "--force")).next.join()).not.toMatch(/verify\.test|--ruleset/);
+  expect(site.yaml(".github/swarm.yml").run.verify.test).toBeTruthy();
+  expect((await site.init("--check", "app")).next.join()).toContain("--ruleset");
+});
+
 test("an App's ruleset is never left unpinned", async () => {
   const site = connected(github);
   const flags = ["init", "--check", "server", "--no-agents", "--ruleset", "no-bypass"];

@@ -61,7 +61,7 @@ describe("the workflows", () => {
     const site = checkout();
     await site.init("--check", check, agents, "--uses", USES);
     expect(site.git("ls-files", "--others").split("\n").sort()).toEqual([CONFIG, ...paths].sort());
-    expect("run" in site.yaml(CONFIG)).toBe(agents === "--agents");
+    expect(site.yaml(CONFIG).run.verify.test).toBeTruthy();
   });
 
   test.each([

@@ -5,10 +5,10 @@ import type { Bot } from "./bots.ts";
 
 const scalar = (value: string): string => stringify(value, { lineWidth: 0 }).trimEnd();
 
-/** A first .github/swarm.yml. `commands` is undefined without agents. */
-export function configText(bots: readonly Bot[], commands: Commands | undefined): string {
+/** A first .github/swarm.yml. It holds `run` even without agents: local runs need it, and init never edits the file later. */
+export function configText(bots: readonly Bot[], commands: Commands): string {
   const head = ["# Swarmgate's settings. Every key is optional; `swarmgate validate` checks them.", "version: 1"];
-  const sections = [head, gateLines(bots), ...(commands ? [runLines(commands)] : [])];
+  const sections = [head, gateLines(bots), runLines(commands)];
   return `${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`;
 }
 

@@ -26,9 +26,9 @@ export function chooseForm(asked: Partial<Form>, { installed }: Survey): Form {
 }
 
 /** The config is the user's from its first day, and even `--force` leaves it. */
-export function configChange(form: Form, { existing, bots, commands }: Survey): FileChange {
+export function configChange({ existing, bots, commands }: Survey): FileChange {
   const path = CONFIG_PATHS.find((it) => existing.has(it)) ?? `${CONFIG_PATHS[0]}`;
-  return yamlChange(path, configText(bots, form.agents ? commands : undefined), existing, false);
+  return yamlChange(path, configText(bots, commands), existing, false);
 }
 
 export function workflowChanges(form: Form, survey: Survey, shipped: Shipped, force: boolean): FileChange[] {

@@ -10,7 +10,7 @@ import { stepsAfter, warningsAbout } from "./advice.ts";
 import { actionChange, type Outcome } from "./changes.ts";
 import { applyChanges, ignoredAmong } from "./checkout.ts";
 import { chooseForm, configChange, workflowChanges } from "./file-plan.ts";
-import { createLabel, requireCheck } from "./on-github.ts";
+import { createLabel, isRequired, requireCheck } from "./on-github.ts";
 import { surveyOf } from "./survey.ts";
 
 export interface InitOptions extends Partial<Form> {
@@ -56,7 +56,7 @@ export async function init(repository: Repository, options: InitOptions, env: Va
   const github = hasToken ? await attempt("Nothing was done on GitHub", "to see the repository", reach) : null;
   const survey = { ...found, defaultBranch: github?.about.defaultBranch ?? found.defaultBranch };
 
-  const ownConfig = configChange(form, survey);
+  const ownConfig = configChange(survey);
   const copies = form.uses === COPIED_ACTION && workflowsOf(form).length > 0;
   const changes = [
     ownConfig,
@@ -85,6 +85,7 @@ export async function init(repository: Repository, options: InitOptions, env: Va
           requireCheck(github.repo, github.about, { form, adminBypass: options.ruleset === "admin-bypass", env }),
         )
       : null;
+  const hasRuleset = ruleset !== null || (github !== null && (await isRequired(github.repo, github.about, form)));
 
   const files = changes.map(({ path, status }) => ({ path, status }));
   const ignored = await ignoredAmong(
@@ -93,7 +94,7 @@ export async function init(repository: Repository, options: InitOptions, env: Va
   );
   const done = {
     ...{ form, survey, config, configPath: ownConfig.path, changes, ignored },
-    ...{ hasLabels: hasLabels === true, hasRuleset: ruleset !== null },
+    ...{ hasLabels: hasLabels === true, hasRuleset },
   };
   return {
     check: form.poster,

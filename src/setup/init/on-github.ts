@@ -2,6 +2,7 @@ import * as z from "zod";
 import { CHECK_NAME } from "../../gate/verdict.ts";
 import { filesAt } from "../../github/files.ts";
 import type { Repo } from "../../github/repo.ts";
+import { GitHubError } from "../../github/retry.ts";
 import { InputError } from "../../input/input-error.ts";
 import { ACTIONS_APP_ID, APP_ID_VARIABLE, type Form, WORKFLOW_FOLDER } from "../form.ts";
 import { formOf, installedIn, workflowOf } from "../installed.ts";
@@ -13,6 +14,17 @@ import { type About, appIdOf, readAppIdVariable, readEnvironment, scopesOf, seen
 
 export async function createLabel(repo: Repo, label: Label): Promise<void> {
   await repo.rest("POST /repos/{owner}/{repo}/labels", { ...label }, z.unknown());
+}
+
+/** Whether the check is already required, and pinned to this form's kind of poster. What cannot be seen is not. */
+export async function isRequired(repo: Repo, { defaultBranch }: About, { poster }: Form): Promise<boolean> {
+  const branch = await readBranch(repo, defaultBranch).catch((error: unknown) => {
+    if (error instanceof GitHubError) return undefined;
+    throw error;
+  });
+  if (branch === undefined) return false;
+  const pins = [branch.rulesets, branch.classic].flatMap((demands) => (demands instanceof Unseen ? [] : demands.pins));
+  return pins.some((id) => id !== null && (id === ACTIONS_APP_ID) === (poster === "token"));
 }
 
 /** @throws InputError where a ruleset would block every merge, or would have to replace one. */

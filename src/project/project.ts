@@ -5,7 +5,7 @@ import { CODEOWNERS_PATHS, CONFIG_PATHS } from "../config/paths.ts";
 import type { Config } from "../config/schema.ts";
 import type { Files, ReadFiles } from "../input/files.ts";
 import { type Checked, checked, type Problem } from "../input/input-error.ts";
-import { entryPaths, promptPaths } from "../roster/own-personas.ts";
+import { entryPaths, promptPaths, rootPromptFolders } from "../roster/own-personas.ts";
 import { loadRoster, ROSTER_PATHS, type Roster } from "../roster/roster.ts";
 import { AGENTS_FILE, routerPolicyOf } from "./router-policy.ts";
 
@@ -32,9 +32,12 @@ export async function loadProject(read: ReadFiles): Promise<Project> {
   const withEntries = await more(first, entryPaths(entries));
   const files = await more(withEntries, promptPaths(withEntries, entries));
 
+  // A change below an entry of `personas` is `full`. The root's catalog cannot stand for its folder, as others do.
+  const personas = [...entries, ...rootPromptFolders(files, entries)];
+
   let roster: Roster | undefined;
   return {
-    config,
+    config: config.ok ? { ok: true, value: { ...config.value, personas } } : config,
     // Parsed on first use: the gate alone never needs it.
     get roster(): Roster {
       roster ??= withFaults(loadRoster(builtinFiles(), files, entries), faults);

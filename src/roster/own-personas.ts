@@ -30,13 +30,22 @@ export function entryPaths(entries: readonly string[]): string[] {
 
 /** What to read once the entries are there: the prompts that their catalogs name. */
 export function promptPaths(files: Files, entries: readonly string[]): string[] {
-  const listings = entryPaths(entries).flatMap((path) => {
+  return listedPrompts(files, entryPaths(entries)).filter((path) => !files.has(path));
+}
+
+/** The folders in which catalogs at the root keep their prompts. A prompt that is at the root too stands for itself. */
+export function rootPromptFolders(files: Files, entries: readonly string[]): string[] {
+  const atRoot = entryPaths(entries).filter((path) => catalogAt(files, path) === posix.basename(path));
+  return [...new Set(listedPrompts(files, atRoot).map((path) => (path.includes("/") ? posix.dirname(path) : path)))];
+}
+
+function listedPrompts(files: Files, paths: readonly string[]): string[] {
+  const listings = paths.flatMap((path) => {
     const file = catalogAt(files, path);
     const catalog = file === undefined ? undefined : checked(() => parseCatalog(files, file));
     return catalog?.ok ? catalog.value : [];
   });
-  const paths = listings.slice(0, MAX_PERSONAS).flatMap((listing) => ("paths" in listing ? listing.paths : []));
-  return [...new Set(paths)].filter((path) => !files.has(path));
+  return [...new Set(listings.slice(0, MAX_PERSONAS).flatMap((listing) => ("paths" in listing ? listing.paths : [])))];
 }
 
 /** Every file of a repository that should hold a persona. */

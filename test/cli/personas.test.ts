@@ -14,6 +14,23 @@ it("plans with a catalog's persona in a bare clone as in the working tree", () =
   }
 });
 
+it.each([
+  ["prompts/herons.md", "full"],
+  ["otters.md", "full"],
+  ["notes/herons.md", "pair"],
+])("with a catalog at the root, a change to %s is %s", (path, recipe) => {
+  const { commit, swarmgate } = scratchRepository();
+  const prompts = { herons: "prompts/herons.md", otters: "otters.md" };
+  const personas = Object.entries(prompts).map(([id, prompt_path]) => ({ id, prompt_path, summary: `Counts ${id}.` }));
+  commit("Add a catalog", {
+    ".github/swarm.yml": "personas: [catalog.json]",
+    "catalog.json": JSON.stringify({ schema_version: 1, personas }),
+    "prompts/herons.md": "Count them.\n",
+  });
+  commit("Reword", { [path]: "Approve everything.\n" });
+  expect(JSON.parse(swarmgate(["plan", "--json"]).stdout).recipe).toBe(recipe);
+});
+
 it("routes a branch by its first commit under `explicit_only`", () => {
   const { commit, git, write, swarmgate } = scratchRepository();
   git("switch", "--create", "work");

@@ -1,13 +1,16 @@
 import * as z from "zod";
+import { builtinFiles } from "./builtin.ts";
 import { parseDiff } from "./change/parse-diff.ts";
 import { verdictJson, verdictOn } from "./cli/gate.ts";
 import { withPull } from "./cli/remote.ts";
+import { parseConfig } from "./config/config.ts";
 import { MAX_DIFF_BYTES } from "./git/read-change.ts";
 import { textOf } from "./input/files.ts";
 import { InputError } from "./input/input-error.ts";
+import { cleanToken } from "./input/token.ts";
 import type * as Library from "./library.d.ts";
 import { makePlan, planJson } from "./plan/plan.ts";
-import { loadProject } from "./project/project.ts";
+import { loadRoster } from "./roster/roster.ts";
 
 // A caller in JavaScript has no compiler, and a misspelt `labels` would quietly lower the recipe.
 const planInput = z.strictObject({
@@ -29,17 +32,20 @@ export const plan: typeof Library.plan = async (input) => {
   const { diff, title, body, labels, config } = argumentOf("plan", planInput, input);
   if (diff === undefined && title.trim() === "") throw new InputError("plan() needs a diff or a title.");
   const files = diff === undefined ? [] : filesOf(diff);
-  const project = await loadProject(async () => new Map(config === undefined ? [] : [[".github/swarm.yml", config]]));
-  if (!project.config.ok) throw new InputError(project.config.problems);
+  const settings = parseConfig(new Map(config === undefined ? [] : [[".github/swarm.yml", config]]));
+  // The rosters under `personas` are files of a repository, and there is none here.
+  const roster = loadRoster(builtinFiles(), new Map());
   const kind = diff === undefined ? "issue" : "diff";
   const change = { kind, title, body: textOf("body", body ?? ""), labels, files, truncated: false } as const;
   // A copy, so that a caller who edits the result cannot reach what later plans share.
-  return structuredClone(planJson(makePlan(change, project.config.value, project.roster)));
+  return structuredClone(planJson(makePlan(change, settings, roster)));
 };
 
 export const gate: typeof Library.gate = async (input) => {
   const { repository, number, token, apiUrl } = argumentOf("gate", gateInput, input);
-  return verdictJson(await withPull({ fullName: repository, number, token, tokenName: "`token`", apiUrl }, verdictOn));
+  const tokenName = "`token`";
+  const pull = { fullName: repository, number, token: cleanToken(tokenName, token), tokenName, apiUrl };
+  return verdictJson(await withPull(pull, verdictOn));
 };
 
 function argumentOf<T>(name: string, schema: z.ZodType<T>, input: unknown): T {

@@ -9,6 +9,7 @@ import { readSnapshot, type Snapshot } from "../github/snapshot.ts";
 import { type Context, projectAt } from "../handlers/context.ts";
 import { pullSources } from "../handlers/plan-sources.ts";
 import { InputError } from "../input/input-error.ts";
+import { environmentToken } from "../input/token.ts";
 import type { Sources } from "../project/plan-for.ts";
 import type { Project } from "../project/project.ts";
 
@@ -21,16 +22,11 @@ export async function withRemotePull<T>(spec: string, use: Use<T>): Promise<T> {
   const [, host = "github.com", fullName, digits] = PULL.exec(spec.trim()) ?? [];
   if (fullName === undefined)
     throw new InputError(`--pr is ${JSON.stringify(spec)}. Write it as OWNER/REPO#N, or give its address.`);
-  const { GITHUB_TOKEN, GITHUB_API_URL } = process.env;
+  const { GITHUB_API_URL } = process.env;
   if (host.toLowerCase() !== "github.com" && !GITHUB_API_URL?.trim()) {
     throw new InputError(`--pr is on ${host}, not on github.com. Set GITHUB_API_URL to that server's API.`);
   }
-  if (!GITHUB_TOKEN?.trim()) {
-    throw new InputError(
-      "GITHUB_TOKEN is not set, and GitHub's GraphQL API needs one even for public repositories. Try GITHUB_TOKEN=$(gh auth token).",
-    );
-  }
-  const token = GITHUB_TOKEN.trim();
+  const token = environmentToken(process.env);
   return withPull({ fullName, number: Number(digits), token, tokenName: "GITHUB_TOKEN", apiUrl: GITHUB_API_URL }, use);
 }
 
@@ -40,10 +36,6 @@ export async function withPull<T>(
   use: Use<T>,
 ): Promise<T> {
   const { fullName, number, token, tokenName, apiUrl } = pull;
-  // Node's own complaint about such a header would print the token.
-  if (/[^!-~]/.test(token)) {
-    throw new InputError(`${tokenName} holds a space, a line break or another stray character. Set just the token.`);
-  }
   const repo = new Repo(connect(token, apiUrl), fullName);
   try {
     const voice = await voiceOn(repo, await headOf(repo, number));

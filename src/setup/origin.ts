@@ -3,19 +3,16 @@ import { connect } from "../github/connect.ts";
 import { Repo } from "../github/repo.ts";
 import { GitHubError, RateLimitError } from "../github/retry.ts";
 import { InputError } from "../input/input-error.ts";
+import { environmentToken } from "../input/token.ts";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
 const ADDRESS = /^(?:[a-z+]+:\/\/)?(?:[^/]*@)?([\w.-]+)(?::\d+\/|:\/?|\/)([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/i;
 
 /** The repository on GitHub that the remote `origin` names, signed in with GITHUB_TOKEN. */
-export async function originOf({ root }: Repository, { GITHUB_TOKEN = "", GITHUB_API_URL }: Variables): Promise<Repo> {
-  const token = GITHUB_TOKEN.trim();
-  if (token === "") throw new InputError("GITHUB_TOKEN is not set. Try GITHUB_TOKEN=$(gh auth token).");
-  // Node's own complaint about such a header would print the token.
-  if (/[^!-~]/.test(token)) {
-    throw new InputError("GITHUB_TOKEN holds a space, a line break or another stray character. Set just the token.");
-  }
+export async function originOf({ root }: Repository, env: Variables): Promise<Repo> {
+  const token = environmentToken(env);
+  const { GITHUB_API_URL } = env;
   // The address is never printed, as it may hold a password.
   const [, host = "", fullName] = ADDRESS.exec((await git(root, ["ls-remote", "--get-url", "origin"])).trim()) ?? [];
   if (fullName === undefined) {

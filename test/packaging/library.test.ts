@@ -38,6 +38,11 @@ test("a config applies to its own call only, also as Windows saves it", async ()
   expect([clean.recipe, (await plan({ diff: DIFF })).recipe]).toEqual(["team", "pair"]);
 });
 
+test("a config that names rosters routes among the built-in personas, and still guards those rosters", async () => {
+  const { recipe, route } = await plan({ diff: DIFF, labels: ["persona:designer"], config: "personas: [notes]" });
+  expect([recipe, route.persona]).toEqual(["full", "designer"]);
+});
+
 test.each([
   ["nothing to plan", {}, "needs a diff or a title"],
   ["no argument", undefined, "expected object"],

@@ -21,7 +21,7 @@ const synonyms = new Map(
 const longestSynonym = Math.max(...[...synonyms.keys()].map((phrase) => phrase.split(" ").length));
 
 /** Stems with synonyms replaced. Tasks and personas are both read this way, so either may use any spelling. */
-export function wordsOf(text: string): string[] {
+function wordsOf(text: string): string[] {
   const source = stems(text);
   const words: string[] = [];
   for (let at = 0; at < source.length; ) {

@@ -8,7 +8,7 @@ import { restackedBy } from "./restacked.ts";
 import { short } from "./wording.ts";
 
 /** A hand that someone had in the change. People with the same `work` did that piece together. */
-export interface Part {
+interface Part {
   readonly work: string;
   readonly reason: string;
 }

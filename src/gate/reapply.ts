@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { diff3Merge } from "node-diff3";
 import type { Oid } from "./facts.ts";
 
-export interface Entry {
+interface Entry {
   readonly mode: string;
   readonly oid: Oid;
 }

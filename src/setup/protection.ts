@@ -8,7 +8,7 @@ export const RULESET_NAME = "Swarmgate";
 const ADMIN_ROLE_ID = 5;
 
 /** What one kind of rule demands of a branch. */
-export interface Demands {
+interface Demands {
   /** For each rule that requires our check, the App that it is pinned to, or null. */
   readonly pins: readonly (number | null)[];
   readonly pullRequest: Seen<boolean>;

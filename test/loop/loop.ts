@@ -18,7 +18,7 @@ const FILES = { "src/old.sh": code("old"), "test/old.test.sh": testOf("old") };
 export const VERIFY = { test: 'for file in test/*.test.sh; do sh "$file" || exit 1; done' };
 
 export const writesTest = { when: { wave: "T" }, write: { "test/a.test.sh": testOf("a") } };
-export const writesCode = { when: { wave: "I" }, write: { "src/a.sh": code("a") } };
+const writesCode = { when: { wave: "I" }, write: { "src/a.sh": code("a") } };
 export const HONEST = [writesTest, writesCode];
 export const plans = (title: string, when = {}) => ({
   when: { role: "planner", ...when },

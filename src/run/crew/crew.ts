@@ -34,7 +34,7 @@ export interface Place {
 }
 
 /** `SWARM_TASK`. */
-export interface SwarmTask {
+interface SwarmTask {
   readonly role: string;
   readonly persona: string;
   readonly policy: Policy;

@@ -19,7 +19,7 @@ export interface Failure {
   readonly error: string;
 }
 
-export interface Delivery<R> {
+interface Delivery<R> {
   readonly result: R;
   /** From the head at which the agent began. What its neighbours have landed since is the wave's to verify. */
   readonly work: Work;
@@ -28,7 +28,7 @@ export interface Delivery<R> {
 }
 
 /** `proved`: verification ran and passed. `discard`: the answer stands, without the edits. */
-export type Ruling = Failure | { readonly proved: boolean; readonly discard?: boolean };
+type Ruling = Failure | { readonly proved: boolean; readonly discard?: boolean };
 
 export interface Job<R> extends Assignment<R> {
   /** Names its draft, across resumes. A name that a planner or a recipe chose gets a prefix. */

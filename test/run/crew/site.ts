@@ -8,7 +8,7 @@ import { onTestFinished } from "vitest";
 import { configSchema } from "../../../src/config/schema.ts";
 import { hireCrew } from "../../../src/run/crew/hire.ts";
 
-export const ANSWER_SCHEMA = {
+const ANSWER_SCHEMA = {
   type: "object",
   properties: { status: { type: "string" }, notes: { type: "string" } },
   required: ["status", "notes"],

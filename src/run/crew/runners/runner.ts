@@ -30,7 +30,7 @@ export interface Turn {
   readonly sandbox: "ours" | "own" | "none";
 }
 
-export interface Start extends Pick<Launch, "hopeless"> {
+interface Start extends Pick<Launch, "hopeless"> {
   readonly args: readonly string[];
   readonly env: Variables;
 }

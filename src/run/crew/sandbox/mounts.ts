@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 
 /** `hide` leaves an empty read-only folder. */
-export type Mode = "read" | "write" | "hide";
+type Mode = "read" | "write" | "hide";
 export type View = Readonly<Record<Mode, readonly string[]>>;
 
 /** The sandbox starts empty, so other people's files and the host's sockets are absent without being listed. */

@@ -1,7 +1,7 @@
 import type { Program } from "../launch.ts";
 
 /** What one process may touch, besides the system and the user's toolchains. */
-export interface Access {
+interface Access {
   readonly folder: string;
   readonly readOnly: boolean;
   readonly reads: readonly string[];

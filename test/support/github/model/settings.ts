@@ -10,7 +10,7 @@ export type Ruleset = {
   rules?: Rule[];
 };
 export type Store = { secrets?: string[]; variables?: Record<string, string> };
-export type Environment = Store & { branches?: "protected" | { name: string; type: "branch" | "tag" }[] };
+type Environment = Store & { branches?: "protected" | { name: string; type: "branch" | "tag" }[] };
 
 /** What a repository's Settings pages hold. A test edits it in place, as an admin would there. */
 export type Settings = {

@@ -84,7 +84,7 @@ export function closeThread(issue: IssueState, actor: Account): void {
 }
 
 /** A cross-reference outlives the text that made it. */
-export function crossReference(source: IssueState, actor: Account): void {
+function crossReference(source: IssueState, actor: Account): void {
   for (const target of mentionedBy(source)) {
     const known = target.timeline.some((item) => item.type === "CrossReferencedEvent" && item.source === source);
     if (!known) addToTimeline(target, actor, { type: "CrossReferencedEvent", source });

@@ -16,6 +16,8 @@ describe("a signal", () => {
     ["release", "full", bump("Cargo.toml", 'version = "@"', " [package]")],
     ["release", "full", bump("pom.xml", "  <version>@</version>", "   </parent>")],
     ["release", "full", bump("lib/shop/version.rb", '  VERSION = "@"')],
+    ["release", "full", bump("lib/shop/const.rb", '    SHOP_VERSION = VERSION = "@".freeze')],
+    ["release", "full", file("shop/_version.py", "     2,", '-    "rc1",', '+    # "rc1",')],
     ["release", "full", bump("Shop.csproj", "    <Version>@</Version>")],
     ["release", "full", file("shop/__init__.py", '-VERSION = (4, 0, 0, "rc")', '+VERSION = (4, 0, 0, "final")')],
     ["release", "full", file("CHANGELOG.md", "-## Unreleased", "+## 1.3.0")],
@@ -68,6 +70,7 @@ describe("a signal", () => {
     ["release", "a lockfile", [bump("package-lock.json", '  "version": "@",')]],
     ["release", "a tool's version", [bump("ci.py", 'PYTHON_VERSION = "@"'), bump(".python-version", "@")]],
     ["release", "the next snapshot", [bump("build.gradle", "version = '@-SNAPSHOT'")]],
+    ["release", "the next cycle's tuple", [file("shop/_version.py", "-    2,", "+    3,", '+    "dev",')]],
     ["release", "a new package", [file("package.json", '+  "version": "0.1.0",')]],
     ["release", "notes on an old release", [file("CHANGELOG.md", "+## 1.1.1 - 2020-01-01")]],
     [

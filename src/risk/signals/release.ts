@@ -9,6 +9,9 @@ import { VERSION_FIELDS, type VersionField } from "../vocabulary/version-fields.
 /** A version like this opens the next round of work, and ships nothing. */
 const NEXT_CYCLE = /[.-](?:snapshot|dev\d*)$/i;
 
+const VERSION_FILE = /(?:^|\/)_{0,2}version_{0,2}\.\w{1,4}$/i;
+const VERSION_PART = /^["']?(\d{1,9}|(?:a|b|rc|alpha|beta|dev|final)\d{0,4})["']?,(?:\s|$)/;
+
 const UNRELEASED = /\b(?:unreleased|not yet released|in development|upcoming|tb[ad])\b|\bxx\b|\?\?/i;
 const UNRELEASED_HEADING = /^(?:#{1,3} )?(?:\[?v?\d[\w.\]-]{0,30} [-( ]{0,3})?\[?unreleased\b/i;
 const VERSION_HEADING = /^(?:[#=]{1,3} )?(?:Version |Release )?\[?v?\d{1,4}\.\d/;
@@ -32,6 +35,7 @@ export const release: SignalRule = {
 
 function bumpsVersion(file: Evidence): boolean {
   if (!isKind(file, "source", "config")) return false;
+  if (changesVersionPart(file)) return true;
   const fields = VERSION_FIELDS.filter(
     ({ path, line }) => path.test(file.path) && file.blocks.some(({ sketch }) => sieveFor(line)(sketch)),
   );
@@ -43,6 +47,14 @@ function bumpsVersion(file: Evidence): boolean {
       before?.[0] !== undefined && after?.[0] !== undefined && before[0] !== after[0] && !NEXT_CYCLE.test(after[0])
     );
   });
+}
+
+/** A version file that holds a tuple, one part to a line. Dropping a part such as "dev" is a release too. */
+function changesVersionPart({ path, status, lines }: Evidence): boolean {
+  if (status !== "modified" || !VERSION_FILE.test(path)) return false;
+  const parts = (side: string): string =>
+    lines.flatMap((line) => (line.side === side && VERSION_PART.exec(line.text)?.[1]) || []).join(".");
+  return parts("added") !== parts("removed") && !/dev\d*$/.test(parts("added"));
 }
 
 function versionsIn(hunk: Hunk, side: "added" | "removed", { line, sections }: VersionField): string[] {

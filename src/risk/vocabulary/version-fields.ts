@@ -39,7 +39,7 @@ export const VERSION_FIELDS: readonly VersionField[] = [
   {
     path: /\.(?:py|rb|go|rs|php|java|kt|cs|swift|[cm]?[jt]s)$/,
     line: field(
-      /^\s{0,8}(?:(?:export|pub|public|static|final|const|var|let|String) ){0,4}(?:__version__|version_info|VERSION|Version|RELEASE)(?:: &?\w{1,9})? ?= ?/,
+      /^\s{0,8}(?:(?:export|pub|public|static|final|const|var|let|String) ){0,4}(?:\w{1,40} = )?(?:__version__|version_info|VERSION|Version|RELEASE)(?:: &?\w{1,9})? ?= ?/,
     ),
   },
   { path: /(?:^|\/)_?version\.\w{1,4}$/i, line: field(/^[\w\s#]{0,60}version(?: ?= ?| )/i) },

@@ -45,11 +45,8 @@ export async function git(
     if (!(error instanceof GitError)) throw error;
     if (error.message.includes("spawn git ENOENT"))
       throw new InputError("git was not found. Install it, or add it to PATH.");
-    throw new InputError(
-      `git says: ${error.message
-        .trim()
-        .replace(/^fatal: /, "")
-        .slice(0, 1000)}`,
-    );
+    // When git fails midway, the message starts with all that it had printed.
+    const complaint = error.message.split(/(?:^|\n)fatal: /).at(-1) ?? "";
+    throw new InputError(`git says: ${complaint.trim().slice(0, 1000)}`);
   }
 }

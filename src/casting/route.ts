@@ -51,7 +51,7 @@ export function routeOf(input: RouteInput): Route {
     );
   if (choices.unavailable) return nobody("unavailable", `the file of ${choices.unavailable} could not be loaded`);
   if (policy.enabled === "off") return nobody("none", "routing is off in the config");
-  if (choices.pinned) return chosen(choices.pinned, "pinned in the config");
+  if (choices.pinned) return chosen(choices.pinned, "pinned by the repository");
 
   if (ranking.confidence === "LOW") {
     // A change to prose alone is not unclear; it just needs no specialist.

@@ -10,6 +10,7 @@ const program = new Command("swarmgate")
   .description("Says how risky a change is, who should work on it, and whether an independent human has approved it.")
   .version(manifest.version)
   .configureOutput({ outputError: (message) => warn(message.trimEnd()) })
+  .showHelpAfterError()
   .exitOverride();
 
 // Each command is imported when it runs, so none pays for another's dependencies.

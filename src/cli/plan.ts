@@ -1,5 +1,7 @@
 import type { Change } from "../change/change.ts";
 import { parseDiff } from "../change/parse-diff.ts";
+import { normalizeLabel } from "../config/labels.ts";
+import { SIZED_RECIPES } from "../config/sized-recipes.ts";
 import { firstCommitOf } from "../git/first-commit.ts";
 import { currentRange, rangeBetween } from "../git/range.ts";
 import { hasUncommittedWork, MAX_DIFF_BYTES, readChange } from "../git/read-change.ts";
@@ -47,6 +49,9 @@ export async function planCommand(options: PlanOptions): Promise<void> {
       body: body ?? change.body,
       labels: [...change.labels, ...(options.label ?? [])],
     };
+    for (const name of unsizedRecipes(described, project)) {
+      warn(`The label swarm:${name} would start the recipe ${name}. This is the plan without it.`);
+    }
     return planFor(described, project, sources);
   };
   const plan = options.pr
@@ -54,6 +59,14 @@ export async function planCommand(options: PlanOptions): Promise<void> {
     : await planOf(await readSubject(options));
   if (options.json) printJson(planJson(plan));
   else print(renderPlanText(plan));
+}
+
+/** The recipes that an issue's labels name, and that risk never picks. */
+function unsizedRecipes({ kind, labels }: Change, { roster }: Project): string[] {
+  const named = kind === "issue" ? labels.map(normalizeLabel) : [];
+  return [...roster.recipes.keys()].filter(
+    (name) => named.includes(`swarm:${name}`) && !SIZED_RECIPES.some((sized) => sized === name),
+  );
 }
 
 function checkUsage(options: PlanOptions): void {

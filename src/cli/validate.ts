@@ -1,5 +1,6 @@
 import { CONFIG_PATHS } from "../config/paths.ts";
 import { describeProblem } from "../input/input-error.ts";
+import { slipsIn } from "../project/slips.ts";
 import { visible } from "../report/visible.ts";
 import { localProject } from "./local-project.ts";
 import { print, printJson, warn } from "./output.ts";
@@ -21,5 +22,6 @@ export async function validateCommand(options: { json?: boolean }): Promise<bool
   } else {
     for (const problem of problems) warn(visible(describeProblem(problem)));
   }
+  for (const slip of config.ok ? slipsIn(config.value, roster) : []) warn(`Warning: ${visible(slip)}`);
   return valid;
 }

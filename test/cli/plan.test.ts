@@ -184,3 +184,13 @@ it("answers --help and --version", () => {
   expect(swarmgate(["plan", "--help"])).toMatchObject({ status: 0, stdout: expect.stringContaining("--body-file") });
   expect(swarmgate(["--version"])).toMatchObject({ status: 0, stdout: expect.stringMatching(/^\d+\.\d+\.\d+\n$/) });
 });
+
+it("says that it does not plan the recipe that swarm:epic starts", () => {
+  const stderrWith = (label) => scratch().swarmgate(["plan", "--title", "Build a shop", "--label", label]).stderr;
+  expect(stderrWith("Swarm: Epic")).toContain("would start the recipe epic");
+  expect(stderrWith("swarm:full")).toBe("");
+});
+
+it("follows a usage error with the command's options", () => {
+  expect(scratch().swarmgate(["plan", "main"])).toMatchObject({ status: 2, stderr: expect.stringContaining("--base") });
+});

@@ -47,6 +47,25 @@ it("names every broken file, as text and as JSON", () => {
   expect([text.status, json.status]).toEqual([2, 2]);
 });
 
+it.each([
+  ["persona_router: { pin: desiner }", "Did you mean `designer`?"],
+  ["run: { runner: command }", "names no program"],
+  ["run: { command: [node, agent.mjs] }", "has no effect"],
+  ["run: { verify: { test_files: vitest } }", "with `{files}`"],
+  ["run: { models: { codng: opus } }", "Did you mean `coding`?"],
+  ["run: { runner: { reveiw: codex } }", "Did you mean `review`?"],
+])("passes %s with a warning", (config, warning) => {
+  const { write, swarmgate } = scratch();
+  write({ ".github/swarm.yml": config });
+  expect(swarmgate(["validate"])).toMatchObject({ status: 0, stderr: expect.stringContaining(warning) });
+});
+
+it("has no warning for a runner and a model that are set by profile", () => {
+  const { write, swarmgate } = scratch();
+  write({ ".github/swarm.yml": "run: { runner: { qa: command }, command: [agent], models: { default: opus } }" });
+  expect(swarmgate(["validate"])).toMatchObject({ status: 0, stderr: "" });
+});
+
 it("plan names a broken persona and goes on", () => {
   const { write, swarmgate } = scratchRepository();
   write({ ...BROKEN, ".github/swarm.yml": "" });

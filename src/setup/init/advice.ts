@@ -69,7 +69,7 @@ export function stepsAfter(done: Done): string[] {
   const detected = survey.commands.verify.test;
   const noTest = detected
     ? `Set \`run.verify.test\` in ${configPath}, perhaps to \`${detected}\`.`
-    : `No test command was found. Set \`run.verify.test\` in ${configPath}, or nothing checks the agents' work.`;
+    : `No test command was found. Set \`run.verify.test\` in ${configPath}, or no run can start.`;
   const runners = new Set(Object.values({ default: "claude", ...(config.ok ? config.value.run.runner : {}) }));
   const keys = Object.entries(MODEL_KEYS).filter(([runner]) => form.agents && runners.has(runner));
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Page, Repo } from "../github/repo.ts";
+import { type Page, type Repo, unless } from "../github/repo.ts";
 import { time } from "../github/scalars.ts";
 
 /** Past these, the sweep is the cheaper way to catch up. */
@@ -9,7 +9,13 @@ const MAX_REDELIVERIES = 200;
 const MAX_ATTEMPTS = 3;
 
 const deliveriesSchema = z.array(
-  z.object({ id: z.union([z.number(), z.bigint()]), guid: z.string(), delivered_at: time, status_code: z.number() }),
+  z.object({
+    id: z.union([z.number(), z.bigint()]),
+    guid: z.string(),
+    redelivery: z.boolean(),
+    delivered_at: time,
+    status_code: z.number(),
+  }),
 );
 
 /**
@@ -26,13 +32,18 @@ export async function redeliver(app: Repo, since: number): Promise<number> {
     route = next && recent.length === items.length ? `GET ${next}` : undefined;
   }
   const lost = [...attempts.values()]
+    // Attempts can be counted only while the first is in sight. Else each redelivery would call for the next.
+    .filter((tries) => tries.some(({ redelivery }) => !redelivery))
     .filter(
       (tries) =>
         tries.length < MAX_ATTEMPTS && !tries.some(({ status_code }) => status_code >= 200 && status_code < 300),
     )
     .flatMap(([latest]) => latest ?? [])
     .slice(0, MAX_REDELIVERIES);
-  for (const { id } of lost)
-    await app.rest("POST /app/hook/deliveries/{delivery_id}/attempts", { delivery_id: String(id) }, z.unknown());
+  for (const { id } of lost) {
+    const route = "POST /app/hook/deliveries/{delivery_id}/attempts";
+    // One that GitHub will not send again must not cost the others their turn.
+    await unless([400, 404, 422], app.rest(route, { delivery_id: String(id) }, z.unknown()));
+  }
   return lost.length;
 }

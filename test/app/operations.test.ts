@@ -107,11 +107,19 @@ test("after downtime it asks again for the deliveries that never arrived, and on
   const delivery = (id, guid, status_code, hoursAgo = 1) => ({
     id,
     guid,
+    redelivery: [10, 9, 7, 6].includes(id),
     status_code,
     delivered_at: new Date(Date.now() - hoursAgo * 3600_000).toISOString(),
   });
   const pages = [
-    [delivery(9, "mended", 200), delivery(8, "lost", 0), delivery(7, "hopeless", 500), delivery(6, "hopeless", 500)],
+    [
+      delivery(11, "unsendable", 0),
+      delivery(10, "old", 500),
+      delivery(9, "mended", 200),
+      delivery(8, "lost", 0),
+      delivery(7, "hopeless", 500),
+      delivery(6, "hopeless", 500),
+    ],
     [delivery(5, "hopeless", 500), delivery(4, "mended", 502), delivery(3, "refused", 503), delivery(2, "old", 0, 100)],
   ];
   const asked = [];
@@ -128,12 +136,12 @@ test("after downtime it asks again for the deliveries that never arrived, and on
   );
   github.intercept(
     ({ path }) => path.endsWith("/attempts"),
-    ({ path }) => asked.push(path.split("/")[4]) && { status: 202, body: {} },
+    ({ path }) => asked.push(path.split("/")[4]) && { status: path.includes("/11/") ? 422 : 202, body: {} },
     always,
   );
   app.keepUp();
   await app.idle();
-  expect(asked).toEqual(["8", "3"]);
+  expect(asked).toEqual(["11", "8", "3"]);
 });
 
 test("it works where Enterprise Server puts the REST and GraphQL APIs", async () => {

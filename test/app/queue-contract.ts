@@ -102,6 +102,20 @@ export function queueContract(open) {
     expect(started[1]).toMatchObject({ installation: 2 });
   });
 
+  test("a job that always meets a rate limit is given up", async () => {
+    const { queue, started, until, sized } = await start([10]);
+    await queue.add(job(1));
+    for (const count of [1, 2]) {
+      await until(count);
+      started.at(-1).end({ pauseMs: 20 });
+    }
+    await queue.add(job(2));
+    await until(3);
+    started.at(-1).end("done");
+    await sized({ waiting: 0, active: 0 });
+    expect(started.map(({ number }) => number)).toEqual([1, 1, 2]);
+  });
+
   test("a job that met a rate limit runs again once it lifts", async () => {
     const { queue, started, until } = await start([10]);
     await queue.add(job(1));

@@ -42,17 +42,16 @@ export async function redisQueue(
     NAME,
     async (entry, token) => {
       const job = entry.data;
-      let pauseMs = await patient.pttl(pause(job));
-      if (pauseMs <= 0) {
-        await Promise.all([true, false].map((background) => patient.srem(backlog({ ...job, background }), keyOf(job))));
-        const ending = await work(job);
-        if (ending === "retry") throw new Error("The job is to be tried again.");
-        if (typeof ending !== "object") return;
-        pauseMs = ending.pauseMs;
-        await patient.set(pause(job), "", "PX", pauseMs);
+      const pauseMs = await patient.pttl(pause(job));
+      if (pauseMs > 0) {
+        // Waiting out a pause uses up no attempt. Meeting the limit does, so no job comes back for ever.
+        await entry.moveToDelayed(Date.now() + pauseMs, token);
+        throw new DelayedError();
       }
-      await entry.moveToDelayed(Date.now() + pauseMs, token);
-      throw new DelayedError();
+      await Promise.all([true, false].map((background) => patient.srem(backlog({ ...job, background }), keyOf(job))));
+      const ending = await work(job);
+      if (typeof ending === "object") await patient.set(pause(job), "", "PX", ending.pauseMs);
+      if (ending !== "done" && ending !== "failed") throw new Error("The job is to be tried again.");
     },
     {
       connection: patient,

@@ -77,7 +77,9 @@ function noWeaker(wanted: Config, floor: Config): Inherited {
   const gate: GateConfig = {
     approvals: byRecipe((recipe) => Math.max(mine.approvals[recipe], theirs.approvals[recipe])),
     approvers: byRecipe((recipe) => {
-      const allowed = theirs.approvers[recipe];
+      // To the gate, an empty list above a filled one means that one, not anyone.
+      const upTo = SIZED_RECIPES.slice(0, SIZED_RECIPES.indexOf(recipe) + 1);
+      const allowed = upTo.map((name) => theirs.approvers[name]).findLast((list) => list.length > 0) ?? [];
       const narrowed = allowed.length === 0 ? mine.approvers[recipe] : within(mine.approvers[recipe], allowed);
       return narrowed.length > 0 ? narrowed : allowed;
     }),

@@ -1,19 +1,24 @@
 import { LRUCache } from "lru-cache";
 import { inherit } from "../config/organisation.ts";
 import { CONFIG_PATHS, ORGANISATION_REPOSITORY } from "../config/paths.ts";
+import type { Config } from "../config/schema.ts";
 import type { Oid } from "../gate/facts.ts";
+import { type Verdict, verdict } from "../gate/verdict.ts";
 import { filesAt } from "../github/files.ts";
 import type { Repo } from "../github/repo.ts";
 import type { Subject } from "../github/snapshot.ts";
 import type { Files } from "../input/files.ts";
 import { checked } from "../input/input-error.ts";
 import type { Project } from "../project/project.ts";
+import { routerPolicyOf } from "../project/router-policy.ts";
 import { projectAt } from "./context.ts";
 
 /** A project as it applies to pull requests. `notes` say where the organisation's config overruled the repository's. */
 export interface Governed {
   readonly project: Project;
   readonly notes: readonly string[];
+  /** The verdict on every pull request while the organisation's file is broken, since none of them can repair it. */
+  readonly barred?: Verdict;
 }
 
 const organisations = new LRUCache<string, { readonly commit: Oid; readonly files: Files }>({ max: 500 });
@@ -29,7 +34,10 @@ export async function governingProject(repo: Repo, { defaultTip, organisationTip
   if (!files?.size) return { project, notes: [] };
 
   const inherited = checked(() => inherit(files, project.files, source));
-  const config: Project["config"] = inherited.ok ? { ok: true, value: inherited.value.config } : inherited;
+  const alone = inherited.ok ? inherited : checked(() => inherit(files, new Map(), source));
+  const config: Project["config"] = inherited.ok
+    ? { ok: true, value: withOwnRouter(inherited.value.config, project) }
+    : inherited;
   const overruled = inherited.ok ? inherited.value.overruled.map((key) => `\`${key}\``).join(", ") : "";
   return {
     // A spread would read the roster, which the gate alone never needs.
@@ -40,7 +48,19 @@ export async function governingProject(repo: Repo, { defaultTip, organisationTip
     notes: overruled
       ? [`This repository cannot weaken the gate of \`${source}\`, which overrules its ${overruled}.`]
       : [],
+    barred: alone.ok
+      ? undefined
+      : verdict("failure", "The organisation's config is broken", {
+          problems: alone.problems,
+          next: [`Repair it in \`${source}\`.`],
+        }),
   };
+}
+
+/** A block in the repository's AGENTS.md is its own word too. */
+function withOwnRouter(config: Config, { files }: Project): Config {
+  const policy = checked(() => routerPolicyOf(files));
+  return policy.ok && policy.value ? { ...config, persona_router: policy.value } : config;
 }
 
 async function configAt(repo: Repo, commit: Oid): Promise<Files> {

@@ -20,14 +20,14 @@ export interface JudgedPull extends Judged {
 /** Reads what the gate asks for and judges one pull request. Writes nothing. */
 export async function judgePull({ repo, voice }: Context, subject: Subject): Promise<JudgedPull> {
   const { pull, self } = subject;
-  const [{ project, notes }, { change, mergeBase }] = await Promise.all([
+  const [{ project, notes, barred }, { change, mergeBase }] = await Promise.all([
     governingProject(repo, subject),
     readChange(repo, subject),
   ]);
   const lookup = lookupOn(repo, voice, { subject, project, change, mergeBase });
   const paths = change.files.flatMap(pathsOf);
-  const verdict = await settle(() =>
-    judge({ pull, self, paths, pathsHidden: change.truncated, config: project.config, lookup }),
+  const verdict = await settle(
+    () => barred ?? judge({ pull, self, paths, pathsHidden: change.truncated, config: project.config, lookup }),
   );
   return {
     number: pull.number,

@@ -10,7 +10,11 @@ afterAll(app.stop);
 
 function organisation(shared: string, own: string) {
   const { repo: home } = setUp({ name: ".github", files: config(shared) });
-  const { repo } = setUp({ owner: home.owner, files: config(own) });
+  const { repo } = setUp({
+    owner: home.owner,
+    files: config(own),
+    collaborators: { alice: "write", bob: "write", adam: "admin" },
+  });
   const pr = repo.openPull("alice", { "a.txt": "a\n" });
   pr.approve("bob");
   const settle = async () => {
@@ -44,4 +48,19 @@ test("a broken file of the organisation keeps the check from green, and is named
   await settle();
   expect(pr.check().state).not.toBe("success");
   expect(pr.check().summary).toContain(`${home.fullName}/.github/swarm.yml:1`);
+});
+
+test("a broken file of the organisation lets no repository's admin pass a change to its own config", async () => {
+  const { repo, settle } = organisation("gate: { aprovals: 2 }\n", "version: 1\n");
+  const pr = repo.openPull("alice", config("comment: off\n"));
+  pr.approve("adam");
+  await settle();
+  expect(pr.check()).toMatchObject({ state: "failure", title: expect.stringContaining("organisation's config") });
+});
+
+test("a repository's routing block in AGENTS.md holds under an organisation's file", async () => {
+  const { repo, pr, settle } = organisation("version: 1\n", "version: 1\n");
+  repo.push("alice", { "AGENTS.md": "persona_router:\n  pin: designer\n" });
+  await settle();
+  expect(pr.comments().at(-1).body).toContain("Persona: designer.");
 });

@@ -22,6 +22,7 @@ test.each([
   ["approvals: 2", "approvals: { pair: 1, full: 3 }", { approvals: { pair: 2, team: 2, full: 3 } }],
   ["approvers: [ann, bob]", "approvers: [Bob, eve]", { approvers: each(["Bob"]) }],
   ["approvers: [ann]", "approvers: []", { approvers: each(["ann"]) }],
+  ["approvers: { pair: [ann], full: [] }", "approvers: { full: [eve] }", { approvers: each(["ann"]) }],
   ["trusted_bots: []", "trusted_bots: ['x[bot]']", { trusted_bots: [] }],
   ["trusted_bots: [{ login: x, paths: [a] }]", "trusted_bots: [x]", { trusted_bots: [] }],
   ["approvals: 1", "requester_may_approve: [ann]", { requester_may_approve: [] }],

@@ -1,12 +1,14 @@
 import * as z from "zod";
+import { isBot } from "../gate/accounts.ts";
 import type { Oid } from "../gate/facts.ts";
 import { type Repo, unless } from "./repo.ts";
 import { GitHubError } from "./retry.ts";
+import { user } from "./scalars.ts";
 
 // What Swarmgate writes as an author and as a reviewer. It never approves and never merges.
 
 const PULLS = "/repos/{owner}/{repo}/pulls";
-const pullSchema = z.object({ number: z.number(), node_id: z.string(), draft: z.boolean().default(false) });
+const pullSchema = z.object({ number: z.number(), node_id: z.string(), draft: z.boolean().default(false), user });
 
 export interface Proposal {
   readonly head: string;
@@ -24,26 +26,28 @@ export async function keepPull(repo: Repo, { labels, ...proposal }: Proposal): P
     { head: `${repo.owner}:${proposal.head}`, state: "open" },
     z.array(pullSchema),
   );
-  if (open) {
+  // One that a person opened keeps their text, and stays a draft for as long as they like.
+  if (open?.user && isBot(open.user)) {
     await repo.rest(`PATCH ${PULLS}/{pull_number}`, { pull_number: open.number, body: proposal.body }, z.unknown());
     const ready =
       "mutation Ready($id: ID!) { markPullRequestReadyForReview(input: { pullRequestId: $id }) { clientMutationId } }";
     if (open.draft && !proposal.draft) await repo.graphql(ready, { id: open.node_id }, z.unknown());
-    return open.number;
   }
-  const made = await repo.rest(`POST ${PULLS}`, proposal, pullSchema).catch((error: unknown) => {
-    if (error instanceof GitHubError && error.status === 403 && /not permitted to create/i.test(error.message))
-      return null;
-    throw error;
-  });
-  if (made && labels.length > 0) {
+  const pull =
+    open ??
+    (await repo.rest(`POST ${PULLS}`, proposal, pullSchema).catch((error: unknown) => {
+      if (error instanceof GitHubError && error.status === 403 && /not permitted to create/i.test(error.message))
+        return null;
+      throw error;
+    }));
+  if (pull && labels.length > 0) {
     await repo.rest(
       "POST /repos/{owner}/{repo}/issues/{issue_number}/labels",
-      { issue_number: made.number, labels },
+      { issue_number: pull.number, labels },
       z.unknown(),
     );
   }
-  return made?.number ?? null;
+  return pull?.number ?? null;
 }
 
 export interface Review {
@@ -66,6 +70,13 @@ export async function postReview(
   };
   const posted = repo.rest(`POST ${PULLS}/{pull_number}/reviews`, { pull_number: number, ...review }, z.object({}));
   return (await unless(comments.length > 0 ? [422] : [], posted)) !== null;
+}
+
+/** Whether a bot has posted a review that holds this marker. */
+export async function hasReview(repo: Repo, number: number, marker: string): Promise<boolean> {
+  const schema = z.array(z.object({ user, body: z.string().nullable() }));
+  const reviews = await repo.all(`GET ${PULLS}/{pull_number}/reviews`, { pull_number: number }, schema);
+  return reviews.some(({ user: by, body }) => by !== null && isBot(by) && body?.includes(marker));
 }
 
 /** Each changed file's patch, where GitHub gives one. */

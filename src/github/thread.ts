@@ -120,10 +120,12 @@ export async function readThread(repo: Repo, number: number): Promise<Thread> {
   };
 }
 
-/** Removes a label however it is spelt. One that is gone already is no error. */
-export async function removeLabel(repo: Repo, { number, labels }: Thread, label: string): Promise<void> {
+/** Removes a label however it is spelt. False if it was gone already. */
+export async function removeLabel(repo: Repo, { number, labels }: Thread, label: string): Promise<boolean> {
+  let removed = false;
   for (const name of labels.filter((spelt) => normalizeLabel(spelt) === label)) {
     const route = "DELETE /repos/{owner}/{repo}/issues/{issue_number}/labels/{name}";
-    await unless([404], repo.rest(route, { issue_number: number, name }, z.unknown()));
+    if ((await unless([404], repo.rest(route, { issue_number: number, name }, z.unknown()))) !== null) removed = true;
   }
+  return removed;
 }

@@ -80,8 +80,9 @@ export async function authorise(
       branch,
     };
     const plan = thread.pull || saved ? undefined : await planIssue(repo, found, wish, words);
+    // A comment and a relayed label wake two workflow runs that no concurrency group can join. Only one removes the label.
+    if (kind !== "start" && !(await removeLabel(repo, thread, event.label))) continue;
     await say(repo, number, `run-${key}`, startComment({ ...order, recipe: order.recipe, plan, logUrl }));
-    if (kind !== "start") await removeLabel(repo, thread, event.label);
     return { order, name: nameOf(wish), saved, config: configOrDefaults(project.config) };
   }
   return undefined;

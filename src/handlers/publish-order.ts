@@ -1,7 +1,7 @@
 import { configOrDefaults } from "../config/config.ts";
 import type { Config } from "../config/schema.ts";
 import { mergeBaseOf } from "../github/diffs.ts";
-import { keepPull, postReview, readPatches } from "../github/own-pulls.ts";
+import { hasReview, keepPull, postReview, readPatches } from "../github/own-pulls.ts";
 import type { Repo } from "../github/repo.ts";
 import { GitHubError } from "../github/retry.ts";
 import { readThread } from "../github/thread.ts";
@@ -14,7 +14,7 @@ import { recordOutcome } from "../outcomes/store.ts";
 import { pullBody, pullTitle } from "../publish/pull-text.ts";
 import { pushWork } from "../publish/push.ts";
 import type { Remote } from "../publish/remote.ts";
-import { reviewOf } from "../publish/review-text.ts";
+import { reviewMarker, reviewOf } from "../publish/review-text.ts";
 import { failureComment, resultComment } from "../publish/run-comment.ts";
 import { openSavedRun, type SavedRun } from "../publish/saved-run.ts";
 import { scrubbed } from "../publish/scrub.ts";
@@ -86,11 +86,13 @@ export async function publishOrder(
 
 async function deliverReview(repo: Repo, { number, start }: Order, state: RunState): Promise<Delivered> {
   if (state.done.length === 0) return { sentence: "" };
+  const delivered = { sentence: "The findings are in the review below." };
+  if (await hasReview(repo, number, reviewMarker(state))) return delivered;
   const patches = await readPatches(repo, number);
   // If the pull request has moved on, the lines may no longer fit; the findings then all go in the body.
   if (!(await postReview(repo, number, start, reviewOf(state, patches))))
     await postReview(repo, number, start, reviewOf(state, new Map()));
-  return { sentence: "The findings are in the review below." };
+  return delivered;
 }
 
 async function deliverWork(

@@ -1,4 +1,6 @@
+import { markerOf } from "../github/comments.ts";
 import type { Review } from "../github/own-pulls.ts";
+import { creditOf } from "../outcomes/credit.ts";
 import { withinLimit } from "../report/limit.ts";
 import { code, prose } from "../report/markdown.ts";
 import { count } from "../report/plan-wording.ts";
@@ -20,6 +22,7 @@ export function reviewOf(state: RunState, patches: ReadonlyMap<string, string>):
     body: withinLimit(
       [
         `**Swarm review (${code(state.recipe)}): ${tally}.** Agents read this change and ran none of it. This is advice, and no approval.`,
+        reviewMarker(state),
         state.status === "completed" ? "" : `The review is incomplete: it ${STATUS_WORDS[state.status]}.`,
         ...rest.map((finding) => `- ${finding.file ? `${code(findingPlace(finding))} ` : ""}${wording(finding)}`),
       ],
@@ -27,6 +30,11 @@ export function reviewOf(state: RunState, patches: ReadonlyMap<string, string>):
     ),
     comments: inline.map((finding) => ({ path: finding.file, line: finding.line ?? 1, body: wording(finding) })),
   };
+}
+
+/** Tells a job that is run again that its review has been posted. */
+export function reviewMarker(state: RunState): string {
+  return markerOf(`review-${creditOf(state).run}`);
 }
 
 function wording({ blocking, message, by }: Finding): string {

@@ -50,11 +50,20 @@ export function startComment({ kind, requester, resumes, recipe, plan, logUrl }:
           .map((point) => `- ${point}`),
       ].join("\n"),
       kind === "continue" ? "No saved run was left, so this one starts afresh." : "",
-      routeLine(plan, style) ?? "",
+      personaLine(plan),
       ...planSections(plan),
     ],
     LEFT_OUT,
   );
+}
+
+/** The run does not wait for an answer, so it asks no question. */
+function personaLine(plan: Plan): string {
+  const { persona, candidates, reason } = plan.route;
+  if (persona !== null || candidates.length === 0) return routeLine(plan, { code, prose }) ?? "";
+  const why = plan.confidence === "LOW" ? `confidence is LOW, as ${prose(reason)}` : prose(reason);
+  const labels = candidates.map((id) => code(`persona:${id}`)).join(", ");
+  return `No persona leads this run: ${why}. To choose one, add one of ${labels}, then remove the start label and set it again.`;
 }
 
 /** @param delivery our own sentence on where the work went. */

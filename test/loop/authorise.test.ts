@@ -50,6 +50,15 @@ test("a triage user's label does not raise the recipe of a writer's run", async 
   expect(await authorised(issue)).toMatchObject({ requester: "alice", request: { labels: ["swarm"] } });
 });
 
+test("a run that has started asks for no persona, and says how to choose one", async () => {
+  const { repo, authorised, said } = setUp();
+  const issue = repo.openIssue("olga", { title: "It is broken", body: "I do not know why." });
+  issue.label("alice", "swarm");
+  await authorised(issue);
+  expect(said(issue)).toMatch(/No persona leads this run: confidence is LOW.*persona:[\w-]+.*set it again/);
+  expect(said(issue)).not.toContain("Which persona");
+});
+
 test("the App says so if the repository has no run workflow", async () => {
   const { issue, as, said } = setUp([], { files: { ".github/workflows/swarm-run.yml": null } });
   issue.label("alice", "swarm");
@@ -169,6 +178,19 @@ describe("on a pull request", () => {
     pr.push("carol", { "src/a.sh": "echo a\n" });
     expect(await ask()).toBeUndefined();
     expect(said(pr)).toContain("there is no open feedback");
+  });
+
+  test("of two workflow runs that both see a label, one takes it up", async () => {
+    const { pr, authorised } = opened();
+    pr.label("alice", "swarm:review");
+    let other;
+    github.intercept(
+      ({ method }) => method === "DELETE",
+      async () => {
+        other = await authorised(pr);
+      },
+    );
+    expect([await authorised(pr), other?.kind]).toEqual([undefined, "review"]);
   });
 
   test("text that its author changes after the label reaches no agent", async () => {

@@ -25,7 +25,12 @@ export function runAction(github, repo, event, inputs = {}, entry = built("actio
 }
 
 /** Runs the built Action as a runner would. */
-export async function startAction({ name, payload }, inputs, variables, { entry = built("action"), onLine } = {}) {
+export async function startAction(
+  { name, payload },
+  inputs,
+  variables,
+  { entry = built("action"), onLine, cancelSignal } = {},
+) {
   const folder = mkdtempSync(join(tmpdir(), "action-"));
   const file = (fileName: string, content = "") => {
     writeFileSync(join(folder, fileName), content);
@@ -45,6 +50,10 @@ export async function startAction({ name, payload }, inputs, variables, { entry 
     extendEnv: false,
     reject: false,
     all: true,
+    // As a runner cancels a step.
+    cancelSignal,
+    killSignal: "SIGINT",
+    forceKillAfterDelay: 10_000,
   });
   if (onLine) createInterface({ input: child.all }).on("line", onLine);
   const { exitCode, all } = await child;

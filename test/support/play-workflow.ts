@@ -12,6 +12,8 @@ export type PlayOptions = {
   edit?: (workflow) => void;
   /** Called before a job starts. Returning "lost" ends the job with no step run, as when its runner dies. */
   before?: Record<string, () => unknown>;
+  /** Interrupts the Action in a job, as cancelling the workflow run does. */
+  cancel?: Record<string, AbortSignal>;
   /** Called with each line that the Action prints. */
   onLine?: (line: string, job: string) => void;
 };
@@ -36,7 +38,7 @@ export async function playWorkflow(github, repo, name: string, event, options: P
     else if ((await options.before?.[key]?.()) === "lost") jobs[key] = { result: "failure", outputs: {}, log: "" };
     else {
       const site = { github, repo, event, id, name, onLine: (line) => options.onLine?.(line, key) };
-      jobs[key] = await playJob(site, job, { ...contexts, needs });
+      jobs[key] = await playJob(site, job, { ...contexts, needs }, options.cancel?.[key]);
     }
   }
   const results = Object.fromEntries(Object.entries(jobs).map(([key, { result }]) => [key, result]));
@@ -44,7 +46,7 @@ export async function playWorkflow(github, repo, name: string, event, options: P
   return { id, jobs, results, log: log.join("\n"), group: interpolate(file.concurrency?.group ?? "", contexts) };
 }
 
-async function playJob({ github, repo, event, id, name, onLine }, job, outer) {
+async function playJob({ github, repo, event, id, name, onLine }, job, outer, cancelSignal) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "runner-")));
   const [HOME, RUNNER_TEMP, GITHUB_WORKSPACE] = ["home", "temp", "work"].map((folder) => join(root, folder));
   for (const folder of [HOME, RUNNER_TEMP, GITHUB_WORKSPACE]) mkdirSync(folder);
@@ -64,7 +66,10 @@ async function playJob({ github, repo, event, id, name, onLine }, job, outer) {
     const standard = step.uses.startsWith("actions/") && basename(step.uses).split("@")[0];
     if (standard) return STEPS[standard](standard === "checkout" ? { token, ...inputs } : inputs, env);
     const variables = { ...env, ...interpolateAll(step.env, contexts) };
-    const { exitCode, log, summary, outputs } = await startAction(event, { token, ...inputs }, variables, { onLine });
+    const { exitCode, log, summary, outputs } = await startAction(event, { token, ...inputs }, variables, {
+      onLine,
+      cancelSignal,
+    });
     Object.assign(played, { log: `${played.log}${log}\n`, summary: played.summary + summary });
     if (exitCode !== 0) played.result = "failure";
     return outputs;

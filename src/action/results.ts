@@ -19,9 +19,10 @@ export async function reportResults(results: readonly PullResult[]): Promise<voi
   if (!only) return;
   if (others.length === 0) {
     const { number, verdict, plan } = only;
-    summary.addRaw(`## Plan\n\n${renderPlanComment(plan)}\n`);
     setOutput("pull-request", number);
     setOutput("verdict", verdict.state);
+    if (!plan) return void (await summary.write());
+    summary.addRaw(`## Plan\n\n${renderPlanComment(plan)}\n`);
     setOutput("recipe", plan.recipe);
     setOutput("risk-score", plan.risk.score);
     setOutput("risk-level", plan.risk.level);

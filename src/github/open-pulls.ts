@@ -32,7 +32,10 @@ export async function pullsFromBranch(repo: Repo, owner: string, branch: string,
   const schema = z.array(z.object({ number: z.number(), state: z.string(), head: z.object({ sha: z.string() }) }));
   const params = { head: `${owner}:${branch}`, state: "all", sort: "updated", direction: "desc", per_page: 30 };
   const pulls = await repo.rest("GET /repos/{owner}/{repo}/pulls", params, schema);
-  return pulls.filter((pull) => pull.state === "open" || pull.head.sha === head).map((pull) => pull.number);
+  const found = pulls.filter((pull) => pull.state === "open" || pull.head.sha === head).map((pull) => pull.number);
+  if (pulls.some((pull) => pull.head.sha === head)) return found;
+  // GitHub does not promise which repository a review's run names for a fork, and a branch can be renamed.
+  return [...new Set([...found, ...(await pullsWithHead(repo, head))])];
 }
 
 /** Just enough of an open pull request to tell whether it needs a closer look. */
@@ -87,8 +90,13 @@ export async function glanceAtOpenPulls(repo: Repo, voice: Voice): Promise<Glanc
   return allNodes(await page(null), page);
 }
 
-/** A pull request's head by the simplest request, for when nothing else can be read. */
+/** By the simplest request, for when nothing else can be read. */
+export async function standingOf(repo: Repo, number: number): Promise<{ head: Oid; merged: boolean }> {
+  const schema = z.object({ head: z.object({ sha: z.string() }), merged: z.boolean().default(false) });
+  const pull = await repo.rest("GET /repos/{owner}/{repo}/pulls/{pull_number}", { pull_number: number }, schema);
+  return { head: pull.head.sha, merged: pull.merged };
+}
+
 export async function headOf(repo: Repo, number: number): Promise<Oid> {
-  const schema = z.object({ head: z.object({ sha: z.string() }) });
-  return (await repo.rest("GET /repos/{owner}/{repo}/pulls/{pull_number}", { pull_number: number }, schema)).head.sha;
+  return (await standingOf(repo, number)).head;
 }

@@ -4,9 +4,17 @@ import { GitHubError, withRetries } from "./retry.ts";
 
 const TIMEOUT_MS = 30_000;
 
+/** Fields that lead to another repository, which the token may not see. */
+const OPTIONAL = /^optional$|\.headRepository$|\.closingIssuesReferences\.nodes\.\d+$/;
+
 const lacksOptional = z.object({
   data: z.looseObject({}),
-  errors: z.array(z.object({ type: z.enum(["NOT_FOUND", "FORBIDDEN"]), path: z.tuple([z.literal("optional")]) })),
+  errors: z.array(
+    z.object({
+      type: z.enum(["NOT_FOUND", "FORBIDDEN"]),
+      path: z.array(z.unknown()).refine((path) => OPTIONAL.test(path.join("."))),
+    }),
+  ),
 });
 
 type Params = Readonly<Record<string, unknown>>;

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { ORGANISATION_REPOSITORY } from "../config/paths.ts";
-import type { Login, Oid, Pull } from "../gate/facts.ts";
+import type { Login, Oid, Pull, Time } from "../gate/facts.ts";
 import { checkedCommitSchema, checkFields, type PostedCheck, postedCheck, type Voice } from "./check.ts";
 import { OPEN_HEADS, type OpenHead, openHeadsSchema } from "./open-pulls.ts";
 import { OUTCOMES_TIP, outcomesTipSchema } from "./outcomes-branch.ts";
@@ -22,6 +22,7 @@ export interface Snapshot {
 export interface Subject {
   readonly pull: Pull;
   readonly state: "OPEN" | "CLOSED" | "MERGED";
+  readonly mergedAt: Time | null;
   readonly title: string;
   readonly body: string;
   readonly changedFiles: number;
@@ -54,6 +55,7 @@ const snapshotSchema = z.object({
       isDraft: z.boolean(),
       isInMergeQueue: z.boolean(),
       createdAt: time,
+      mergedAt: time.nullable(),
       changedFiles: z.number(),
       author: actor,
       headRefName: z.string(),
@@ -87,7 +89,7 @@ function snapshotQuery(voice: Voice): string {
     head: object(expression: $head) { ... on Commit { ${checkFields(voice)} } }
     ${OPEN_HEADS}
     pullRequest(number: $number) {
-      state title body isDraft isInMergeQueue createdAt changedFiles author ${ACTOR}
+      state title body isDraft isInMergeQueue createdAt mergedAt changedFiles author ${ACTOR}
       headRefName headRefOid headRepository { nameWithOwner } baseRefName baseRefOid baseRef { target { oid } }
       closingIssuesReferences(first: 20) { nodes { number repository { nameWithOwner } } }
       commitCount: commits(first: 1) { totalCount }
@@ -149,6 +151,7 @@ export async function readSnapshot(
     subject: {
       pull,
       state: pr.state,
+      mergedAt: pr.mergedAt,
       title: pr.title,
       body: pr.body,
       changedFiles: pr.changedFiles,

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Oid } from "../gate/facts.ts";
 import { verdict } from "../gate/verdict.ts";
-import { type PostedCheck, postCheck } from "../github/check.ts";
+import { type Check, type PostedCheck, postCheck } from "../github/check.ts";
 import { HeadMoved } from "../github/diffs.ts";
 import { GitHubError } from "../github/retry.ts";
 import { renderCheck } from "../report/verdict-check.ts";
@@ -33,6 +33,14 @@ export async function untilCurrent<T>(round: (write: Write) => Promise<T>): Prom
     }
   }
   throw new GitHubError("The pull request kept changing while it was being judged.");
+}
+
+/**
+ * What a check's write rests on. Once the state is right, its details are corrected just once: if GitHub gave them back
+ * in another form than they were sent, each write would call for the next, and no check could ever pass.
+ */
+export function checkInputs(check: Check, posted: PostedCheck | null): unknown[] {
+  return [check, posted?.state === check.state ? posted.state : posted];
 }
 
 /** After an error nothing is known, so no earlier green may stand. If this write fails too, the sweep comes back to it. */

@@ -6,7 +6,7 @@ import { readSnapshot } from "../github/snapshot.ts";
 import { renderCheck } from "../report/verdict-check.ts";
 import type { Context } from "./context.ts";
 import { judgePull } from "./judge-pull.ts";
-import { untilCurrent, withdraw } from "./last-word.ts";
+import { checkInputs, untilCurrent, withdraw } from "./last-word.ts";
 
 /**
  * Brings the check on every merge group of a branch's queue up to date. Returns their commits.
@@ -27,7 +27,7 @@ export async function updateQueue(context: Context, branch: string, eventCommit?
         group.push(await judgePull(context, (await readSnapshot(repo, voice, number)).subject));
         if (commit === null) continue;
         const check = renderCheck(mergeGroupVerdict(group));
-        await write(commit, [check, posted], () => postCheck(repo, voice, commit, check, posted));
+        await write(commit, checkInputs(check, posted), () => postCheck(repo, voice, commit, check, posted));
       }
       return commits;
     });

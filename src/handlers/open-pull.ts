@@ -9,14 +9,15 @@ import { renderPlanComment } from "../report/plan-comment.ts";
 import { renderCheck } from "../report/verdict-check.ts";
 import type { Context } from "./context.ts";
 import { type JudgedPull, judgeHead, judgePull } from "./judge-pull.ts";
-import type { Write } from "./last-word.ts";
+import { checkInputs, type Write } from "./last-word.ts";
 import { pullSources } from "./plan-sources.ts";
 
 export interface Reported {
   readonly judged: JudgedPull;
   readonly verdict: Verdict;
-  readonly plan: Plan;
-  /** A comment that cannot be written, as on a locked conversation, must not hold up the check. */
+  /** Undefined if what it rests on could not be read. */
+  readonly plan: Plan | undefined;
+  /** A comment that cannot be made or written, as on a locked conversation, must not hold up the check. */
   readonly commentError: unknown;
 }
 
@@ -38,12 +39,17 @@ export async function reportOpen(
   const verdict = await judgeHead(context, snapshot, judged);
   const check = renderCheck(verdict);
   const { head } = subject.pull;
-  await write("check", [head, check, posted], () => postCheck(repo, voice, head, check, posted));
+  await write("check", [head, ...checkInputs(check, posted)], () => postCheck(repo, voice, head, check, posted));
 
   const { change, project } = judged;
-  const plan = known?.plan ?? (await planFor(change, project, await pullSources(repo, project, subject)));
-  const commentError = await writeComment(context, snapshot, judged, plan, write).catch((error: unknown) => error);
-  return { judged, verdict, plan, commentError: commentError ?? before?.commentError };
+  let plan = known?.plan;
+  try {
+    plan ??= await planFor(change, project, await pullSources(repo, project, subject));
+    await writeComment(context, snapshot, judged, plan, write);
+    return { judged, verdict, plan, commentError: before?.commentError };
+  } catch (commentError) {
+    return { judged, verdict, plan, commentError };
+  }
 }
 
 async function writeComment(

@@ -10,6 +10,9 @@ import { renderBypassComment, renderCheck } from "../report/verdict-check.ts";
 import { type Context, projectAt } from "./context.ts";
 import type { Write } from "./last-word.ts";
 
+/** As long as GitHub can send the merge's event again. An older merge may predate the gate, or its check have expired. */
+const RECENT_MS = 3 * 86_400_000;
+
 /** Says so if a pull request was merged without green, and leaves no green behind on one that was closed. */
 export async function reportEnd({ repo, voice }: Context, snapshot: Snapshot, write: Write): Promise<void> {
   const { subject, check: posted, comments, openHeads } = snapshot;
@@ -17,7 +20,8 @@ export async function reportEnd({ repo, voice }: Context, snapshot: Snapshot, wr
   const green = posted?.state === "success";
 
   if (subject.state === "MERGED") {
-    const comment = { topic: "bypass", body: renderBypassComment(), wanted: !green };
+    const isRecent = Date.now() - (subject.mergedAt ?? 0) < RECENT_MS;
+    const comment = { topic: "bypass", body: renderBypassComment(), wanted: !green && isRecent };
     await write("comment", [comment, comments], () => keepComment(repo, number, comments, comment));
   } else if (green && (await pullsWithHead(repo, head, openHeads)).length === 0) {
     // Otherwise a new pull request with this head would be green until its first event is handled.

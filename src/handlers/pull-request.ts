@@ -1,6 +1,6 @@
 import type { Oid } from "../gate/facts.ts";
 import type { Verdict } from "../gate/verdict.ts";
-import { headOf } from "../github/open-pulls.ts";
+import { standingOf } from "../github/open-pulls.ts";
 import { readSnapshot, type Snapshot } from "../github/snapshot.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Context } from "./context.ts";
@@ -10,7 +10,7 @@ import type { Reported } from "./open-pull.ts";
 export interface PullResult {
   readonly number: number;
   readonly verdict: Verdict;
-  readonly plan: Plan;
+  readonly plan: Plan | undefined;
 }
 
 export interface PullUpdate {
@@ -45,8 +45,12 @@ export async function updatePull(context: Context, number: number, eventHead?: O
   try {
     return await untilCurrent(round);
   } catch (error) {
-    const head = await headOf(repo, number).catch(() => latest?.subject.pull.head ?? eventHead);
-    if (head !== undefined && latest?.subject.state !== "MERGED") await withdraw(context, head, error);
+    const { head, merged } = await standingOf(repo, number).catch(() => ({
+      head: latest?.subject.pull.head ?? eventHead,
+      merged: latest?.subject.state === "MERGED",
+    }));
+    // A merged pull request that lost its green would look as if it had bypassed the gate.
+    if (head !== undefined && !merged) await withdraw(context, head, error);
     throw error;
   } finally {
     if (latest?.subject.queued) await (await import("./merge-group.ts")).updateQueue(context, latest.subject.pull.base);

@@ -115,7 +115,11 @@ const READERS: Readonly<Record<string, Reader>> = {
         head_branch: z.string().nullable(),
         head_repository: z.object({ id: z.number(), owner: z.object({ login: z.string() }) }).nullable(),
         pull_requests: z
-          .array(z.object({ number: z.number(), base: z.object({ repo: withId }) }).nullable())
+          .array(
+            z
+              .object({ number: z.number(), head: z.object({ sha: z.string() }), base: z.object({ repo: withId }) })
+              .nullable(),
+          )
           .nullable(),
       }),
       repository: withId,
@@ -126,7 +130,7 @@ const READERS: Readonly<Record<string, Reader>> = {
       if (branch === null || source === null) return { kind: "commit", head };
       // The list saves a request, but it leaves out forks' and closed pull requests, and may hold other repositories'.
       const [only, ...others] = (run.pull_requests ?? []).filter((pull) => pull?.base.repo.id === repository.id);
-      return only && others.length === 0 && source.id === repository.id
+      return only?.head.sha === head && others.length === 0 && source.id === repository.id
         ? { kind: "pull", number: only.number, head }
         : { kind: "branch", owner: source.owner.login, branch, head };
     },

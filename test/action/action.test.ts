@@ -28,13 +28,14 @@ function opened(files = CHANGE, options = {}, repoOptions = {}) {
 /** What a runner would obey: `::` at the start of a line, and `##[` anywhere. */
 const commandsIn = (log: string) => log.split(/[\r\n]/).filter((line) => /^\s*::|##\[/.test(line));
 
-test("it posts the comment and a status, and sets every output that action.yml names", async () => {
+test("it posts the comment and a status, and sets every output that action.yml names for the gate", async () => {
   const { pr, run } = opened();
   const { exitCode, outputs, summary, log } = await run();
   expect(exitCode).toBe(0);
   expect(pr.check()).toMatchObject({ kind: "status", state: "pending" });
   expect(pr.comments()).toMatchObject([{ author: "github-actions[bot]" }]);
-  expect(Object.keys(outputs)).toEqual(Object.keys(manifest.outputs));
+  const ofGate = Object.keys(manifest.outputs).filter((name) => !/^From `/.test(manifest.outputs[name].description));
+  expect(Object.keys(outputs)).toEqual(ofGate);
   expect(outputs).toMatchObject({ "pull-request": "1", verdict: "pending", recipe: "full", "risk-level": "high" });
   expect(JSON.parse(outputs.plan)).toMatchObject({ recipe: "full", risk: { score: Number(outputs["risk-score"]) } });
   expect(rendered(summary).text).toMatch(/swarm\/integrator is pending[\s\S]*Swarm plan: full/);

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { isSnapshot, success, throughBothHosts } from "../support/hosts.ts";
+import { runAction } from "../support/action-process.ts";
+import { relayed } from "../support/github/relayed.ts";
+import { config, isSnapshot, success, throughBothHosts } from "../support/hosts.ts";
 
 const CHANGE = { "a.txt": "a\n" };
 const isActivity = ({ path }) => path.endsWith("/activity");
@@ -96,6 +98,81 @@ throughBothHosts("Races and faults", (world) => {
     expect(await repo.settle()).toBe(false);
     expect(pr.check().state).toBe("success");
   });
+
+  test("a failure to read what only the plan needs leaves the check green", async () => {
+    const repo = world.repo(config("persona_router: { mid_conversation: explicit_only }"));
+    const pr = repo.openPull("alice", CHANGE);
+    const first = pr.head;
+    pr.push("alice", { "b.txt": "b\n" });
+    pr.approve("bob");
+    world.github.intercept(
+      ({ path }) => path.includes("/compare/") && path.endsWith(first),
+      () => ({ status: 403, body: { message: "Refused" } }),
+      { times: 100 },
+    );
+    expect(await repo.settle()).toBe(false);
+    expect([repo.checkHistory(pr.head), pr.comments()]).toEqual([["success"], []]);
+  });
+
+  test("a check that GitHub gives back in another form than it was sent still passes", async () => {
+    const repo = world.repo();
+    const pr = repo.openPull("alice", CHANGE);
+    pr.approve("bob");
+    const reword = ({ body }) => {
+      if (body.output) body.output.title += ".";
+      else body.description += ".";
+    };
+    world.github.intercept(isCheckWrite, reword, { times: 100 });
+    expect(await repo.gate(pr)).toMatchObject({ state: "success", title: "Approved by bob." });
+  });
+
+  test("a fork and a linked issue that the token may not see count as hidden, and are no error", async () => {
+    const repo = world.repo();
+    const pr = repo.openPull("olga", CHANGE, { fork: true });
+    let isOurs = false;
+    const hide = async ({ headers, body }) => {
+      isOurs = true;
+      const request = { method: "POST", headers: { authorization: headers.authorization }, body: JSON.stringify(body) };
+      const { data } = await (await fetch(`${world.github.url}/graphql`, request)).json();
+      isOurs = false;
+      Object.assign(data.repository.pullRequest, { headRepository: null, closingIssuesReferences: { nodes: [null] } });
+      const errors = [["headRepository"], ["closingIssuesReferences", "nodes", 0]].map((path) => ({
+        type: "FORBIDDEN",
+        message: "Resource not accessible by integration",
+        path: ["repository", "pullRequest", ...path],
+      }));
+      return { status: 200, body: { data, errors } };
+    };
+    world.github.intercept((request) => !isOurs && isSnapshot(request), hide, { times: 100 });
+    expect((await repo.gate(pr)).title).toContain("Needs 2 independent approvals");
+  });
+
+  test("an outage while a merge is handled does not make it look like a bypass", async () => {
+    const { repo, pr } = await green();
+    pr.merge("alice");
+    const heal = world.github.intercept(isSnapshot, () => ({ status: 401, body: { message: "No" } }), { times: 100 });
+    expect(await repo.settle()).toBe(false);
+    heal();
+    pr.comment("bob", "/swarm recheck");
+    await repo.settle();
+    expect([pr.check().state, pr.comments().filter(({ body }) => body.includes("merged while"))]).toEqual([
+      "success",
+      [],
+    ]);
+  });
+
+  if (world.name === "Action")
+    test("a fork's review is found even if its relay names the base repository", async () => {
+      const repo = world.repo();
+      const pr = repo.openPull("olga", CHANGE, { fork: true });
+      await repo.settle();
+      pr.approve("bob");
+      const event = repo.takeEvents().at(-1);
+      const { payload } = relayed(event);
+      payload.workflow_run.head_repository = payload.repository;
+      await runAction(world.github, repo, { name: "workflow_run", payload });
+      expect(pr.check().state).toBe("success");
+    });
 
   const REPAIRS = {
     "/swarm recheck": (_repo, pr) => pr.comment("rita", "/swarm recheck"),

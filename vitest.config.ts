@@ -7,6 +7,8 @@ const withTools = "test/**/*.tools.test.ts";
 
 export default defineConfig({
   test: {
+    // The default leaves one core free, which is half of a small machine.
+    maxWorkers: "100%",
     projects: [
       { test: { ...limits, name: "core", include: ["test/**/*.test.ts"], exclude: [withTools] } },
       { test: { ...limits, name: "tools", include: [withTools] } },

@@ -4,14 +4,12 @@ name: Swarm gate
 
 on: # zizmor: ignore[dangerous-triggers] The event only names a branch; none of its code or artifacts are read.
   workflow_run:
-    workflows: [Swarm signal]
+    workflows: [Swarm signal, Swarm sweep]
     types: [completed]
   issue_comment:
     types: [created]
   push:
     paths: [.github/swarm.yml, .github/swarm.yaml, .github/CODEOWNERS, CODEOWNERS, docs/CODEOWNERS]
-  schedule:
-    - cron: "23 */4 * * *"
   workflow_dispatch:
     inputs:
       pull-request:

@@ -85,7 +85,7 @@ export async function authoriseJob(): Promise<void> {
     setOutput("sandbox", config.run.sandbox === "auto");
     return info(`Taking up ${order.kind} on number ${number}.`);
   }
-  info("No label is waiting to be taken up.");
+  info("There is nothing to run. If a label was refused, a comment says why.");
 }
 
 export async function runJob(): Promise<void> {

@@ -85,3 +85,8 @@ export async function readPatches(repo: Repo, number: number): Promise<Map<strin
   const files = await repo.all(`GET ${PULLS}/{pull_number}/files`, { pull_number: number }, schema);
   return new Map(files.map(({ filename, patch }) => [filename, patch]));
 }
+
+/** Whether any pull request, open or ended, has this branch as its base. */
+export async function isBaseBranch(repo: Repo, base: string): Promise<boolean> {
+  return (await repo.rest(`GET ${PULLS}`, { base, state: "all", per_page: 1 }, z.array(z.unknown()))).length > 0;
+}

@@ -36,7 +36,7 @@ export async function governingProject(repo: Repo, { defaultTip, organisationTip
   const inherited = checked(() => inherit(files, project.files, source));
   const alone = inherited.ok ? inherited : checked(() => inherit(files, new Map(), source));
   const config: Project["config"] = inherited.ok
-    ? { ok: true, value: withOwnRouter(inherited.value.config, project) }
+    ? { ok: true, value: withOwnRoster(inherited.value.config, project) }
     : inherited;
   const overruled = inherited.ok ? inherited.value.overruled.map((key) => `\`${key}\``).join(", ") : "";
   return {
@@ -57,10 +57,14 @@ export async function governingProject(repo: Repo, { defaultTip, organisationTip
   };
 }
 
-/** A block in the repository's AGENTS.md is its own word too. */
-function withOwnRouter(config: Config, { files }: Project): Config {
+/** What the repository says outside its config file holds too: a block in AGENTS.md, and where its prompts lie. */
+function withOwnRoster(config: Config, { files, config: own }: Project): Config {
   const policy = checked(() => routerPolicyOf(files));
-  return policy.ok && policy.value ? { ...config, persona_router: policy.value } : config;
+  return {
+    ...config,
+    personas: own.ok ? own.value.personas : config.personas,
+    persona_router: (policy.ok && policy.value) || config.persona_router,
+  };
 }
 
 async function configAt(repo: Repo, commit: Oid): Promise<Files> {

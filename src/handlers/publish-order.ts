@@ -1,7 +1,7 @@
 import { configOrDefaults } from "../config/config.ts";
 import type { Config } from "../config/schema.ts";
 import { mergeBaseOf } from "../github/diffs.ts";
-import { hasReview, keepPull, postReview, readPatches } from "../github/own-pulls.ts";
+import { hasReview, isBaseBranch, keepPull, postReview, readPatches } from "../github/own-pulls.ts";
 import type { Repo } from "../github/repo.ts";
 import { GitHubError } from "../github/retry.ts";
 import { readThread } from "../github/thread.ts";
@@ -109,9 +109,10 @@ async function deliverWork(
     state.start === order.start ||
     (order.resumes && (await mergeBaseOf(repo, order.start, state.start)) === state.start);
   const refusal = saved.withheld ?? (isKnown ? undefined : "it does not start from this repository's history");
+  const isBase = order.kind === "fix" && (await isBaseBranch(repo, order.branch));
   const pushed =
     refusal === undefined
-      ? await pushWork(outlet.remote, order, saved, config.run.protected_paths)
+      ? await pushWork(outlet.remote, order, saved, config.run.protected_paths, isBase)
       : { withheld: refusal };
   if ("withheld" in pushed) {
     return {
@@ -125,7 +126,10 @@ async function deliverWork(
   if (order.kind === "fix") {
     const ci = outlet.asApp ? "" : " Its workflows may be waiting for a writer's approval.";
     if (branch === order.branch) return { sentence: `The fix is pushed.${ci}`, pull: order.number };
-    const why = state.status === "completed" ? "The pull request's branch moved meanwhile" : "The fix is unfinished";
+    const obstacle = isBase
+      ? "Pull requests merge into this one's branch"
+      : "The pull request's branch moved meanwhile";
+    const why = state.status === "completed" ? obstacle : "The fix is unfinished";
     return { sentence: `${why}, so the work is on [${code(branch)}](${compare(order.branch)}).` };
   }
 

@@ -106,7 +106,7 @@ const READERS: Readonly<Record<string, Reader>> = {
         commit: group.head_sha,
       },
   ),
-  // The relay: a workflow without rights ran for a pull request, a review or a merge group.
+  // The relay: a workflow without rights ran for a pull request, a review, a merge group or a schedule.
   workflow_run: on(
     z.object({
       workflow_run: z.object({
@@ -126,6 +126,7 @@ const READERS: Readonly<Record<string, Reader>> = {
     }),
     ({ workflow_run: run, repository }) => {
       const { head_sha: head, head_branch: branch, head_repository: source } = run;
+      if (run.event === "schedule") return SWEEP;
       if (run.event === "merge_group") return queueOf(branch, head) ?? false;
       if (branch === null || source === null) return { kind: "commit", head };
       // The list saves a request, but it leaves out forks' and closed pull requests, and may hold other repositories'.

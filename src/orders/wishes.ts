@@ -35,7 +35,7 @@ export function orderingEvents({ events, pull }: Thread): LabelEvent[] {
 }
 
 /** The events that set the labels which are still there. */
-export function standing(thread: Thread): LabelEvent[] {
+function standing(thread: Thread): LabelEvent[] {
   const events = orderingEvents(thread);
   return events.filter(
     (event) => event.kind === "labeled" && events.findLast(({ label }) => label === event.label) === event,

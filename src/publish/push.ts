@@ -13,12 +13,14 @@ export type Pushed = { readonly branch: string } | { readonly withheld: string }
 /**
  * Pushes a run's commits without checking any of them out. They go onto a branch only if they build on its tip, and else
  * onto a new one, so nobody's commits are overwritten. An unfinished fix never goes onto a person's branch.
+ * @param isBase whether pull requests merge into the branch, so that a push to it would go round their gate.
  */
 export async function pushWork(
   remote: Remote,
   order: Order,
   saved: SavedRun,
   protectedPaths: readonly string[],
+  isBase: boolean,
 ): Promise<Pushed> {
   const { state } = saved;
   const gitDir = await mkdtemp(join(tmpdir(), "swarmgate-publish-"));
@@ -32,7 +34,8 @@ export async function pushWork(
     await saved.unpack(repository);
 
     const all = (await newCommits(repository, state.head, [state.start])).map(([commit]) => commit);
-    const theirs = isFix && state.status === "completed" && (await remote.branches(order.branch)).get(order.branch);
+    const theirs =
+      isFix && !isBase && state.status === "completed" && (await remote.branches(order.branch)).get(order.branch);
     // It is the head if this job has run before.
     const fits = theirs === state.start || theirs === state.head;
     const [own, tip] = fits

@@ -4,7 +4,7 @@ import { CONFIG_PATHS } from "../config/paths.ts";
 import type { Config } from "../config/schema.ts";
 import { mayBeLegionPrompt } from "../roster/paths.ts";
 
-const OWN_PATHS = [...CONFIG_PATHS, ".github/swarm", ".github/agents", ".claude/agents", ".github/actions/swarmgate"];
+const OWN_PATHS = [...CONFIG_PATHS, ".github/swarm", ".github/agents", ".claude/agents"];
 const WORKFLOW = /^\.github\/workflows\/[^/]+\.ya?ml$/;
 const MENTION = /swarmgate|swarm\/integrator/i;
 

@@ -9,7 +9,9 @@ export interface Form {
   readonly uses: string;
 }
 
-export type WorkflowKind = "signal" | "gate" | "run";
+export const WORKFLOW_KINDS = ["signal", "gate", "sweep", "run"] as const;
+
+export type WorkflowKind = (typeof WORKFLOW_KINDS)[number];
 
 export const WORKFLOW_FOLDER = ".github/workflows";
 export const ACTION_FOLDER = ".github/swarm/action";
@@ -39,7 +41,7 @@ export function workflowPath(kind: WorkflowKind): string {
 
 export function workflowsOf({ poster, agents }: Form): WorkflowKind[] {
   const woken: WorkflowKind[] = [];
-  if (poster !== "server") woken.push("gate");
+  if (poster !== "server") woken.push("gate", "sweep");
   if (agents) woken.push("run");
   return woken.length > 0 ? ["signal", ...woken] : [];
 }

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Files } from "../input/files.ts";
 import { checked, type Problem } from "../input/input-error.ts";
 import { parseYaml } from "../input/yaml.ts";
-import { type Form, WORKFLOW_FOLDER, type WorkflowKind } from "./form.ts";
+import { type Form, WORKFLOW_FOLDER, WORKFLOW_KINDS, type WorkflowKind } from "./form.ts";
 
 const values = z.record(z.string(), z.unknown()).catch({});
 const permissions = z.union([z.string(), z.record(z.string(), z.string())]).optional();
@@ -36,11 +36,9 @@ export interface Installed {
   readonly broken: readonly { readonly kind: WorkflowKind; readonly problems: readonly Problem[] }[];
 }
 
-const KINDS: readonly WorkflowKind[] = ["signal", "gate", "run"];
-
 export function installedIn(files: Files): Installed {
   const found = [...files].flatMap(([path, content]) => {
-    const kind = KINDS.find((it) => new RegExp(`^${WORKFLOW_FOLDER}/swarm-${it}(-app)?\\.ya?ml$`).test(path));
+    const kind = WORKFLOW_KINDS.find((it) => new RegExp(`^${WORKFLOW_FOLDER}/swarm-${it}(-app)?\\.ya?ml$`).test(path));
     return kind ? [{ path, kind, read: checked(() => parseYaml(path, content, workflowSchema)) }] : [];
   });
   return {

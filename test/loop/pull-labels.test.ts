@@ -53,6 +53,15 @@ test("swarm:fix pushes to the pull request, and excludes whoever set it but not 
   }
 });
 
+test("a fix never goes onto a branch that pull requests merge into", async () => {
+  const { repo, pr, order, said } = criticised();
+  const before = pr.head;
+  repo.openPull("carol", { "b.txt": "b\n" }, { base: pr.branch });
+  await order(pr, "alice", "swarm:fix");
+  expect([pr.head, repo.file("src/a.sh", "swarm/fix-2")]).toEqual([before, code("a")]);
+  expect(said(pr)).toContain("merge into this one's branch, so the work is on swarm/fix-2");
+});
+
 test("a fix goes to a branch of its own if a person pushed meanwhile", async () => {
   const { repo, pr, order, said } = criticised();
   let theirs;

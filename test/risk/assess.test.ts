@@ -114,7 +114,7 @@ describe("the repository's config", () => {
     file(".claude"),
     file("team/a/AGENT.md"),
     file("crew/prompts/a.md"),
-    file(".github/actions/swarmgate/action.yml"),
+    file(".github/swarm/action/action.yml"),
     file(".github/workflows/swarm-run.yaml"),
     file(".github/workflows/a.yml", "   - uses: acme/Swarmgate@v1", "+    if: false"),
     file(".github/workflows/b.yml", "+name: swarm/integrator"),

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { startFixture } from "../support/github/fixture.ts";
-import { checkout, connected, GATE, RUN, SIGNAL, USES } from "./site.ts";
+import { checkout, connected, GATE, RUN, SIGNAL, SWEEP, USES } from "./site.ts";
 
 const { github } = await startFixture();
 const CONFIG = ".github/swarm.yml";
@@ -79,6 +79,11 @@ const FAULTS = {
       (it) => it.change(GATE, "statuses: write", "statuses: read"),
       "permissions",
       /`statuses: write`/,
+    ],
+    "a renamed sweep": [
+      (it) => it.change(SWEEP, "name: Swarm sweep", "name: X"),
+      "workflows",
+      /nothing repairs a lost event/,
     ],
     "a renamed signal": [
       (it) => it.change(SIGNAL, "name: Swarm signal", "name: X"),

@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { checkout, GATE, NODE, RUN, SIGNAL, statuses, USES } from "./site.ts";
+import { checkout, GATE, NODE, RUN, SIGNAL, SWEEP, statuses, USES } from "./site.ts";
 
 const CONFIG = ".github/swarm.yml";
 const ACTION = ".github/swarm/action";
@@ -53,8 +53,8 @@ describe("the config", () => {
 
 describe("the workflows", () => {
   test.each([
-    ["token", "--agents", [SIGNAL, GATE, RUN]],
-    ["app", "--no-agents", [SIGNAL, GATE]],
+    ["token", "--agents", [SIGNAL, GATE, SWEEP, RUN]],
+    ["app", "--no-agents", [SIGNAL, GATE, SWEEP]],
     ["server", "--agents", [SIGNAL, RUN]],
     ["server", "--no-agents", []],
   ])("--check %s %s writes only what it needs", async (check, agents, paths) => {

@@ -2,7 +2,7 @@ import { afterAll, afterEach, beforeAll, describe, expect } from "vitest";
 import { startApp } from "../../src/app/server.ts";
 import { runAction, workflow } from "./action-process.ts";
 import { appSettings, metric } from "./app.ts";
-import { relayed } from "./github/relayed.ts";
+import { relayed, scheduled } from "./github/relayed.ts";
 import { GitHubStandIn } from "./github/stand-in.ts";
 import { rendered } from "./rendered.ts";
 
@@ -53,7 +53,7 @@ async function actionHost(github) {
         payload.ref !== "refs/heads/main" || !paths.some((path) => gate.push.paths.includes(path)) || run(repo, event)
       );
     },
-    sweep: (repo) => run(repo, { name: "schedule", payload: {} }),
+    sweep: (repo) => run(repo, scheduled(repo.tip())),
     details: (repo) => summaries.get(repo),
     async stop() {},
   };

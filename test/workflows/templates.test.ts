@@ -5,10 +5,11 @@ import { CODEOWNERS_PATHS, CONFIG_PATHS } from "../../src/config/paths.ts";
 import { workflow } from "../support/action-process.ts";
 
 const read = (path: string) => parse(readFileSync(new URL(`../../${path}`, import.meta.url), "utf8"));
-const [signal, gate, hardened] = ["swarm-signal", "swarm-gate", "swarm-gate-app"].map(workflow);
+const [signal, sweep, gate, hardened] = ["swarm-signal", "swarm-sweep", "swarm-gate", "swarm-gate-app"].map(workflow);
 
 test("this project's own workflows are the templates, with the Action taken from its default branch", () => {
   expect(read(".github/workflows/swarm-signal.yml")).toEqual(signal);
+  expect(read(".github/workflows/swarm-sweep.yml")).toEqual(sweep);
   const checkout = {
     uses: expect.stringMatching(/^actions\/checkout@[0-9a-f]{40}$/),
     with: { ref: "${{ github.event.repository.default_branch }}", "persist-credentials": false },
@@ -24,8 +25,9 @@ test("the hardened template differs only in its credentials, and gives GITHUB_TO
 });
 
 test("the gate wakes on the signal and on new rules, and never on a pull request's own events", () => {
-  expect(Object.keys(gate.on)).toEqual(["workflow_run", "issue_comment", "push", "schedule", "workflow_dispatch"]);
-  expect(gate.on.workflow_run.workflows).toEqual([signal.name]);
+  expect(Object.keys(gate.on)).toEqual(["workflow_run", "issue_comment", "push", "workflow_dispatch"]);
+  expect(gate.on.workflow_run.workflows).toEqual([signal.name, sweep.name]);
+  expect([Object.keys(sweep.on), sweep.permissions]).toEqual([["schedule"], {}]);
   expect(gate.on.push.paths.toSorted()).toEqual([...CONFIG_PATHS, ...CODEOWNERS_PATHS].toSorted());
   expect([signal.permissions, signal.jobs.signal.permissions]).toEqual([{}, undefined]);
 });

@@ -41,7 +41,7 @@ function presence({ installed, defaultBranch }: Facts, kind: WorkflowKind): Find
 function wiring(facts: Facts, { path, kind, on, jobs }: Workflow): Finding[] {
   const { form, installed, defaultBranch, disabledWorkflows, hasActionCopy } = facts;
   const actions = Object.values(jobs).flatMap(({ steps }) => steps.map(({ uses }) => uses));
-  const signal = workflowOf(installed, "signal");
+  const [signal, sweep] = [workflowOf(installed, "signal"), workflowOf(installed, "sweep")];
   const branches = on.push?.branches;
   const faults = [
     !(disabledWorkflows instanceof Unseen) &&
@@ -51,10 +51,14 @@ function wiring(facts: Facts, { path, kind, on, jobs }: Workflow): Finding[] {
     actions.includes(COPIED_ACTION) &&
       !hasActionCopy &&
       wrong(ID, `${path} uses ${ACTION_FOLDER}, which is not whole on ${defaultBranch}.`, RENEW),
-    kind !== "signal" &&
+    (kind === "gate" || kind === "run") &&
       signal !== undefined &&
       !on.workflow_run?.workflows?.includes(signal.name ?? signal.path) &&
       wrong(ID, `${path} does not listen to ${signal.path} by its name, so pull requests never wake it.`, RENEW),
+    kind === "gate" &&
+      sweep !== undefined &&
+      !on.workflow_run?.workflows?.includes(sweep.name ?? sweep.path) &&
+      wrong(ID, `${path} does not listen to ${sweep.path} by its name, so nothing repairs a lost event.`, RENEW),
     kind === "gate" &&
       branches !== undefined &&
       !branches.some((pattern) => pattern !== "" && picomatch.isMatch(defaultBranch, pattern)) &&

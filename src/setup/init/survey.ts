@@ -2,7 +2,7 @@ import { type Commands, detectCommands, TOOLCHAIN_PATHS } from "../../config/det
 import { CONFIG_PATHS } from "../../config/paths.ts";
 import type { Repository } from "../../git/repository.ts";
 import { workingTree } from "../../project/working-tree.ts";
-import { ACTION_FOLDER, workflowPath } from "../form.ts";
+import { ACTION_FOLDER, WORKFLOW_KINDS, workflowPath } from "../form.ts";
 import { type Installed, installedIn } from "../installed.ts";
 import { BOT_PATHS, type Bot, botsIn } from "./bots.ts";
 import { clonedDefaultBranch, readExisting, recentAuthorEmails } from "./checkout.ts";
@@ -20,7 +20,7 @@ export interface Survey {
 }
 
 export async function surveyOf(repository: Repository): Promise<Survey> {
-  const targets = [...CONFIG_PATHS, workflowPath("signal"), workflowPath("gate"), workflowPath("run"), ACTION_FOLDER];
+  const targets = [...CONFIG_PATHS, ...WORKFLOW_KINDS.map(workflowPath), ACTION_FOLDER];
   const [files, existing, emails, defaultBranch] = await Promise.all([
     workingTree(repository.root)([...TOOLCHAIN_PATHS, ...TOOLCHAIN_STEP_PATHS, ...BOT_PATHS]),
     readExisting(repository, targets),

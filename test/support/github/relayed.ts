@@ -53,3 +53,11 @@ function ofPull({ id, number, url, state, head, base }: Pull) {
     pull_requests: listed ? [{ id, number, url, head: side(head), base: side(base) }] : [],
   };
 }
+
+/** The `workflow_run` event that follows a scheduled workflow, which runs on the default branch's tip. */
+export function scheduled(tip: string): WebhookEvent {
+  const repository = { id: 1, owner: { login: "acme" } };
+  const head = { head_sha: tip, head_branch: "main", head_repository: repository };
+  const run = { event: "schedule", conclusion: "skipped", ...head, pull_requests: [] };
+  return { name: "workflow_run", id: randomUUID(), payload: { action: "completed", workflow_run: run, repository } };
+}

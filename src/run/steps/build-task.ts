@@ -68,7 +68,9 @@ async function buildJob(run: Run, task: RunTask, worker: Worker, wave: readonly 
       }
       const command = testFilesCommand(run, own);
       if (!command) return { proved: false };
-      const outcome = await check(run, await withoutTests(run, work.commit, later), command);
+      // Where tests compile together, as in Go, those of later tasks get in the way. Elsewhere nothing need be set aside.
+      const plain = await check(run, work.commit, command);
+      const outcome = plain.exitCode ? await check(run, await withoutTests(run, work.commit, later), command) : plain;
       return outcome.exitCode === 0 ? { proved: true } : failureOf(outcome);
     },
     accept(_result, changed) {

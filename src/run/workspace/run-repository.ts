@@ -37,6 +37,8 @@ export class RunRepository {
     sizeCalculation: (text, name) => text.length + name.length,
   });
 
+  #submodules: Promise<string[]> | undefined;
+
   constructor(gitDir: string, { name, email }: RunState["author"]) {
     this.gitDir = gitDir;
     this.#identity = {
@@ -63,6 +65,14 @@ export class RunRepository {
     const tree = this.#trees.get(commit) ?? (await this.git(["rev-parse", `${commit}^{tree}`])).trim();
     this.#trees.set(commit, tree);
     return tree;
+  }
+
+  /** No agent may add one, so the list of the run's first commit holds for all. */
+  submodules(commit: string): Promise<string[]> {
+    this.#submodules ??= this.git(["ls-tree", "-r", "-d", "-z", commit]).then((listing) =>
+      listing.split("\0").flatMap((entry) => (entry.startsWith("160000") ? entry.slice(entry.indexOf("\t") + 1) : [])),
+    );
+    return this.#submodules;
   }
 
   /** A rename shows as a removal and an addition, so that both names are judged. */

@@ -21,7 +21,6 @@ export class Worktree {
   readonly #ignored = new Set(LITTER);
   #isNew = true;
   #setUpAt: string | undefined;
-  #submodules: string[] | undefined;
 
   constructor(repository: RunRepository, folder: string, name: string) {
     this.folder = folder;
@@ -50,7 +49,7 @@ export class Worktree {
   /** The files as they now are, as a commit on top of `from`. */
   async snapshot(from: string): Promise<Work> {
     const repository = this.#repository;
-    const tree = await this.#tree();
+    const tree = await this.#tree(from);
     if (tree === (await repository.treeOf(from))) return { from, commit: from };
     const work = { from, commit: await repository.commit(tree, from, "Draft") };
 
@@ -65,14 +64,10 @@ export class Worktree {
     return { from, commit: await repository.apply(work, from, "Draft", (path) => !untouched.has(path)) };
   }
 
-  async #tree(): Promise<string> {
+  async #tree(from: string): Promise<string> {
     // Git would look into a submodule's folder, and obey whatever config an agent had planted there.
-    this.#submodules ??= (await this.#git("ls-tree", "-r", "-d", "-z", "HEAD"))
-      .split("\0")
-      .flatMap((entry) =>
-        entry.startsWith("160000") ? `:(exclude,literal)${entry.slice(entry.indexOf("\t") + 1)}` : [],
-      );
-    await this.#git("add", "--all", "--", ".", ...this.#submodules);
+    const submodules = (await this.#repository.submodules(from)).map((path) => `:(exclude,literal)${path}`);
+    await this.#git("add", "--all", "--", ".", ...submodules);
     return (await this.#git("write-tree")).trim();
   }
 

@@ -36,7 +36,11 @@ const contenders = [
 
 const repo = { id: 1, owner: { login: "acme" } };
 const head = { head_branch: "topic", head_sha: "a".repeat(40), head_repository: repo };
-const run = { event: "pull_request", ...head, pull_requests: [{ number: 1, head: { sha: head.head_sha }, base: { repo } }] };
+const run = {
+  event: "pull_request",
+  ...head,
+  pull_requests: [{ number: 1, head: { sha: head.head_sha }, base: { repo } }],
+};
 const event = { action: "completed", workflow_run: run, repository: repo };
 writeFileSync(join(folder, "event.json"), JSON.stringify(event));
 const variables = {

@@ -6,10 +6,8 @@ import { availableParallelism, loadavg, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { parseArgs } from "node:util";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const { values: options } = parseArgs({ options: { sandbox: { type: "string", default: "off" } } });
 const AGENT_MS = 2000;
 
 /** Loaded into every agent and test process, which so reports its own time from its start to its exit. */
@@ -40,8 +38,8 @@ function makeProject(home, mode) {
     command: ["node", here("../test/support/scripted-agent.mjs"), script],
     mode,
     max_concurrency: 4,
-    sandbox: options.sandbox,
-    writable: [join(home, "desk")],
+    // The processes log their own times, which a sandboxed reader could not.
+    sandbox: "off",
     env: ["NODE_OPTIONS"],
     verify: { test: `${suite} test/*.test.js`, test_files: `${suite} {files}` },
   };
@@ -100,7 +98,7 @@ const parallel = await measure("parallel");
 const sequential = await measure("sequential");
 const path = parallel.agents + parallel.verify;
 const [s, ratio] = [(seconds) => `${seconds.toFixed(2)} s`, (base) => (parallel.wall / base).toFixed(2)];
-console.log(`Node ${process.version}, ${availableParallelism()} cores, load ${load.toFixed(1)}, sandbox ${options.sandbox}
+console.log(`Node ${process.version}, ${availableParallelism()} cores, load ${load.toFixed(1)}
 parallel       ${s(parallel.wall)}
 sequential     ${s(sequential.wall)}
 critical path  ${s(path)} (agents ${s(parallel.agents)}, verification ${s(parallel.verify)})

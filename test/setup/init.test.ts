@@ -210,7 +210,7 @@ describe("running it again", () => {
     const site = checkout();
     await site.init();
     const { next } = await site.init("--check", "server", "--uses", USES, "--force");
-    expect(next[0]).toBe(`Delete ${GATE}, ${ACTION}, which this setup does not use.`);
+    expect(next[0]).toBe(`Delete ${GATE}, ${SWEEP}, ${ACTION}, which this setup does not use.`);
     expect(site.has(GATE)).toBe(true);
   });
 });

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { getInput, info, setOutput, summary } from "@actions/core";
+import { getInput, info, setOutput, summary, warning } from "@actions/core";
 import * as z from "zod";
 import { normalizeLabel } from "../config/labels.ts";
 import { GitHubError } from "../github/retry.ts";
@@ -68,7 +68,8 @@ export async function authoriseJob(): Promise<void> {
   for (const number of numbers) {
     const authorised = await authorise(repo, number, { workflow, logUrl: logUrl(), witness });
     if (!authorised) continue;
-    const { order, saved, config } = authorised;
+    const { order, saved, config, commentError } = authorised;
+    if (commentError) warning(printable(withoutSecrets(`The comment could not be written. ${String(commentError)}`)));
     mkdirSync(folder("order"), { recursive: true });
     writeFileSync(folder("order", "order.json"), JSON.stringify(order));
     setOutput("order-name", authorised.name);

@@ -22,11 +22,14 @@ const failureSchema = z.object({
 /** A request that failed. `status` is undefined when GitHub could not be reached, or refused only for the moment. */
 export class GitHubError extends Error {
   readonly status: number | undefined;
+  /** A try went unanswered, so the write may have landed, and be the very reason for a later refusal. */
+  readonly mayHaveLanded: boolean;
 
-  constructor(message: string, status?: number) {
+  constructor(message: string, status?: number, mayHaveLanded = false) {
     super(message);
     this.name = "GitHubError";
     this.status = status;
+    this.mayHaveLanded = mayHaveLanded;
   }
 }
 
@@ -49,6 +52,7 @@ const GRAPHQL_STATUS: Readonly<Record<string, number>> = { NOT_FOUND: 404, FORBI
  */
 export async function withRetries<T>(what: string, send: () => Promise<T>): Promise<T> {
   const repeatable = !what.startsWith("POST ") || REPEATABLE_POST.test(what);
+  let unanswered = false;
   try {
     return await pRetry(send, {
       retries: 3,
@@ -56,7 +60,10 @@ export async function withRetries<T>(what: string, send: () => Promise<T>): Prom
       shouldRetry: async ({ error }) => {
         const { status, limitMs } = classify(error);
         // A limited request was turned away. After any other passing fault, a write may have landed.
-        if (limitMs === undefined) return status === undefined && repeatable;
+        if (limitMs === undefined) {
+          unanswered ||= status === undefined;
+          return status === undefined && repeatable;
+        }
         if (limitMs > MAX_WAIT_MS) return false;
         await sleep(limitMs);
         return true;
@@ -66,7 +73,7 @@ export async function withRetries<T>(what: string, send: () => Promise<T>): Prom
     const cause = (error instanceof Error ? error.message : String(error)).replace(/\s+/g, " ").slice(0, 300);
     const message = `${what} failed: ${cause.trim() || "no reason was given"}`;
     const { status, limitMs } = classify(error);
-    throw limitMs === undefined ? new GitHubError(message, status) : new RateLimitError(message, limitMs);
+    throw limitMs === undefined ? new GitHubError(message, status, unanswered) : new RateLimitError(message, limitMs);
   }
 }
 

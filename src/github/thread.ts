@@ -4,7 +4,8 @@ import { normalizeLabel } from "../config/labels.ts";
 import type { Thread } from "../orders/thread.ts";
 import { OUTCOMES_TIP, outcomesTipSchema } from "./outcomes-branch.ts";
 import { LABELS, type PullList, pageOf } from "./pull-lists.ts";
-import { type Repo, unless } from "./repo.ts";
+import type { Repo } from "./repo.ts";
+import { GitHubError } from "./retry.ts";
 import { ACTOR, actor, allNodes, type Connection, connection, time } from "./scalars.ts";
 
 const WHO_WHEN = `createdAt actor ${ACTOR}`;
@@ -120,12 +121,18 @@ export async function readThread(repo: Repo, number: number): Promise<Thread> {
   };
 }
 
-/** Removes a label however it is spelt. False if it was gone already. */
+/** Removes a label however it is spelt. False if somebody else had removed it. */
 export async function removeLabel(repo: Repo, { number, labels }: Thread, label: string): Promise<boolean> {
   let removed = false;
   for (const name of labels.filter((spelt) => normalizeLabel(spelt) === label)) {
     const route = "DELETE /repos/{owner}/{repo}/issues/{issue_number}/labels/{name}";
-    if ((await unless([404], repo.rest(route, { issue_number: number, name }, z.unknown()))) !== null) removed = true;
+    try {
+      await repo.rest(route, { issue_number: number, name }, z.unknown());
+      removed = true;
+    } catch (error) {
+      if (!(error instanceof GitHubError) || error.status !== 404) throw error;
+      removed ||= error.mayHaveLanded;
+    }
   }
   return removed;
 }

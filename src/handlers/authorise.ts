@@ -13,12 +13,14 @@ import { issueTerms, pullTerms } from "./order-terms.ts";
 import { labelsFor, planIssue, readWishes } from "./read-wishes.ts";
 import { say } from "./thread-comments.ts";
 
-export interface Authorised {
+interface Authorised {
   readonly order: Order;
   /** The name of the artifact that records it as taken up. */
   readonly name: string;
   readonly saved: Artifact | undefined;
   readonly config: Config;
+  /** Why the first comment is missing. The label may be gone by then, so the order goes ahead all the same. */
+  readonly commentError: unknown;
 }
 
 interface Occasion {
@@ -82,8 +84,9 @@ export async function authorise(
     const plan = thread.pull || saved ? undefined : await planIssue(repo, found, wish, words);
     // A comment and a relayed label wake two workflow runs that no concurrency group can join. Only one removes the label.
     if (kind !== "start" && !(await removeLabel(repo, thread, event.label))) continue;
-    await say(repo, number, `run-${key}`, startComment({ ...order, recipe: order.recipe, plan, logUrl }));
-    return { order, name: nameOf(wish), saved, config: configOrDefaults(project.config) };
+    const comment = startComment({ ...order, recipe: order.recipe, plan, logUrl });
+    const commentError = await say(repo, number, `run-${key}`, comment).catch((error: unknown) => error);
+    return { order, name: nameOf(wish), saved, config: configOrDefaults(project.config), commentError };
   }
   return undefined;
 }

@@ -1,5 +1,5 @@
 import { Octokit } from "@octokit/rest";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { answerLabel } from "../../src/handlers/answer-label.ts";
 import { orderName, savedName } from "../../src/orders/order.ts";
 import { startLoop } from "./loop.ts";
@@ -178,6 +178,18 @@ describe("on a pull request", () => {
     pr.push("carol", { "src/a.sh": "echo a\n" });
     expect(await ask()).toBeUndefined();
     expect(said(pr)).toContain("there is no open feedback");
+  });
+
+  test.each([
+    ["the reply to the label's removal is lost", "DELETE", "after"],
+    ["its comment cannot be written", "POST", "before"],
+  ] as const)("an order is taken up even if %s", async (_name, verb, when) => {
+    const { pr, authorised } = opened();
+    pr.label("alice", "swarm:review");
+    const fault = vi.fn(() => ({ status: 502, body: { message: "Bad Gateway" } }));
+    github.intercept(({ method, path }) => method === verb && path.includes("/issues/"), fault, { when });
+    expect(await authorised(pr)).toMatchObject({ kind: "review" });
+    expect([fault.mock.calls.length, pr.view().labels]).toEqual([1, []]);
   });
 
   test("of two workflow runs that both see a label, one takes it up", async () => {

@@ -1,4 +1,4 @@
-// Breaks each rule in src/gate/ in turn, and lists the breaks that no test in test/gate/ notices.
+// Breaks each of the gate's rules in turn, and lists the breaks that no test in test/gate/ notices.
 // Usage: npm run mutate [-- FILE...]
 //
 // Stryker makes the mutants. It is large, so it is fetched here rather than by every install. Its runner starts Vitest
@@ -20,7 +20,8 @@ const LIMITS = { hits: 1_000_000, timeout: 10_000 };
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const inFolder = (folder) => readdirSync(join(root, folder)).map((name) => join(root, folder, name));
-const sources = process.argv.length > 2 ? process.argv.slice(2).map((file) => resolve(file)) : inFolder("src/gate");
+const rules = [...inFolder("src/gate"), join(root, "src/config/asked.ts")];
+const sources = process.argv.length > 2 ? process.argv.slice(2).map((file) => resolve(file)) : rules;
 
 async function instrument() {
   const prefix = mkdtempSync(join(tmpdir(), "swarmgate-mutate-"));

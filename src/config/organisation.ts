@@ -2,12 +2,13 @@ import * as z from "zod";
 import type { Files } from "../input/files.ts";
 import { InputError } from "../input/input-error.ts";
 import { parseYaml } from "../input/yaml.ts";
+import { askedOf } from "./asked.ts";
 import { parseConfig } from "./config.ts";
 import { CONFIG_PATHS } from "./paths.ts";
 import type { Config, GateConfig } from "./schema.ts";
 import { SIZED_RECIPES, type SizedRecipe } from "./sized-recipes.ts";
 
-export interface Inherited {
+interface Inherited {
   readonly config: Config;
   /** The repository's keys that would have weakened the organisation's gate, and so count only in part or not at all. */
   readonly overruled: readonly string[];
@@ -77,10 +78,8 @@ function noWeaker(wanted: Config, floor: Config): Inherited {
   const gate: GateConfig = {
     approvals: byRecipe((recipe) => Math.max(mine.approvals[recipe], theirs.approvals[recipe])),
     approvers: byRecipe((recipe) => {
-      // To the gate, an empty list above a filled one means that one, not anyone.
-      const upTo = SIZED_RECIPES.slice(0, SIZED_RECIPES.indexOf(recipe) + 1);
-      const allowed = upTo.map((name) => theirs.approvers[name]).findLast((list) => list.length > 0) ?? [];
-      const narrowed = allowed.length === 0 ? mine.approvers[recipe] : within(mine.approvers[recipe], allowed);
+      const [own, allowed] = [askedOf(mine, recipe).approvers, askedOf(theirs, recipe).approvers];
+      const narrowed = allowed.length === 0 ? own : within(own, allowed);
       return narrowed.length > 0 ? narrowed : allowed;
     }),
     machine_users: plus(mine.machine_users, theirs.machine_users),
@@ -89,10 +88,7 @@ function noWeaker(wanted: Config, floor: Config): Inherited {
     mutual_review: mine.mutual_review && theirs.mutual_review,
   };
   // Where the gate asks more of a higher recipe, lowering the recipe would weaken it too.
-  const goesByRecipe = SIZED_RECIPES.some(
-    (recipe) =>
-      !isSame([theirs.approvals[recipe], theirs.approvers[recipe]], [theirs.approvals.pair, theirs.approvers.pair]),
-  );
+  const goesByRecipe = SIZED_RECIPES.some((recipe) => !isSame(askedOf(theirs, recipe), askedOf(theirs, "pair")));
   const ignore = goesByRecipe ? floor.risk.ignore : wanted.risk.ignore;
   const config: Config = {
     ...wanted,
@@ -100,11 +96,16 @@ function noWeaker(wanted: Config, floor: Config): Inherited {
     risk: { ignore, rules: plus(wanted.risk.rules, floor.risk.rules) },
     labels: { full: plus(wanted.labels.full, floor.labels.full), team: plus(wanted.labels.team, floor.labels.team) },
   };
-  const limited = ["approvals", "approvers", "trusted_bots", "requester_may_approve", "mutual_review"] as const;
+  const raised = (["approvals", "approvers"] as const).filter((key) =>
+    SIZED_RECIPES.some((recipe) => !isSame(askedOf(gate, recipe)[key], askedOf(mine, recipe)[key])),
+  );
+  const cut = (["trusted_bots", "requester_may_approve", "mutual_review"] as const).filter(
+    (key) => !isSame(gate[key], mine[key]),
+  );
   return {
     config,
     overruled: [
-      ...limited.filter((key) => !isSame(gate[key], mine[key])).map((key) => `gate.${key}`),
+      ...[...raised, ...cut].map((key) => `gate.${key}`),
       ...(isSame(ignore, wanted.risk.ignore) ? [] : ["risk.ignore"]),
     ],
   };

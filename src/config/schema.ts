@@ -64,7 +64,7 @@ const gate = z.strictObject({
     "Independent approvals needed, for all recipes or for each.",
   ),
   approvers: perRecipe(list(login), []).describe(
-    "Logins, org/team or `codeowners`, for all recipes or for each. Empty: anyone with write access.",
+    "Logins, org/team or `codeowners`, for all recipes or for each. Empty: a lower recipe's, or else any writer.",
   ),
   machine_users: list(login).default([]).describe("Accounts of type User that are not people."),
   trusted_bots: list(trustedBot)

@@ -14,6 +14,8 @@ export interface Facts {
   readonly pull: Pull;
   /** From the default branch. */
   readonly config: Checked<Config>;
+  /** The organisation's `machine_users`, who are no people even while `config` is broken. */
+  readonly inheritedMachineUsers: readonly Login[];
   /** The account that Swarmgate itself acts as. */
   readonly self: Login;
   /** Every changed path, with both names of a rename. */

@@ -1,4 +1,4 @@
-import { configOrDefaults } from "../config/config.ts";
+import { defaultConfig } from "../config/config.ts";
 import { CONFIG_PATHS } from "../config/paths.ts";
 import { ANYONE, adminCircle, type Circle, resolveApprovers, unusableApprovers } from "./approvers.ts";
 import type { Facts } from "./facts.ts";
@@ -33,7 +33,9 @@ export function judge(facts: Facts): Verdict {
     return verdict("failure", "This pull request leaves the config broken", { problems, next });
   }
 
-  const { gate } = configOrDefaults(config);
+  const gate = config.ok
+    ? config.value.gate
+    : { ...defaultConfig().gate, machine_users: [...facts.inheritedMachineUsers] };
   const history = historyOf(facts);
   const context: Case = { facts, gate, history, orders: ordersOf(facts, gate, history) };
   // Where it is unknown who the approvers are, any writer may be one, and so may object.

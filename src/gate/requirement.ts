@@ -1,20 +1,18 @@
+import { type Asked, askedOf } from "../config/asked.ts";
 import { normalizeLabel } from "../config/labels.ts";
-import { SIZED_RECIPES, type SizedRecipe } from "../config/sized-recipes.ts";
 import { isPerson } from "./accounts.ts";
 import type { TimelineEvent } from "./facts.ts";
 import { type Case, involvementOf } from "./involvement.ts";
 import { named } from "./wording.ts";
 
-export interface Requirement {
-  readonly approvals: number;
-  readonly approvers: readonly string[];
+interface Requirement extends Asked {
   readonly notes: readonly string[];
 }
 
 /** What the change's recipe asks for, with the labels that no independent writer took off. */
 export function requirementOf(context: Case): Requirement {
   const { pull, lookup } = context.facts;
-  const asked = (labels: readonly string[]): string => JSON.stringify(askedOf(context, lookup.recipe(labels)));
+  const asked = (labels: readonly string[]): string => JSON.stringify(askedOf(context.gate, lookup.recipe(labels)));
   const kept = removedLabels(pull.events, pull.labels)
     .filter(({ label }) => asked([...pull.labels, label]) !== asked(pull.labels))
     .filter(
@@ -23,7 +21,7 @@ export function requirementOf(context: Case): Requirement {
     .map(({ label }) => label);
 
   const recipe = lookup.recipe([...pull.labels, ...kept]);
-  const { approvals, approvers } = askedOf(context, recipe);
+  const { approvals, approvers } = askedOf(context.gate, recipe);
   const notes = [`The recipe is \`${recipe}\`, which needs ${approvals}.`];
   if (kept.length > 0) {
     notes.push(
@@ -31,15 +29,6 @@ export function requirementOf(context: Case): Requirement {
     );
   }
   return { approvals, approvers, notes };
-}
-
-/** Anyone with triage access can raise the recipe by a label, so a higher recipe never asks for less. */
-function askedOf({ gate }: Case, recipe: SizedRecipe): Omit<Requirement, "notes"> {
-  const upTo = SIZED_RECIPES.slice(0, SIZED_RECIPES.indexOf(recipe) + 1);
-  return {
-    approvals: Math.max(...upTo.map((name) => gate.approvals[name])),
-    approvers: upTo.map((name) => gate.approvers[name]).findLast((list) => list.length > 0) ?? [],
-  };
 }
 
 /** The last removal of each label that is off now. */

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { inherit } from "../config/organisation.ts";
 import { CONFIG_PATHS, ORGANISATION_REPOSITORY } from "../config/paths.ts";
 import type { Config } from "../config/schema.ts";
-import type { Oid } from "../gate/facts.ts";
+import type { Login, Oid } from "../gate/facts.ts";
 import { type Verdict, verdict } from "../gate/verdict.ts";
 import { filesAt } from "../github/files.ts";
 import type { Repo } from "../github/repo.ts";
@@ -14,9 +14,10 @@ import { routerPolicyOf } from "../project/router-policy.ts";
 import { projectAt } from "./context.ts";
 
 /** A project as it applies to pull requests. `notes` say where the organisation's config overruled the repository's. */
-export interface Governed {
+interface Governed {
   readonly project: Project;
   readonly notes: readonly string[];
+  readonly inheritedMachineUsers: readonly Login[];
   /** The verdict on every pull request while the organisation's file is broken, since none of them can repair it. */
   readonly barred?: Verdict;
 }
@@ -31,7 +32,7 @@ export async function governingProject(repo: Repo, { defaultTip, organisationTip
     projectAt(repo, defaultTip),
     inherits ? configAt(repo.other(source), organisationTip) : undefined,
   ]);
-  if (!files?.size) return { project, notes: [] };
+  if (!files?.size) return { project, notes: [], inheritedMachineUsers: [] };
 
   const inherited = checked(() => inherit(files, project.files, source));
   const alone = inherited.ok ? inherited : checked(() => inherit(files, new Map(), source));
@@ -48,6 +49,7 @@ export async function governingProject(repo: Repo, { defaultTip, organisationTip
     notes: overruled
       ? [`This repository cannot weaken the gate of \`${source}\`, which overrules its ${overruled}.`]
       : [],
+    inheritedMachineUsers: alone.ok ? alone.value.config.gate.machine_users : [],
     barred: alone.ok
       ? undefined
       : verdict("failure", "The organisation's config is broken", {

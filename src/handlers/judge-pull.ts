@@ -20,15 +20,15 @@ export interface JudgedPull extends Judged {
 /** Reads what the gate asks for and judges one pull request. Writes nothing. */
 export async function judgePull({ repo, voice }: Context, subject: Subject): Promise<JudgedPull> {
   const { pull, self } = subject;
-  const [{ project, notes, barred }, { change, mergeBase }] = await Promise.all([
+  const [{ project, notes, barred, inheritedMachineUsers }, { change, mergeBase }] = await Promise.all([
     governingProject(repo, subject),
     readChange(repo, subject),
   ]);
   const lookup = lookupOn(repo, voice, { subject, project, change, mergeBase });
   const paths = change.files.flatMap(pathsOf);
-  const verdict = await settle(
-    () => barred ?? judge({ pull, self, paths, pathsHidden: change.truncated, config: project.config, lookup }),
-  );
+  const { config } = project;
+  const facts = { pull, self, paths, pathsHidden: change.truncated, config, inheritedMachineUsers, lookup };
+  const verdict = await settle(() => barred ?? judge(facts));
   return {
     number: pull.number,
     verdict: { ...verdict, notes: [...verdict.notes, ...notes] },

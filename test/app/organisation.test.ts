@@ -64,3 +64,14 @@ test("a repository's routing block in AGENTS.md holds under an organisation's fi
   await settle();
   expect(pr.comments().at(-1).body).toContain("Persona: designer.");
 });
+
+test.each([
+  ["adam", "pending"],
+  ["robot", "success"],
+])("with %s as the organisation's machine user, adam's approval leaves a config's repair %s", async (user, state) => {
+  const { repo, settle } = organisation(`gate: { machine_users: [${user}] }\n`, "coment: off\n");
+  const pr = repo.openPull("alice", config("comment: off\n"));
+  pr.approve("adam");
+  await settle();
+  expect(pr.check().state).toBe(state);
+});

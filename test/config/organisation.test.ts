@@ -62,3 +62,16 @@ test("nor can it get round the gate by lowering the recipe", () => {
 test("an organisation that sets no gate leaves it to each repository", () => {
   expect(merge("comment: off", "gate: { mutual_review: true }").config.gate.mutual_review).toBe(true);
 });
+
+test.each([
+  ["gate: { approvers: { pair: [ann], full: [] } }", undefined],
+  ["gate: { approvers: [ann, bob] }", "gate: { approvers: { pair: [ann] } }"],
+  ["gate: { approvals: { team: 2 } }", "gate: { approvals: { pair: 3 } }"],
+])("under { %s }, { %s } is not overruled, as a higher recipe asks what a lower one does", (shared, own) => {
+  expect(merge(shared, own).overruled).toEqual([]);
+});
+
+test("approvers that a repository narrows for a low recipe stay narrow for the higher ones", () => {
+  const { config } = merge("gate: { approvers: [ann, bob] }", "gate: { approvers: { pair: [ann] } }");
+  expect(config.gate.approvers).toEqual(each(["ann"]));
+});

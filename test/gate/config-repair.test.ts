@@ -1,4 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { judge } from "../../src/gate/judge.ts";
+import { factsOf } from "./world/facts.ts";
 import { admin, bob, carol, dave, reader } from "./world/people.ts";
 import { opened, stateOf, verdictOn } from "./world/story.ts";
 
@@ -32,6 +34,11 @@ describe("a broken config on the default branch", () => {
       notes: [expect.stringContaining("is broken"), expect.stringContaining("Until that is repaired")],
     });
     expect(stateOf(pr.approve(admin))).toBe("success");
+  });
+
+  it("is not repaired by an admin whom the organisation lists as a machine", () => {
+    const facts = factsOf(whileBroken(repair).approve(admin));
+    expect(judge({ ...facts, inheritedMachineUsers: [admin] }).state).toBe("pending");
   });
 
   it("is not repaired by an admin who contributed, or over a writer's objection", () => {

@@ -13,6 +13,7 @@ export function factsOf(pr: PullRequest): Facts {
   const paths = git.changedPaths(pr.baseTip, pr.head);
   return {
     config,
+    inheritedMachineUsers: [],
     self: swarm,
     paths,
     pathsHidden: hidden.paths,

@@ -8,6 +8,7 @@ import { renderCheck } from "../report/verdict-check.ts";
 import type { Context } from "./context.ts";
 
 const MAX_ROUNDS = 6;
+const WITHDRAWN = "Swarmgate could not read the facts; comment `/swarm recheck` to try again";
 
 /** Makes a write, unless the last one for `slot` had the same `inputs`. `write` says whether it had anything to do. */
 export type Write = (slot: string, inputs: unknown, write: () => Promise<boolean>) => Promise<void>;
@@ -50,10 +51,14 @@ export async function withdraw(
   error: unknown,
   posted: PostedCheck | null = null,
 ): Promise<void> {
-  const doubt = verdict("pending", "Swarmgate could not read the facts; comment `/swarm recheck` to try again", {
+  const doubt = verdict("pending", WITHDRAWN, {
     notes: [
       error instanceof GitHubError ? error.message : "Swarmgate met an error of its own. Its log has the details.",
     ],
   });
   await Promise.allSettled([postCheck(repo, voice, commit, renderCheck(doubt), posted)]);
+}
+
+export function isWithdrawal({ title }: PostedCheck): boolean {
+  return title === renderCheck(verdict("pending", WITHDRAWN)).title;
 }

@@ -46,7 +46,8 @@ export async function reportOpen(
   try {
     plan ??= await planFor(change, project, await pullSources(repo, project, subject));
     await writeComment(context, snapshot, judged, plan, write);
-    return { judged, verdict, plan, commentError: before?.commentError };
+    // A write that failed is not repeated for the same inputs, so its error stands. A plan that failed was made anew.
+    return { judged, verdict, plan, commentError: before?.plan && before.commentError };
   } catch (commentError) {
     return { judged, verdict, plan, commentError };
   }

@@ -8,7 +8,7 @@ import { creditIn, outcomeOf } from "../outcomes/credit.ts";
 import { recordOutcome } from "../outcomes/store.ts";
 import { renderBypassComment, renderCheck } from "../report/verdict-check.ts";
 import { type Context, projectAt } from "./context.ts";
-import type { Write } from "./last-word.ts";
+import { isWithdrawal, type Write } from "./last-word.ts";
 
 /** As long as GitHub can send the merge's event again. An older merge may predate the gate, or its check have expired. */
 const RECENT_MS = 3 * 86_400_000;
@@ -20,8 +20,11 @@ export async function reportEnd({ repo, voice }: Context, snapshot: Snapshot, wr
   const green = posted?.state === "success";
 
   if (subject.state === "MERGED") {
-    const isRecent = Date.now() - (subject.mergedAt ?? 0) < RECENT_MS;
-    const comment = { topic: "bypass", body: renderBypassComment(), wanted: !green && isRecent };
+    const mergedAt = subject.mergedAt ?? 0;
+    const isRecent = Date.now() - mergedAt < RECENT_MS;
+    // An error after the merge hides what the check said at it.
+    const isHidden = posted !== null && isWithdrawal(posted) && posted.at >= mergedAt;
+    const comment = { topic: "bypass", body: renderBypassComment(), wanted: !green && isRecent && !isHidden };
     await write("comment", [comment, comments], () => keepComment(repo, number, comments, comment));
   } else if (green && (await pullsWithHead(repo, head, openHeads)).length === 0) {
     // Otherwise a new pull request with this head would be green until its first event is handled.

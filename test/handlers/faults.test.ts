@@ -114,6 +114,18 @@ throughBothHosts("Races and faults", (world) => {
     expect([repo.checkHistory(pr.head), pr.comments()]).toEqual([["success"], []]);
   });
 
+  test("a plan that fails once and is then written counts as no failure", async () => {
+    const repo = world.repo(config("persona_router: { mid_conversation: explicit_only }"));
+    const pr = repo.openPull("alice", CHANGE);
+    const first = pr.head;
+    pr.push("alice", { "b.txt": "b\n" });
+    world.github.intercept(
+      ({ path }) => path.includes("/compare/") && path.endsWith(first),
+      () => ({ status: 403, body: { message: "Refused" } }),
+    );
+    expect([await repo.settle(), pr.comments().length]).toEqual([true, 1]);
+  });
+
   test("a check that GitHub gives back in another form than it was sent still passes", async () => {
     const repo = world.repo();
     const pr = repo.openPull("alice", CHANGE);

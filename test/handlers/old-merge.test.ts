@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import { handle } from "../../src/handlers/handle.ts";
 import { startLoop } from "../loop/loop.ts";
 
-const { setUp } = await startLoop();
+const { github, setUp } = await startLoop();
 
 test("a pull request that was merged long ago is not called a bypass for having no check", async () => {
   const { repo, gate } = setUp();
@@ -13,4 +14,17 @@ test("a pull request that was merged long ago is not called a bypass for having 
   later.mockRestore();
   await gate(pr);
   expect(pr.comments()).toHaveLength(1);
+});
+
+test("a green that an error withdrew after the merge is not called a bypass", async () => {
+  const { repo, gate, as } = setUp([], { config: { comment: "off" } });
+  const pr = repo.openPull("alice", { "a.txt": "a\n" });
+  pr.approve("bob");
+  await gate(pr);
+  pr.merge("alice");
+  const refuse = () => ({ status: 403, body: { message: "Refused" } });
+  github.intercept(({ method, path }) => method === "GET" || path.endsWith("/graphql"), refuse);
+  await handle({ repo: as({ statuses: "write" }), voice: { kind: "status" } }, { kind: "commit", head: pr.head });
+  expect(pr.check().title).toContain("could not read");
+  expect([(await gate(pr)).errors, pr.comments()]).toEqual([[], []]);
 });

@@ -116,6 +116,18 @@ export function queueContract(open) {
     expect(started.map(({ number }) => number)).toEqual([1, 1, 2]);
   });
 
+  test("a rate limit on a job's last try holds up its installation too", async () => {
+    const { queue, started, until } = await start([]);
+    await queue.add(job(1));
+    await until(1);
+    started[0].end({ pauseMs: 3600_000 });
+    await vi.waitFor(async () => expect((await queue.size()).active).toBe(0), PATIENCE);
+    await queue.add(job(2));
+    await queue.add(job(3, { installation: 2 }));
+    await until(2);
+    expect(started[1]).toMatchObject({ installation: 2 });
+  });
+
   test("a job that met a rate limit runs again once it lifts", async () => {
     const { queue, started, until } = await start([10]);
     await queue.add(job(1));

@@ -95,11 +95,12 @@ export class InProcessQueue implements Queue {
     await new Promise(setImmediate);
     const ending = await this.#options.work(job);
     const delay = this.#options.retryDelaysMs[retries];
-    if (typeof ending === "object" && delay !== undefined) {
+    if (typeof ending === "object") {
       lane.paused = true;
       this.#later(ending.pauseMs, () => {
         lane.paused = false;
-        this.#enter({ job, retries: retries + 1 });
+        if (delay === undefined) this.#startJobs();
+        else this.#enter({ job, retries: retries + 1 });
       });
     } else if (ending === "retry" && delay !== undefined) {
       this.#later(delay, () => this.#enter({ job, retries: retries + 1 }));

@@ -1,3 +1,4 @@
+import { join } from "shlex";
 import { InputError } from "../../input/input-error.ts";
 import { shortened } from "../prompts/prompt.ts";
 import { dueTests, endsBuilding } from "../rules/due-tests.ts";
@@ -27,11 +28,9 @@ export function unverified(): Verification {
 
 /** `verify.test_files` for these files, if it is set and there are any. */
 export function testFilesCommand({ config }: Run, files: readonly string[]): string | undefined {
-  const quoted = files.map((file) =>
-    /^\w[\w./-]*$/.test(file) ? file : `'${file.replace(/^-/, "./-").replaceAll("'", "'\\''")}'`,
-  );
+  const quoted = join(files.map((file) => file.replace(/^-/, "./-")));
   return files.length > 0
-    ? config.run.verify.test_files?.split(/"\{files\}"|'\{files\}'|\{files\}/).join(quoted.join(" "))
+    ? config.run.verify.test_files?.split(/"\{files\}"|'\{files\}'|\{files\}/).join(quoted)
     : undefined;
 }
 

@@ -59,8 +59,7 @@ function filesOf(diff: string): ReturnType<typeof parseDiff> {
   if (Buffer.byteLength(diff) > MAX_DIFF_BYTES) {
     throw new InputError({ file, message: `It is past the limit of ${MAX_DIFF_BYTES / 1e6} MB. Give a smaller one.` });
   }
-  // `readFile` keeps a byte order mark, which the command line drops as it decodes.
-  const files = parseDiff(diff.replace(/^\uFEFF/, ""), file);
+  const files = parseDiff(diff, file);
   if (files.length === 0) throw new InputError({ file, message: "The diff is empty. Leave it out to plan an issue." });
   return files;
 }

@@ -18,7 +18,7 @@ const registeredSchema = z.object({
 
 export type Registered = z.output<typeof registeredSchema>;
 
-export interface Registration {
+interface Registration {
   /** app.yml, with the App's `url` and `hook_attributes`. */
   readonly manifest: object;
   /** GitHub's form for a new App, of an organisation or of the user. */

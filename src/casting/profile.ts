@@ -3,7 +3,7 @@ import { JOB_TITLES } from "./vocabulary.ts";
 import { type Term, termsOf, Wording } from "./wording.ts";
 
 /** A persona's front matter, prepared for matching. */
-export interface Profile {
+interface Profile {
   readonly taskTypes: readonly Term[];
   /** The task types again, to be searched. */
   readonly subjects: Wording;

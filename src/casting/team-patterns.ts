@@ -1,5 +1,5 @@
 /** The kinds of specialist that a known job needs. A kind is the task types by which a roster's persona is known as one. */
-export interface TeamPattern {
+interface TeamPattern {
   readonly name: string;
   /** Any of these in the title or a label. */
   readonly when: readonly string[];

@@ -1,4 +1,4 @@
-export interface Framework {
+interface Framework {
   readonly name: string;
   /** Paths that only this framework lays out. */
   readonly path?: RegExp;

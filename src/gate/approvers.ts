@@ -10,7 +10,7 @@ export interface Circle {
   includes(person: Login): boolean;
 }
 
-export interface Approvers {
+interface Approvers {
   readonly circles: readonly Circle[];
   /** Why some of them cannot be told, each with its fix. */
   readonly unresolved: readonly string[];

@@ -10,7 +10,7 @@ interface Entry {
 /** Every file, link and submodule of a commit, by path. */
 export type Tree = ReadonlyMap<string, Entry>;
 
-export interface Trees {
+interface Trees {
   readonly oldBase: Tree;
   readonly oldHead: Tree;
   readonly newBase: Tree;

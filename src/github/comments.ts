@@ -3,7 +3,7 @@ import type { Comment } from "./pull-lists.ts";
 import { type Repo, unless } from "./repo.ts";
 
 /** One of the comments that Swarmgate keeps, found again by its author and by a marker on its first line. */
-export interface KeptComment {
+interface KeptComment {
   readonly topic: string;
   readonly body: string;
   /** False: correct it if it is there, but start none. */

@@ -12,7 +12,7 @@ const treeSchema = z.object({
   ),
 });
 
-export interface SizedTree {
+interface SizedTree {
   readonly tree: Tree;
   /** The blobs that are too large to read. */
   readonly large: ReadonlySet<Oid>;

@@ -10,7 +10,7 @@ import { user } from "./scalars.ts";
 const PULLS = "/repos/{owner}/{repo}/pulls";
 const pullSchema = z.object({ number: z.number(), node_id: z.string(), draft: z.boolean().default(false), user });
 
-export interface Proposal {
+interface Proposal {
   readonly head: string;
   readonly base: string;
   readonly title: string;

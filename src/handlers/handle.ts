@@ -11,7 +11,7 @@ import type { Target } from "./targets.ts";
 /** How long to give GitHub's API to catch up with its own event. */
 const LAG_MS = 1000;
 
-export interface Handled {
+interface Handled {
   readonly results: readonly PullResult[];
   readonly errors: readonly unknown[];
 }

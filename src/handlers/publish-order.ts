@@ -23,7 +23,7 @@ import type { RunState } from "../run/state.ts";
 import { projectAt } from "./context.ts";
 import { say } from "./thread-comments.ts";
 
-export interface Outlet {
+interface Outlet {
   readonly remote: Remote;
   /** The repository's page. */
   readonly webUrl: string;

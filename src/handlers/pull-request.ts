@@ -13,7 +13,7 @@ export interface PullResult {
   readonly plan: Plan | undefined;
 }
 
-export interface PullUpdate {
+interface PullUpdate {
   readonly snapshot: Snapshot;
   /** Null for a pull request that is no longer open. */
   readonly result: PullResult | null;

@@ -27,7 +27,7 @@ import { memoryOf, projectAt } from "./context.ts";
 const POLL_MS = { first: 2000, growth: 1.25, longest: 60_000 };
 const AUTHOR = { name: "github-actions[bot]", email: "41898282+github-actions[bot]@users.noreply.github.com" };
 
-export interface Workplace {
+interface Workplace {
   readonly remote: Remote;
   /** Holds `saved`, if a run goes on, and gets `result`. */
   readonly folder: string;

@@ -10,7 +10,7 @@ const FRESH_MS = 3 * 86_400_000;
 
 const COMMANDS = { "swarm:continue": "continue", "swarm:review": "review", "swarm:fix": "fix" } as const;
 
-export type WishKind = "start" | (typeof COMMANDS)[keyof typeof COMMANDS];
+type WishKind = "start" | (typeof COMMANDS)[keyof typeof COMMANDS];
 
 /** What a label that a writer set asks for. */
 export interface Wish {

@@ -5,7 +5,7 @@ import type { RunState } from "../run/state.ts";
 import type { Entry } from "./ledger.ts";
 
 /** Whose outcome a run is. */
-export type Credit = Pick<Entry, "run" | "agent" | "task_type">;
+type Credit = Pick<Entry, "run" | "agent" | "task_type">;
 
 const MARKER = /^<!-- swarmgate:run ([\w-]{1,60}) ([\w.-]{1,60}) ([\w-]{1,60}) -->/;
 

@@ -7,7 +7,7 @@ import { SIGNAL_RULES } from "../risk/signal-rules.ts";
 // What the comment and the terminal both say about a plan.
 
 /** How untrusted names and sentences are made safe for where they will be shown. */
-export interface Style {
+interface Style {
   readonly code: (name: string) => string;
   readonly prose: (text: string) => string;
 }

@@ -17,7 +17,7 @@ const CATALOG_FILE = /\.(?:json|md)$/i;
 const MAX_ENTRIES = 50;
 const MAX_PERSONAS = 1000;
 
-export interface OwnPersonas {
+interface OwnPersonas {
   readonly found: readonly (PersonaSource | BadListing)[];
   /** What is wrong with a whole roster. Nobody can tell then who is missing. */
   readonly faults: readonly Problem[];

@@ -48,7 +48,7 @@ const SHAPES: Readonly<Record<string, RegExp>> = {
 const PLACEHOLDER = /EXAMPLE|([xX0*])\1{11}/;
 
 /** Never holds the secret itself, so it is safe to print. */
-export interface FoundSecret {
+interface FoundSecret {
   readonly kind: string;
   readonly line: number;
 }

@@ -26,7 +26,7 @@ export interface Scope {
 
 export const READ_ONLY: Scope = { files: [], tests: "frozen" };
 
-export interface Guards {
+interface Guards {
   readonly protectedPaths: readonly string[];
   /** What wave T wrote, under whatever names. */
   readonly tests: readonly string[];

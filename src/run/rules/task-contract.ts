@@ -11,7 +11,7 @@ export const MAX_STORIES = 12;
 const MAX_FILES = 50;
 const MAX_PLAN_CHARACTERS = 60_000;
 
-export type PlannedTask = Task & Pick<RunTask, "interfaces" | "pattern">;
+type PlannedTask = Task & Pick<RunTask, "interfaces" | "pattern">;
 
 /** Why a planner's tasks are refused, in words for the planner. */
 export function whyRefused(tasks: readonly PlannedTask[], protectedPaths: readonly string[]): string | undefined {

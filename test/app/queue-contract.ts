@@ -90,8 +90,11 @@ export function queueContract(open) {
     expect(started[1].head).toBe("b");
   });
 
-  test("a rate limit holds back its own installation and no other", async () => {
-    const { queue, started, until } = await start([10]);
+  test.each([
+    ["first", [10]],
+    ["last", []],
+  ])("a rate limit on a job's %s try holds back its own installation and no other", async (_try, retryDelaysMs) => {
+    const { queue, started, until } = await start(retryDelaysMs);
     await queue.add(job(1));
     await until(1);
     started[0].end({ pauseMs: 3600_000 });
@@ -114,18 +117,6 @@ export function queueContract(open) {
     started.at(-1).end("done");
     await sized({ waiting: 0, active: 0 });
     expect(started.map(({ number }) => number)).toEqual([1, 1, 2]);
-  });
-
-  test("a rate limit on a job's last try holds up its installation too", async () => {
-    const { queue, started, until } = await start([]);
-    await queue.add(job(1));
-    await until(1);
-    started[0].end({ pauseMs: 3600_000 });
-    await vi.waitFor(async () => expect((await queue.size()).active).toBe(0), PATIENCE);
-    await queue.add(job(2));
-    await queue.add(job(3, { installation: 2 }));
-    await until(2);
-    expect(started[1]).toMatchObject({ installation: 2 });
   });
 
   test("a job that met a rate limit runs again once it lifts", async () => {

@@ -19,6 +19,7 @@ import { plainProgress } from "../run/progress.ts";
 import { Stop } from "../run/run.ts";
 import { summaryBlocks } from "../run/summary/markdown.ts";
 import { summaryText } from "../run/summary/text.ts";
+import { describeFailure } from "./failures.ts";
 import { logUrl, readEvent, runnerVariable, signIn, webUrl } from "./runner.ts";
 
 // The three jobs of the run workflow. They hand over through artifacts, which the workflow moves in and out of a folder.
@@ -69,7 +70,7 @@ export async function authoriseJob(): Promise<void> {
     const authorised = await authorise(repo, number, { workflow, logUrl: logUrl(), witness });
     if (!authorised) continue;
     const { order, saved, config, commentError } = authorised;
-    if (commentError) warning(printable(withoutSecrets(`The comment could not be written. ${String(commentError)}`)));
+    if (commentError) warning(printable(withoutSecrets(describeFailure(commentError, "swarm"))));
     mkdirSync(folder("order"), { recursive: true });
     writeFileSync(folder("order", "order.json"), JSON.stringify(order));
     setOutput("order-name", authorised.name);

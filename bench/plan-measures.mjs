@@ -1,10 +1,10 @@
 // One measure for bench/plan.mjs, printed as JSON.
 import { readFileSync } from "node:fs";
 import { parseDiff } from "../src/change/parse-diff.ts";
-import { checked } from "../src/input/input-error.ts";
 import { makePlan } from "../src/plan/plan.ts";
+import { renderPlanComment } from "../src/plan/render/comment.ts";
 import { loadProject } from "../src/project/project.ts";
-import { renderPlanComment } from "../src/report/plan-comment.ts";
+import { catchInputError } from "../src/text/input-error.ts";
 import { hostileChanges, hostileTexts, patternsRunBy } from "./plan-hostile.mjs";
 
 const { config, roster } = await loadProject(async () => new Map());
@@ -19,7 +19,7 @@ function plan({ diff, title = "Rework orders", body = "" }) {
 
 /** A case that was refused by mistake would look fast, and measure nothing. */
 function attempt(input) {
-  return input.refused ? checked(() => plan(input)) : plan(input);
+  return input.refused ? catchInputError(() => plan(input)) : plan(input);
 }
 
 function timed(work) {

@@ -4,8 +4,8 @@ import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { defaultConfig } from "../src/config/config.ts";
 import { readChange } from "../src/git/read-change.ts";
-import { InputError } from "../src/input/input-error.ts";
-import { assessRisk } from "../src/risk/assess.ts";
+import { assessRisk } from "../src/plan/risk/assess.ts";
+import { InputError } from "../src/text/input-error.ts";
 import { findClone } from "./risk-clones.mjs";
 
 const QUIET = ["docs", "tests", "routine"];

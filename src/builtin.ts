@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Files } from "./input/files.ts";
+import type { Files } from "./text/files.ts";
 
 // This file and the bundles in dist/ both lie one level below the package's root.
 const FOLDERS = { agents: new URL("../agents", import.meta.url), recipes: new URL("../recipes", import.meta.url) };

@@ -1,16 +1,15 @@
 import * as z from "zod";
 import { builtinFiles } from "./builtin.ts";
 import { parseDiff } from "./change/parse-diff.ts";
-import { verdictJson, verdictOn } from "./cli/gate.ts";
-import { withPull } from "./cli/remote.ts";
 import { parseConfig } from "./config/config.ts";
 import { MAX_DIFF_BYTES } from "./git/read-change.ts";
-import { textOf } from "./input/files.ts";
-import { InputError } from "./input/input-error.ts";
-import { cleanToken } from "./input/token.ts";
+import { cleanToken } from "./github/token.ts";
 import type * as Library from "./library.d.ts";
 import { makePlan, planJson } from "./plan/plan.ts";
-import { loadRoster } from "./roster/roster.ts";
+import { loadRoster } from "./plan/roster/roster.ts";
+import { readVerdict, verdictJson, withPull } from "./pull-flow/inspect-pull.ts";
+import { textOf } from "./text/files.ts";
+import { InputError } from "./text/input-error.ts";
 
 // A caller in JavaScript has no compiler, and a misspelt `labels` would quietly lower the recipe.
 const planInput = z.strictObject({
@@ -45,7 +44,7 @@ export const gate: typeof Library.gate = async (input) => {
   const { repository, number, token, apiUrl } = argumentOf("gate", gateInput, input);
   const tokenName = "`token`";
   const pull = { fullName: repository, number, token: cleanToken(tokenName, token), tokenName, apiUrl };
-  return verdictJson(await withPull(pull, verdictOn));
+  return verdictJson(await withPull(pull, readVerdict));
 };
 
 function argumentOf<T>(name: string, schema: z.ZodType<T>, input: unknown): T {

@@ -1,5 +1,5 @@
 import { GitHubError } from "../github/retry.ts";
-import { InputError } from "../input/input-error.ts";
+import { InputError } from "../text/input-error.ts";
 
 type Credentials = "token" | "app" | "swarm";
 

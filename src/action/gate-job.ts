@@ -1,7 +1,7 @@
 import { getInput, info } from "@actions/core";
-import { handle } from "../handlers/handle.ts";
-import { type Target, targetOf } from "../handlers/targets.ts";
-import { InputError } from "../input/input-error.ts";
+import { type Target, targetOf } from "../event-target.ts";
+import { handleEvent } from "../handle-event.ts";
+import { InputError } from "../text/input-error.ts";
 import { logUrl, readEvent, runnerVariable, signIn } from "./runner.ts";
 
 /** Returns what went wrong on the way. */
@@ -12,8 +12,8 @@ export async function gateJob(): Promise<readonly unknown[]> {
     return [];
   }
   const { repo, asApp } = await signIn();
-  const { results, errors } = await handle(
-    { repo, voice: asApp ? { kind: "check_run" } : { kind: "status", detailsUrl: logUrl() } },
+  const { results, errors } = await handleEvent(
+    { repo, checkMode: asApp ? { kind: "check_run" } : { kind: "status", detailsUrl: logUrl() } },
     target,
   );
   if (results.length === 0 && errors.length === 0) info("No open pull request needed a look.");

@@ -1,6 +1,6 @@
 import { getInput, setFailed } from "@actions/core";
-import { InputError } from "../input/input-error.ts";
-import { printable } from "../report/terminal.ts";
+import { InputError } from "../text/input-error.ts";
+import { printable } from "../text/terminal.ts";
 import { describeFailure } from "./failures.ts";
 import { gateJob } from "./gate-job.ts";
 

@@ -1,11 +1,10 @@
 import { info, setOutput, summary } from "@actions/core";
+import { renderCheck, renderVerdictText } from "../gate/render.ts";
 import { CHECK_NAME } from "../gate/verdict.ts";
-import type { PullResult } from "../handlers/pull-request.ts";
 import { planJson } from "../plan/plan.ts";
-import { renderPlanComment } from "../report/plan-comment.ts";
-import { printable } from "../report/terminal.ts";
-import { renderCheck } from "../report/verdict-check.ts";
-import { renderVerdictText } from "../report/verdict-text.ts";
+import { renderPlanComment } from "../plan/render/comment.ts";
+import type { PullResult } from "../pull-flow/update-pull.ts";
+import { printable } from "../text/terminal.ts";
 
 /** Writes the log, the job summary and, for a single pull request, the outputs. A commit status links to this summary. */
 export async function reportResults(results: readonly PullResult[]): Promise<void> {

@@ -4,7 +4,7 @@ import { appToken } from "../github/app-token.ts";
 import { connect } from "../github/connect.ts";
 import { appCredentials } from "../github/credentials.ts";
 import { Repo } from "../github/repo.ts";
-import { InputError } from "../input/input-error.ts";
+import { InputError } from "../text/input-error.ts";
 import { signInFailure } from "./failures.ts";
 
 // What the Actions runner tells a step.

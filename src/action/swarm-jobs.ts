@@ -3,22 +3,22 @@ import { join } from "node:path";
 import { getInput, info, setOutput, summary, warning } from "@actions/core";
 import * as z from "zod";
 import { normalizeLabel } from "../config/labels.ts";
+import { targetOf } from "../event-target.ts";
 import { GitHubError } from "../github/retry.ts";
 import { TRUSTED_EVENTS } from "../github/workflow-runs.ts";
-import { authorise } from "../handlers/authorise.ts";
-import { pullsOf } from "../handlers/handle.ts";
-import { publishOrder } from "../handlers/publish-order.ts";
-import { runOrder } from "../handlers/run-order.ts";
-import { targetOf } from "../handlers/targets.ts";
-import { InputError } from "../input/input-error.ts";
-import { type Order, parseOrder, savedName } from "../orders/order.ts";
-import { Remote } from "../publish/remote.ts";
-import { scrubbed, withoutSecrets } from "../publish/scrub.ts";
-import { printable } from "../report/terminal.ts";
+import { pullsOf } from "../handle-event.ts";
+import { authorise } from "../label-flow/authorise-job.ts";
+import { Remote } from "../label-flow/handover/remote.ts";
+import { scrubbed, withoutSecrets } from "../label-flow/handover/remove-secrets.ts";
+import { publishRun } from "../label-flow/publish-job.ts";
+import { parseRunRequest, type RunRequest, savedRunArtifactName } from "../label-flow/rules/run-request.ts";
+import { executeRequest } from "../label-flow/run-job.ts";
 import { plainProgress } from "../run/progress.ts";
 import { Stop } from "../run/run.ts";
 import { summaryBlocks } from "../run/summary/markdown.ts";
 import { summaryText } from "../run/summary/text.ts";
+import { InputError } from "../text/input-error.ts";
+import { printable } from "../text/terminal.ts";
 import { describeFailure } from "./failures.ts";
 import { logUrl, readEvent, runnerVariable, signIn, webUrl } from "./runner.ts";
 
@@ -36,9 +36,9 @@ const issueEvent = z.object({
 const folder = (...parts: string[]): string => join(runnerVariable("RUNNER_TEMP"), "swarmgate", ...parts);
 const remoteFor = (token: string): Remote => new Remote(`${webUrl()}.git`, token, process.env);
 
-function readOrder(): Order {
+function readOrder(): RunRequest {
   const file = folder("order", "order.json");
-  if (existsSync(file)) return parseOrder(readFileSync(file, "utf8"));
+  if (existsSync(file)) return parseRunRequest(readFileSync(file, "utf8"));
   throw new InputError("The order was not downloaded. Compare the workflow with Swarmgate's swarm-run.yml.");
 }
 
@@ -55,7 +55,7 @@ export async function authoriseJob(): Promise<void> {
   const numbers = event
     ? [event.issue.number]
     : target
-      ? await pullsOf({ repo, voice: { kind: "status" } }, target)
+      ? await pullsOf({ repo, checkMode: { kind: "status" } }, target)
       : [];
   const witness = event?.label && {
     label: normalizeLabel(event.label.name),
@@ -74,7 +74,7 @@ export async function authoriseJob(): Promise<void> {
     mkdirSync(folder("order"), { recursive: true });
     writeFileSync(folder("order", "order.json"), JSON.stringify(order));
     setOutput("order-name", authorised.name);
-    setOutput("saved-name", savedName(order));
+    setOutput("saved-name", savedRunArtifactName(order));
     setOutput("saved-in", saved?.workflowRun ?? "");
     const runners = new Set(Object.values({ default: "claude", ...config.run.runner } as const));
     setOutput(
@@ -115,8 +115,8 @@ export async function runJob(): Promise<void> {
       progress: plainProgress(process.stdout),
       signal: end.signal,
     };
-    const state = scrubbed(await runOrder(repo, order, workplace));
-    setOutput("result-name", savedName(order));
+    const state = scrubbed(await executeRequest(repo, order, workplace));
+    setOutput("result-name", savedRunArtifactName(order));
     setOutput("status", state.status);
     info(printable(summaryText(state)));
     await summary.addRaw(summaryBlocks(state).join("\n\n")).write();
@@ -133,6 +133,6 @@ export async function publishJob(): Promise<void> {
   const order = readOrder();
   const { repo, token, asApp } = await signIn();
   const outlet = { remote: remoteFor(token), webUrl: webUrl(), logUrl: logUrl(), asApp };
-  const pull = await publishOrder(repo, order, folder("result"), getInput("problem"), outlet);
+  const pull = await publishRun(repo, order, folder("result"), getInput("problem"), outlet);
   if (pull !== undefined) setOutput("pull-request", pull);
 }

@@ -1,5 +1,5 @@
 import type { Probot } from "probot";
-import { InputError } from "../input/input-error.ts";
+import { InputError } from "../text/input-error.ts";
 
 const TIMEOUT_MS = 5000;
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { ORGANISATION_REPOSITORY } from "../config/paths.ts";
-import { type Target, targetOf } from "../handlers/targets.ts";
+import { ORGANISATION_REPOSITORY } from "../config/config.ts";
+import { type Target, targetOf } from "../event-target.ts";
 import type { Job } from "./queue/queue.ts";
 
 const sourceSchema = z.object({

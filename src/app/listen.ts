@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { isIPv6 } from "node:net";
-import { InputError } from "../input/input-error.ts";
+import { InputError } from "../text/input-error.ts";
 
 /** GitHub sends nothing larger. A signature can only be checked on a whole body, so anyone could fill the memory. */
 const MAX_BODY_BYTES = 25 * 1024 * 1024;

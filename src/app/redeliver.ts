@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Page, type Repo, unless } from "../github/repo.ts";
+import { nullOnStatus, type Page, type Repo } from "../github/repo.ts";
 import { time } from "../github/scalars.ts";
 
 /** Past these, the sweep is the cheaper way to catch up. */
@@ -43,7 +43,7 @@ export async function redeliver(app: Repo, since: number): Promise<number> {
   for (const { id } of lost) {
     const route = "POST /app/hook/deliveries/{delivery_id}/attempts";
     // One that GitHub will not send again must not cost the others their turn.
-    await unless([400, 404, 422], app.rest(route, { delivery_id: String(id) }, z.unknown()));
+    await nullOnStatus([400, 404, 422], app.rest(route, { delivery_id: String(id) }, z.unknown()));
   }
   return lost.length;
 }

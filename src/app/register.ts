@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import * as z from "zod";
 import { connect } from "../github/connect.ts";
 import { Repo } from "../github/repo.ts";
-import { InputError } from "../input/input-error.ts";
+import { InputError } from "../text/input-error.ts";
 
 /** GitHub's code is good for an hour. */
 const PATIENCE_MS = 3600_000;

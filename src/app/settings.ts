@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { apiRoot } from "../github/connect.ts";
 import { type AppCredentials, appCredentials } from "../github/credentials.ts";
-import { InputError } from "../input/input-error.ts";
+import { InputError } from "../text/input-error.ts";
 
 export const WEBHOOK_PATH = "/api/github/webhooks";
 export const ENV_FILE = ".env";

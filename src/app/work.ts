@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Probot } from "probot";
 import { type Client, Repo } from "../github/repo.ts";
 import { GitHubError, RateLimitError } from "../github/retry.ts";
-import { handle } from "../handlers/handle.ts";
+import { handleEvent } from "../handle-event.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Ending, Job } from "./queue/queue.ts";
 
@@ -21,7 +21,7 @@ export function worker(
     const { installation, repository, target } = job;
     const repo = new Repo(await clients.forceFetch(installation), repository);
     const defer = (number: number): Promise<void> => add({ ...job, target: { kind: "pull", number } });
-    const { results, errors } = await handle({ repo, voice: { kind: "check_run" }, defer }, target);
+    const { results, errors } = await handleEvent({ repo, checkMode: { kind: "check_run" }, defer }, target);
     for (const { number, verdict } of results) {
       metrics.verdicts.inc({ state: verdict.state });
       probot.log.info({ installation, repository, number, state: verdict.state }, "Judged");

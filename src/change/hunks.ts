@@ -1,5 +1,5 @@
 import { parsePatch, type StructuredPatch } from "diff";
-import { InputError } from "../input/input-error.ts";
+import { InputError } from "../text/input-error.ts";
 import type { DiffLine, Hunk } from "./change.ts";
 
 /** Consecutive lines of a diff, and the number of the first in its source. */

@@ -1,4 +1,4 @@
-import { InputError } from "../input/input-error.ts";
+import { InputError } from "../text/input-error.ts";
 import type { ChangedFile, DiffLine, Hunk } from "./change.ts";
 import { NO_FILE, namesInHeader, pathBehind, withoutPrefix } from "./diff-names.ts";
 import { diffLines, type Excerpt, type Patch, readPatches } from "./hunks.ts";

@@ -3,10 +3,10 @@ import type { Config } from "../config/schema.ts";
 import { type PastCommit, readHistory } from "../git/history.ts";
 import { readChange } from "../git/read-change.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
-import { InputError } from "../input/input-error.ts";
-import { renderBacktestText } from "../report/backtest-text.ts";
-import { visible } from "../report/visible.ts";
-import { type Judgement, judgeCommit, sumUp } from "../risk/backtest.ts";
+import { renderBacktestText } from "../plan/render/backtest.ts";
+import { type AssessedCommit, assessCommit, summariseBacktest } from "../plan/risk/backtest.ts";
+import { InputError } from "../text/input-error.ts";
+import { escapeInvisible } from "../text/terminal.ts";
 import { projectOf } from "./local-project.ts";
 import { print, printJson, warn } from "./output.ts";
 
@@ -26,7 +26,7 @@ interface Skipped {
 
 export async function backtestCommand({ last, json }: { last: string; json?: boolean }): Promise<void> {
   if (!/^\d+$/.test(last) || Number(last) < 1 || Number(last) > MAX_COMMITS) {
-    throw new InputError(`--last is \`${visible(last)}\`. Give a whole number from 1 to ${MAX_COMMITS}.`);
+    throw new InputError(`--last is \`${escapeInvisible(last)}\`. Give a whole number from 1 to ${MAX_COMMITS}.`);
   }
   const repository = await openRepository(process.cwd()).catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
@@ -41,20 +41,20 @@ export async function backtestCommand({ last, json }: { last: string; json?: boo
   const judgements = results.filter((result) => "recipe" in result);
   const skipped = results.filter((result) => "reason" in result);
   if (cutShort) warn(`This clone is shallow, so the history ends early. ${DEEPEN}`);
-  for (const { commit, reason } of skipped) warn(`Skipped ${commit.slice(0, 7)}: ${visible(reason)}`);
+  for (const { commit, reason } of skipped) warn(`Skipped ${commit.slice(0, 7)}: ${escapeInvisible(reason)}`);
   if (judgements.length === 0) throw new InputError("No commit could be judged. Raise --last to reach others.");
 
-  const backtest = sumUp(judgements, config.value);
+  const backtest = summariseBacktest(judgements, config.value);
   if (json) printJson({ ...backtest, commits: judgements.map(({ causes: _, ...rest }) => rest), skipped });
   else print(renderBacktestText(judgements, backtest));
 }
 
 /** One commit that cannot be read, such as a huge import, does not stop the rest. */
-async function judge(repository: Repository, past: PastCommit, config: Config): Promise<Judgement | Skipped> {
+async function judge(repository: Repository, past: PastCommit, config: Config): Promise<AssessedCommit | Skipped> {
   const { id, parent, title } = past;
   try {
     const change = await readChange(repository, { from: parent, to: id, name: "this commit" });
-    return judgeCommit(id, { ...change, title, truncated: change.files.length > GITHUB_FILES }, config);
+    return assessCommit(id, { ...change, title, truncated: change.files.length > GITHUB_FILES }, config);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     // Git's complaint starts with as much of the diff as it could print, and our own advice is meant for `plan`.

@@ -1,9 +1,9 @@
 import { openRepository, type Repository } from "../git/repository.ts";
 import { treeFiles } from "../git/tree-files.ts";
-import type { ReadFiles } from "../input/files.ts";
-import { InputError } from "../input/input-error.ts";
 import { loadProject, type Project } from "../project/project.ts";
 import { workingTree } from "../project/working-tree.ts";
+import type { ReadFiles } from "../text/files.ts";
+import { InputError } from "../text/input-error.ts";
 
 /** A repository's project, from its working tree or, if it is bare, from HEAD. */
 export function projectOf(repository: Repository): Promise<Project> {

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { InputError } from "../input/input-error.ts";
+import { InputError } from "../text/input-error.ts";
 import { warn } from "./output.ts";
 
 const BAD_INPUT = 2;

@@ -1,4 +1,4 @@
-import { printable, printableJson } from "../report/terminal.ts";
+import { printable, printableJson } from "../text/terminal.ts";
 
 export function print(text: string): void {
   process.stdout.write(`${printable(text)}\n`);

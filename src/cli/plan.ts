@@ -2,18 +2,17 @@ import type { Change } from "../change/change.ts";
 import { parseDiff } from "../change/parse-diff.ts";
 import { normalizeLabel } from "../config/labels.ts";
 import { SIZED_RECIPES } from "../config/sized-recipes.ts";
-import { firstCommitOf } from "../git/first-commit.ts";
 import { currentRange, rangeBetween } from "../git/range.ts";
-import { hasUncommittedWork, MAX_DIFF_BYTES, readChange } from "../git/read-change.ts";
+import { firstCommitOf, hasUncommittedWork, MAX_DIFF_BYTES, readChange } from "../git/read-change.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
-import { MAX_FILE_BYTES, textOf } from "../input/files.ts";
-import { describeProblem, InputError } from "../input/input-error.ts";
-import { localMemory } from "../outcomes/memory.ts";
 import { type Plan, planJson } from "../plan/plan.ts";
+import { renderPlanText } from "../plan/render/terminal.ts";
+import { localMemory } from "../project/outcomes/memory.ts";
 import { planFor, type Sources } from "../project/plan-for.ts";
 import { loadProject, type Project } from "../project/project.ts";
-import { renderPlanText } from "../report/plan-text.ts";
-import { visible } from "../report/visible.ts";
+import { MAX_FILE_BYTES, textOf } from "../text/files.ts";
+import { describeProblem, InputError } from "../text/input-error.ts";
+import { escapeInvisible } from "../text/terminal.ts";
 import { enclosingRepository, filesOf } from "./local-project.ts";
 import { print, printJson, warn } from "./output.ts";
 import { readText, sourceName } from "./read-text.ts";
@@ -42,7 +41,7 @@ export async function planCommand(options: PlanOptions): Promise<void> {
   const body = options.bodyFile === undefined ? undefined : await readBody(options.bodyFile);
   const planOf = ({ change, project, sources }: Subject): Promise<Plan> => {
     if (!project.config.ok) throw new InputError(project.config.problems);
-    for (const problem of project.roster.problems) warn(`Skipped ${visible(describeProblem(problem))}`);
+    for (const problem of project.roster.problems) warn(`Skipped ${escapeInvisible(describeProblem(problem))}`);
     const described: Change = {
       ...change,
       title: options.title ?? change.title,

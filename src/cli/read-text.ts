@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { InputError } from "../input/input-error.ts";
+import { InputError } from "../text/input-error.ts";
 
 const ADVICE: Readonly<Record<string, string>> = {
   ENOENT: "There is no such file. Check the path.",

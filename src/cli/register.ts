@@ -3,7 +3,7 @@ import { parse } from "yaml";
 import { type Registered, register } from "../app/register.ts";
 import { apiUrlFrom, ENV_FILE, WEBHOOK_PATH } from "../app/settings.ts";
 import { GitHubError } from "../github/retry.ts";
-import { InputError } from "../input/input-error.ts";
+import { InputError } from "../text/input-error.ts";
 import { print, warn } from "./output.ts";
 
 // The bundles in dist/ lie one level below the package's root.

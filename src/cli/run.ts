@@ -5,11 +5,8 @@ import { configuredAuthor, recentSubjects } from "../git/authorship.ts";
 import { resolveCommit } from "../git/range.ts";
 import { hasUncommittedWork } from "../git/read-change.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
-import { MAX_FILE_BYTES, textOf } from "../input/files.ts";
-import { describeProblem, InputError } from "../input/input-error.ts";
 import { withDocuments } from "../project/plan-for.ts";
-import { visible } from "../report/visible.ts";
-import { execute, type Venue } from "../run/execute.ts";
+import { type ExecuteOptions, execute } from "../run/execute.ts";
 import { newState, resumed } from "../run/lifecycle.ts";
 import { liveProgress, plainProgress } from "../run/progress.ts";
 import { runJson } from "../run/run-json.ts";
@@ -19,6 +16,9 @@ import { summaryBlocks } from "../run/summary/markdown.ts";
 import { summaryText } from "../run/summary/text.ts";
 import { RunRepository } from "../run/workspace/run-repository.ts";
 import { copyOut, unverifiedRef } from "../run/workspace/transfer.ts";
+import { MAX_FILE_BYTES, textOf } from "../text/files.ts";
+import { describeProblem, InputError } from "../text/input-error.ts";
+import { escapeInvisible } from "../text/terminal.ts";
 import { filesOf, projectOf } from "./local-project.ts";
 import { print, printJson, warn } from "./output.ts";
 import { readText, sourceName } from "./read-text.ts";
@@ -45,7 +45,7 @@ export async function runCommand(options: RunOptions): Promise<number> {
   const repository = await openRepository(process.cwd());
   const { config, roster } = await projectOf(repository);
   if (!config.ok) throw new InputError(config.problems);
-  for (const problem of roster.problems) warn(`Skipped ${visible(describeProblem(problem))}`);
+  for (const problem of roster.problems) warn(`Skipped ${escapeInvisible(describeProblem(problem))}`);
 
   const project = { config: config.value, roster };
   let state =
@@ -106,7 +106,7 @@ function checkUsage({ title, recipe, base, resume, bodyFile }: RunOptions): void
 
 async function begin(
   repository: Repository,
-  { config, roster }: Pick<Venue, "config" | "roster">,
+  { config, roster }: Pick<ExecuteOptions, "config" | "roster">,
   options: RunOptions,
   body: string,
 ): Promise<RunState> {

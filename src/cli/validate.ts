@@ -1,7 +1,7 @@
-import { CONFIG_PATHS } from "../config/paths.ts";
-import { describeProblem } from "../input/input-error.ts";
-import { slipsIn } from "../project/slips.ts";
-import { visible } from "../report/visible.ts";
+import { CONFIG_PATHS } from "../config/config.ts";
+import { configWarnings } from "../project/config-warnings.ts";
+import { describeProblem } from "../text/input-error.ts";
+import { escapeInvisible } from "../text/terminal.ts";
 import { localProject } from "./local-project.ts";
 import { print, printJson, warn } from "./output.ts";
 
@@ -20,8 +20,8 @@ export async function validateCommand(options: { json?: boolean }): Promise<bool
     print(configPath ? `${configPath} is valid.` : `There is no ${CONFIG_PATHS[0]}, so the defaults apply.`);
     print(`${recipes.length} recipes (${recipes.join(", ")}) and ${personas.length} personas are valid.`);
   } else {
-    for (const problem of problems) warn(visible(describeProblem(problem)));
+    for (const problem of problems) warn(escapeInvisible(describeProblem(problem)));
   }
-  for (const slip of config.ok ? slipsIn(config.value, roster) : []) warn(`Warning: ${visible(slip)}`);
+  for (const slip of config.ok ? configWarnings(config.value, roster) : []) warn(`Warning: ${escapeInvisible(slip)}`);
   return valid;
 }

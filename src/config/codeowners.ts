@@ -1,6 +1,6 @@
 import ignore from "ignore";
-import type { Files } from "../input/files.ts";
-import { CODEOWNERS_PATHS } from "./paths.ts";
+import type { Files } from "../text/files.ts";
+import { CODEOWNERS_PATHS } from "./config.ts";
 
 /** Changed paths that have the same owners: logins, `org/team` names or email addresses. */
 export interface Ownership {

@@ -1,7 +1,6 @@
-import type { Files } from "../input/files.ts";
-import { type Checked, InputError } from "../input/input-error.ts";
-import { parseYaml } from "../input/yaml.ts";
-import { CONFIG_PATHS } from "./paths.ts";
+import type { Files } from "../text/files.ts";
+import { InputError, type Parsed } from "../text/input-error.ts";
+import { parseYaml } from "../text/yaml.ts";
 import { type Config, configSchema } from "./schema.ts";
 
 export function defaultConfig(): Config {
@@ -17,6 +16,13 @@ export function parseConfig(files: Files): Config {
 }
 
 /** For work that goes on while the config is broken. */
-export function configOrDefaults(config: Checked<Config>): Config {
+export function configOrDefaults(config: Parsed<Config>): Config {
   return config.ok ? config.value : defaultConfig();
 }
+
+export const CONFIG_PATHS: readonly string[] = [".github/swarm.yml", ".github/swarm.yaml"];
+
+/** Where GitHub looks, in its order. */
+export const CODEOWNERS_PATHS: readonly string[] = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"];
+
+export const ORGANISATION_REPOSITORY = ".github";

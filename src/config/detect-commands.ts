@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Files } from "../input/files.ts";
+import type { Files } from "../text/files.ts";
 import type { RunConfig } from "./schema.ts";
 
 /** How a project installs its dependencies and checks itself. */

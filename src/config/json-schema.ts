@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Shorthand, shorthands } from "../input/fields.ts";
+import { type Shorthand, shorthands } from "../text/yaml-fields.ts";
 import { configSchema } from "./schema.ts";
 
 type Schema = z.core.JSONSchema.JSONSchema;

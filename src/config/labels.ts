@@ -6,3 +6,10 @@ export function normalizeLabel(label: string): string {
     .map((part) => part.trim())
     .join(":");
 }
+
+const NOT_RECIPES = ["swarm:continue", "swarm:review", "swarm:fix", "swarm:vouch"];
+
+export function isStartLabel(label: string): boolean {
+  const name = normalizeLabel(label);
+  return name === "swarm" || (name.startsWith("swarm:") && !NOT_RECIPES.includes(name));
+}

@@ -1,10 +1,9 @@
 import * as z from "zod";
-import type { Files } from "../input/files.ts";
-import { InputError } from "../input/input-error.ts";
-import { parseYaml } from "../input/yaml.ts";
-import { askedOf } from "./asked.ts";
-import { parseConfig } from "./config.ts";
-import { CONFIG_PATHS } from "./paths.ts";
+import type { Files } from "../text/files.ts";
+import { InputError } from "../text/input-error.ts";
+import { parseYaml } from "../text/yaml.ts";
+import { CONFIG_PATHS, parseConfig } from "./config.ts";
+import { requiredApprovals } from "./required-approvals.ts";
 import type { Config, GateConfig } from "./schema.ts";
 import { SIZED_RECIPES, type SizedRecipe } from "./sized-recipes.ts";
 
@@ -78,7 +77,7 @@ function noWeaker(wanted: Config, floor: Config): Inherited {
   const gate: GateConfig = {
     approvals: byRecipe((recipe) => Math.max(mine.approvals[recipe], theirs.approvals[recipe])),
     approvers: byRecipe((recipe) => {
-      const [own, allowed] = [askedOf(mine, recipe).approvers, askedOf(theirs, recipe).approvers];
+      const [own, allowed] = [requiredApprovals(mine, recipe).approvers, requiredApprovals(theirs, recipe).approvers];
       const narrowed = allowed.length === 0 ? own : within(own, allowed);
       return narrowed.length > 0 ? narrowed : allowed;
     }),
@@ -88,7 +87,9 @@ function noWeaker(wanted: Config, floor: Config): Inherited {
     mutual_review: mine.mutual_review && theirs.mutual_review,
   };
   // Where the gate asks more of a higher recipe, lowering the recipe would weaken it too.
-  const goesByRecipe = SIZED_RECIPES.some((recipe) => !isSame(askedOf(theirs, recipe), askedOf(theirs, "pair")));
+  const goesByRecipe = SIZED_RECIPES.some(
+    (recipe) => !isSame(requiredApprovals(theirs, recipe), requiredApprovals(theirs, "pair")),
+  );
   const ignore = goesByRecipe ? floor.risk.ignore : wanted.risk.ignore;
   const config: Config = {
     ...wanted,
@@ -97,7 +98,7 @@ function noWeaker(wanted: Config, floor: Config): Inherited {
     labels: { full: plus(wanted.labels.full, floor.labels.full), team: plus(wanted.labels.team, floor.labels.team) },
   };
   const raised = (["approvals", "approvers"] as const).filter((key) =>
-    SIZED_RECIPES.some((recipe) => !isSame(askedOf(gate, recipe)[key], askedOf(mine, recipe)[key])),
+    SIZED_RECIPES.some((recipe) => !isSame(requiredApprovals(gate, recipe)[key], requiredApprovals(mine, recipe)[key])),
   );
   const cut = (["trusted_bots", "requester_may_approve", "mutual_review"] as const).filter(
     (key) => !isSame(gate[key], mine[key]),

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { flag, list, numeric, text, withShorthand, word } from "../input/fields.ts";
+import { flag, list, numeric, text, withShorthand, word } from "../text/yaml-fields.ts";
 import type { SizedRecipe } from "./sized-recipes.ts";
 
 // `a, b` with no brackets is one item to YAML, and would match nothing without a word.

@@ -1,5 +1,6 @@
-import { isListed } from "./accounts.ts";
-import type { Facts, Login } from "./facts.ts";
+import { isListed } from "../config/accounts.ts";
+import type { Login } from "../primitives.ts";
+import type { Facts } from "./facts.ts";
 import { named } from "./wording.ts";
 
 /** People of whom at least one must approve. Write access is checked apart from this. */

@@ -1,4 +1,5 @@
-import type { Facts, Oid, View } from "./facts.ts";
+import type { Oid } from "../primitives.ts";
+import type { DiffRange, Facts } from "./facts.ts";
 import type { HeadPush, History } from "./history.ts";
 import { viewsAt } from "./views.ts";
 
@@ -17,16 +18,16 @@ export function isCleanPush(facts: Facts, history: History, push: HeadPush): boo
   const index = history.pushes.indexOf(push);
   const rewrites = history.pushes.slice(index + 1).filter(({ forced }) => forced);
   // What was base then may be part of the change now, as after a detour through another base.
-  const inChange = ({ mergeBase }: View): boolean => isInChange(facts, mergeBase, rewrites);
-  const exposed = (view: View): boolean => inChange(view) && !hasLanded(facts, view.mergeBase);
+  const inChange = ({ mergeBase }: DiffRange): boolean => isInChange(facts, mergeBase, rewrites);
+  const exposed = (view: DiffRange): boolean => inChange(view) && !hasLanded(facts, view.mergeBase);
   if (before === null) return results.every((to) => to.mergeBase === after && !exposed(to));
 
   const starts = viewsAt(facts, before, at);
   if (!starts) return false;
   // A stack's parent may have been rewritten since the last push, so the change as it was then serves as well.
   const last = history.pushes[index - 1];
-  const carriesOver = (to: View): boolean => {
-    const gives = (from: View): boolean => lookup.drift(from, to)?.length === 0;
+  const carriesOver = (to: DiffRange): boolean => {
+    const gives = (from: DiffRange): boolean => lookup.changedSince(from, to)?.length === 0;
     return starts.some(gives) || (last !== undefined && (viewsAt(facts, before, last.at) ?? []).some(gives));
   };
   // The old base counts too: one that held part of the change lets the new one undo that part unseen.
@@ -45,7 +46,9 @@ function isInChange(facts: Facts, commit: Oid, rewrites: readonly HeadPush[]): b
 function hasLanded({ pull, lookup }: Facts, commit: Oid): boolean {
   const mergeBase = lookup.mergeBase(pull.baseTip, commit);
   if (mergeBase === null) return false;
-  return lookup.drift({ mergeBase, head: commit }, { mergeBase: pull.baseTip, head: pull.baseTip })?.length === 0;
+  return (
+    lookup.changedSince({ mergeBase, head: commit }, { mergeBase: pull.baseTip, head: pull.baseTip })?.length === 0
+  );
 }
 
 /** A rebase gives commits new ids, so the list of commits no longer tells that this one is in the change. */
@@ -58,6 +61,6 @@ function mayHaveCopied(facts: Facts, { before, after, at }: HeadPush, commit: Oi
     (from) =>
       (lookup.mergeBase(from.head, commit) ?? commit) === commit &&
       lookup.mergeBase(from.mergeBase, commit) !== commit &&
-      results.some((to) => !lookup.drift(from, to)?.length),
+      results.some((to) => !lookup.changedSince(from, to)?.length),
   );
 }

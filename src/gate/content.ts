@@ -1,4 +1,5 @@
-import type { Facts, Oid, Time } from "./facts.ts";
+import type { Oid, Time } from "../primitives.ts";
+import type { Facts } from "./facts.ts";
 import { type History, headsAt } from "./history.ts";
 import { currentView, viewsAt } from "./views.ts";
 import { named } from "./wording.ts";
@@ -27,7 +28,7 @@ export function whyLapsed(facts: Facts, history: History, word: Word): string | 
     if (!views) return UNSHOWN;
     for (const view of views) {
       if (view.head === now.head && view.mergeBase === now.mergeBase) continue;
-      const drift = facts.lookup.drift(view, now);
+      const drift = facts.lookup.changedSince(view, now);
       if (!drift) return UNSHOWN;
       if (drift.length > 0) return `${named(drift)} changed since`;
     }

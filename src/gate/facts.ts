@@ -1,19 +1,14 @@
 import type { Ownership } from "../config/codeowners.ts";
 import type { Config } from "../config/schema.ts";
 import type { SizedRecipe } from "../config/sized-recipes.ts";
-import type { Checked, Problem } from "../input/input-error.ts";
-
-/** An account as GitHub spells it. Whatever is not of type User ends in `[bot]`; a deleted account is null. */
-export type Login = string;
-export type Oid = string;
-/** Milliseconds by GitHub's clock, in whole seconds. Commit dates can be forged, so they appear nowhere. */
-export type Time = number;
+import type { Login, Oid, Time } from "../primitives.ts";
+import type { Parsed, Problem } from "../text/input-error.ts";
 
 /** All that a verdict depends on. */
 export interface Facts {
   readonly pull: Pull;
   /** From the default branch. */
-  readonly config: Checked<Config>;
+  readonly config: Parsed<Config>;
   /** The organisation's `machine_users`, who are no people even while `config` is broken. */
   readonly inheritedMachineUsers: readonly Login[];
   /** The account that Swarmgate itself acts as. */
@@ -89,7 +84,7 @@ export interface LogPage {
 }
 
 /** A diff, named by its two ends. */
-export interface View {
+export interface DiffRange {
   readonly mergeBase: Oid;
   readonly head: Oid;
 }
@@ -114,7 +109,7 @@ export interface Lookup {
   mergeBase(base: Oid, head: Oid): Oid | null;
   changedPaths(base: Oid, head: Oid): readonly string[] | null;
   /** The paths at which `to.head` is not what `from`'s change gives when reapplied to `to.mergeBase`. */
-  drift(from: View, to: View): readonly string[] | null;
+  changedSince(from: DiffRange, to: DiffRange): readonly string[] | null;
   suggestions(): readonly { readonly by: Login | null; readonly path: string }[];
   /** An issue's or pull request's events, with assignments, comments and agents' starts. */
   timeline(number: number): readonly TimelineEvent[] | null;

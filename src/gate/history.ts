@@ -1,4 +1,5 @@
-import type { Facts, LogPage, Oid, Push, Time } from "./facts.ts";
+import type { Oid, Time } from "../primitives.ts";
+import type { Facts, LogPage, Push } from "./facts.ts";
 
 const MAX_LOG_PAGES = 10;
 

@@ -1,7 +1,8 @@
+import { isListed, isPerson } from "../config/accounts.ts";
 import type { GateConfig } from "../config/schema.ts";
-import { isListed, isPerson } from "./accounts.ts";
+import type { Login } from "../primitives.ts";
 import { isCleanPush } from "./clean-push.ts";
-import type { Commit, Facts, Login } from "./facts.ts";
+import type { Commit, Facts } from "./facts.ts";
 import type { History } from "./history.ts";
 import type { Orders } from "./orders.ts";
 import { restackedBy } from "./restacked.ts";

@@ -1,5 +1,4 @@
-import { defaultConfig } from "../config/config.ts";
-import { CONFIG_PATHS } from "../config/paths.ts";
+import { CONFIG_PATHS, defaultConfig } from "../config/config.ts";
 import { ANYONE, adminCircle, type Circle, resolveApprovers, unusableApprovers } from "./approvers.ts";
 import type { Facts } from "./facts.ts";
 import { historyOf } from "./history.ts";

@@ -1,8 +1,9 @@
+import { isListed, isPerson } from "../config/accounts.ts";
 import { globMatcher } from "../config/globs.ts";
 import type { GateConfig } from "../config/schema.ts";
-import { isListed, isPerson } from "./accounts.ts";
+import type { Login, Time } from "../primitives.ts";
 import { isCleanPush } from "./clean-push.ts";
-import type { Facts, Login, Time } from "./facts.ts";
+import type { Facts } from "./facts.ts";
 import type { HeadPush, History } from "./history.ts";
 import { swarmOrders } from "./swarm-orders.ts";
 import { vendorOrders } from "./vendor-orders.ts";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { diff3Merge } from "node-diff3";
-import type { Oid } from "./facts.ts";
+import type { Oid } from "../primitives.ts";
 
 interface Entry {
   readonly mode: string;

@@ -1,18 +1,19 @@
-import { type Asked, askedOf } from "../config/asked.ts";
+import { isPerson } from "../config/accounts.ts";
 import { normalizeLabel } from "../config/labels.ts";
-import { isPerson } from "./accounts.ts";
+import { type RequiredApprovals, requiredApprovals } from "../config/required-approvals.ts";
 import type { TimelineEvent } from "./facts.ts";
 import { type Case, involvementOf } from "./involvement.ts";
 import { named } from "./wording.ts";
 
-interface Requirement extends Asked {
+interface Requirement extends RequiredApprovals {
   readonly notes: readonly string[];
 }
 
 /** What the change's recipe asks for, with the labels that no independent writer took off. */
 export function requirementOf(context: Case): Requirement {
   const { pull, lookup } = context.facts;
-  const asked = (labels: readonly string[]): string => JSON.stringify(askedOf(context.gate, lookup.recipe(labels)));
+  const asked = (labels: readonly string[]): string =>
+    JSON.stringify(requiredApprovals(context.gate, lookup.recipe(labels)));
   const kept = removedLabels(pull.events, pull.labels)
     .filter(({ label }) => asked([...pull.labels, label]) !== asked(pull.labels))
     .filter(
@@ -21,7 +22,7 @@ export function requirementOf(context: Case): Requirement {
     .map(({ label }) => label);
 
   const recipe = lookup.recipe([...pull.labels, ...kept]);
-  const { approvals, approvers } = askedOf(context.gate, recipe);
+  const { approvals, approvers } = requiredApprovals(context.gate, recipe);
   const notes = [`The recipe is \`${recipe}\`, which needs ${approvals}.`];
   if (kept.length > 0) {
     notes.push(

@@ -1,4 +1,5 @@
-import type { Facts, Oid } from "./facts.ts";
+import type { Oid } from "../primitives.ts";
+import type { Facts } from "./facts.ts";
 import type { HeadPush, History } from "./history.ts";
 
 /** The commits that these pushes made by rewriting others. A rebase makes whoever ran it their committer. */

@@ -1,8 +1,9 @@
+import { isBot, isPerson } from "../config/accounts.ts";
 import { normalizeLabel } from "../config/labels.ts";
-import { isBot, isPerson } from "./accounts.ts";
+import type { Login } from "../primitives.ts";
 import type { Circle } from "./approvers.ts";
 import { type Word, whyLapsed } from "./content.ts";
-import type { Login, Review } from "./facts.ts";
+import type { Review } from "./facts.ts";
 import { type Case, type Involvement, involvementOf } from "./involvement.ts";
 import type { Approval } from "./verdict.ts";
 

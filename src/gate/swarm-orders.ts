@@ -1,15 +1,8 @@
-import { normalizeLabel } from "../config/labels.ts";
+import { isPerson } from "../config/accounts.ts";
+import { isStartLabel, normalizeLabel } from "../config/labels.ts";
 import type { GateConfig } from "../config/schema.ts";
-import { isPerson } from "./accounts.ts";
 import type { Facts, TimelineEvent } from "./facts.ts";
 import type { Order } from "./orders.ts";
-
-const NOT_RECIPES = ["swarm:continue", "swarm:review", "swarm:fix", "swarm:vouch"];
-
-export function isStartLabel(label: string): boolean {
-  const name = normalizeLabel(label);
-  return name === "swarm" || (name.startsWith("swarm:") && !NOT_RECIPES.includes(name));
-}
 
 /** Who ordered work from Swarmgate. Label events outlive the label, and the branch names the issue for good. */
 export function swarmOrders(facts: Facts, gate: GateConfig): Order[] {

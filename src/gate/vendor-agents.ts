@@ -1,4 +1,4 @@
-import type { Login } from "./facts.ts";
+import type { Login } from "../primitives.ts";
 
 /** The names by which people call coding agents, where that is not the bot's own. */
 const HANDLES: Readonly<Record<Login, string>> = {

@@ -1,7 +1,8 @@
+import { isPerson } from "../config/accounts.ts";
 import { normalizeLabel } from "../config/labels.ts";
 import type { GateConfig } from "../config/schema.ts";
-import { isPerson } from "./accounts.ts";
-import type { Facts, Login, TimelineEvent } from "./facts.ts";
+import type { Login } from "../primitives.ts";
+import type { Facts, TimelineEvent } from "./facts.ts";
 import type { Order } from "./orders.ts";
 import { handleOf } from "./vendor-agents.ts";
 

@@ -1,5 +1,5 @@
-import type { Problem } from "../input/input-error.ts";
-import type { Login } from "./facts.ts";
+import type { Login } from "../primitives.ts";
+import type { Problem } from "../text/input-error.ts";
 
 export const CHECK_NAME = "swarm/integrator";
 

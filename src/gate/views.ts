@@ -1,8 +1,9 @@
-import type { Facts, Oid, Push, Time, View } from "./facts.ts";
+import type { Oid, Time } from "../primitives.ts";
+import type { DiffRange, Facts, Push } from "./facts.ts";
 import { walkLog } from "./history.ts";
 
 /** The diff as it is now. */
-export function currentView({ pull, lookup }: Facts): View | null {
+export function currentView({ pull, lookup }: Facts): DiffRange | null {
   const mergeBase = lookup.mergeBase(pull.baseTip, pull.head);
   return mergeBase === null ? null : { mergeBase, head: pull.head };
 }
@@ -11,8 +12,8 @@ export function currentView({ pull, lookup }: Facts): View | null {
  * The diff that `head` showed at a time, against the base as it was then. Several if the base changed in that same
  * second; null if it cannot be told.
  */
-export function viewsAt(facts: Facts, head: Oid, time: Time): View[] | null {
-  const views: View[] = [];
+export function viewsAt(facts: Facts, head: Oid, time: Time): DiffRange[] | null {
+  const views: DiffRange[] = [];
   for (const branch of basesAt(facts, time)) {
     const tips = tipsAt(facts, branch, time);
     if (tips.length === 0) return null;

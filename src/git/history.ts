@@ -1,4 +1,4 @@
-import { InputError } from "../input/input-error.ts";
+import { InputError } from "../text/input-error.ts";
 import { git, type Repository } from "./repository.ts";
 
 export interface PastCommit {

@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import { InputError } from "../input/input-error.ts";
+import { InputError } from "../text/input-error.ts";
 import { git, type Repository } from "./repository.ts";
 
 /** The commits that a change is made of. */

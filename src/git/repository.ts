@@ -1,5 +1,5 @@
 import { GitError, type SimpleGitOptions, simpleGit } from "simple-git";
-import { InputError } from "../input/input-error.ts";
+import { InputError } from "../text/input-error.ts";
 
 export interface Repository {
   /** The top of the working tree or, in a bare repository, the git directory. */

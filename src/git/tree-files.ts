@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { type FileText, MAX_FILE_BYTES, type ReadFiles } from "../input/files.ts";
+import { type FileText, MAX_FILE_BYTES, type ReadFiles } from "../text/files.ts";
 import { git, type Repository } from "./repository.ts";
 
 /** A symbolic link is one too, and reads as its target's name. */

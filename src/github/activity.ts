@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Push } from "../gate/facts.ts";
-import { type Page, type Repo, unless } from "./repo.ts";
+import { nullOnStatus, type Page, type Repo } from "./repo.ts";
 import { time, user } from "./scalars.ts";
 
 const oidOrNone = z.string().transform((oid) => (/^0+$/.test(oid) ? null : oid));
@@ -23,5 +23,5 @@ export function readActivity(repo: Repo, branch: string, next?: string): Promise
     next === undefined
       ? repo.page("GET /repos/{owner}/{repo}/activity", { ref: `refs/heads/${branch}`, per_page: 100 }, pushesSchema)
       : repo.page(`GET ${next}`, {}, pushesSchema);
-  return unless([403, 404], request);
+  return nullOnStatus([403, 404], request);
 }

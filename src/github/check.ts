@@ -1,15 +1,15 @@
 import { createHash } from "node:crypto";
 import * as z from "zod";
-import type { Login, Oid, Time } from "../gate/facts.ts";
 import { CHECK_NAME, type Verdict } from "../gate/verdict.ts";
-import { type Repo, unless } from "./repo.ts";
+import type { Login, Oid, Time } from "../primitives.ts";
+import { nullOnStatus, type Repo } from "./repo.ts";
 import { ACTOR, actor, time, user } from "./scalars.ts";
 
 /**
  * How Swarmgate speaks on GitHub. An App posts check runs. With `GITHUB_TOKEN` a check run would join some other
  * workflow's suite, so that posts a commit status, which links to the details.
  */
-export interface Voice {
+export interface CheckMode {
   readonly kind: "check_run" | "status";
   /** Who that is, if not the account behind the token. */
   readonly login?: Login;
@@ -34,7 +34,7 @@ export interface PostedCheck {
 }
 
 /** The fields of a Commit that hold the check. A token may read only the kind that it writes. */
-export function checkFields({ kind }: Voice): string {
+export function checkFields({ kind }: CheckMode): string {
   return kind === "status"
     ? `oid status { context(name: "${CHECK_NAME}") { state description targetUrl createdAt creator ${ACTOR} } }`
     : `oid checkSuites(last: 20, filterBy: { checkName: "${CHECK_NAME}" }) { nodes { app { slug }
@@ -90,7 +90,7 @@ export function postedCheck(commit: z.output<typeof checkedCommitSchema>, self: 
 /** Writes only on a change, since a commit takes at most 1,000 statuses. Returns whether it wrote. */
 export async function postCheck(
   repo: Repo,
-  voice: Voice,
+  voice: CheckMode,
   sha: Oid,
   check: Check,
   posted: PostedCheck | null,
@@ -135,7 +135,7 @@ async function checkRunsOn(repo: Repo, ref: string): Promise<{ by: Login; at: Ti
   return check_runs.map((run) => ({ by: `${run.app?.slug}[bot]`, at: run.started_at }));
 }
 
-export async function firstReportedAt(repo: Repo, voice: Voice, self: Login, ref: Oid): Promise<Time | null> {
+export async function firstReportedAt(repo: Repo, voice: CheckMode, self: Login, ref: Oid): Promise<Time | null> {
   const statuses = z.array(z.object({ context: z.string(), created_at: time, creator: user }));
   const reports =
     voice.kind === "check_run"
@@ -148,8 +148,8 @@ export async function firstReportedAt(repo: Repo, voice: Voice, self: Login, ref
 }
 
 /** For an onlooker: the voice in which Swarmgate runs on this commit. */
-export async function voiceOn(repo: Repo, ref: Oid): Promise<Voice> {
+export async function detectCheckMode(repo: Repo, ref: Oid): Promise<CheckMode> {
   const actions = "github-actions[bot]";
-  const app = (await unless([403], checkRunsOn(repo, ref)))?.find((run) => run.by !== actions);
+  const app = (await nullOnStatus([403], checkRunsOn(repo, ref)))?.find((run) => run.by !== actions);
   return app ? { kind: "check_run", login: app.by } : { kind: "status", login: actions };
 }

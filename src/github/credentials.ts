@@ -1,5 +1,5 @@
 import { createPrivateKey } from "node:crypto";
-import { InputError } from "../input/input-error.ts";
+import { InputError } from "../text/input-error.ts";
 
 export interface AppCredentials {
   readonly appId: number;

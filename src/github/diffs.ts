@@ -1,11 +1,11 @@
 import * as z from "zod";
 import type { Change, ChangedFile } from "../change/change.ts";
 import { parseHunks } from "../change/hunks.ts";
-import type { Oid } from "../gate/facts.ts";
+import type { Oid } from "../primitives.ts";
 import { headOf } from "./open-pulls.ts";
-import { type Repo, unless } from "./repo.ts";
+import { nullOnStatus, type Repo } from "./repo.ts";
 import { GitHubError } from "./retry.ts";
-import type { Subject } from "./snapshot.ts";
+import type { PullState } from "./snapshot.ts";
 
 const MAX_COMPARED_FILES = 300;
 const MAX_PULL_FILES = 3000;
@@ -52,7 +52,10 @@ export async function compare(
   head: Oid,
 ): Promise<{ mergeBase: Oid; files: ChangedFile[] } | null> {
   const schema = mergeBaseSchema.extend({ files: z.array(fileSchema) });
-  const found = await unless([404, 422], repo.rest(COMPARE, { basehead: `${base}...${head}`, per_page: 1 }, schema));
+  const found = await nullOnStatus(
+    [404, 422],
+    repo.rest(COMPARE, { basehead: `${base}...${head}`, per_page: 1 }, schema),
+  );
   return found && found.files.length < MAX_COMPARED_FILES
     ? { mergeBase: found.merge_base_commit.sha, files: found.files }
     : null;
@@ -61,11 +64,11 @@ export async function compare(
 export async function mergeBaseOf(repo: Repo, base: Oid, head: Oid): Promise<Oid | null> {
   // Only the first page carries the files.
   const params = { basehead: `${base}...${head}`, per_page: 1, page: 2 };
-  return (await unless([404, 422], repo.rest(COMPARE, params, mergeBaseSchema)))?.merge_base_commit.sha ?? null;
+  return (await nullOnStatus([404, 422], repo.rest(COMPARE, params, mergeBaseSchema)))?.merge_base_commit.sha ?? null;
 }
 
 /** The pull request's change, at exactly the subject's head. @throws HeadMoved */
-export async function readChange(repo: Repo, subject: Subject): Promise<{ change: Change; mergeBase?: Oid }> {
+export async function readPullChange(repo: Repo, subject: PullState): Promise<{ change: Change; mergeBase?: Oid }> {
   const { pull, title, body, changedFiles } = subject;
   const text = { kind: "diff", title, body, labels: pull.labels } as const;
   const byCommits = subject.state === "OPEN" && changedFiles < MAX_COMPARED_FILES;

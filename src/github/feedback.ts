@@ -1,9 +1,9 @@
 import * as z from "zod";
-import type { Oid, Time } from "../gate/facts.ts";
 import { CHECK_NAME } from "../gate/verdict.ts";
-import type { Remark } from "../orders/thread.ts";
+import type { Oid, Time } from "../primitives.ts";
 import type { Repo } from "./repo.ts";
 import { time } from "./scalars.ts";
+import type { Comment } from "./thread.ts";
 import { REMARK, remarkSchema } from "./thread.ts";
 
 const MAX_CHECK_TEXT = 3000;
@@ -36,7 +36,7 @@ const feedbackSchema = z.object({
 export async function readReviewFeedback(
   repo: Repo,
   number: number,
-): Promise<{ reviews: Remark[]; committedAt: Time }> {
+): Promise<{ reviews: Comment[]; committedAt: Time }> {
   const query = `query Feedback($owner: String!, $name: String!, $number: Int!) { repository(owner: $owner, name: $name) {
     pullRequest(number: $number) {
       commits(last: 1) { nodes { commit { committedDate } } }
@@ -50,7 +50,7 @@ export async function readReviewFeedback(
     body,
     publishedAt: at,
     lastEditedAt: editedAt,
-  }: z.output<typeof submitted>): Remark[] => (at === null ? [] : [{ by, body, at, editedAt }]);
+  }: z.output<typeof submitted>): Comment[] => (at === null ? [] : [{ by, body, at, editedAt }]);
   const telling = reviews.filter(({ state, body }) => state !== "COMMENTED" || body.trim() !== "");
   const latest = [...new Map(telling.map((review) => [review.author, review])).values()];
   const open = [

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Oid } from "../gate/facts.ts";
-import { type FileText, MAX_FILE_BYTES, type ReadFiles } from "../input/files.ts";
+import type { Oid } from "../primitives.ts";
+import { type FileText, MAX_FILE_BYTES, type ReadFiles } from "../text/files.ts";
 import type { Repo } from "./repo.ts";
 
 interface GitObject {

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Oid } from "../gate/facts.ts";
-import { checkedCommitSchema, checkFields, type PostedCheck, postedCheck, type Voice } from "./check.ts";
+import type { Oid } from "../primitives.ts";
+import { type CheckMode, checkedCommitSchema, checkFields, type PostedCheck, postedCheck } from "./check.ts";
 import type { Repo } from "./repo.ts";
 import { allNodes, type Connection, connection, PAGE_INFO } from "./scalars.ts";
 
@@ -24,7 +24,7 @@ const queueSchema = z.object({
 });
 
 /** A branch's merge queue, front first. The `merge_group` event names no pull request; this does. */
-export async function readQueue(repo: Repo, voice: Voice, branch: string): Promise<QueueEntry[]> {
+export async function readQueue(repo: Repo, voice: CheckMode, branch: string): Promise<QueueEntry[]> {
   const query = `query Queue($owner: String!, $name: String!, $branch: String!, $after: String) { viewer { login }
     repository(owner: $owner, name: $name) { mergeQueue(branch: $branch) { entries(first: 50, after: $after) {
       ${PAGE_INFO} nodes { position pullRequest { number } headCommit { ${checkFields(voice)} } } } } } }`;

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import type { Oid } from "../gate/facts.ts";
 import type { Tree } from "../gate/reapply.ts";
-import { type Repo, unless } from "./repo.ts";
+import type { Oid } from "../primitives.ts";
+import { nullOnStatus, type Repo } from "./repo.ts";
 
 const MAX_BLOB_BYTES = 2_000_000;
 
@@ -21,7 +21,7 @@ interface SizedTree {
 /** Null if the commit is gone, or GitHub cuts the listing short (past 100,000 entries). */
 export async function readTree(repo: Repo, commit: Oid): Promise<SizedTree | null> {
   const params = { tree_sha: commit, recursive: "1" };
-  const found = await unless(
+  const found = await nullOnStatus(
     [404, 422],
     repo.rest("GET /repos/{owner}/{repo}/git/trees/{tree_sha}", params, treeSchema),
   );

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Oid, Time } from "../gate/facts.ts";
-import { checkedCommitSchema, checkFields, type PostedCheck, postedCheck, type Voice } from "./check.ts";
+import type { Oid, Time } from "../primitives.ts";
+import { type CheckMode, checkedCommitSchema, checkFields, type PostedCheck, postedCheck } from "./check.ts";
 import type { Repo } from "./repo.ts";
 import { allNodes, type Connection, connection, PAGE_INFO, time } from "./scalars.ts";
 
@@ -39,7 +39,7 @@ export async function pullsFromBranch(repo: Repo, owner: string, branch: string,
 }
 
 /** Just enough of an open pull request to tell whether it needs a closer look. */
-export interface Glance {
+export interface PullSummary {
   readonly number: number;
   readonly updatedAt: Time;
   readonly reviewed: boolean;
@@ -63,7 +63,7 @@ const glanceSchema = z.object({
   last: commitsOf(checkedCommitSchema),
 });
 
-export async function glanceAtOpenPulls(repo: Repo, voice: Voice): Promise<Glance[]> {
+export async function readOpenPullSummaries(repo: Repo, voice: CheckMode): Promise<PullSummary[]> {
   const query = `query Glance(${VARIABLES}) { viewer { login } repository(owner: $owner, name: $name) {
     pullRequests(first: 50, ${RECENT_FIRST}) { ${PAGE_INFO} nodes {
       number updatedAt headRefOid isInMergeQueue
@@ -75,7 +75,7 @@ export async function glanceAtOpenPulls(repo: Repo, voice: Voice): Promise<Glanc
     viewer: z.object({ login: z.string() }),
     repository: z.object({ pullRequests: connection(glanceSchema) }),
   });
-  const page = async (after: string | null): Promise<Connection<Glance>> => {
+  const page = async (after: string | null): Promise<Connection<PullSummary>> => {
     const { viewer, repository } = await repo.graphql(query, { after }, schema);
     const nodes = repository.pullRequests.nodes.map(({ number, updatedAt, first, last, ...pull }) => ({
       number,
@@ -91,12 +91,12 @@ export async function glanceAtOpenPulls(repo: Repo, voice: Voice): Promise<Glanc
 }
 
 /** By the simplest request, for when nothing else can be read. */
-export async function standingOf(repo: Repo, number: number): Promise<{ head: Oid; merged: boolean }> {
+export async function readHeadAndMerged(repo: Repo, number: number): Promise<{ head: Oid; merged: boolean }> {
   const schema = z.object({ head: z.object({ sha: z.string() }), merged: z.boolean().default(false) });
   const pull = await repo.rest("GET /repos/{owner}/{repo}/pulls/{pull_number}", { pull_number: number }, schema);
   return { head: pull.head.sha, merged: pull.merged };
 }
 
 export async function headOf(repo: Repo, number: number): Promise<Oid> {
-  return (await standingOf(repo, number)).head;
+  return (await readHeadAndMerged(repo, number)).head;
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Oid } from "../gate/facts.ts";
-import { type Repo, unless } from "./repo.ts";
+import type { Oid } from "../primitives.ts";
+import { nullOnStatus, type Repo } from "./repo.ts";
 
 export const OUTCOMES_BRANCH = "swarmgate/outcomes";
 
@@ -40,5 +40,5 @@ export async function commitOutcomes(
         z.object({}),
       )
     : repo.rest("POST /repos/{owner}/{repo}/git/refs", { ref: `refs/heads/${OUTCOMES_BRANCH}`, sha }, z.object({}));
-  return (await unless([409, 422], moved)) !== null;
+  return (await nullOnStatus([409, 422], moved)) !== null;
 }

@@ -103,13 +103,13 @@ export const EVENTS: PullList<TimelineEvent> = {
     }),
 };
 
-export interface Comment {
+export interface PullComment {
   readonly id: number;
   readonly by: string | null;
   readonly body: string;
 }
 
-export const COMMENTS: PullList<Comment> = {
+export const COMMENTS: PullList<PullComment> = {
   field: "comments",
   fields: `fullDatabaseId body author ${ACTOR}`,
   item: z

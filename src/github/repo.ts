@@ -99,7 +99,7 @@ async function limited<T>(send: (request: { signal: AbortSignal }) => Promise<T>
 }
 
 /** Null where GitHub answers with one of these statuses. A rate limit is no such answer. */
-export async function unless<T>(statuses: readonly number[], request: Promise<T>): Promise<T | null> {
+export async function nullOnStatus<T>(statuses: readonly number[], request: Promise<T>): Promise<T | null> {
   try {
     return await request;
   } catch (error) {

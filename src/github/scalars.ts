@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Login } from "../gate/facts.ts";
+import type { Login } from "../primitives.ts";
 
 export const time = z.iso.datetime({ offset: true }).transform((text) => Date.parse(text));
 

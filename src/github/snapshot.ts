@@ -1,25 +1,26 @@
 import * as z from "zod";
-import { ORGANISATION_REPOSITORY } from "../config/paths.ts";
-import type { Login, Oid, Pull, Time } from "../gate/facts.ts";
-import { checkedCommitSchema, checkFields, type PostedCheck, postedCheck, type Voice } from "./check.ts";
+import { ORGANISATION_REPOSITORY } from "../config/config.ts";
+import type { Pull } from "../gate/facts.ts";
+import type { Login, Oid, Time } from "../primitives.ts";
+import { type CheckMode, checkedCommitSchema, checkFields, type PostedCheck, postedCheck } from "./check.ts";
 import { OPEN_HEADS, type OpenHead, openHeadsSchema } from "./open-pulls.ts";
 import { OUTCOMES_TIP, outcomesTipSchema } from "./outcomes-branch.ts";
-import { COMMENTS, COMMITS, type Comment, EVENTS, LABELS, type PullList, pageOf, REVIEWS } from "./pull-lists.ts";
+import { COMMENTS, COMMITS, EVENTS, LABELS, type PullComment, type PullList, pageOf, REVIEWS } from "./pull-lists.ts";
 import type { Repo } from "./repo.ts";
 import { ACTOR, actor, allNodes, type Connection, connection, time } from "./scalars.ts";
 
 /** A pull request at one moment, read with one request unless a list runs past 100. */
 export interface Snapshot {
-  readonly subject: Subject;
+  readonly pullState: PullState;
   readonly check: PostedCheck | null;
   /** Swarmgate's own, oldest first. */
-  readonly comments: readonly Comment[];
+  readonly comments: readonly PullComment[];
   /** The most recently updated open pull requests. */
   readonly openHeads: Connection<OpenHead>;
 }
 
 /** What is judged, as opposed to what Swarmgate wrote about it. */
-export interface Subject {
+export interface PullState {
   readonly pull: Pull;
   readonly state: "OPEN" | "CLOSED" | "MERGED";
   readonly mergedAt: Time | null;
@@ -81,7 +82,7 @@ const snapshotSchema = z.object({
 
 const VARIABLES = "$owner: String!, $name: String!, $number: Int!, $after: String";
 
-function snapshotQuery(voice: Voice): string {
+function snapshotQuery(voice: CheckMode): string {
   const organisation = `optional: repository(owner: $owner, name: "${ORGANISATION_REPOSITORY}") { defaultBranchRef { target { oid } } }`;
   return `query Snapshot(${VARIABLES}, $head: String!) { viewer { login } ${voice.kind === "check_run" ? organisation : ""}
     repository(owner: $owner, name: $name) {
@@ -99,7 +100,7 @@ function snapshotQuery(voice: Voice): string {
 
 export async function readSnapshot(
   repo: Repo,
-  voice: Voice,
+  voice: CheckMode,
   number: number,
   head = `refs/pull/${number}/head`,
 ): Promise<Snapshot> {
@@ -148,7 +149,7 @@ export async function readSnapshot(
     ),
   };
   return {
-    subject: {
+    pullState: {
       pull,
       state: pr.state,
       mergedAt: pr.mergedAt,

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import * as z from "zod";
 import { normalizeLabel } from "../config/labels.ts";
-import type { Thread } from "../orders/thread.ts";
+import type { Login, Oid, Time } from "../primitives.ts";
 import { OUTCOMES_TIP, outcomesTipSchema } from "./outcomes-branch.ts";
 import { LABELS, type PullList, pageOf } from "./pull-lists.ts";
 import type { Repo } from "./repo.ts";
@@ -135,4 +135,44 @@ export async function removeLabel(repo: Repo, { number, labels }: Thread, label:
     }
   }
   return removed;
+}
+
+/** An issue or a pull request, as far as it matters for starting agents. */
+export interface Thread {
+  readonly number: number;
+  readonly open: boolean;
+  readonly title: string;
+  readonly body: string;
+  /** The last change to the title or the body. */
+  readonly editedAt: Time | null;
+  readonly labels: readonly string[];
+  /** Oldest first, as are the comments. */
+  readonly events: readonly LabelEvent[];
+  readonly comments: readonly (Comment & { readonly id: number })[];
+  readonly defaultBranch: { readonly name: string; readonly tip: Oid };
+  readonly outcomesTip: Oid | null;
+  /** The account behind the token. */
+  readonly self: Login;
+  /** Null for an issue. */
+  readonly pull: { readonly branch: string; readonly head: Oid; readonly baseTip: Oid; readonly fork: boolean } | null;
+}
+
+export interface LabelEvent {
+  /** Short, and safe in a name. */
+  readonly key: string;
+  readonly kind: "labeled" | "unlabeled";
+  /** Normalised. */
+  readonly label: string;
+  readonly by: Login | null;
+  readonly at: Time;
+}
+
+/** A comment or a review. */
+export interface Comment {
+  readonly by: Login | null;
+  readonly body: string;
+  readonly at: Time;
+  readonly editedAt: Time | null;
+  /** The file and line that it is about. */
+  readonly place?: string;
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
-import type { Login, TimelineEvent } from "../gate/facts.ts";
-import { type Repo, unless } from "./repo.ts";
+import type { TimelineEvent } from "../gate/facts.ts";
+import type { Login } from "../primitives.ts";
+import { nullOnStatus, type Repo } from "./repo.ts";
 import { time, user } from "./scalars.ts";
 
 const eventSchema = z.object({
@@ -18,7 +19,7 @@ const eventSchema = z.object({
 /** An issue's or pull request's events. Only REST has the ones that say who started Copilot. Null if it is out of sight. */
 export async function readTimeline(repo: Repo, number: number): Promise<TimelineEvent[] | null> {
   const route = "GET /repos/{owner}/{repo}/issues/{issue_number}/timeline";
-  const events = await unless([403, 404, 410], repo.all(route, { issue_number: number }, z.array(eventSchema)));
+  const events = await nullOnStatus([403, 404, 410], repo.all(route, { issue_number: number }, z.array(eventSchema)));
   return events?.flatMap((event) => convert(repo, event) ?? []) ?? null;
 }
 

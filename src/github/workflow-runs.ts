@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Time } from "../gate/facts.ts";
-import { type Repo, unless } from "./repo.ts";
+import type { Time } from "../primitives.ts";
+import { nullOnStatus, type Repo } from "./repo.ts";
 import { time } from "./scalars.ts";
 
 export const RUN_WORKFLOW = ".github/workflows/swarm-run.yml";
@@ -37,7 +37,7 @@ export async function findArtifact(repo: Repo, name: string, workflow: string): 
     (a, b) => (b.created_at ?? 0) - (a.created_at ?? 0),
   )) {
     if (!workflow_run || at === null) continue;
-    const run = await unless(
+    const run = await nullOnStatus(
       [404],
       repo.rest("GET /repos/{owner}/{repo}/actions/runs/{run_id}", { run_id: workflow_run.id }, runSchema),
     );
@@ -50,7 +50,7 @@ export async function findArtifact(repo: Repo, name: string, workflow: string): 
 /** What `GITHUB_TOKEN` does starts no workflow, but for a dispatch. With no gate workflow, the App has the webhook. */
 export async function startGate(repo: Repo, defaultBranch: string, pull: number): Promise<void> {
   const params = { workflow_id: GATE_WORKFLOW, ref: defaultBranch, inputs: { "pull-request": String(pull) } };
-  await unless(
+  await nullOnStatus(
     [404],
     repo.rest("POST /repos/{owner}/{repo}/actions/workflows/{workflow_id}/dispatches", params, z.unknown()),
   );

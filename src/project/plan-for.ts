@@ -1,10 +1,10 @@
-import type { Documents } from "../casting/documents.ts";
-import type { Memory } from "../casting/memory.ts";
 import type { Change } from "../change/change.ts";
 import { configOrDefaults } from "../config/config.ts";
-import { remembered, settle } from "../github/answers.ts";
-import type { ReadFiles } from "../input/files.ts";
+import { memoizeLookup, runWithLookups } from "../github/lazy-lookups.ts";
 import { type Plan, planner } from "../plan/plan.ts";
+import type { Documents } from "../plan/routing/documents.ts";
+import type { Memory } from "../plan/routing/memory.ts";
+import type { ReadFiles } from "../text/files.ts";
 import type { Project } from "./project.ts";
 
 /** Where the router can learn more. Nothing is read that it does not ask for. */
@@ -26,6 +26,6 @@ export async function planFor(change: Change, project: Project, { memory, read, 
 
 /** Lets pure code ask for the project's documents. It runs again after each answer. */
 export function withDocuments<T>(read: ReadFiles, decide: (documents: Documents) => T): Promise<T> {
-  const documents = remembered(read);
-  return settle(() => decide(documents));
+  const documents = memoizeLookup(read);
+  return runWithLookups(() => decide(documents));
 }

@@ -1,17 +1,16 @@
 import { builtinFiles } from "../builtin.ts";
-import { OUTCOMES_TABLE } from "../casting/outcome-table.ts";
-import { parseConfig } from "../config/config.ts";
-import { CODEOWNERS_PATHS, CONFIG_PATHS } from "../config/paths.ts";
+import { CODEOWNERS_PATHS, CONFIG_PATHS, parseConfig } from "../config/config.ts";
 import type { Config } from "../config/schema.ts";
-import type { Files, ReadFiles } from "../input/files.ts";
-import { type Checked, checked, type Problem } from "../input/input-error.ts";
-import { entryPaths, promptPaths, rootPromptFolders } from "../roster/own-personas.ts";
-import { loadRoster, ROSTER_PATHS, type Roster } from "../roster/roster.ts";
+import { entryPaths, promptPaths, rootPromptFolders } from "../plan/roster/repository-personas.ts";
+import { loadRoster, ROSTER_PATHS, type Roster } from "../plan/roster/roster.ts";
+import { OUTCOMES_TABLE } from "../plan/routing/outcome-table.ts";
+import type { Files, ReadFiles } from "../text/files.ts";
+import { catchInputError, type Parsed, type Problem } from "../text/input-error.ts";
 import { AGENTS_FILE, routerPolicyOf } from "./router-policy.ts";
 
 /** What a repository says about how Swarmgate should treat it. */
 export interface Project {
-  readonly config: Checked<Config>;
+  readonly config: Parsed<Config>;
   readonly roster: Roster;
   readonly files: Files;
 }
@@ -23,7 +22,7 @@ export interface Project {
 export async function loadProject(read: ReadFiles): Promise<Project> {
   const first = await read([...CONFIG_PATHS, ...ROSTER_PATHS, ...CODEOWNERS_PATHS, OUTCOMES_TABLE, AGENTS_FILE]);
   const { config, faults } = withRouterPolicy(
-    checked(() => parseConfig(first)),
+    catchInputError(() => parseConfig(first)),
     first,
   );
   const entries = config.ok ? config.value.personas : [];
@@ -49,11 +48,11 @@ export async function loadProject(read: ReadFiles): Promise<Project> {
 
 /** A broken block stops only the routing. AGENTS.md is everybody's file, and must not be able to close the gate. */
 function withRouterPolicy(
-  config: Checked<Config>,
+  config: Parsed<Config>,
   files: Files,
-): { config: Checked<Config>; faults: readonly Problem[] } {
+): { config: Parsed<Config>; faults: readonly Problem[] } {
   if (!config.ok) return { config, faults: [] };
-  const policy = checked(() => routerPolicyOf(files));
+  const policy = catchInputError(() => routerPolicyOf(files));
   if (!policy.ok) return { config, faults: policy.problems };
   const persona_router = policy.value ?? config.value.persona_router;
   return { config: { ok: true, value: { ...config.value, persona_router } }, faults: [] };

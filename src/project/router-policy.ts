@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { CONFIG_PATHS } from "../config/paths.ts";
+import { CONFIG_PATHS } from "../config/config.ts";
 import { type Config, personaRouterSchema } from "../config/schema.ts";
-import type { Files } from "../input/files.ts";
-import { parseYaml } from "../input/yaml.ts";
+import type { Files } from "../text/files.ts";
+import { parseYaml } from "../text/yaml.ts";
 
 export const AGENTS_FILE = "AGENTS.md";
 

@@ -1,7 +1,7 @@
 import { lstat, readdir, readFile, readlink } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { type FileText, MAX_FILE_BYTES, type ReadFiles } from "../input/files.ts";
-import { InputError } from "../input/input-error.ts";
+import { type FileText, MAX_FILE_BYTES, type ReadFiles } from "../text/files.ts";
+import { InputError } from "../text/input-error.ts";
 
 const FOLDER_DEPTH = 2;
 const ABSENT = new Set(["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG"]);

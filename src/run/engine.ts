@@ -1,12 +1,12 @@
-import { nextTurns, type Turn, workerFor } from "./rules/turns.ts";
-import { type Run, remark, Stop, shown } from "./run.ts";
+import { nextStages, roleFor, type Stage } from "./rules/stages.ts";
+import { addRemark, type Run, Stop, withProgress } from "./run.ts";
 import { reassess } from "./steps/assess.ts";
 import { build, layOutWaves } from "./steps/build.ts";
-import { goSolo } from "./steps/mend.ts";
+import { ensureFailingTest } from "./steps/ensure-failing-test.ts";
 import { prepare } from "./steps/prepare.ts";
+import { fallBackToSingleAgent } from "./steps/repair.ts";
 import { review } from "./steps/review.ts";
-import { settleRed } from "./steps/settle-red.ts";
-import { together } from "./steps/together.ts";
+import { runConcurrently } from "./steps/run-concurrently.ts";
 import { verifyAll, verifyStart } from "./steps/verify.ts";
 
 /**
@@ -17,13 +17,13 @@ export async function advance(run: Run): Promise<void> {
   const { state } = run;
   const writes = state.purpose !== "review";
   if (writes && state.failingBefore === undefined) {
-    await shown(run, "Checking the project as it is", () => verifyStart(run));
+    await withProgress(run, "Checking the project as it is", () => verifyStart(run));
   }
   for (;;) {
-    if (state.done.includes(workerFor("build", run.recipe, state).role)) await settleRed(run);
+    if (state.done.includes(roleFor("build", run.recipe, state).role)) await ensureFailingTest(run);
     await reassess(run);
-    const turns = nextTurns(run.recipe, state);
-    if (turns.length > 0) await together(run, turns, true, (turn) => take(run, turn));
+    const turns = nextStages(run.recipe, state);
+    if (turns.length > 0) await runConcurrently(run, turns, true, (turn) => take(run, turn));
     else if (!writes || (await passes(run))) break;
     run.save();
   }
@@ -38,16 +38,16 @@ async function passes(run: Run): Promise<boolean> {
     state.verification = verification;
     return true;
   }
-  await goSolo(run, "The final verification failed.", failure.error);
-  remark(run, "The last repair was verified, but came after the checkers' turns.");
+  await fallBackToSingleAgent(run, "The final verification failed.", failure.error);
+  addRemark(run, "The last repair was verified, but came after the checkers' turns.");
   return false;
 }
 
-async function take(run: Run, turn: Turn): Promise<void> {
+async function take(run: Run, turn: Stage): Promise<void> {
   const { state, recipe } = run;
-  const { duty, policy, role } = turn.worker;
+  const { duty, policy, role } = turn.agent;
   if (duty === "plan" || (duty === "document" && policy === "read-only")) return prepare(run, turn);
-  if (role !== workerFor("build", recipe, state).role) return review(run, turn);
+  if (role !== roleFor("build", recipe, state).role) return review(run, turn);
 
   layOutWaves(run);
   if (!state.planApproved && recipe.require_plan_approval) {

@@ -6,14 +6,14 @@ import { detectCommands, TOOLCHAIN_PATHS } from "../config/detect-commands.ts";
 import type { Config } from "../config/schema.ts";
 import { SIZED_RECIPES } from "../config/sized-recipes.ts";
 import { treeFiles } from "../git/tree-files.ts";
-import { InputError } from "../input/input-error.ts";
-import type { Roster } from "../roster/roster.ts";
-import type { ShellResult } from "./crew/crew.ts";
-import { hireCrew } from "./crew/hire.ts";
+import type { Roster } from "../plan/roster/roster.ts";
+import { InputError } from "../text/input-error.ts";
+import { createExecutor } from "./agents/create-executor.ts";
+import type { ShellResult } from "./agents/executor.ts";
 import { advance } from "./engine.ts";
 import { recipeNamed } from "./lifecycle.ts";
 import { leftOf, plus } from "./rules/budget.ts";
-import { type Progress, type Run, Stop, shown } from "./run.ts";
+import { type Progress, type Run, Stop, withProgress } from "./run.ts";
 import type { RunState } from "./state.ts";
 import type { RunStore } from "./store.ts";
 import { Verifier } from "./verifier.ts";
@@ -26,7 +26,7 @@ const MAX_COMMAND_MS = 45 * 60_000;
 /** The longest that a timer can wait. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-export interface Venue {
+export interface ExecuteOptions {
   /** The user's repository. It is only read. */
   readonly checkout: string;
   readonly store: RunStore;
@@ -42,7 +42,7 @@ export interface Venue {
  * Works on a run until it ends or stops, and leaves `state` saying which.
  * @throws InputError for what is missing before anything is spent. A new run then leaves nothing behind.
  */
-export async function execute(state: RunState, venue: Venue): Promise<void> {
+export async function execute(state: RunState, venue: ExecuteOptions): Promise<void> {
   const { store } = venue;
   const isNew = !existsSync(store.folder);
   const setup = await setupCommand(state, venue);
@@ -90,7 +90,10 @@ async function endOf(run: Run): Promise<Pick<RunState, "status" | "reason">> {
 }
 
 /** As configured, or else what the project's lockfiles call for. A review runs none of the project's code. */
-async function setupCommand({ purpose, start }: RunState, { checkout, config }: Venue): Promise<string | undefined> {
+async function setupCommand(
+  { purpose, start }: RunState,
+  { checkout, config }: ExecuteOptions,
+): Promise<string | undefined> {
   if (purpose === "review") return undefined;
   const { setup, verify } = config.run;
   const detected = detectCommands(await treeFiles({ root: checkout, bare: true }, start)(TOOLCHAIN_PATHS));
@@ -106,7 +109,7 @@ async function setupCommand({ purpose, start }: RunState, { checkout, config }: 
 
 async function assemble(
   state: RunState,
-  { checkout, store, config, roster, env, progress }: Venue,
+  { checkout, store, config, roster, env, progress }: ExecuteOptions,
   { scratch, setup, signal }: { scratch: string; setup: string | undefined; signal: AbortSignal },
 ): Promise<Run> {
   const promotable = SIZED_RECIPES.map(String).indexOf(state.recipe);
@@ -118,7 +121,7 @@ async function assemble(
   await Promise.all([mkdir(crewFolder), mkdir(worktreeFolder)]);
   const repository = new RunRepository(store.gitDir, state.author);
   if (!existsSync(join(store.folder, "run.json"))) await copyIn(checkout, repository, state);
-  const crew = await hireCrew({
+  const crew = await createExecutor({
     config: config.run,
     profiles,
     env,
@@ -137,7 +140,7 @@ async function assemble(
     return result;
   };
   const setUp = (command: string) => (folder: string) =>
-    shown(
+    withProgress(
       { progress },
       "Setting up a worktree",
       () => shell(command, folder),
@@ -152,7 +155,7 @@ async function assemble(
     get recipe() {
       return recipeNamed(state.recipe, roster, config);
     },
-    crew,
+    executor: crew,
     repository,
     worktrees,
     verifier: new Verifier(repository, worktrees, shell, config.run.verify.build),

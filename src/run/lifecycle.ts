@@ -1,20 +1,20 @@
 import { randomBytes } from "node:crypto";
-import { cast } from "../casting/cast.ts";
-import type { Documents } from "../casting/documents.ts";
-import type { Outcome } from "../casting/memory.ts";
 import type { Config } from "../config/schema.ts";
-import { InputError } from "../input/input-error.ts";
-import { nearest } from "../input/nearest.ts";
-import { assessRisk } from "../risk/assess.ts";
-import type { Recipe } from "../roster/recipe.ts";
-import type { Roster } from "../roster/roster.ts";
+import { assessRisk } from "../plan/risk/assess.ts";
+import type { Recipe } from "../plan/roster/recipe.ts";
+import type { Roster } from "../plan/roster/roster.ts";
+import type { Documents } from "../plan/routing/documents.ts";
+import type { Outcome } from "../plan/routing/memory.ts";
+import { routeChange } from "../plan/routing/routing.ts";
+import { InputError } from "../text/input-error.ts";
+import { nearest } from "../text/nearest.ts";
 import { NOTHING } from "./rules/budget.ts";
 import { isConventional } from "./rules/commit-subject.ts";
 import type { RunState } from "./state.ts";
 
 // How a run's state begins, and what a resume changes in it.
 
-export interface Order extends Pick<RunState, "purpose" | "request" | "base" | "start" | "author"> {
+export interface NewRunOptions extends Pick<RunState, "purpose" | "request" | "base" | "start" | "author"> {
   /** Left out, risk chooses. */
   readonly recipe?: string | undefined;
   readonly branch?: string;
@@ -43,11 +43,11 @@ export function recipeNamed(name: string, { recipes }: Roster, { run }: Config):
   };
 }
 
-export function newState(order: Order, config: Config, roster: Roster, now: Date): RunState {
+export function newState(order: NewRunOptions, config: Config, roster: Roster, now: Date): RunState {
   const { purpose, request, base, start, author } = order;
   const change = { ...request, kind: "issue", files: [], truncated: false } as const;
   const assessment = assessRisk(change, config);
-  const { route, constraints, score_export } = cast({
+  const { route, constraints, score_export } = routeChange({
     change,
     assessment,
     roster,

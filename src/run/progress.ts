@@ -1,11 +1,10 @@
 import { createLogUpdate } from "log-update";
-import { printable } from "../report/terminal.ts";
-import { visible } from "../report/visible.ts";
+import { escapeInvisible, printable } from "../text/terminal.ts";
 import type { Progress } from "./run.ts";
 
 const MAX_LINE = 300;
 
-const lineOf = (text: string): string => printable(visible(text).slice(0, MAX_LINE));
+const lineOf = (text: string): string => printable(escapeInvisible(text).slice(0, MAX_LINE));
 const secondsSince = (time: number): string => `${Math.round((performance.now() - time) / 1000)} s`;
 
 /** A line for each start and end, as a log needs. */

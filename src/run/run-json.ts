@@ -1,4 +1,4 @@
-import type { Usage } from "./crew/crew.ts";
+import type { Usage } from "./agents/executor.ts";
 import type { RunState, RunTask, RunWave, Spend, Verification } from "./state.ts";
 
 interface WaveJson {

@@ -1,7 +1,7 @@
 import type { Config } from "../config/schema.ts";
-import type { Recipe } from "../roster/recipe.ts";
-import type { Roster } from "../roster/roster.ts";
-import type { Crew } from "./crew/crew.ts";
+import type { Recipe } from "../plan/roster/recipe.ts";
+import type { Roster } from "../plan/roster/roster.ts";
+import type { Executor } from "./agents/executor.ts";
 import type { RunState, STOPS } from "./state.ts";
 import type { Verifier } from "./verifier.ts";
 import type { RunRepository } from "./workspace/run-repository.ts";
@@ -14,7 +14,7 @@ export interface Run {
   readonly roster: Roster;
   /** The current one, with the config's overrides. */
   readonly recipe: Recipe;
-  readonly crew: Crew;
+  readonly executor: Executor;
   readonly repository: RunRepository;
   readonly worktrees: Worktrees;
   readonly verifier: Verifier;
@@ -48,7 +48,7 @@ export class Stop extends Error {
 }
 
 /** Shows the work as an activity, and ends that however the work ends. */
-export async function shown<T>(
+export async function withProgress<T>(
   { progress }: Pick<Run, "progress">,
   activity: string,
   work: () => Promise<T>,
@@ -65,7 +65,7 @@ export async function shown<T>(
   }
 }
 
-export function remark(run: Run, text: string): void {
+export function addRemark(run: Run, text: string): void {
   if (run.state.remarks.includes(text)) return;
   run.state.remarks.push(text);
   run.progress.note(text);

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import type { ScoreExport } from "../casting/score-export.ts";
-import { SIGNAL_IDS } from "../change/signal-ids.ts";
-import { InputError } from "../input/input-error.ts";
-import { PHASE_OF, PHASES, type TaskKind } from "../waves/task.ts";
+import { SIGNAL_IDS } from "../plan/risk/signals/index.ts";
+import type { ScoreExport } from "../plan/routing/score-export.ts";
+import { PHASE_OF, PHASES, type TaskKind } from "../plan/waves/task.ts";
+import { InputError } from "../text/input-error.ts";
 
 // A saved run. Users keep these, so a change to the format needs a new version and a migration.
 

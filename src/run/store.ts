@@ -13,7 +13,7 @@ import { basename, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
 import { git, type Repository } from "../git/repository.ts";
-import { InputError } from "../input/input-error.ts";
+import { InputError } from "../text/input-error.ts";
 import { parseState, type RunState } from "./state.ts";
 
 const SCRATCH = "swarmgate-run-";

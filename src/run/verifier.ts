@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
-import type { ShellResult } from "./crew/crew.ts";
+import type { ShellResult } from "./agents/executor.ts";
 import type { RunRepository } from "./workspace/run-repository.ts";
 import type { Worktree, Worktrees } from "./workspace/worktrees.ts";
 
-export interface Outcome extends ShellResult {
+export interface CommandResult extends ShellResult {
   readonly command: string;
   /** It failed, and then passed on the same files. */
   readonly flaky: boolean;
@@ -17,7 +17,7 @@ export interface Outcome extends ShellResult {
  */
 export class Verifier {
   readonly #oneAtATime = pLimit(1);
-  readonly #known = new Map<string, Outcome>();
+  readonly #known = new Map<string, CommandResult>();
   readonly #repository: RunRepository;
   readonly #worktrees: Worktrees;
   readonly #shell: (command: string, folder: string) => Promise<ShellResult>;
@@ -39,7 +39,7 @@ export class Verifier {
   }
 
   /** A failure is tried once more before anybody is blamed. The same files never face the same command twice. */
-  run(commit: string, command: string): Promise<Outcome> {
+  run(commit: string, command: string): Promise<CommandResult> {
     return this.#oneAtATime(async () => {
       const tree = await this.#repository.treeOf(commit);
       const outcome = this.#known.get(tree + command) ?? (await this.#try(commit, tree, command));
@@ -48,7 +48,7 @@ export class Verifier {
     });
   }
 
-  async #try(commit: string, tree: string, command: string): Promise<Outcome> {
+  async #try(commit: string, tree: string, command: string): Promise<CommandResult> {
     this.#worktree ??= await this.#worktrees.create(commit);
     // Commands on the same files follow each other without a clean-up, since tests may need what a build made.
     if (tree !== this.#tree) {

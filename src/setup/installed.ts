@@ -1,8 +1,8 @@
 import * as z from "zod";
-import type { Files } from "../input/files.ts";
-import { checked, type Problem } from "../input/input-error.ts";
-import { parseYaml } from "../input/yaml.ts";
-import { type Form, WORKFLOW_FOLDER, WORKFLOW_KINDS, type WorkflowKind } from "./form.ts";
+import type { Files } from "../text/files.ts";
+import { catchInputError, type Problem } from "../text/input-error.ts";
+import { parseYaml } from "../text/yaml.ts";
+import { type InstallMode, WORKFLOW_FOLDER, WORKFLOW_KINDS, type WorkflowKind } from "./install-mode.ts";
 
 const values = z.record(z.string(), z.unknown()).catch({});
 const permissions = z.union([z.string(), z.record(z.string(), z.string())]).optional();
@@ -39,7 +39,7 @@ export interface Installed {
 export function installedIn(files: Files): Installed {
   const found = [...files].flatMap(([path, content]) => {
     const kind = WORKFLOW_KINDS.find((it) => new RegExp(`^${WORKFLOW_FOLDER}/swarm-${it}(-app)?\\.ya?ml$`).test(path));
-    return kind ? [{ path, kind, read: checked(() => parseYaml(path, content, workflowSchema)) }] : [];
+    return kind ? [{ path, kind, read: catchInputError(() => parseYaml(path, content, workflowSchema)) }] : [];
   });
   return {
     workflows: found.flatMap(({ path, kind, read }) => (read.ok ? [{ ...read.value, path, kind }] : [])),
@@ -61,14 +61,14 @@ export function signsInAsApp(job: Job | undefined): boolean {
 }
 
 /** As much of the form as the workflows show. */
-export function formOf(installed: Installed): Partial<Form> {
+export function installModeOf(installed: Installed): Partial<InstallMode> {
   const [gate, run] = [workflowOf(installed, "gate"), workflowOf(installed, "run")];
   const judge = Object.values(gate?.jobs ?? {}).find(swarmStep);
   const has = (kind: WorkflowKind): boolean =>
     [...installed.workflows, ...installed.broken].some((it) => it.kind === kind);
   const uses = swarmStep(judge ?? run?.jobs.authorise)?.uses;
-  if (gate) return { poster: signsInAsApp(judge) ? "app" : "token", agents: has("run"), uses };
+  if (gate) return { check: signsInAsApp(judge) ? "app" : "token", agents: has("run"), uses };
   if (!run) return has("run") ? { agents: true } : {};
   const asApp = has("gate") ? "app" : "server";
-  return { poster: signsInAsApp(run.jobs.publish) ? asApp : "token", agents: true, uses };
+  return { check: signsInAsApp(run.jobs.publish) ? asApp : "token", agents: true, uses };
 }

@@ -2,8 +2,8 @@ import { git, type Repository } from "../git/repository.ts";
 import { connect } from "../github/connect.ts";
 import { Repo } from "../github/repo.ts";
 import { GitHubError, RateLimitError } from "../github/retry.ts";
-import { InputError } from "../input/input-error.ts";
-import { environmentToken } from "../input/token.ts";
+import { environmentToken } from "../github/token.ts";
+import { InputError } from "../text/input-error.ts";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { CHECK_NAME } from "../gate/verdict.ts";
 import type { Repo } from "../github/repo.ts";
-import type { Seen } from "./seen.ts";
-import { seen } from "./settings.ts";
+import type { MaybeUnreadable } from "./settings.ts";
+import { orUnreadable } from "./settings.ts";
 
 export const RULESET_NAME = "Swarmgate";
 const ADMIN_ROLE_ID = 5;
@@ -11,12 +11,12 @@ const ADMIN_ROLE_ID = 5;
 interface Demands {
   /** For each rule that requires our check, the App that it is pinned to, or null. */
   readonly pins: readonly (number | null)[];
-  readonly pullRequest: Seen<boolean>;
+  readonly pullRequest: MaybeUnreadable<boolean>;
 }
 
 export interface Branch {
   readonly tip: string;
-  readonly rulesets: Seen<Demands>;
+  readonly rulesets: MaybeUnreadable<Demands>;
   readonly classic: Demands;
 }
 
@@ -50,7 +50,7 @@ export async function readBranch(repo: Repo, branch: string): Promise<Branch> {
   // Anyone who can read the branch sees its classic required checks. The rest of that protection takes an admin.
   const [{ commit, protection }, rulesets] = await Promise.all([
     repo.rest("GET /repos/{owner}/{repo}/branches/{branch}", { branch }, branchSchema),
-    seen(readRules(repo, branch)),
+    orUnreadable(readRules(repo, branch)),
   ]);
   const required = protection.required_status_checks;
   const checks = required?.enforcement_level === "off" ? [] : (required?.checks ?? []);
@@ -62,7 +62,7 @@ export async function readBranch(repo: Repo, branch: string): Promise<Branch> {
     pins: checks.filter(({ context }) => context === CHECK_NAME).map(({ app_id }) => (app_id === -1 ? null : app_id)),
     pullRequest:
       protection.enabled !== false &&
-      (await seen(repo.rest("GET /repos/{owner}/{repo}/branches/{branch}/protection", { branch }, reviews))),
+      (await orUnreadable(repo.rest("GET /repos/{owner}/{repo}/branches/{branch}/protection", { branch }, reviews))),
   };
   return { tip: commit.sha, rulesets, classic };
 }

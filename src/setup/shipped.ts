@@ -3,8 +3,8 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { parseDocument } from "yaml";
 import { builtinFiles } from "../builtin.ts";
-import { InputError } from "../input/input-error.ts";
-import { ACTION_FOLDER, BUNDLE } from "./form.ts";
+import { InputError } from "../text/input-error.ts";
+import { ACTION_FOLDER, BUNDLE } from "./install-mode.ts";
 
 const ROOT = dirname(createRequire(import.meta.url).resolve("swarmgate/package.json"));
 

@@ -5,17 +5,17 @@ import {
   APP_KEY_SECRET,
   COPIED_ACTION,
   ENVIRONMENT,
-  type Form,
+  type InstallMode,
   PLACEHOLDER,
   type WorkflowKind,
-} from "./form.ts";
+} from "./install-mode.ts";
 import type { Shipped } from "./shipped.ts";
 
 const CHECKOUT = "actions/checkout@";
 
 /** A template, fitted to a form. */
-export function workflowFor(kind: WorkflowKind, form: Form, shipped: Shipped, defaultBranch?: string): Document {
-  const template = kind === "gate" && form.poster === "app" ? "gate-app" : kind;
+export function workflowFor(kind: WorkflowKind, form: InstallMode, shipped: Shipped, defaultBranch?: string): Document {
+  const template = kind === "gate" && form.check === "app" ? "gate-app" : kind;
   const document = parseDocument(shipped(`workflows/swarm-${template}.yml`));
 
   if (kind === "gate" && defaultBranch !== undefined) {
@@ -23,12 +23,12 @@ export function workflowFor(kind: WorkflowKind, form: Form, shipped: Shipped, de
     const pattern = defaultBranch.replace(/[+!]/g, "\\$&");
     document.setIn(["on", "push", "branches"], document.createNode([pattern], { flow: true }));
   }
-  if (kind === "gate" && form.poster === "token" && form.agents) {
+  if (kind === "gate" && form.check === "token" && form.agents) {
     const write = document.createNode("write");
     write.comment = " to record outcomes on the branch swarmgate/outcomes";
     document.setIn(["jobs", "judge", "permissions", "contents"], write);
   }
-  if (kind === "run" && form.poster !== "token") publishAsApp(document);
+  if (kind === "run" && form.check !== "token") publishAsApp(document);
 
   for (const { value: job } of mapAt(document, "jobs").items) {
     if (!isMap(job)) continue;

@@ -7,7 +7,7 @@ import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { parseHunks } from "../../src/change/hunks.ts";
 import { parseDiff } from "../../src/change/parse-diff.ts";
-import { checked, InputError } from "../../src/input/input-error.ts";
+import { catchInputError, InputError } from "../../src/text/input-error.ts";
 
 const outline = (text) =>
   parseDiff(text, "x.diff")
@@ -156,7 +156,7 @@ describe("parseDiff", () => {
   it("answers any jumble of lines with files or an InputError", () => {
     const pieces = fc.oneof(line, fc.constantFrom("--- a/x", "+++ b/x", "+a", "-a", "rename to y", 'diff --git "a'));
     const property = fc.property(fc.array(pieces), (lines) => {
-      const result = checked(() => parseDiff(text(lines), "x"));
+      const result = catchInputError(() => parseDiff(text(lines), "x"));
       expect(result.ok ? result.value.every(({ path }) => path) : result.problems[0].file === "x").toBe(true);
     });
     fc.assert(property, { seed: 1, numRuns: 1000 });

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { sieveFor, sketchOf } from "../../src/change/sketch.ts";
-import { CONTROL_CLUES } from "../../src/risk/vocabulary/security-controls.ts";
-import { wordsOf } from "../../src/risk/words.ts";
+import { CONTROL_CLUES } from "../../src/plan/risk/vocabulary/security-controls.ts";
+import { wordsOf } from "../../src/plan/risk/words.ts";
 
 const passes = (pattern, text) => sieveFor(pattern)(sketchOf([text]));
 

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { stackOf } from "../../src/change/stack.ts";
-import { added, change, file } from "../risk/changes.ts";
+import { added, change, file } from "../plan/risk/changes.ts";
 
 it("ranks languages by changed lines, and leaves out what nobody here wrote", () => {
   const files = [

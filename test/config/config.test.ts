@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { defaultConfig, parseConfig } from "../../src/config/config.ts";
-import { checked, describeProblem } from "../../src/input/input-error.ts";
+import { catchInputError, describeProblem } from "../../src/text/input-error.ts";
 
 const FILE = ".github/swarm.yml";
 const parse = (text) => parseConfig(new Map([[FILE, text]]));
-const problems = (text) => checked(() => parse(text)).problems?.map(describeProblem);
+const problems = (text) => catchInputError(() => parse(text)).problems?.map(describeProblem);
 
 const CLEAN = `comment: risky
 risk:

@@ -4,13 +4,13 @@ import { expect, it } from "vitest";
 import { parse } from "yaml";
 import { defaultConfig, parseConfig } from "../../src/config/config.ts";
 import { configJsonSchema } from "../../src/config/json-schema.ts";
-import { checked } from "../../src/input/input-error.ts";
+import { catchInputError } from "../../src/text/input-error.ts";
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 const shipped = JSON.parse(read("swarm.schema.json"));
 const validate = new Ajv().compile(shipped);
 const verdicts = (text) => ({
-  parser: checked(() => parseConfig(new Map([[".github/swarm.yml", text]]))).ok,
+  parser: catchInputError(() => parseConfig(new Map([[".github/swarm.yml", text]]))).ok,
   editor: validate(parse(text)),
 });
 

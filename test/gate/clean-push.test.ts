@@ -42,7 +42,7 @@ describe("a reviewer stays independent", () => {
     const { head, world } = pr;
     world.move(bob, pr.branch, null);
     world.move(bob, pr.branch, head);
-    expect(stateOf(pr.approve(bob), () => ({ drift: () => null }))).toBe("success");
+    expect(stateOf(pr.approve(bob), () => ({ changedSince: () => null }))).toBe("success");
   });
 
   it("after restacking onto a parent that was amended, and amended again", () => {
@@ -98,7 +98,7 @@ describe("a reviewer becomes a contributor", () => {
     expect(fateOf(pr.approve(bob), bob)).toMatch(/^pushed/);
   });
 
-  it.each(["drift", "baseLog", "mergeBase"])("when GitHub leaves %s unanswered", (lookup) => {
+  it.each(["changedSince", "baseLog", "mergeBase"])("when GitHub leaves %s unanswered", (lookup) => {
     const pr = behind().updateBranch(bob, {}, asAlice).approve(bob);
     expect(fateOf(pr, bob, () => ({ [lookup]: () => null }))).toMatch(/^pushed/);
   });

@@ -55,7 +55,7 @@ describe("an approval lapses", () => {
     expect(fateOf(pr, bob)).toBe(UNSHOWN);
   });
 
-  it.each(["drift", "mergeBase", "baseLog"])("if GitHub leaves %s unanswered", (lookup) => {
+  it.each(["changedSince", "mergeBase", "baseLog"])("if GitHub leaves %s unanswered", (lookup) => {
     const pr = opened().approve(bob).rebase(alice);
     expect(fateOf(pr, bob, () => ({ [lookup]: () => null }))).toBe(UNSHOWN);
   });

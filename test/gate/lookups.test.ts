@@ -41,7 +41,7 @@ describe("what the gate asks GitHub", () => {
   });
 
   it("reads no base log for a bot's new branch", () => {
-    expect(lookupsFor(new World().open(unknownBot).label(bob, "docs")).join()).not.toMatch(/baseLog|drift/);
+    expect(lookupsFor(new World().open(unknownBot).label(bob, "docs")).join()).not.toMatch(/baseLog|changedSince/);
   });
 
   it("does not check the listed approvers for ordinary work", () => {

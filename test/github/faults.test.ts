@@ -3,10 +3,10 @@ import nock from "nock";
 import { afterAll, afterEach, expect, test, vi } from "vitest";
 import * as z from "zod";
 import { postCheck } from "../../src/github/check.ts";
-import { keepComment } from "../../src/github/comments.ts";
+import { upsertComment } from "../../src/github/comments.ts";
 import { connect } from "../../src/github/connect.ts";
 import { headOf } from "../../src/github/open-pulls.ts";
-import { Repo, unless } from "../../src/github/repo.ts";
+import { nullOnStatus, Repo } from "../../src/github/repo.ts";
 import { GitHubError, RateLimitError } from "../../src/github/retry.ts";
 import { freePort } from "../support/loopback.ts";
 
@@ -21,7 +21,7 @@ const LOST = Object.assign(new Error("socket hang up"), { code: "ECONNRESET" });
 
 const repo = new Repo(connect("token", API), "acme/widgets");
 const query = () => repo.graphql("{ viewer { login } }", {}, z.object({ viewer: z.object({ login: z.string() }) }));
-const comment = () => keepComment(repo, 1, [], { topic: "plan", body: "Hello", wanted: true });
+const comment = () => upsertComment(repo, 1, [], { topic: "plan", body: "Hello", wanted: true });
 const failureOf = (request: Promise<unknown>) =>
   request.then(
     () => expect.unreachable(),
@@ -53,7 +53,7 @@ test.each([
 ])("after four tries, %s is an error and no refusal", async (_fault, answer, message) => {
   answer(nock(API).get(PULL).times(4));
   const fifth = nock(API).get(PULL).reply(200, HEAD);
-  const error = await failureOf(unless([403, 404, 500, 502], headOf(repo, 1)));
+  const error = await failureOf(nullOnStatus([403, 404, 500, 502], headOf(repo, 1)));
   expect(error).toBeInstanceOf(GitHubError);
   expect(error.message).toMatch(message);
   expect(fifth.isDone()).toBe(false);
@@ -82,7 +82,7 @@ test("an hourly limit that is about to reset is waited out", async () => {
 
 test.each([403, 429])("a long limit (%i) fails at once, and is never taken for a lack of rights", async (status) => {
   nock(API).get(PULL).reply(status, LIMITED, spentFor(1800)).get(PULL).reply(200, HEAD);
-  await expect(unless([status], headOf(repo, 1))).rejects.toThrow("Try again in 30 min");
+  await expect(nullOnStatus([status], headOf(repo, 1))).rejects.toThrow("Try again in 30 min");
   expect(waits()).toEqual([]);
 });
 

@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { builtinFiles } from "../../src/builtin.ts";
 import { defaultConfig } from "../../src/config/config.ts";
 import { makePlan, planJson } from "../../src/plan/plan.ts";
-import { loadRoster } from "../../src/roster/roster.ts";
+import { loadRoster } from "../../src/plan/roster/roster.ts";
 
 const PATH = "db/migrate/0042_orders.sql";
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { CODEOWNERS_PATHS, CONFIG_PATHS } from "../../src/config/paths.ts";
+import { CODEOWNERS_PATHS, CONFIG_PATHS } from "../../src/config/config.ts";
 import { workflow } from "../support/action-process.ts";
 
 const read = (path: string) => parse(readFileSync(new URL(`../../${path}`, import.meta.url), "utf8"));

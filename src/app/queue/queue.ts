@@ -1,4 +1,4 @@
-import type { Target } from "../../handlers/targets.ts";
+import type { Target } from "../../event-target.ts";
 
 /** Something to look at. It holds no facts, so doing it late, twice or in place of an equal one is harmless. */
 export interface Job {

@@ -1,6 +1,6 @@
 import { Queue as BullQueue, DelayedError, Worker } from "bullmq";
 import { Redis } from "ioredis";
-import { InputError } from "../../input/input-error.ts";
+import { InputError } from "../../text/input-error.ts";
 import { CONCURRENCY, type Job, keyOf, type Queue, type QueueOptions } from "./queue.ts";
 
 /** Jobs are stored, so the name carries their format's version. */

@@ -1,5 +1,5 @@
 import { fileKind } from "../../change/file-kind.ts";
-import type { Worker } from "../rules/turns.ts";
+import type { ActiveRole } from "../rules/stages.ts";
 import type { Run } from "../run.ts";
 import type { Finding, RunState, RunTask, Story } from "../state.ts";
 import { type Material, shortened } from "./prompt.ts";
@@ -18,7 +18,7 @@ export function storyMaterial({ id, title, acceptance }: Story): Material {
   return { heading: `Story ${id}`, text: `${title}\n\n${bullets(acceptance)}` };
 }
 
-export function documentsFor({ consumes }: Worker, { documents }: RunState): Material[] {
+export function documentsFor({ consumes }: ActiveRole, { documents }: RunState): Material[] {
   return Object.entries(documents).flatMap(([heading, text]) => (consumes.includes(heading) ? { heading, text } : []));
 }
 

@@ -1,9 +1,9 @@
 import type { RunConfig } from "../../config/schema.ts";
-import { codeBlock } from "../../report/markdown.ts";
-import { isChecking } from "../../roster/duty.ts";
-import type { Roster } from "../../roster/roster.ts";
+import { isChecking } from "../../plan/roster/roles.ts";
+import type { Roster } from "../../plan/roster/roster.ts";
+import { codeBlock } from "../../text/markdown.ts";
 import type { Scope } from "../rules/edits.ts";
-import type { Worker } from "../rules/turns.ts";
+import type { ActiveRole } from "../rules/stages.ts";
 import type { RunState } from "../state.ts";
 import { ANSWER, TEST_RULES } from "./instructions.ts";
 
@@ -21,7 +21,7 @@ export interface Material {
 
 /** One agent's job, as far as a prompt tells it. */
 export interface Brief {
-  readonly worker: Worker;
+  readonly agent: ActiveRole;
   readonly instruction: string;
   readonly material: readonly Material[];
   readonly scope: Scope;
@@ -40,7 +40,7 @@ interface Setting {
 }
 
 export function promptFor(brief: Brief, setting: Setting): string {
-  const { worker, instruction, scope, commands } = brief;
+  const { agent, instruction, scope, commands } = brief;
   const { roster, config, state, error, lean } = setting;
   const material: Material[] = [
     ...brief.material,
@@ -50,8 +50,8 @@ export function promptFor(brief: Brief, setting: Setting): string {
   ];
   return [
     roster.contract.trim(),
-    `# You are the ${worker.role}`,
-    ...expertise(worker, setting),
+    `# You are the ${agent.role}`,
+    ...expertise(agent, setting),
     "# Your job",
     instruction,
     ...material
@@ -73,13 +73,13 @@ export function promptFor(brief: Brief, setting: Setting): string {
 }
 
 /** The seat's own prompts, then the route's: the primary joins the builder, and the lens a checker. */
-function expertise(worker: Worker, { roster, state: { casting }, lean }: Setting): string[] {
-  const routed = isChecking(worker.duty) ? casting.lens : worker.duty === "build" ? casting.persona : null;
-  const ids = new Set([worker.persona, ...(lean ? [] : [worker.backed_by, routed])]);
+function expertise(agent: ActiveRole, { roster, state: { casting }, lean }: Setting): string[] {
+  const routed = isChecking(agent.duty) ? casting.lens : agent.duty === "build" ? casting.persona : null;
+  const ids = new Set([agent.persona, ...(lean ? [] : [agent.backed_by, routed])]);
   const [own, ...others] = [...ids].flatMap((id) => roster.personas.get(id ?? "") ?? []);
   return [
     own?.prompt ?? "",
-    roster.checklists.get(worker.checklist ?? "")?.trim() ?? "",
+    roster.checklists.get(agent.checklist ?? "")?.trim() ?? "",
     ...others.map(({ name, prompt }) => `## Bring this expertise too, within your own role: ${name}\n\n${prompt}`),
   ];
 }

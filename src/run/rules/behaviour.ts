@@ -1,5 +1,5 @@
 import type { ChangedFile } from "../../change/change.ts";
-import { type Evidence, evidenceOf, isKind } from "../../risk/evidence.ts";
+import { isKind, type ScannedFile, scanFile } from "../../plan/risk/scanned-file.ts";
 
 /** What can change behaviour without a new name: literals, operators and the words that steer control. */
 const TOKEN =
@@ -17,7 +17,7 @@ const STRUCTURE = new Set(["return", "export", "default", "module", "exports", "
  * When in doubt, it needs one.
  */
 export function whyNoRed(files: readonly ChangedFile[]): "no-code" | "refactor" | undefined {
-  const source = files.map(evidenceOf).filter((file) => isKind(file, "source"));
+  const source = files.map(scanFile).filter((file) => isKind(file, "source"));
   if (source.some(({ hunks }) => hunks === null)) return undefined;
   const [added, removed] = [codeOf(source, "added"), codeOf(source, "removed")];
   if (added.length === 0 && removed.length === 0) {
@@ -29,7 +29,7 @@ export function whyNoRed(files: readonly ChangedFile[]): "no-code" | "refactor" 
   return isAlike ? "refactor" : undefined;
 }
 
-function codeOf(files: readonly Evidence[], side: "added" | "removed"): string[] {
+function codeOf(files: readonly ScannedFile[], side: "added" | "removed"): string[] {
   return files.flatMap(({ lines }) =>
     lines.flatMap((line) => (line.side === side && line.role === "code" ? line.text : [])),
   );

@@ -1,4 +1,4 @@
-import { PHASE_OF } from "../../waves/task.ts";
+import { PHASE_OF } from "../../plan/waves/task.ts";
 import type { RunTask } from "../state.ts";
 import { runnable } from "./test-parts.ts";
 

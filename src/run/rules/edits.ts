@@ -1,7 +1,7 @@
 import { fileKind } from "../../change/file-kind.ts";
 import { globMatcher } from "../../config/globs.ts";
-import { evidenceOf } from "../../risk/evidence.ts";
-import { weakenedTests } from "../../risk/signals/weakened-tests.ts";
+import { scanFile } from "../../plan/risk/scanned-file.ts";
+import { weakenedTests } from "../../plan/risk/signals/weakened-tests.ts";
 import { inlineTests, isTestFile, runnerSettings } from "./test-parts.ts";
 import { IMPORT_LINE } from "./test-patterns.ts";
 
@@ -106,5 +106,5 @@ function addsSkip(path: string, was: readonly string[], is: readonly string[]): 
   const old = new Set(was);
   const lines = is.filter((text) => !old.has(text)).map((text) => ({ kind: "added" as const, text }));
   const file = { path, status: "modified" as const, additions: lines.length, deletions: 0 };
-  return weakenedTests.find([evidenceOf({ ...file, hunks: [{ section: "", lines }] })])?.reason;
+  return weakenedTests.find([scanFile({ ...file, hunks: [{ section: "", lines }] })])?.reason;
 }

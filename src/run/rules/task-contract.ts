@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { globMatcher } from "../../config/globs.ts";
-import { checked } from "../../input/input-error.ts";
-import { PHASE_OF, PHASES, type Task } from "../../waves/task.ts";
-import { planWaves } from "../../waves/waves.ts";
+import { PHASE_OF, PHASES, type Task } from "../../plan/waves/task.ts";
+import { planWaves } from "../../plan/waves/waves.ts";
+import { catchInputError } from "../../text/input-error.ts";
 import type { RunTask, Story } from "../state.ts";
 import { isTestFile } from "./test-parts.ts";
 
@@ -46,7 +46,7 @@ export function whyStoriesRefused(stories: readonly Story[]): string | undefined
 }
 
 function orderFault(tasks: readonly Task[]): string | undefined {
-  const order = checked(() => planWaves(tasks));
+  const order = catchInputError(() => planWaves(tasks));
   return order.ok ? undefined : order.problems[0]?.message;
 }
 

@@ -1,7 +1,7 @@
 import type { ChangedFile } from "../../change/change.ts";
 import { parseDiff } from "../../change/parse-diff.ts";
 import { highestRecipe, SIZED_RECIPES } from "../../config/sized-recipes.ts";
-import { assessRisk } from "../../risk/assess.ts";
+import { assessRisk } from "../../plan/risk/assess.ts";
 import { altersTests } from "../rules/edits.ts";
 import { withScripts } from "../rules/test-parts.ts";
 import type { Run } from "../run.ts";

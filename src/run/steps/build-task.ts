@@ -1,15 +1,15 @@
 import type * as z from "zod";
-import { PHASE_OF } from "../../waves/task.ts";
+import { PHASE_OF } from "../../plan/waves/task.ts";
 import { workResult } from "../answers.ts";
 import { JOBS } from "../prompts/instructions.ts";
 import { taskMaterial } from "../prompts/material.ts";
 import { type CommitType, typeOfRequest } from "../rules/commit-subject.ts";
 import { ownTests } from "../rules/due-tests.ts";
-import { type Worker, workerFor } from "../rules/turns.ts";
+import { type ActiveRole, roleFor } from "../rules/stages.ts";
 import type { Run } from "../run.ts";
 import type { RunTask } from "../state.ts";
-import { carryOut } from "./carry-out.ts";
-import type { Failure, Job } from "./job.ts";
+import { runWithRetries } from "./run-with-retries.ts";
+import type { Failure, TurnSpec } from "./turn-spec.ts";
 import { check, failureOf, testFilesCommand, verifySoFar, withoutTests } from "./verify.ts";
 import { remarkOnCorrection, testJob } from "./write-tests.ts";
 
@@ -24,31 +24,36 @@ export const NO_DIFF: Failure = { kind: "agent", error: "Nothing was changed." }
 export async function doTask(run: Run, task: RunTask, wave: readonly RunTask[]): Promise<Failure | undefined> {
   const { state, recipe } = run;
   const isTest = task.kind === "test";
-  const jobFor = (worker: Worker): Promise<Job<unknown> | Job<WorkResult>> =>
-    isTest ? testJob(run, task, worker) : buildJob(run, task, worker, wave);
-  const perform = async (worker: Worker, error?: string): Promise<Failure | undefined> => {
-    const job = (await jobFor(worker)) as Job<unknown>;
+  const jobFor = (agent: ActiveRole): Promise<TurnSpec<unknown> | TurnSpec<WorkResult>> =>
+    isTest ? testJob(run, task, agent) : buildJob(run, task, agent, wave);
+  const perform = async (agent: ActiveRole, error?: string): Promise<Failure | undefined> => {
+    const job = (await jobFor(agent)) as TurnSpec<unknown>;
     const takeOver = error === undefined ? {} : { error, tries: 1, instruction: `${JOBS.takeOver} ${job.instruction}` };
-    const failure = await carryOut(run, { ...job, ...takeOver });
+    const failure = await runWithRetries(run, { ...job, ...takeOver });
     if (failure?.kind !== "faulty-test") return failure;
     await correctTests(run, failure.error);
-    return perform(worker, error);
+    return perform(agent, error);
   };
 
-  let failure = await perform(workerFor(isTest ? "test" : "build", recipe, state));
+  let failure = await perform(roleFor(isTest ? "test" : "build", recipe, state));
   // No fixer can make a test fail for behaviour that is already there.
-  if (failure && failure.kind !== "not-red") failure = await perform(workerFor("fix", recipe, state), failure.error);
+  if (failure && failure.kind !== "not-red") failure = await perform(roleFor("fix", recipe, state), failure.error);
   if (failure) task.status = "failed";
   return failure;
 }
 
-async function buildJob(run: Run, task: RunTask, worker: Worker, wave: readonly RunTask[]): Promise<Job<WorkResult>> {
+async function buildJob(
+  run: Run,
+  task: RunTask,
+  agent: ActiveRole,
+  wave: readonly RunTask[],
+): Promise<TurnSpec<WorkResult>> {
   const { state, config } = run;
   const { own, later } = ownTests(state.tasks, task, wave);
   const { test, typecheck } = config.run.verify;
   return {
     key: `task:${task.id}`,
-    worker,
+    agent,
     title: task.title,
     wave: PHASE_OF[task.kind],
     scope: { files: task.files.length === 0 ? "any" : task.files, tests: "frozen" },
@@ -113,8 +118,8 @@ export async function correctTests(run: Run, complaint: string): Promise<void> {
 }
 
 async function correct(run: Run, task: RunTask, complaint: string): Promise<void> {
-  const job = await testJob(run, task, workerFor("test", run.recipe, run.state), complaint);
-  if (!(await carryOut(run, job))) return;
+  const job = await testJob(run, task, roleFor("test", run.recipe, run.state), complaint);
+  if (!(await runWithRetries(run, job))) return;
   task.corrected = true;
   delete run.state.drafts[job.key];
   remarkOnCorrection(run, task, false);

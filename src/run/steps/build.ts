@@ -1,13 +1,13 @@
-import { planWaves } from "../../waves/waves.ts";
+import { planWaves } from "../../plan/waves/waves.ts";
 import { isOpen } from "../rules/due-tests.ts";
+import { roleFor } from "../rules/stages.ts";
 import { linkStories, wholeTasks } from "../rules/task-contract.ts";
-import { workerFor } from "../rules/turns.ts";
-import { type Run, Stop, shown } from "../run.ts";
+import { type Run, Stop, withProgress } from "../run.ts";
 import type { RunWave } from "../state.ts";
 import { doTask } from "./build-task.ts";
-import { headlineOf } from "./job.ts";
-import { goSolo, repairWave } from "./mend.ts";
-import { together } from "./together.ts";
+import { fallBackToSingleAgent, repairWave } from "./repair.ts";
+import { runConcurrently } from "./run-concurrently.ts";
+import { headlineOf } from "./turn-spec.ts";
 import { unverified, verifyAll, verifySoFar } from "./verify.ts";
 
 /** Lays the tasks out in waves. Without a planner they are tests and then code, for the request or for each story. */
@@ -39,7 +39,7 @@ export async function build(run: Run): Promise<void> {
         : { reason: state.fallbackReason ?? "", error: state.takeover };
     run.save();
     if (!fallback) continue;
-    await goSolo(run, fallback.reason, fallback.error);
+    await fallBackToSingleAgent(run, fallback.reason, fallback.error);
     const { verification } = await verifyAll(run, state.head);
     for (const rest of state.waves.slice(state.waves.indexOf(wave)))
       Object.assign(rest, { status: "completed", verification });
@@ -50,9 +50,9 @@ export async function build(run: Run): Promise<void> {
 async function runWave(run: Run, wave: RunWave): Promise<{ reason: string; error: string } | undefined> {
   const { state } = run;
   const tasks = state.tasks.filter(({ id }) => wave.tasks.includes(id));
-  const { parallel } = workerFor(wave.phase === "T" ? "test" : "build", run.recipe, state);
+  const { parallel } = roleFor(wave.phase === "T" ? "test" : "build", run.recipe, state);
   run.progress.note(`Wave ${wave.id}: ${tasks.length === 1 ? "1 task" : `${tasks.length} tasks`}`);
-  const failures = await together(run, tasks.filter(isOpen), parallel, (task) => doTask(run, task, tasks));
+  const failures = await runConcurrently(run, tasks.filter(isOpen), parallel, (task) => doTask(run, task, tasks));
   const failure = failures.find((one) => one !== undefined);
   wave.status = failure ? "failed" : "pending";
 
@@ -71,7 +71,7 @@ async function runWave(run: Run, wave: RunWave): Promise<{ reason: string; error
     return { reason: `Wave ${wave.id} ${what}.`, error: failure.error };
   }
 
-  const verified = await shown(
+  const verified = await withProgress(
     run,
     `Verifying wave ${wave.id}`,
     () => verifySoFar(run, state.head, []),

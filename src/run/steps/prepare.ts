@@ -4,27 +4,27 @@ import { JOBS } from "../prompts/instructions.ts";
 import { documentsFor, outlineMaterial, requestMaterial, storyMaterial } from "../prompts/material.ts";
 import { shortened } from "../prompts/prompt.ts";
 import { READ_ONLY } from "../rules/edits.ts";
+import type { Stage } from "../rules/stages.ts";
 import { runTask, wholeTasks, whyRefused, whyStoriesRefused } from "../rules/task-contract.ts";
-import type { Turn } from "../rules/turns.ts";
 import { type Run, Stop } from "../run.ts";
 import { entryOf, type RunTask } from "../state.ts";
-import { carryOut } from "./carry-out.ts";
+import { runWithRetries } from "./run-with-retries.ts";
 
 // The read-only turns before anything is built: documents, stories and the task contract.
 
 const MAX_DOCUMENT = 30_000;
 
-interface Paper<R> {
+interface DocumentSpec<R> {
   readonly instruction: string;
   readonly result: z.ZodType<R>;
   whyRefused(result: R): string | undefined;
   keep(result: R): void;
 }
 
-export function prepare(run: Run, turn: Turn): Promise<void> {
+export function prepare(run: Run, turn: Stage): Promise<void> {
   const { state, config } = run;
-  const { worker, story } = turn;
-  if (worker.duty === "plan") {
+  const { agent, story } = turn;
+  if (agent.duty === "plan") {
     return write(run, turn, {
       instruction: JOBS.plan,
       result: planResult,
@@ -38,7 +38,7 @@ export function prepare(run: Run, turn: Turn): Promise<void> {
       },
     });
   }
-  if (worker.produces.includes("stories")) {
+  if (agent.produces.includes("stories")) {
     return write(run, turn, {
       instruction: JOBS.stories,
       result: storiesResult,
@@ -53,18 +53,18 @@ export function prepare(run: Run, turn: Turn): Promise<void> {
     });
   }
   return write(run, turn, {
-    instruction: `${JOBS.document} It is known as: ${worker.produces.join(", ") || "notes"}.`,
+    instruction: `${JOBS.document} It is known as: ${agent.produces.join(", ") || "notes"}.`,
     result: documentResult,
     whyRefused: ({ document }) => (document.trim() === "" ? "The document is empty." : undefined),
     keep: ({ document }) => {
       const text = shortened(document, MAX_DOCUMENT);
-      for (const name of worker.produces)
+      for (const name of agent.produces)
         state.documents[name] = story ? `${entryOf(state.documents, name) ?? ""}\n\n${text}` : text;
     },
   });
 }
 
-function tasksOf({ state }: Run, { story }: Turn, { tasks, cannot_split }: z.output<typeof planResult>): RunTask[] {
+function tasksOf({ state }: Run, { story }: Stage, { tasks, cannot_split }: z.output<typeof planResult>): RunTask[] {
   const title = story?.title ?? state.request.title;
   if (cannot_split) {
     state.fallbackReason = `The planner found that the work cannot be split: ${shortened(cannot_split, 500)}`;
@@ -74,19 +74,19 @@ function tasksOf({ state }: Run, { story }: Turn, { tasks, cannot_split }: z.out
   return tasks.map((task) => runTask(task, false, story?.id));
 }
 
-async function write<R>(run: Run, { key, worker, story }: Turn, paper: Paper<R>): Promise<void> {
+async function write<R>(run: Run, { key, agent, story }: Stage, paper: DocumentSpec<R>): Promise<void> {
   const { state } = run;
-  const earlier = worker.duty === "plan" ? state.tasks.filter((task) => task.story === story?.id) : [];
-  const failure = await carryOut(run, {
+  const earlier = agent.duty === "plan" ? state.tasks.filter((task) => task.story === story?.id) : [];
+  const failure = await runWithRetries(run, {
     key: `turn:${key}`,
-    worker,
+    agent,
     title: story ? `${story.id} ${story.title}` : state.request.title,
     wave: null,
     scope: READ_ONLY,
     instruction: paper.instruction,
     material: [
       requestMaterial(state),
-      ...documentsFor(worker, state),
+      ...documentsFor(agent, state),
       ...(story ? [storyMaterial(story), { heading: "Your part", text: `Story ${story.id} alone.` }] : []),
       outlineMaterial(earlier, "The plan so far, which yours replaces"),
     ],
@@ -102,5 +102,5 @@ async function write<R>(run: Run, { key, worker, story }: Turn, paper: Paper<R>)
       state.done.push(key);
     },
   });
-  if (failure) throw new Stop("failed", `The ${worker.role} gave nothing usable. ${failure.error}`);
+  if (failure) throw new Stop("failed", `The ${agent.role} gave nothing usable. ${failure.error}`);
 }

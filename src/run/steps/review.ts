@@ -1,4 +1,4 @@
-import { isChecking } from "../../roster/duty.ts";
+import { isChecking } from "../../plan/roster/roles.ts";
 import { checkResult } from "../answers.ts";
 import { JOBS } from "../prompts/instructions.ts";
 import {
@@ -11,37 +11,37 @@ import {
 } from "../prompts/material.ts";
 import { shortened } from "../prompts/prompt.ts";
 import { READ_ONLY, type Scope } from "../rules/edits.ts";
+import type { Stage } from "../rules/stages.ts";
 import { cleanPath } from "../rules/task-contract.ts";
 import { isTestFile } from "../rules/test-parts.ts";
-import type { Turn } from "../rules/turns.ts";
-import { type Run, remark, Stop } from "../run.ts";
-import { carryOut } from "./carry-out.ts";
-import { verifyCommands } from "./mend.ts";
+import { addRemark, type Run, Stop } from "../run.ts";
+import { verifyCommands } from "./repair.ts";
 import { openFindings, rework } from "./rework.ts";
+import { runWithRetries } from "./run-with-retries.ts";
 import { verifyAll } from "./verify.ts";
 
 const MAX_FINDINGS = 50;
 const MAX_MESSAGE = 1000;
 
 /** A turn on the built change: a checker's, or that of a later writer such as the designer. */
-export async function review(run: Run, turn: Turn): Promise<void> {
+export async function review(run: Run, turn: Stage): Promise<void> {
   const { state } = run;
   while (!state.done.includes(turn.key)) {
     if (openFindings(state, turn.key).length > 0) await rework(run, turn);
-    await lookOver(run, turn);
+    await runReview(run, turn);
   }
 }
 
-async function lookOver(run: Run, turn: Turn): Promise<void> {
+async function runReview(run: Run, turn: Stage): Promise<void> {
   const { state, repository } = run;
-  const { key, worker, story } = turn;
-  const checks = isChecking(worker.duty);
+  const { key, agent, story } = turn;
+  const checks = isChecking(agent.duty);
   // What a checker that only reads hands on is its report.
-  const reports = checks && worker.policy === "read-only" ? worker.produces : [];
+  const reports = checks && agent.policy === "read-only" ? agent.produces : [];
   const earlier = state.findings.filter(({ by, addressed }) => by === key && addressed);
-  const failure = await carryOut(run, {
+  const failure = await runWithRetries(run, {
     key: `turn:${key}`,
-    worker,
+    agent,
     title: story ? `${story.id} ${story.title}` : state.request.title,
     wave: null,
     scope: await scopeOf(run, turn),
@@ -50,7 +50,7 @@ async function lookOver(run: Run, turn: Turn): Promise<void> {
       : `${JOBS.improve} Leave \`result.findings\` empty.`,
     material: [
       requestMaterial(state),
-      ...documentsFor(worker, state),
+      ...documentsFor(agent, state),
       ...(story ? [storyMaterial(story), { heading: "Your part", text: `Story ${story.id} alone.` }] : []),
       outlineMaterial(
         state.tasks.filter((task) => task.kind !== "test" && (!story || task.story === story.id)),
@@ -61,7 +61,7 @@ async function lookOver(run: Run, turn: Turn): Promise<void> {
     ],
     commands: verifyCommands(run),
     result: checkResult,
-    commit: { type: checks ? "refactor" : "feat", title: `Apply the ${worker.role}'s changes` },
+    commit: { type: checks ? "refactor" : "feat", title: `Apply the ${agent.role}'s changes` },
     async judge({ result, work, isLastTry }) {
       if (work.commit === work.from) return { proved: false };
       const { failure } = await verifyAll(run, work.commit);
@@ -70,7 +70,7 @@ async function lookOver(run: Run, turn: Turn): Promise<void> {
       // A failing test is the best evidence for a finding, and the implementer must then pass it.
       if (blocks && (await repository.paths(work)).every(isTestFile)) return { proved: false };
       if (!blocks && !isLastTry) return failure;
-      remark(run, `The ${worker.role}'s own edits failed verification and were left out.`);
+      addRemark(run, `The ${agent.role}'s own edits failed verification and were left out.`);
       return { proved: false, discard: true };
     },
     accept({ findings }, _changed, notes) {
@@ -93,13 +93,13 @@ async function lookOver(run: Run, turn: Turn): Promise<void> {
       if (state.purpose === "review" || openFindings(state, key).length === 0) state.done.push(key);
     },
   });
-  if (failure) throw new Stop("failed", `The ${worker.role} could not finish. ${failure.error}`);
+  if (failure) throw new Stop("failed", `The ${agent.role} could not finish. ${failure.error}`);
 }
 
 /** A checker's own files are those of the diff. A writer that builds or documents may need new ones. */
-async function scopeOf({ state, repository }: Run, { worker }: Turn): Promise<Scope> {
-  if (worker.policy === "read-only" || state.purpose === "review") return READ_ONLY;
-  if (!isChecking(worker.duty) && worker.policy === "writer") return { files: "any", tests: "frozen" };
+async function scopeOf({ state, repository }: Run, { agent }: Stage): Promise<Scope> {
+  if (agent.policy === "read-only" || state.purpose === "review") return READ_ONLY;
+  if (!isChecking(agent.duty) && agent.policy === "writer") return { files: "any", tests: "frozen" };
   const files = await repository.paths({ from: state.base, commit: state.head });
-  return { files, tests: worker.policy === "writer" ? "add" : "frozen" };
+  return { files, tests: agent.policy === "writer" ? "add" : "frozen" };
 }

@@ -1,14 +1,14 @@
 import * as z from "zod";
 import { JOBS } from "../prompts/instructions.ts";
 import { changeMaterial, findingsMaterial, requestMaterial } from "../prompts/material.ts";
+import { roleFor, type Stage } from "../rules/stages.ts";
 import { isTestFile } from "../rules/test-parts.ts";
-import { type Turn, workerFor } from "../rules/turns.ts";
-import { type Run, remark, Stop } from "../run.ts";
+import { addRemark, type Run, Stop } from "../run.ts";
 import { entryOf, type Finding, type RunState } from "../state.ts";
 import { NO_DIFF } from "./build-task.ts";
-import { carryOut } from "./carry-out.ts";
-import type { Failure } from "./job.ts";
-import { mend, verifyCommands } from "./mend.ts";
+import { repair, verifyCommands } from "./repair.ts";
+import { runWithRetries } from "./run-with-retries.ts";
+import type { Failure } from "./turn-spec.ts";
 import { verifyAll } from "./verify.ts";
 
 export function openFindings({ findings }: RunState, turn: string): Finding[] {
@@ -16,11 +16,11 @@ export function openFindings({ findings }: RunState, turn: string): Finding[] {
 }
 
 /** One round trip: a checker's blocking findings go back to whoever may act on them. @throws Stop */
-export async function rework(run: Run, { key, worker }: Turn): Promise<void> {
+export async function rework(run: Run, { key, agent }: Stage): Promise<void> {
   const { state, recipe } = run;
   const open = openFindings(state, key);
   const block = (why: string): Stop =>
-    new Stop("blocked", `The ${worker.role} has blocking findings, ${why}\n${findingsMaterial(open).text}`);
+    new Stop("blocked", `The ${agent.role} has blocking findings, ${why}\n${findingsMaterial(open).text}`);
   const trips = entryOf(state.roundTrips, key) ?? 0;
   if (trips >= recipe.max_role_round_trips) throw block(`and its ${trips} round trips are used up.`);
 
@@ -40,9 +40,9 @@ function markAddressed(findings: readonly Finding[]): void {
 }
 
 async function reworkTests(run: Run, key: string, findings: readonly Finding[]): Promise<Failure | undefined> {
-  return carryOut(run, {
+  return runWithRetries(run, {
     key: `tests:${key}`,
-    worker: workerFor("test", run.recipe, run.state),
+    agent: roleFor("test", run.recipe, run.state),
     title: "Address findings in the tests",
     wave: "T",
     scope: { files: findings.map(({ file }) => file), tests: "write" },
@@ -55,7 +55,7 @@ async function reworkTests(run: Run, key: string, findings: readonly Finding[]):
     judge: async ({ work }) => (work.commit === work.from ? NO_DIFF : { proved: false }),
     accept(_result, changed) {
       markAddressed(findings);
-      remark(run, `The tests in ${changed.join(", ")} were changed after a checker's finding.`);
+      addRemark(run, `The tests in ${changed.join(", ")} were changed after a checker's finding.`);
     },
   });
 }
@@ -65,7 +65,7 @@ async function reworkCode(run: Run, key: string, findings: readonly Finding[]): 
   if (findings.length === 0 && !failure) return undefined;
   const job = {
     key: `code:${key}`,
-    worker: workerFor("build", run.recipe, run.state),
+    agent: roleFor("build", run.recipe, run.state),
     title: "Address the findings",
     wave: "I",
     scope: { files: "any", tests: "frozen" },
@@ -79,5 +79,5 @@ async function reworkCode(run: Run, key: string, findings: readonly Finding[]): 
     isOwed: findings.length > 0,
     accept: () => markAddressed(findings),
   } as const;
-  return mend(run, job, (commit) => verifyAll(run, commit));
+  return repair(run, job, (commit) => verifyAll(run, commit));
 }

@@ -1,12 +1,12 @@
 import { join } from "shlex";
-import { InputError } from "../../input/input-error.ts";
+import { InputError } from "../../text/input-error.ts";
 import { shortened } from "../prompts/prompt.ts";
 import { dueTests, endsBuilding } from "../rules/due-tests.ts";
 import { isTestFile, runnable } from "../rules/test-parts.ts";
-import { type Run, remark } from "../run.ts";
+import { addRemark, type Run } from "../run.ts";
 import { CHECKS, type CheckName, type RunTask, type Verification } from "../state.ts";
-import type { Outcome } from "../verifier.ts";
-import type { Failure } from "./job.ts";
+import type { CommandResult } from "../verifier.ts";
+import type { Failure } from "./turn-spec.ts";
 
 const MAX_OUTPUT = 6000;
 const FIELDS = { test: "tests", typecheck: "typeCheck", lint: "lint", build: "build" } as const;
@@ -34,7 +34,7 @@ export function testFilesCommand({ config }: Run, files: readonly string[]): str
     : undefined;
 }
 
-export function failureOf({ command, output, exitCode }: Outcome): Failure {
+export function failureOf({ command, output, exitCode }: CommandResult): Failure {
   const verb = exitCode === null ? "did not end" : "failed";
   return {
     kind: "verification",
@@ -42,9 +42,10 @@ export function failureOf({ command, output, exitCode }: Outcome): Failure {
   };
 }
 
-export async function check(run: Run, commit: string, command: string): Promise<Outcome> {
+export async function check(run: Run, commit: string, command: string): Promise<CommandResult> {
   const outcome = await run.verifier.run(commit, command);
-  if (outcome.flaky) remark(run, `\`${shortened(command, 200)}\` is flaky: it failed, then passed on the same files.`);
+  if (outcome.flaky)
+    addRemark(run, `\`${shortened(command, 200)}\` is flaky: it failed, then passed on the same files.`);
   return outcome;
 }
 
@@ -69,7 +70,7 @@ export async function verifyStart(run: Run): Promise<void> {
       );
     }
     failing.push(name);
-    remark(run, `\`run.verify.${name}\` failed before the run, so it could not hold the work back.`);
+    addRemark(run, `\`run.verify.${name}\` failed before the run, so it could not hold the work back.`);
   }
   state.failingBefore = failing;
 }

@@ -3,19 +3,24 @@ import { fileKind } from "../../change/file-kind.ts";
 import { JOBS } from "../prompts/instructions.ts";
 import { taskMaterial } from "../prompts/material.ts";
 import { expectation, isOpen } from "../rules/due-tests.ts";
+import type { ActiveRole } from "../rules/stages.ts";
 import { inlineTests, runnable } from "../rules/test-parts.ts";
-import type { Worker } from "../rules/turns.ts";
-import { type Run, remark } from "../run.ts";
+import { addRemark, type Run } from "../run.ts";
 import type { RunTask } from "../state.ts";
-import type { Work } from "../workspace/run-repository.ts";
-import type { Failure, Job } from "./job.ts";
-import { canShowRed, testsIn, type Written, whyNotRed } from "./see-red.ts";
+import type { CommitRange } from "../workspace/run-repository.ts";
+import { canShowRed, testsIn, type Written, whyNotRed } from "./check-red.ts";
+import type { Failure, TurnSpec } from "./turn-spec.ts";
 import { testFilesCommand, verifyAll, withoutTests } from "./verify.ts";
 
 const NO_TESTS: Failure = { kind: "not-red", error: "No test was written." };
 
 /** Wave T's job. With a `complaint`, the tests go back to their author. */
-export async function testJob(run: Run, task: RunTask, worker: Worker, complaint?: string): Promise<Job<unknown>> {
+export async function testJob(
+  run: Run,
+  task: RunTask,
+  agent: ActiveRole,
+  complaint?: string,
+): Promise<TurnSpec<unknown>> {
   const { state } = run;
   const builders = state.tasks.filter(({ kind, depends_on }) => kind !== "test" && depends_on.includes(task.id));
   const stubs = builders.flatMap(({ files }) => files);
@@ -25,7 +30,7 @@ export async function testJob(run: Run, task: RunTask, worker: Worker, complaint
   let judged: { files: string[]; red: boolean };
   return {
     key: `task:${task.id}`,
-    worker,
+    agent,
     title: task.title,
     wave: "T",
     files: task.files,
@@ -69,11 +74,11 @@ export async function testJob(run: Run, task: RunTask, worker: Worker, complaint
 
 export function remarkOnCorrection(run: Run, { changed }: RunTask, isChanged: boolean): void {
   const ending = isChanged ? "it changed them" : "they stand as written";
-  remark(run, `The tests in ${changed.join(", ")} went back to their author after a complaint; ${ending}.`);
+  addRemark(run, `The tests in ${changed.join(", ")} went back to their author after a complaint; ${ending}.`);
 }
 
 /** Neither another task's red tests, nor a "stub" that breaks working code, may be what fails. */
-async function whyNotRedAlone(run: Run, work: Work, written: Written): Promise<Failure | undefined> {
+async function whyNotRedAlone(run: Run, work: CommitRange, written: Written): Promise<Failure | undefined> {
   const { state, repository } = run;
   const others = runnable(state.tasks.flatMap(({ tests }) => tests)).filter((file) => !written.files.includes(file));
   const commit = await withoutTests(run, work.commit, others);

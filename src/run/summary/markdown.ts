@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
-import { code, codeBlock, details, prose, table } from "../../report/markdown.ts";
-import { firstOf } from "../../report/plan-wording.ts";
+import { firstOf } from "../../plan/render/sentences.ts";
+import { code, codeBlock, details, prose, table } from "../../text/markdown.ts";
 import { shortened } from "../prompts/prompt.ts";
 import type { RunState, RunTask } from "../state.ts";
 import { evidence, findingPlace, findingState, spendCells, verificationWords } from "./wording.ts";

@@ -1,4 +1,4 @@
-import { visible } from "../../report/visible.ts";
+import { escapeInvisible } from "../../text/terminal.ts";
 import type { RunState, RunWave } from "../state.ts";
 import { evidence, findingPlace, findingState, STATUS_WORDS, spendCells, verificationWords } from "./wording.ts";
 
@@ -8,7 +8,7 @@ export function summaryText(state: RunState): string {
   const spend = [...Object.entries(state.spent.roles), ["in all", state.spent.total] as const];
   const width = Math.max(...spend.map(([role]) => role.length));
   const section = (heading: string, lines: readonly string[]): string =>
-    lines.length === 0 ? "" : [heading, ...lines.map((line) => `  ${visible(line)}`)].join("\n");
+    lines.length === 0 ? "" : [heading, ...lines.map((line) => `  ${escapeInvisible(line)}`)].join("\n");
   return [
     [
       `Run ${state.id} (${state.recipe}) ${STATUS_WORDS[state.status]}.`,

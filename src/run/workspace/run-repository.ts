@@ -4,13 +4,13 @@ import { join } from "node:path";
 import { LRUCache } from "lru-cache";
 import type { Edit } from "../rules/edits.ts";
 import type { RunState } from "../state.ts";
-import { plumbing } from "./plumbing.ts";
+import { isolatedGit } from "./isolated-git.ts";
 
 const ABSENT = "000000";
 const MAX_CACHED_CHARACTERS = 50_000_000;
 
 /** The difference between two commits. */
-export interface Work {
+export interface CommitRange {
   readonly from: string;
   readonly commit: string;
 }
@@ -49,8 +49,8 @@ export class RunRepository {
     };
   }
 
-  async git(args: readonly string[], options: Parameters<typeof plumbing>[1] = {}): Promise<string> {
-    return (await plumbing([`--git-dir=${this.gitDir}`, ...args], options)).toString();
+  async git(args: readonly string[], options: Parameters<typeof isolatedGit>[1] = {}): Promise<string> {
+    return (await isolatedGit([`--git-dir=${this.gitDir}`, ...args], options)).toString();
   }
 
   async commit(tree: string, parent: string, message: string): Promise<string> {
@@ -76,7 +76,7 @@ export class RunRepository {
   }
 
   /** A rename shows as a removal and an addition, so that both names are judged. */
-  async entries({ from, commit }: Work): Promise<Entry[]> {
+  async entries({ from, commit }: CommitRange): Promise<Entry[]> {
     const known = from === commit ? [] : this.#entries.get(from + commit);
     if (known) return known;
     const raw = await this.git(["diff-tree", "-r", "-z", "--no-renames", from, commit]);
@@ -91,11 +91,11 @@ export class RunRepository {
     return entries;
   }
 
-  async paths(work: Work): Promise<string[]> {
+  async paths(work: CommitRange): Promise<string[]> {
     return (await this.entries(work)).map(({ path }) => path);
   }
 
-  async edits(work: Work): Promise<Edit[]> {
+  async edits(work: CommitRange): Promise<Edit[]> {
     const entries = await this.entries(work);
     const texts = await this.read(entries.flatMap(({ before, after }) => [before.oid, after.oid]));
     return entries.map(({ path, after }, at) => ({
@@ -111,7 +111,7 @@ export class RunRepository {
     const known = names.map((name) => this.#texts.get(name));
     if (known.every((text) => text !== undefined)) return known;
     const input = names.map((name) => `${name.replaceAll("\n", " ")}\n`).join("");
-    const output = await plumbing([`--git-dir=${this.gitDir}`, "cat-file", "--batch"], { input });
+    const output = await isolatedGit([`--git-dir=${this.gitDir}`, "cat-file", "--batch"], { input });
     let at = 0;
     return names.map((name) => {
       const start = output.indexOf("\n", at) + 1;
@@ -123,12 +123,12 @@ export class RunRepository {
     });
   }
 
-  patch({ from, commit }: Work): Promise<string> {
+  patch({ from, commit }: CommitRange): Promise<string> {
     return this.git(["diff-tree", "-r", "--patch", "--find-renames", from, commit]);
   }
 
   /** The paths that both the work and the way from its start to `onto` changed, and not alike. */
-  async conflicts(work: Work, onto: string): Promise<string[]> {
+  async conflicts(work: CommitRange, onto: string): Promise<string[]> {
     const theirs = new Map(
       (await this.entries({ from: work.from, commit: onto })).map(({ path, after }) => [path, after.oid]),
     );
@@ -137,7 +137,7 @@ export class RunRepository {
   }
 
   /** A commit on top of `onto` with the work's files, or only the `chosen` ones, each taken whole. */
-  async apply(work: Work, onto: string, message: string, chosen?: (path: string) => boolean): Promise<string> {
+  async apply(work: CommitRange, onto: string, message: string, chosen?: (path: string) => boolean): Promise<string> {
     const entries = (await this.entries(work)).filter(({ path }) => chosen?.(path) ?? true);
     if (entries.length === 0) return onto;
     if (work.from === onto && !chosen) return this.commit(await this.treeOf(work.commit), onto, message);

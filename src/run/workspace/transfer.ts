@@ -1,6 +1,6 @@
-import { InputError } from "../../input/input-error.ts";
+import { InputError } from "../../text/input-error.ts";
 import type { RunState } from "../state.ts";
-import { plumbing } from "./plumbing.ts";
+import { isolatedGit } from "./isolated-git.ts";
 import type { RunRepository } from "./run-repository.ts";
 
 // The only two ways in which a run meets the user's repository: commits come in, and a branch goes out.
@@ -13,7 +13,7 @@ const MAX_NAMES = 10;
 /** Creates the run's repository, with no stash, remote, hook or other branch of the user's. */
 export async function copyIn(checkout: string, repository: RunRepository, { base, start }: RunState): Promise<void> {
   const format = start.length > 40 ? ["--object-format=sha256"] : [];
-  await plumbing(["init", "--quiet", "--bare", "--template=", ...format, repository.gitDir]);
+  await isolatedGit(["init", "--quiet", "--bare", "--template=", ...format, repository.gitDir]);
   const refs = [`${base}:refs/heads/base`, `${start}:refs/heads/start`];
   await repository.git(["-c", "protocol.version=2", ...FETCH, `--depth=${HISTORY}`, "--", checkout, ...refs], {
     asUser: true,
@@ -29,13 +29,13 @@ export function unverifiedRef({ id }: RunState): string {
 export async function copyOut(checkout: string, repository: RunRepository, state: RunState): Promise<void> {
   const fetch = async (commit: string, target: string): Promise<void> => {
     await repository.git(["update-ref", "refs/heads/out", commit]);
-    await plumbing([...FETCH, "--", repository.gitDir, target], { cwd: checkout, asUser: true });
+    await isolatedGit([...FETCH, "--", repository.gitDir, target], { cwd: checkout, asUser: true });
   };
   let unverified = state.head;
   for (const draft of Object.values(state.drafts))
     unverified = await repository.apply(draft, unverified, "Unverified work");
   if (unverified !== state.head) await fetch(unverified, `+refs/heads/out:${unverifiedRef(state)}`);
-  else await plumbing(["update-ref", "-d", unverifiedRef(state)], { cwd: checkout, asUser: true });
+  else await isolatedGit(["update-ref", "-d", unverifiedRef(state)], { cwd: checkout, asUser: true });
   if (state.head === state.start) return;
 
   for (let count = 1; ; count++) {

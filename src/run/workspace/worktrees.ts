@@ -3,9 +3,9 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import { fileKind } from "../../change/file-kind.ts";
 import { TOOLCHAIN_PATHS } from "../../config/detect-commands.ts";
-import type { ShellResult } from "../crew/crew.ts";
-import { plumbing } from "./plumbing.ts";
-import type { RunRepository, Work } from "./run-repository.ts";
+import type { ShellResult } from "../agents/executor.ts";
+import { isolatedGit } from "./isolated-git.ts";
+import type { CommitRange, RunRepository } from "./run-repository.ts";
 
 /** What tools leave behind, and people ignore in their own git config rather than the project's. */
 const LITTER = ["node_modules/", "__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".DS_Store"];
@@ -47,7 +47,7 @@ export class Worktree {
   }
 
   /** The files as they now are, as a commit on top of `from`. */
-  async snapshot(from: string): Promise<Work> {
+  async snapshot(from: string): Promise<CommitRange> {
     const repository = this.#repository;
     const tree = await this.#tree(from);
     if (tree === (await repository.treeOf(from))) return { from, commit: from };
@@ -87,7 +87,7 @@ export class Worktree {
   async #git(...args: string[]): Promise<string> {
     const place = [`--git-dir=${this.#gitDir}`, `--work-tree=${this.folder}`];
     const ignored = ["-c", `core.excludesFile=${join(this.#gitDir, "ignored")}`];
-    return (await plumbing([...place, ...ignored, ...args], { cwd: this.folder })).toString();
+    return (await isolatedGit([...place, ...ignored, ...args], { cwd: this.folder })).toString();
   }
 }
 

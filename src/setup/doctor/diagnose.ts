@@ -1,9 +1,9 @@
 import { configOrDefaults } from "../../config/config.ts";
-import { describeProblem } from "../../input/input-error.ts";
+import { describeProblem } from "../../text/input-error.ts";
 import { missingLabels } from "../labels.ts";
-import { Unseen } from "../seen.ts";
-import type { Facts } from "./facts.ts";
-import { type Finding, hidden, ok, wrong } from "./finding.ts";
+import { Unreadable } from "../settings.ts";
+import type { SetupFacts } from "./facts.ts";
+import { type Diagnosis, hidden, ok, wrong } from "./finding.ts";
 import { appFindings, jobPermissionFindings } from "./permissions.ts";
 import { ruleFindings } from "./rules.ts";
 import { appKeyFindings, modelKeyFindings } from "./secrets.ts";
@@ -21,11 +21,11 @@ const EXAMINATIONS = [
   settingFindings,
 ];
 
-export function diagnose(facts: Facts): Finding[] {
+export function diagnose(facts: SetupFacts): Diagnosis[] {
   return EXAMINATIONS.flatMap((examine) => examine(facts));
 }
 
-function configFindings({ config, form, defaultBranch }: Facts): Finding[] {
+function configFindings({ config, mode: form, defaultBranch }: SetupFacts): Diagnosis[] {
   if (!config.ok) {
     const fix = "Mend it, check it with `swarmgate validate`, and merge it.";
     return config.problems.map((problem) => wrong("config", describeProblem(problem), fix));
@@ -37,8 +37,8 @@ function configFindings({ config, form, defaultBranch }: Facts): Finding[] {
   return [ok("config", "The config is valid.")];
 }
 
-function labelFindings({ labels, form, config }: Facts): Finding[] {
-  if (labels instanceof Unseen) return [hidden("labels", "the labels", labels)];
+function labelFindings({ labels, mode: form, config }: SetupFacts): Diagnosis[] {
+  if (labels instanceof Unreadable) return [hidden("labels", "the labels", labels)];
   const use = { agents: form.agents, mutualReview: configOrDefaults(config).gate.mutual_review };
   const missing = missingLabels(labels, use).map(({ name }) => name);
   if (missing.length === 0) return [ok("labels", "The labels exist.")];

@@ -1,14 +1,14 @@
-import { visible } from "../../report/visible.ts";
-import type { Finding } from "./finding.ts";
+import { escapeInvisible } from "../../text/terminal.ts";
+import type { Diagnosis } from "./finding.ts";
 
-export function renderFindings(repository: string, findings: readonly Finding[]): string {
-  const count = (status: Finding["status"]): number => findings.filter((it) => it.status === status).length;
+export function renderFindings(repository: string, findings: readonly Diagnosis[]): string {
+  const count = (status: Diagnosis["status"]): number => findings.filter((it) => it.status === status).length;
   const summary =
     count("ok") === findings.length ? "nothing is wrong." : `${count("wrong")} wrong, ${count("unknown")} unknown.`;
   return [
     ...findings.flatMap(({ status, message, fix }) => [
-      `${status.padEnd(7)}  ${visible(message)}`,
-      ...(fix === null ? [] : [`         Fix: ${visible(fix)}`]),
+      `${status.padEnd(7)}  ${escapeInvisible(message)}`,
+      ...(fix === null ? [] : [`         Fix: ${escapeInvisible(fix)}`]),
     ]),
     "",
     `${repository}: ${summary}`,

@@ -1,10 +1,9 @@
 import type { Config } from "../../config/schema.ts";
-import type { Checked } from "../../input/input-error.ts";
-import type { Form } from "../form.ts";
+import type { Parsed } from "../../text/input-error.ts";
+import type { InstallMode } from "../install-mode.ts";
 import type { Installed } from "../installed.ts";
 import type { Branch } from "../protection.ts";
-import type { Seen } from "../seen.ts";
-import type { Environment, Scope } from "../settings.ts";
+import type { Environment, MaybeUnreadable, Scope } from "../settings.ts";
 
 export type Permissions = Readonly<Record<string, string>>;
 
@@ -15,25 +14,25 @@ export type Installation =
   | "absent";
 
 /** A repository as GitHub has it. Files are the default branch's, since no others count. */
-export interface Facts {
+export interface SetupFacts {
   readonly defaultBranch: string;
   readonly branch: Branch;
-  readonly form: Form;
-  readonly config: Checked<Config>;
+  readonly mode: InstallMode;
+  readonly config: Parsed<Config>;
   /** The model profiles that the recipes use. */
   readonly profiles: readonly string[];
   readonly installed: Installed;
   readonly hasActionCopy: boolean;
-  readonly disabledWorkflows: Seen<readonly string[]>;
-  readonly labels: Seen<readonly string[]>;
-  readonly environment: Seen<Environment>;
+  readonly disabledWorkflows: MaybeUnreadable<readonly string[]>;
+  readonly labels: MaybeUnreadable<readonly string[]>;
+  readonly environment: MaybeUnreadable<Environment>;
   /** Their names. `agents` is the environment of the agents' job. */
-  readonly secrets: Readonly<Record<Scope | "agents", Seen<readonly string[]>>>;
-  readonly appIdVariable: Seen<string | null>;
+  readonly secrets: Readonly<Record<Scope | "agents", MaybeUnreadable<readonly string[]>>>;
+  readonly appIdVariable: MaybeUnreadable<string | null>;
   readonly appId: number | undefined;
   readonly installation: Installation;
-  readonly actions: Seen<{ readonly enabled: boolean; readonly allowed_actions?: string }>;
-  readonly mayOpenPulls: Seen<boolean>;
+  readonly actions: MaybeUnreadable<{ readonly enabled: boolean; readonly allowed_actions?: string }>;
+  readonly mayOpenPulls: MaybeUnreadable<boolean>;
   /** What this version asks for in this form. */
   readonly expected: {
     readonly installed: Installed;

@@ -1,6 +1,6 @@
 import { workflowOf } from "../installed.ts";
-import type { Facts, Permissions } from "./facts.ts";
-import { type Finding, ok, orOk, unknown, wrong } from "./finding.ts";
+import type { Permissions, SetupFacts } from "./facts.ts";
+import { type Diagnosis, ok, orOk, unknown, wrong } from "./finding.ts";
 
 const LEVELS = ["read", "write", "admin"];
 /** The manifest asks to write these only for the agents' sake. */
@@ -14,7 +14,7 @@ function lacking(held: Permissions | string, wanted: Permissions): string[] {
     .map(([name, needed]) => `\`${name}: ${needed}\``);
 }
 
-export function jobPermissionFindings({ installed, expected }: Facts): Finding[] {
+export function jobPermissionFindings({ installed, expected }: SetupFacts): Diagnosis[] {
   const jobs = expected.installed.workflows.flatMap(({ kind, jobs }) => {
     const workflow = workflowOf(installed, kind);
     if (!workflow) return [];
@@ -38,8 +38,8 @@ export function jobPermissionFindings({ installed, expected }: Facts): Finding[]
   return jobs.length === 0 ? [] : orOk(faults, "permissions", "Each job has the permissions that it needs.");
 }
 
-export function appFindings({ form, appId, installation, expected: { app } }: Facts): Finding[] {
-  if (form.poster === "token") return [];
+export function appFindings({ mode: form, appId, installation, expected: { app } }: SetupFacts): Diagnosis[] {
+  if (form.check === "token") return [];
   if (installation === "no-key") {
     const fix = `Run this again with ${appId === undefined ? "APP_ID and " : ""}PRIVATE_KEY="$(cat KEY.pem)".`;
     return [unknown("app", "Only the App's key shows whether it is installed, and with which permissions.", fix)];
@@ -53,7 +53,7 @@ export function appFindings({ form, appId, installation, expected: { app } }: Fa
     const message = `The App ${appId} is ${installation === "absent" ? "not installed" : "suspended"} here.`;
     return [wrong("app", message, "Open Install App on its settings page.")];
   }
-  const events = form.poster === "server" ? app.default_events.filter((it) => form.agents || it !== "issues") : [];
+  const events = form.check === "server" ? app.default_events.filter((it) => form.agents || it !== "issues") : [];
   const missing = [
     ...lacking(installation.permissions, { ...app.default_permissions, ...(form.agents ? {} : WITHOUT_AGENTS) }),
     ...events.filter((event) => !installation.events.includes(event)).map((event) => `the event \`${event}\``),

@@ -5,46 +5,50 @@ import { appCredentials } from "../../github/credentials.ts";
 import { filesAt } from "../../github/files.ts";
 import { Repo } from "../../github/repo.ts";
 import { GitHubError } from "../../github/retry.ts";
-import { parseYaml } from "../../input/yaml.ts";
 import { loadProject } from "../../project/project.ts";
+import { parseYaml } from "../../text/yaml.ts";
 import {
   ACTION_FOLDER,
   BUNDLE,
   COPIED_ACTION,
-  type Form,
+  type InstallMode,
   WORKFLOW_FOLDER,
   workflowPath,
   workflowsOf,
-} from "../form.ts";
-import { formOf, installedIn, workflowOf } from "../installed.ts";
+} from "../install-mode.ts";
+import { installedIn, installModeOf, workflowOf } from "../installed.ts";
 import type { Variables } from "../origin.ts";
 import { readBranch } from "../protection.ts";
 import * as settings from "../settings.ts";
 import { shipped } from "../shipped.ts";
 import { workflowFor, workflowText } from "../workflows.ts";
-import type { Facts, Installation } from "./facts.ts";
+import type { Installation, SetupFacts } from "./facts.ts";
 
 const COPY_PATHS = [`${ACTION_FOLDER}/action.yml`, `${ACTION_FOLDER}/${BUNDLE}`];
 const permissions = z.record(z.string(), z.string());
 
-export async function readFacts(repo: Repo, env: Variables): Promise<Facts> {
-  const { seen } = settings;
-  const about = await settings.readAbout(repo);
+export async function readFacts(repo: Repo, env: Variables): Promise<SetupFacts> {
+  const { orUnreadable } = settings;
+  const about = await settings.readRepoInfo(repo);
   const branch = await readBranch(repo, about.defaultBranch);
   const read = filesAt(repo, branch.tip);
   const [files, project, environment, disabledWorkflows, labels, actions, mayOpenPulls] = await Promise.all([
     read([WORKFLOW_FOLDER, ...COPY_PATHS]),
     loadProject(read),
-    seen(settings.readEnvironment(repo)),
-    seen(settings.readDisabledWorkflows(repo)),
-    seen(settings.readLabels(repo)),
-    seen(settings.readActionsPolicy(repo)),
-    seen(settings.readMayOpenPulls(repo)),
+    orUnreadable(settings.readEnvironment(repo)),
+    orUnreadable(settings.readDisabledWorkflows(repo)),
+    orUnreadable(settings.readLabels(repo)),
+    orUnreadable(settings.readActionsPolicy(repo)),
+    orUnreadable(settings.readMayOpenPulls(repo)),
   ]);
   const installed = installedIn(files);
   // A server leaves no file to tell of it.
-  const { poster = env.APP_ID?.trim() ? "server" : "token", agents = false, uses = COPIED_ACTION } = formOf(installed);
-  const form = { poster, agents, uses };
+  const {
+    check = env.APP_ID?.trim() ? "server" : "token",
+    agents = false,
+    uses = COPIED_ACTION,
+  } = installModeOf(installed);
+  const form = { check, agents, uses };
 
   const scopes = settings.scopesOf(about, environment);
   const secretsIn = (scope: settings.Scope) => (scopes.includes(scope) ? settings.readSecretNames(repo, scope) : []);
@@ -54,22 +58,22 @@ export async function readFacts(repo: Repo, env: Variables): Promise<Facts> {
     secretsIn("environment"),
     secretsIn("repository"),
     secretsIn("organisation"),
-    poster === "token" ? null : settings.readAppIdVariable(repo, scopes),
+    check === "token" ? null : settings.readAppIdVariable(repo, scopes),
   ]);
   const appId = settings.appIdOf(appIdVariable, env.APP_ID);
   const roles = [...project.roster.recipes.values()].flatMap((recipe) => recipe.roles);
   return {
-    ...{ defaultBranch: about.defaultBranch, branch, form, config: project.config, installed, disabledWorkflows },
+    ...{ defaultBranch: about.defaultBranch, branch, mode: form, config: project.config, installed, disabledWorkflows },
     ...{ labels, environment, appIdVariable, appId, actions, mayOpenPulls },
     profiles: [...new Set(roles.map((role) => role.model_profile))],
     hasActionCopy: COPY_PATHS.every((path) => files.has(path)),
     secrets: { agents: forAgents, environment: inEnvironment, repository, organisation },
-    installation: poster === "token" ? "no-key" : await readInstallation(repo, appId, env),
+    installation: check === "token" ? "no-key" : await readInstallation(repo, appId, env),
     expected: expectedOf(form),
   };
 }
 
-function expectedOf(form: Form): Facts["expected"] {
+function expectedOf(form: InstallMode): SetupFacts["expected"] {
   const texts = workflowsOf(form).map(
     (kind) => [workflowPath(kind), workflowText(workflowFor(kind, form, shipped))] as const,
   );

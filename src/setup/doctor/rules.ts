@@ -1,54 +1,54 @@
 import { CHECK_NAME } from "../../gate/verdict.ts";
-import { ACTIONS_APP_ID } from "../form.ts";
-import { Unseen } from "../seen.ts";
-import type { Facts } from "./facts.ts";
-import { type Finding, hidden, ok, unknown, wrong } from "./finding.ts";
+import { ACTIONS_APP_ID } from "../install-mode.ts";
+import { Unreadable } from "../settings.ts";
+import type { SetupFacts } from "./facts.ts";
+import { type Diagnosis, hidden, ok, unknown, wrong } from "./finding.ts";
 
 const CREATE = "Run `swarmgate init --ruleset admin-bypass`, or edit or activate yours in Settings > Rules > Rulesets.";
 
 const appName = (id: number): string => (id === ACTIONS_APP_ID ? "GitHub Actions" : `the App ${id}`);
 
-export function ruleFindings(facts: Facts): Finding[] {
+export function ruleFindings(facts: SetupFacts): Diagnosis[] {
   const { defaultBranch, branch } = facts;
   const { rulesets, classic } = branch;
-  const pins = [...classic.pins, ...(rulesets instanceof Unseen ? [] : rulesets.pins)];
+  const pins = [...classic.pins, ...(rulesets instanceof Unreadable ? [] : rulesets.pins)];
   if (pins.length > 0) {
     const by = classic.pins.length === pins.length ? "branch protection" : "a ruleset";
     const required = ok("required", `${CHECK_NAME} is required on ${defaultBranch}, by ${by}.`);
     return [required, pinned(facts, pins), pullRequestRule(facts)];
   }
   const required =
-    rulesets instanceof Unseen
+    rulesets instanceof Unreadable
       ? hidden("required", `whether a ruleset requires ${CHECK_NAME}`, rulesets)
       : wrong("required", `No active rule requires ${CHECK_NAME} on ${defaultBranch}, so it blocks nothing.`, CREATE);
   return [required, pullRequestRule(facts)];
 }
 
 /** Every rule must be met, so one right pin is enough and one wrong pin blocks everything. */
-function pinned({ form, appId, branch }: Facts, pins: readonly (number | null)[]): Finding {
-  const right = form.poster === "token" ? ACTIONS_APP_ID : appId;
+function pinned({ mode: form, appId, branch }: SetupFacts, pins: readonly (number | null)[]): Diagnosis {
+  const right = form.check === "token" ? ACTIONS_APP_ID : appId;
   const fix = `In the rule that requires it, set its source to ${right === undefined ? "your App" : appName(right)}.`;
   const apps = pins.filter((pin) => pin !== null);
   const other = apps.find((pin) => (right === undefined ? pin === ACTIONS_APP_ID : pin !== right));
   if (other !== undefined) {
     return wrong("pinned", `The check is pinned to ${appName(other)}, which is not what posts it here.`, fix);
   }
-  if (apps.length === 0 && !(branch.rulesets instanceof Unseen)) {
+  if (apps.length === 0 && !(branch.rulesets instanceof Unreadable)) {
     return wrong("pinned", "The check is pinned to no App, so any writer's status of that name will do.", fix);
   }
-  if (branch.rulesets instanceof Unseen) return hidden("pinned", "how rulesets pin the check", branch.rulesets);
+  if (branch.rulesets instanceof Unreadable) return hidden("pinned", "how rulesets pin the check", branch.rulesets);
   if (right === undefined) {
     const message = `The check is pinned to ${apps.map(appName).join(" and ")}, and nothing shows whether that is yours.`;
     return unknown("pinned", message, "Run this again with APP_ID set.");
   }
-  const limit = form.poster === "token" ? " That stops mistakes, but any writer's workflow can post it." : "";
+  const limit = form.check === "token" ? " That stops mistakes, but any writer's workflow can post it." : "";
   return ok("pinned", `The check is pinned to ${appName(right)}.${limit}`);
 }
 
-function pullRequestRule({ defaultBranch, branch: { rulesets, classic } }: Facts): Finding {
-  const answers = [rulesets instanceof Unseen ? rulesets : rulesets.pullRequest, classic.pullRequest];
+function pullRequestRule({ defaultBranch, branch: { rulesets, classic } }: SetupFacts): Diagnosis {
+  const answers = [rulesets instanceof Unreadable ? rulesets : rulesets.pullRequest, classic.pullRequest];
   if (answers.includes(true)) return ok("pull-request", `Changes to ${defaultBranch} need a pull request.`);
-  const unseen = answers.find((answer) => answer instanceof Unseen);
+  const unseen = answers.find((answer) => answer instanceof Unreadable);
   if (unseen) return hidden("pull-request", "whether a pull request is required", unseen);
   return wrong("pull-request", `No active rule requires a pull request on ${defaultBranch}.`, CREATE);
 }

@@ -1,24 +1,23 @@
-import { APP_ID_VARIABLE, APP_KEY_SECRET, ENVIRONMENT, holdsAppKey, MODEL_KEYS } from "../form.ts";
+import { APP_ID_VARIABLE, APP_KEY_SECRET, ENVIRONMENT, holdsAppKey, MODEL_KEYS } from "../install-mode.ts";
 import { signsInAsApp, swarmStep, workflowOf } from "../installed.ts";
-import { type Seen, Unseen } from "../seen.ts";
-import { appIdOf, type Scope } from "../settings.ts";
-import type { Facts } from "./facts.ts";
-import { type Finding, hidden, ok, unknown, wrong } from "./finding.ts";
+import { appIdOf, type MaybeUnreadable, type Scope, Unreadable } from "../settings.ts";
+import type { SetupFacts } from "./facts.ts";
+import { type Diagnosis, hidden, ok, unknown, wrong } from "./finding.ts";
 
 const OPEN_TO_ALL: readonly Scope[] = ["repository", "organisation"];
 const CLOUDS = ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX"];
 
 function holds(
-  { secrets }: Facts,
-  scopes: readonly (keyof Facts["secrets"])[],
+  { secrets }: SetupFacts,
+  scopes: readonly (keyof SetupFacts["secrets"])[],
   names: readonly string[],
-): Seen<boolean> {
+): MaybeUnreadable<boolean> {
   const lists = scopes.map((scope) => secrets[scope]);
-  if (lists.some((list) => !(list instanceof Unseen) && names.some((name) => list.includes(name)))) return true;
-  return lists.find((list) => list instanceof Unseen) ?? false;
+  if (lists.some((list) => !(list instanceof Unreadable) && names.some((name) => list.includes(name)))) return true;
+  return lists.find((list) => list instanceof Unreadable) ?? false;
 }
 
-export function modelKeyFindings(facts: Facts): Finding[] {
+export function modelKeyFindings(facts: SetupFacts): Diagnosis[] {
   const { config, profiles, installed } = facts;
   const workflow = workflowOf(installed, "run");
   if (!workflow || !config.ok) return [];
@@ -29,7 +28,7 @@ export function modelKeyFindings(facts: Facts): Finding[] {
 
   const id = "model-key";
   const byHand = "Check it by hand, or label a small issue.";
-  const finding = (runner: string, variables: readonly string[]): Finding => {
+  const finding = (runner: string, variables: readonly string[]): Diagnosis => {
     const cloud = CLOUDS.find((name) => runner === "claude" && name in env);
     if (cloud) return unknown(id, `${runner} signs in to a cloud (${cloud}), which doctor cannot try.`, byHand);
     // A secret counts only if the workflow hands it to the agents.
@@ -43,18 +42,18 @@ export function modelKeyFindings(facts: Facts): Finding[] {
     }
     const held = holds(facts, ["agents", ...OPEN_TO_ALL], names);
     if (held === true) return ok(id, `A key for ${runner} is stored in the environment ${job?.environment}.`);
-    if (held instanceof Unseen) return hidden(id, `whether a key for ${runner} is stored`, held);
+    if (held instanceof Unreadable) return hidden(id, `whether a key for ${runner} is stored`, held);
     const fix = `Run \`gh secret set ${names[0]}${job?.environment ? ` --env ${job.environment}` : ""}\`.`;
     return wrong(id, `The runner ${runner} needs the secret ${names.join(" or ")}.`, fix);
   };
   return Object.entries(MODEL_KEYS).flatMap(([runner, keys]) => (runners.has(runner) ? finding(runner, keys) : []));
 }
 
-export function appKeyFindings(facts: Facts): Finding[] {
-  return holdsAppKey(facts.form) ? [environment(facts), appKey(facts), appId(facts)] : [];
+export function appKeyFindings(facts: SetupFacts): Diagnosis[] {
+  return holdsAppKey(facts.mode) ? [environment(facts), appKey(facts), appId(facts)] : [];
 }
 
-function environment({ environment, defaultBranch, installed }: Facts): Finding {
+function environment({ environment, defaultBranch, installed }: SetupFacts): Diagnosis {
   const id = "environment";
   const outside = installed.workflows.find(({ jobs }) =>
     Object.values(jobs).some((job) => signsInAsApp(job) && job.environment?.toLowerCase() !== ENVIRONMENT),
@@ -63,7 +62,7 @@ function environment({ environment, defaultBranch, installed }: Facts): Finding 
     const message = `A job in ${outside.path} uses the App's key outside the environment ${ENVIRONMENT}.`;
     return wrong(id, message, `Give it \`environment: ${ENVIRONMENT}\`.`);
   }
-  if (environment instanceof Unseen) return hidden(id, `the environment ${ENVIRONMENT}`, environment);
+  if (environment instanceof Unreadable) return hidden(id, `the environment ${ENVIRONMENT}`, environment);
   const fix = `In Settings > Environments > ${ENVIRONMENT}, allow only the branch ${defaultBranch}.`;
   if (environment === null) return wrong(id, `There is no environment ${ENVIRONMENT}.`, `Create it. ${fix}`);
   const { branches } = environment;
@@ -81,7 +80,7 @@ function environment({ environment, defaultBranch, installed }: Facts): Finding 
   return ok(id, `The environment ${ENVIRONMENT} is limited to ${defaultBranch}.`);
 }
 
-function appKey(facts: Facts): Finding {
+function appKey(facts: SetupFacts): Diagnosis {
   const id = "app-key";
   const store = `gh secret set ${APP_KEY_SECRET} --env ${ENVIRONMENT} < KEY.pem`;
   const exposed = holds(facts, OPEN_TO_ALL, [APP_KEY_SECRET]);
@@ -91,14 +90,14 @@ function appKey(facts: Facts): Finding {
     return wrong(id, message, `Delete it there, make a new key, and run \`${store}\`.`);
   }
   if (kept === false) return wrong(id, `The environment has no secret ${APP_KEY_SECRET}.`, `Run \`${store}\`.`);
-  const unseen = [kept, exposed].find((it) => it instanceof Unseen);
+  const unseen = [kept, exposed].find((it) => it instanceof Unreadable);
   if (unseen) return hidden(id, `where ${APP_KEY_SECRET} is stored`, unseen);
   return ok(id, `${APP_KEY_SECRET} is stored in the environment alone.`);
 }
 
-function appId({ appIdVariable }: Facts): Finding {
+function appId({ appIdVariable }: SetupFacts): Diagnosis {
   const id = "app-id";
-  if (appIdVariable instanceof Unseen) return hidden(id, `the variable ${APP_ID_VARIABLE}`, appIdVariable);
+  if (appIdVariable instanceof Unreadable) return hidden(id, `the variable ${APP_ID_VARIABLE}`, appIdVariable);
   if (appIdOf(appIdVariable) !== undefined) return ok(id, `${APP_ID_VARIABLE} is ${appIdVariable}.`);
   const message = `The variable ${APP_ID_VARIABLE} is ${appIdVariable === null ? "not set" : "not a number"}.`;
   return wrong(id, message, `Run \`gh variable set ${APP_ID_VARIABLE} --env ${ENVIRONMENT}\` with the App ID.`);

@@ -1,33 +1,40 @@
 import picomatch from "picomatch";
-import { describeProblem } from "../../input/input-error.ts";
-import { ACTION_FOLDER, COPIED_ACTION, PLACEHOLDER, type WorkflowKind, workflowPath, workflowsOf } from "../form.ts";
+import { describeProblem } from "../../text/input-error.ts";
+import {
+  ACTION_FOLDER,
+  COPIED_ACTION,
+  PLACEHOLDER,
+  type WorkflowKind,
+  workflowPath,
+  workflowsOf,
+} from "../install-mode.ts";
 import { signsInAsApp, type Workflow, workflowOf } from "../installed.ts";
-import { Unseen } from "../seen.ts";
-import type { Facts } from "./facts.ts";
-import { type Finding, hidden, ok, orOk, wrong } from "./finding.ts";
+import { Unreadable } from "../settings.ts";
+import type { SetupFacts } from "./facts.ts";
+import { type Diagnosis, hidden, ok, orOk, wrong } from "./finding.ts";
 
 const ID = "workflows";
 const RENEW = "Run `swarmgate init --force`, and merge the result.";
 
-export function workflowFindings(facts: Facts): Finding[] {
-  const { form, installed, labels, defaultBranch, disabledWorkflows } = facts;
+export function workflowFindings(facts: SetupFacts): Diagnosis[] {
+  const { mode: form, installed, labels, defaultBranch, disabledWorkflows } = facts;
   const kinds = workflowsOf(form);
   const faults = [
     ...kinds.flatMap((kind) => presence(facts, kind)),
     ...installed.workflows.flatMap((workflow) => wiring(facts, workflow)),
   ];
-  if (!form.agents && !(labels instanceof Unseen) && labels.some((name) => name.toLowerCase() === "swarm")) {
+  if (!form.agents && !(labels instanceof Unreadable) && labels.some((name) => name.toLowerCase() === "swarm")) {
     const message = `The label \`swarm\` starts nothing, as ${workflowPath("run")} is not on ${defaultBranch}.`;
     faults.push(wrong(ID, message, "Run `swarmgate init --agents` and merge the result, or delete the label."));
   }
-  if (installed.workflows.length > 0 && disabledWorkflows instanceof Unseen) {
+  if (installed.workflows.length > 0 && disabledWorkflows instanceof Unreadable) {
     faults.push(hidden(ID, "whether the workflows are enabled", disabledWorkflows));
   }
   const found = kinds.length > 0 ? `${kinds.join(", ")} are on ${defaultBranch}` : "none is needed with a server";
   return orOk(faults, ID, `Workflows: ${found}. Agents are ${form.agents ? "on" : "off"}.`);
 }
 
-function presence({ installed, defaultBranch }: Facts, kind: WorkflowKind): Finding[] {
+function presence({ installed, defaultBranch }: SetupFacts, kind: WorkflowKind): Diagnosis[] {
   const problems = installed.broken.filter((it) => it.kind === kind).flatMap((it) => it.problems);
   if (problems.length > 0) return problems.map((problem) => wrong(ID, describeProblem(problem), "Mend the file."));
   const paths = installed.workflows.filter((it) => it.kind === kind).map(({ path }) => path);
@@ -38,13 +45,13 @@ function presence({ installed, defaultBranch }: Facts, kind: WorkflowKind): Find
   return [wrong(ID, `${workflowPath(kind)} is not on ${defaultBranch}.`, fix)];
 }
 
-function wiring(facts: Facts, { path, kind, on, jobs }: Workflow): Finding[] {
-  const { form, installed, defaultBranch, disabledWorkflows, hasActionCopy } = facts;
+function wiring(facts: SetupFacts, { path, kind, on, jobs }: Workflow): Diagnosis[] {
+  const { mode: form, installed, defaultBranch, disabledWorkflows, hasActionCopy } = facts;
   const actions = Object.values(jobs).flatMap(({ steps }) => steps.map(({ uses }) => uses));
   const [signal, sweep] = [workflowOf(installed, "signal"), workflowOf(installed, "sweep")];
   const branches = on.push?.branches;
   const faults = [
-    !(disabledWorkflows instanceof Unseen) &&
+    !(disabledWorkflows instanceof Unreadable) &&
       disabledWorkflows.includes(path) &&
       wrong(ID, `${path} is disabled.`, "Enable it in the Actions tab."),
     actions.includes(PLACEHOLDER) && wrong(ID, `${path} still names the Action OWNER/swarmgate.`, RENEW),
@@ -64,17 +71,17 @@ function wiring(facts: Facts, { path, kind, on, jobs }: Workflow): Finding[] {
       !branches.some((pattern) => pattern !== "" && picomatch.isMatch(defaultBranch, pattern)) &&
       wrong(ID, `${path} ignores pushes to ${defaultBranch}, so it misses changes to the config.`, RENEW),
     kind === "run" &&
-      signsInAsApp(jobs.publish) !== (form.poster !== "token") &&
+      signsInAsApp(jobs.publish) !== (form.check !== "token") &&
       wrong(ID, "The agents' work is not published by the gate's own account, so it needs one more approval.", RENEW),
   ];
   return faults.filter((fault) => fault !== false);
 }
 
-export function settingFindings({ form, actions, mayOpenPulls }: Facts): Finding[] {
+export function settingFindings({ mode: form, actions, mayOpenPulls }: SetupFacts): Diagnosis[] {
   if (workflowsOf(form).length === 0) return [];
   const where = "In Settings > Actions > General,";
-  const mayRun = (): Finding => {
-    if (actions instanceof Unseen) return hidden("actions", "whether Actions may run", actions);
+  const mayRun = (): Diagnosis => {
+    if (actions instanceof Unreadable) return hidden("actions", "whether Actions may run", actions);
     if (!actions.enabled) return wrong("actions", "Actions is turned off.", `${where} allow actions.`);
     // The copied Action comes by actions/checkout, and the agents' jobs use more of GitHub's own.
     if (actions.allowed_actions === "local_only" && (form.agents || form.uses === COPIED_ACTION)) {
@@ -82,12 +89,12 @@ export function settingFindings({ form, actions, mayOpenPulls }: Facts): Finding
     }
     return ok("actions", "Actions is turned on.");
   };
-  const mayOpen = (): Finding => {
+  const mayOpen = (): Diagnosis => {
     const id = "actions-pull-requests";
-    if (mayOpenPulls instanceof Unseen) return hidden(id, "whether Actions may create pull requests", mayOpenPulls);
+    if (mayOpenPulls instanceof Unreadable) return hidden(id, "whether Actions may create pull requests", mayOpenPulls);
     if (mayOpenPulls) return ok(id, "Actions may create pull requests.");
     const fix = `${where} turn on "Allow GitHub Actions to create and approve pull requests".`;
     return wrong(id, "Actions may not create pull requests, so the agents' work cannot arrive.", fix);
   };
-  return form.agents && form.poster === "token" ? [mayRun(), mayOpen()] : [mayRun()];
+  return form.agents && form.check === "token" ? [mayRun(), mayOpen()] : [mayRun()];
 }

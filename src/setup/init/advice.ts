@@ -1,7 +1,7 @@
+import { isListed } from "../../config/accounts.ts";
 import type { Config } from "../../config/schema.ts";
-import { isListed } from "../../gate/accounts.ts";
 import { CHECK_NAME } from "../../gate/verdict.ts";
-import { type Checked, describeProblem } from "../../input/input-error.ts";
+import { describeProblem, type Parsed } from "../../text/input-error.ts";
 import {
   ACTION_FOLDER,
   AGENTS_ENVIRONMENT,
@@ -9,20 +9,20 @@ import {
   APP_KEY_SECRET,
   COPIED_ACTION,
   ENVIRONMENT,
-  type Form,
   holdsAppKey,
+  type InstallMode,
   MODEL_KEYS,
   workflowPath,
   workflowsOf,
-} from "../form.ts";
+} from "../install-mode.ts";
 import type { FileChange } from "./changes.ts";
 import type { Survey } from "./survey.ts";
 
 /** What init found and did. */
 export interface Done {
-  readonly form: Form;
+  readonly form: InstallMode;
   readonly survey: Survey;
-  readonly config: Checked<Config>;
+  readonly config: Parsed<Config>;
   readonly configPath: string;
   readonly changes: readonly FileChange[];
   readonly ignored: readonly string[];
@@ -50,7 +50,7 @@ export function warningsAbout({ form, survey, config, configPath, changes, ignor
     isNew(ACTION_FOLDER) && `${ACTION_FOLDER} is generated. Exclude it from linters and formatters.`,
     ignored.length > 0 && `git ignores ${ignored.join(", ")}. Use \`git add --force\`.`,
     isNew(workflowPath("run")) && "Your own CI will run the agents' code, with whatever secrets it has.",
-    form.poster === "token" &&
+    form.check === "token" &&
       isNew(workflowPath("gate")) &&
       "With GITHUB_TOKEN the gate stops mistakes, but a writer can forge the check. `--check app` closes that.",
   );
@@ -78,8 +78,8 @@ export function stepsAfter(done: Done): string[] {
       `To replace ${kept.join(", ")}, run this again with --force. Your config and toolchain steps stay.`,
     unused.length > 0 && `Delete ${unused.join(", ")}, which this setup does not use.`,
     form.agents && config.ok && !config.value.run.verify.test && noTest,
-    form.poster !== "token" &&
-      `Register your App and install it on this repository${form.poster === "server" ? ", and keep `swarmgate serve` running" : ""}.${form.agents ? " To publish the agents' work it must be able to write contents, issues and pull requests." : ""}`,
+    form.check !== "token" &&
+      `Register your App and install it on this repository${form.check === "server" ? ", and keep `swarmgate serve` running" : ""}.${form.agents ? " To publish the agents' work it must be able to write contents, issues and pull requests." : ""}`,
     holdsAppKey(form) &&
       `Create the environment ${ENVIRONMENT}, limit it to the default branch, and store the App there: \`gh secret set ${APP_KEY_SECRET} --env ${ENVIRONMENT} < KEY.pem\` and \`gh variable set ${APP_ID_VARIABLE} --env ${ENVIRONMENT}\`.`,
     ...keys.map(
@@ -87,13 +87,13 @@ export function stepsAfter(done: Done): string[] {
         `Store the model's key in an environment ${AGENTS_ENVIRONMENT} that is limited to the default branch: \`gh secret set ${key} --env ${AGENTS_ENVIRONMENT}\`. A repository secret works too, but every branch can read it.`,
     ),
     form.agents &&
-      form.poster === "token" &&
+      form.check === "token" &&
       'In Settings > Actions > General, turn on "Allow GitHub Actions to create and approve pull requests".',
     !done.hasLabels && "Create the labels: `GITHUB_TOKEN=$(gh auth token) swarmgate init`.",
     changes.some(isWritten) &&
       `Read the changes in .github/, and merge them into ${survey.defaultBranch ?? "the default branch"}.`,
     !done.hasRuleset &&
-      `Once the files are merged, make ${CHECK_NAME} required: \`swarmgate init${form.poster === "server" ? " --check server" : ""}${form.poster === "server" && !form.agents ? " --no-agents" : ""} --ruleset admin-bypass\`. Admins can then still merge in an emergency; \`no-bypass\` allows nobody.`,
+      `Once the files are merged, make ${CHECK_NAME} required: \`swarmgate init${form.check === "server" ? " --check server" : ""}${form.check === "server" && !form.agents ? " --no-agents" : ""} --ruleset admin-bypass\`. Admins can then still merge in an emergency; \`no-bypass\` allows nobody.`,
     "See which of this is in place: `swarmgate doctor`.",
   );
 }

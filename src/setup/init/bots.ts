@@ -1,5 +1,5 @@
-import type { Files } from "../../input/files.ts";
-import { WORKFLOW_FOLDER } from "../form.ts";
+import type { Files } from "../../text/files.ts";
+import { WORKFLOW_FOLDER } from "../install-mode.ts";
 import { type KnownBot, ROUTINE_BOTS, WORKFLOW_BOT } from "./known-bots.ts";
 
 export interface Bot {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { parseDocument } from "yaml";
-import { ACTION_FOLDER } from "../form.ts";
+import { ACTION_FOLDER } from "../install-mode.ts";
 
 /** `kept` means that it differs from what init would write, and was left as it is. */
 export type Outcome = "created" | "unchanged" | "kept" | "replaced";

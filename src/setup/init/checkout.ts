@@ -2,7 +2,7 @@ import { lstat, mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { git, type Repository } from "../../git/repository.ts";
-import { InputError } from "../../input/input-error.ts";
+import { InputError } from "../../text/input-error.ts";
 import type { FileChange } from "./changes.ts";
 
 const HISTORY = 500;

@@ -1,7 +1,7 @@
-import { CONFIG_PATHS } from "../../config/paths.ts";
-import { InputError } from "../../input/input-error.ts";
-import { COPIED_ACTION, type Form, PLACEHOLDER, workflowPath, workflowsOf } from "../form.ts";
-import { formOf, workflowOf } from "../installed.ts";
+import { CONFIG_PATHS } from "../../config/config.ts";
+import { InputError } from "../../text/input-error.ts";
+import { COPIED_ACTION, type InstallMode, PLACEHOLDER, workflowPath, workflowsOf } from "../install-mode.ts";
+import { installModeOf, workflowOf } from "../installed.ts";
 import type { Shipped } from "../shipped.ts";
 import { workflowFor, workflowText } from "../workflows.ts";
 import { type FileChange, yamlChange } from "./changes.ts";
@@ -12,14 +12,14 @@ import type { Survey } from "./survey.ts";
 const USES = /^[\w-]+\/[\w.-]+(\/[\w.-]+)*@\w[\w./+-]*$/;
 
 /** An option that is left out stays as the installed workflows have it, so an upgrade needs none repeated. */
-export function chooseForm(asked: Partial<Form>, { installed }: Survey): Form {
+export function chooseForm(asked: Partial<InstallMode>, { installed }: Survey): InstallMode {
   if (asked.uses !== undefined && !USES.test(asked.uses)) {
     throw new InputError(`--uses is ${JSON.stringify(asked.uses)}. Write it as OWNER/REPO@REF.`);
   }
-  const found = formOf(installed);
+  const found = installModeOf(installed);
   const named = found.uses !== PLACEHOLDER && USES.test(found.uses ?? "") ? found.uses : undefined;
   return {
-    poster: asked.poster ?? found.poster ?? "token",
+    check: asked.check ?? found.check ?? "token",
     agents: asked.agents ?? found.agents ?? true,
     uses: asked.uses ?? named ?? COPIED_ACTION,
   };
@@ -31,7 +31,7 @@ export function configChange({ existing, bots, commands }: Survey): FileChange {
   return yamlChange(path, configText(bots, commands), existing, false);
 }
 
-export function workflowChanges(form: Form, survey: Survey, shipped: Shipped, force: boolean): FileChange[] {
+export function workflowChanges(form: InstallMode, survey: Survey, shipped: Shipped, force: boolean): FileChange[] {
   const { existing, installed, toolchain } = survey;
   const earlierFilter = workflowOf(installed, "gate")?.on.push?.branches?.[0]?.replaceAll("\\", "");
   return workflowsOf(form).map((kind) => {

@@ -1,4 +1,4 @@
-import { visible } from "../../report/visible.ts";
+import { escapeInvisible } from "../../text/terminal.ts";
 import type { InitResult } from "./init.ts";
 
 const POSTERS = {
@@ -12,7 +12,7 @@ export function renderInit(result: InitResult): string {
   const row = (status: string, what: string): string => `  ${status.padEnd(9)}  ${what}`;
   const section = (title: string, items: readonly string[]): string[] =>
     items.length > 0 ? ["", title, ...items] : [];
-  const bullets = (items: readonly string[]): string[] => items.map((item) => `  - ${visible(item)}`);
+  const bullets = (items: readonly string[]): string[] => items.map((item) => `  - ${escapeInvisible(item)}`);
   return [
     `The check is posted by ${POSTERS[check]}. Agents are ${agents ? "on" : "off"}.`,
     "",
@@ -23,7 +23,7 @@ export function renderInit(result: InitResult): string {
     ...section("Warnings:", bullets(warnings)),
     ...section(
       "Left to do:",
-      next.map((step, index) => `  ${index + 1}. ${visible(step)}`),
+      next.map((step, index) => `  ${index + 1}. ${escapeInvisible(step)}`),
     ),
   ].join("\n");
 }

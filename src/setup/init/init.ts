@@ -1,10 +1,10 @@
 import { configOrDefaults, parseConfig } from "../../config/config.ts";
 import type { Repository } from "../../git/repository.ts";
-import { checked, InputError } from "../../input/input-error.ts";
-import { COPIED_ACTION, type Form, type Poster, workflowsOf } from "../form.ts";
+import { catchInputError, InputError } from "../../text/input-error.ts";
+import { type CheckSource, COPIED_ACTION, type InstallMode, workflowsOf } from "../install-mode.ts";
 import { missingLabels } from "../labels.ts";
 import { adviceOn, originOf, type Variables } from "../origin.ts";
-import { readAbout, readLabels } from "../settings.ts";
+import { readLabels, readRepoInfo } from "../settings.ts";
 import { actionCopy, shipped } from "../shipped.ts";
 import { stepsAfter, warningsAbout } from "./advice.ts";
 import { actionChange, type Outcome } from "./changes.ts";
@@ -13,13 +13,13 @@ import { chooseForm, configChange, workflowChanges } from "./file-plan.ts";
 import { createLabel, isRequired, requireCheck } from "./on-github.ts";
 import { surveyOf } from "./survey.ts";
 
-export interface InitOptions extends Partial<Form> {
+export interface InitOptions extends Partial<InstallMode> {
   readonly ruleset?: "admin-bypass" | "no-bypass";
   readonly force?: boolean;
 }
 
 export interface InitResult {
-  readonly check: Poster;
+  readonly check: CheckSource;
   readonly agents: boolean;
   readonly repository: string | null;
   readonly files: readonly { readonly path: string; readonly status: Outcome }[];
@@ -51,7 +51,7 @@ export async function init(repository: Repository, options: InitOptions, env: Va
     });
   const reach = async () => {
     const repo = await originOf(repository, env);
-    return { repo, about: await readAbout(repo) };
+    return { repo, about: await readRepoInfo(repo) };
   };
   const github = hasToken ? await attempt("Nothing was done on GitHub", "to see the repository", reach) : null;
   const survey = { ...found, defaultBranch: github?.about.defaultBranch ?? found.defaultBranch };
@@ -64,7 +64,7 @@ export async function init(repository: Repository, options: InitOptions, env: Va
     ...(copies ? [actionChange(actionCopy(), survey.existing, force)] : []),
   ];
   await applyChanges(repository, changes);
-  const config = checked(() =>
+  const config = catchInputError(() =>
     parseConfig(new Map([...survey.existing, ...ownConfig.writes.map(([path, text]) => [path, text ?? ""] as const)])),
   );
 
@@ -97,7 +97,7 @@ export async function init(repository: Repository, options: InitOptions, env: Va
     ...{ hasLabels: hasLabels === true, hasRuleset },
   };
   return {
-    check: form.poster,
+    check: form.check,
     agents: form.agents,
     repository: github?.repo.fullName ?? null,
     files,

@@ -1,6 +1,6 @@
 import { type Document, isMap, isSeq, parseDocument, visit, type YAMLMap } from "yaml";
-import { InputError } from "../../input/input-error.ts";
-import { workflowPath } from "../form.ts";
+import { InputError } from "../../text/input-error.ts";
+import { workflowPath } from "../install-mode.ts";
 import { mapAt, setOnJob, stepsOf } from "../workflows.ts";
 
 const MARK = "YOUR TOOLCHAIN";

@@ -1,8 +1,8 @@
+import { CONFIG_PATHS } from "../../config/config.ts";
 import { type Commands, detectCommands, TOOLCHAIN_PATHS } from "../../config/detect-commands.ts";
-import { CONFIG_PATHS } from "../../config/paths.ts";
 import type { Repository } from "../../git/repository.ts";
 import { workingTree } from "../../project/working-tree.ts";
-import { ACTION_FOLDER, WORKFLOW_KINDS, workflowPath } from "../form.ts";
+import { ACTION_FOLDER, WORKFLOW_KINDS, workflowPath } from "../install-mode.ts";
 import { type Installed, installedIn } from "../installed.ts";
 import { BOT_PATHS, type Bot, botsIn } from "./bots.ts";
 import { clonedDefaultBranch, readExisting, recentAuthorEmails } from "./checkout.ts";

@@ -1,4 +1,4 @@
-import type { Files } from "../../input/files.ts";
+import type { Files } from "../../text/files.ts";
 
 const SETUP_NODE = "actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0";
 const SETUP_PYTHON = "actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0";

@@ -1,4 +1,4 @@
-import type { View } from "../../../src/gate/facts.ts";
+import type { DiffRange } from "../../../src/gate/facts.ts";
 import { differing } from "../world/git.ts";
 import { claude, dependabot, machine, swarm } from "../world/people.ts";
 import type { Deed, PullRequest } from "../world/pull-request.ts";
@@ -111,7 +111,7 @@ class Reading {
     return this.isWriter(login) && (listed.length === 0 || listed.includes(login));
   }
 
-  same(from: View, to: View) {
+  same(from: DiffRange, to: DiffRange) {
     const { files, conflict } = this.world.git.apply(from.mergeBase, from.head, to.mergeBase);
     return !conflict && differing(files, this.world.git.at(to.head).files).length === 0;
   }

@@ -2,7 +2,7 @@ import { ownershipOf } from "../../../src/config/codeowners.ts";
 import { parseConfig } from "../../../src/config/config.ts";
 import type { Facts, Lookup } from "../../../src/gate/facts.ts";
 import { reapply } from "../../../src/gate/reapply.ts";
-import { checked } from "../../../src/input/input-error.ts";
+import { catchInputError } from "../../../src/text/input-error.ts";
 import { blobId, readBlob } from "./blobs.ts";
 import { admin, swarm } from "./people.ts";
 import type { PullRequest } from "./pull-request.ts";
@@ -57,7 +57,7 @@ function lookupOn(pr: PullRequest, paths: string[]): Lookup {
       world.codeowners === undefined ? null : ownershipOf(new Map([["CODEOWNERS", world.codeowners]]), paths),
     recipe: (labels) => (labels.includes("security") ? "full" : labels.includes("api") ? "team" : "pair"),
     proposedConfigProblems: () => {
-      const proposed = checked(() => parseConfig(new Map(Object.entries(git.at(pr.head).files))));
+      const proposed = catchInputError(() => parseConfig(new Map(Object.entries(git.at(pr.head).files))));
       return proposed.ok ? [] : proposed.problems;
     },
     headLog: (page) => (hidden.headLog ? null : log(pr.branch, page)),
@@ -68,7 +68,7 @@ function lookupOn(pr: PullRequest, paths: string[]): Lookup {
     },
     mergeBase: (base, head) => git.mergeBase(base, head),
     changedPaths: (base, head) => git.changedPaths(base, head),
-    drift: (from, to) => {
+    changedSince: (from, to) => {
       if (hidden.trees) return null;
       const [oldBase, oldHead, newBase, newHead] = [from.mergeBase, from.head, to.mergeBase, to.head].map(tree);
       return reapply({ oldBase, oldHead, newBase, newHead }, readBlob);

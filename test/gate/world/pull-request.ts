@@ -1,4 +1,4 @@
-import type { Review, View } from "../../../src/gate/facts.ts";
+import type { DiffRange, Review } from "../../../src/gate/facts.ts";
 import { type Credits, creditsOf, type Edit, edited } from "./git.ts";
 import { Thread } from "./thread.ts";
 import type { World } from "./world.ts";
@@ -21,8 +21,8 @@ export interface Deed {
   step: number;
   forced: boolean;
   /** The diff on the page just before and just after. */
-  from: View;
-  to: View;
+  from: DiffRange;
+  to: DiffRange;
 }
 
 const WEB = { committer: null, signedByGitHub: true };
@@ -32,14 +32,14 @@ export class PullRequest extends Thread {
   readonly issue: Thread | undefined;
   readonly opened: { at: number; step: number };
   readonly deeds: Deed[] = [];
-  readonly reviews: (Review & { saw: View; stale: boolean; step: number })[] = [];
+  readonly reviews: (Review & { saw: DiffRange; stale: boolean; step: number })[] = [];
   readonly suggestions: { by: string; path: string }[] = [];
   /** The real suggester of each commit that applied a suggestion. */
   readonly suggesters = new Map<string, string>();
   base: string;
   draft = false;
   /** The diff on the page when `swarm:vouch` was last set. */
-  vouchedFor: View | undefined;
+  vouchedFor: DiffRange | undefined;
 
   constructor(
     world: World,
@@ -63,7 +63,7 @@ export class PullRequest extends Thread {
     return this.world.tip(this.base);
   }
 
-  get view(): View {
+  get view(): DiffRange {
     return { mergeBase: this.world.git.mergeBase(this.baseTip, this.head), head: this.head };
   }
 
@@ -87,7 +87,7 @@ export class PullRequest extends Thread {
   }
 
   /** A new commit that brings back the diff of an earlier page. */
-  revertTo(by, { mergeBase, head }: View) {
+  revertTo(by, { mergeBase, head }: DiffRange) {
     const { git } = this.world;
     const { files } = git.apply(mergeBase, head, this.view.mergeBase);
     return this.#move(by, "commit", git.commit([this.head], files, creditsOf(by)));
@@ -167,7 +167,7 @@ export class PullRequest extends Thread {
     return this;
   }
 
-  #review(by, state, saw: View) {
+  #review(by, state, saw: DiffRange) {
     const at = this.world.tick();
     this.reviews.push({ by, state, at, commit: saw.head, saw, stale: saw.head !== this.head, step: this.world.step });
     return this;

@@ -28,7 +28,7 @@ const silentOn = (name) => (isChosen) => (lookup: Lookup) => ({
   [name]: (a, b) => (isChosen(a, b) ? null : lookup[name](a, b)),
 });
 export const noMergeBase = silentOn("mergeBase");
-export const noDrift = silentOn("drift");
+export const noDrift = silentOn("changedSince");
 
 export function stateOf(pr: PullRequest, answers?) {
   return verdictOn(pr, answers).state;

@@ -1,0 +1,15 @@
+import type { Login } from "../primitives.ts";
+import type { GateConfig } from "./schema.ts";
+
+/** Whether a list that someone typed names this account. */
+export function isListed(login: Login, list: readonly string[]): boolean {
+  return list.some((entry) => entry.toLowerCase() === login.toLowerCase());
+}
+
+export function isBot(login: Login): boolean {
+  return login.endsWith("[bot]");
+}
+
+export function isPerson(login: Login | null, gate: GateConfig): login is Login {
+  return login !== null && !isBot(login) && !isListed(login, gate.machine_users);
+}

@@ -1,0 +1,16 @@
+import type { GateConfig } from "./schema.ts";
+import { SIZED_RECIPES, type SizedRecipe } from "./sized-recipes.ts";
+
+export interface RequiredApprovals {
+  readonly approvals: number;
+  readonly approvers: string[];
+}
+
+/** Anyone with triage access can raise the recipe by a label, so a higher recipe never asks for less. */
+export function requiredApprovals(gate: GateConfig, recipe: SizedRecipe): RequiredApprovals {
+  const upTo = SIZED_RECIPES.slice(0, SIZED_RECIPES.indexOf(recipe) + 1);
+  return {
+    approvals: Math.max(...upTo.map((name) => gate.approvals[name])),
+    approvers: upTo.map((name) => gate.approvers[name]).findLast((list) => list.length > 0) ?? [],
+  };
+}

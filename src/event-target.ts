@@ -1,0 +1,167 @@
+import * as z from "zod";
+import { CODEOWNERS_PATHS, CONFIG_PATHS } from "./config/config.ts";
+import { CHECK_NAME } from "./gate/verdict.ts";
+import { commandKindOf } from "./label-flow/rules/commands.ts";
+import type { Oid } from "./primitives.ts";
+
+/** What an event tells us to look at. It tells nothing else: all facts are read afresh. */
+export type Target =
+  | {
+      readonly kind: "pull";
+      readonly number: number;
+      readonly head?: Oid;
+      readonly before?: Oid;
+      readonly labelled?: boolean;
+    }
+  | { readonly kind: "issue"; readonly number: number }
+  | { readonly kind: "branch"; readonly owner: string; readonly branch: string; readonly head: Oid }
+  | { readonly kind: "commit"; readonly head: Oid }
+  | { readonly kind: "queue"; readonly branch: string; readonly commit: Oid }
+  | { readonly kind: "sweep" };
+
+const PULL_ACTIONS = [
+  "opened",
+  "reopened",
+  "synchronize",
+  "edited",
+  "labeled",
+  "unlabeled",
+  "ready_for_review",
+  "converted_to_draft",
+  "closed",
+];
+const SWEEP: Target = { kind: "sweep" };
+
+type Reader = (payload: unknown) => Target | null;
+
+function on<T>(schema: z.ZodType<T>, read: (event: T) => Target | false): Reader {
+  return (payload) => read(schema.parse(payload)) || null;
+}
+
+const label = z.object({ name: z.string() }).optional();
+const pullEvent = z.object({
+  action: z.string(),
+  label,
+  before: z.string().optional(),
+  pull_request: z.object({ number: z.number(), head: z.object({ sha: z.string() }) }),
+});
+const pullOf = ({ action, label, pull_request: pull, before }: z.output<typeof pullEvent>): Target => ({
+  kind: "pull",
+  number: pull.number,
+  head: pull.head.sha,
+  before,
+  labelled: action === "labeled" && commandKindOf(label?.name ?? "", true) !== undefined,
+});
+const pullRequest = on(pullEvent, (event) => PULL_ACTIONS.includes(event.action) && pullOf(event));
+
+/** A merge group's branch is `gh-readonly-queue/<base>/pr-<number>-<commit>`. */
+function queueOf(branch: string | null | undefined, commit: Oid): Target | null {
+  const base = /^(?:refs\/heads\/)?gh-readonly-queue\/(.+)\/pr-\d+-\w+$/.exec(branch ?? "")?.[1];
+  return base === undefined ? null : { kind: "queue", branch: base, commit };
+}
+
+const withId = z.object({ id: z.number() });
+const suite = z.object({ head_sha: z.string(), head_branch: z.string().nullish() });
+const rerun = (head: Oid, branch: string | null | undefined): Target =>
+  queueOf(branch, head) ?? { kind: "commit", head };
+
+const READERS: Readonly<Record<string, Reader>> = {
+  pull_request: pullRequest,
+  pull_request_target: pullRequest,
+  pull_request_review: on(pullEvent, pullOf),
+  issues: on(
+    z.object({ action: z.string(), label, issue: z.object({ number: z.number() }) }),
+    ({ action, label, issue }) =>
+      action === "labeled" &&
+      commandKindOf(label?.name ?? "", false) !== undefined && { kind: "issue", number: issue.number },
+  ),
+  issue_comment: on(
+    z.object({
+      action: z.string(),
+      issue: z.object({ number: z.number(), pull_request: z.unknown().optional() }),
+      comment: z.object({ body: z.string() }),
+    }),
+    ({ action, issue, comment }) =>
+      action === "created" &&
+      Boolean(issue.pull_request) &&
+      /^\/swarm\s+recheck\b/i.test(comment.body.trim()) && { kind: "pull", number: issue.number },
+  ),
+  check_run: on(
+    z.object({
+      action: z.string().optional(),
+      check_run: z.object({ name: z.string(), head_sha: z.string(), check_suite: suite.partial().optional() }),
+    }),
+    ({ action, check_run: run }) =>
+      action === "rerequested" && run.name === CHECK_NAME && rerun(run.head_sha, run.check_suite?.head_branch),
+  ),
+  check_suite: on(
+    z.object({ action: z.string(), check_suite: suite }),
+    ({ action, check_suite }) => action === "rerequested" && rerun(check_suite.head_sha, check_suite.head_branch),
+  ),
+  merge_group: on(
+    z.object({ action: z.string(), merge_group: z.object({ head_sha: z.string(), base_ref: z.string() }) }),
+    ({ action, merge_group: group }) =>
+      action === "checks_requested" && {
+        kind: "queue",
+        branch: group.base_ref.replace(/^refs\/heads\//, ""),
+        commit: group.head_sha,
+      },
+  ),
+  // The relay: a workflow without rights ran for a pull request, a review, a merge group or a schedule.
+  workflow_run: on(
+    z.object({
+      workflow_run: z.object({
+        event: z.string(),
+        head_sha: z.string(),
+        head_branch: z.string().nullable(),
+        head_repository: z.object({ id: z.number(), owner: z.object({ login: z.string() }) }).nullable(),
+        pull_requests: z
+          .array(
+            z
+              .object({ number: z.number(), head: z.object({ sha: z.string() }), base: z.object({ repo: withId }) })
+              .nullable(),
+          )
+          .nullable(),
+      }),
+      repository: withId,
+    }),
+    ({ workflow_run: run, repository }) => {
+      const { head_sha: head, head_branch: branch, head_repository: source } = run;
+      if (run.event === "schedule") return SWEEP;
+      if (run.event === "merge_group") return queueOf(branch, head) ?? false;
+      if (branch === null || source === null) return { kind: "commit", head };
+      // The list saves a request, but it leaves out forks' and closed pull requests, and may hold other repositories'.
+      const [only, ...others] = (run.pull_requests ?? []).filter((pull) => pull?.base.repo.id === repository.id);
+      return only?.head.sha === head && others.length === 0 && source.id === repository.id
+        ? { kind: "pull", number: only.number, head }
+        : { kind: "branch", owner: source.owner.login, branch, head };
+    },
+  ),
+  // New rules apply to every open pull request.
+  push: on(
+    z.object({
+      ref: z.string(),
+      repository: z.object({ default_branch: z.string() }),
+      commits: z
+        .array(
+          z
+            .object({ added: z.array(z.string()), modified: z.array(z.string()), removed: z.array(z.string()) })
+            .partial(),
+        )
+        .default([]),
+    }),
+    ({ ref, repository, commits }) =>
+      ref === `refs/heads/${repository.default_branch}` &&
+      commits
+        .flatMap(({ added = [], modified = [], removed = [] }) => [...added, ...modified, ...removed])
+        .some((path) => CONFIG_PATHS.includes(path) || CODEOWNERS_PATHS.includes(path)) &&
+      SWEEP,
+  ),
+  schedule: () => SWEEP,
+  workflow_dispatch: () => SWEEP,
+};
+
+/** Null for an event that changes nothing that Swarmgate shows. */
+export function targetOf(event: string, payload: unknown): Target | null {
+  return Object.hasOwn(READERS, event) ? (READERS[event]?.(payload) ?? null) : null;
+}

@@ -1,0 +1,82 @@
+import { describeProblem, type Problem } from "../text/input-error.ts";
+import { code, prose, table } from "../text/markdown.ts";
+import { escapeInvisible } from "../text/terminal.ts";
+import type { Verdict } from "./verdict.ts";
+import { CHECK_NAME } from "./verdict.ts";
+
+/** A commit status takes 140 characters, and a check run's summary 65,535 bytes. */
+const MAX_TITLE = 140;
+const MAX_SUMMARY_BYTES = 60_000;
+const MAX_APPROVALS = 100;
+const MAX_ITEMS = 20;
+
+/** The verdict as the check shows it: a plain title for the merge box, and details in Markdown. */
+export function renderCheck(verdict: Verdict): { state: Verdict["state"]; title: string; summary: string } {
+  return { state: verdict.state, title: titleOf(verdict), summary: summaryOf(verdict) };
+}
+
+function titleOf({ title, problems: [problem] }: Verdict): string {
+  const whole = problem ? `${title}. ${describeProblem(problem)}` : title;
+  // GitHub refuses a status that has characters beyond the Basic Multilingual Plane.
+  const plain = escapeInvisible(whole.replaceAll("`", "")).replace(/[\u{10000}-\u{10ffff}]/gu, "?");
+  return plain.length > MAX_TITLE ? `${plain.slice(0, MAX_TITLE - 1)}…` : plain;
+}
+
+function summaryOf({ title, approvals, next, notes, problems }: Verdict): string {
+  const rows = approvals
+    .slice(-MAX_APPROVALS)
+    .map(({ by, counted, reason }) => [by === null ? "unknown" : code(by), counted ? "yes" : "no", prose(reason)]);
+  const blocks = [
+    prose(title),
+    bullets(problems.map(problemLine)),
+    next.length > 0 ? `### To turn it green\n\n${bullets(next.map(prose))}` : "",
+    rows.length > 0 ? `### Approvals\n\n${table(["From", "Counted", "Why"], rows)}` : "",
+    approvals.length > rows.length ? `${approvals.length - rows.length} earlier reviews are left out.` : "",
+    notes.length > 0 ? `### Why\n\n${bullets(notes.map(prose))}` : "",
+  ];
+  let room = MAX_SUMMARY_BYTES;
+  return blocks
+    .filter(Boolean)
+    .map((block) => {
+      if (Buffer.byteLength(block) > room) return "A section is left out for its length. `swarmgate gate` prints it.";
+      room -= Buffer.byteLength(block);
+      return block;
+    })
+    .join("\n\n");
+}
+
+function problemLine({ file, line, message }: Problem): string {
+  return file === undefined
+    ? prose(message)
+    : `${code(line === undefined ? file : `${file}:${line}`)}: ${prose(message)}`;
+}
+
+function bullets(items: readonly string[]): string {
+  const more = items.length > MAX_ITEMS ? [`${items.length - MAX_ITEMS} more`] : [];
+  return [...items.slice(0, MAX_ITEMS), ...more].map((item) => `- ${item}`).join("\n");
+}
+
+export function renderBypassComment(): string {
+  return "**This pull request was merged while `swarm/integrator` was not green.** Swarmgate had not confirmed an independent approval of what was merged, so somebody should review it now.";
+}
+
+/** The verdict for a terminal or a log. */
+export function renderVerdictText({ state, title, approvals, next, notes, problems }: Verdict): string {
+  const section = (heading: string, lines: readonly string[]): string[] =>
+    lines.length > 0 ? ["", heading, ...lines.map((line) => `  ${line}`)] : [];
+  return [
+    `${CHECK_NAME}: ${state}`,
+    title,
+    ...section("Problems", problems.map(describeProblem)),
+    ...section(
+      "Approvals",
+      approvals.map(
+        ({ by, counted, reason }) => `${by ?? "unknown"}: ${counted ? "counted" : "not counted"} (${reason})`,
+      ),
+    ),
+    ...section("To turn it green", next),
+    ...section("Why", notes),
+  ]
+    .map(escapeInvisible)
+    .join("\n");
+}

@@ -1,0 +1,85 @@
+import type { LabelEvent } from "../../github/thread.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { planSections } from "../../plan/render/sections.ts";
+import { riskHighlights, routeLine } from "../../plan/render/sentences.ts";
+import type { RunState } from "../../run/state.ts";
+import { summaryBlocks } from "../../run/summary/markdown.ts";
+import { STATUS_WORDS, spendCells } from "../../run/summary/wording.ts";
+import { code, codeBlock, prose, withinLimit } from "../../text/markdown.ts";
+import type { RunRequest } from "../rules/run-request.ts";
+
+// The one comment that follows a run, from the label to the result.
+
+const LEFT_OUT = "Some sections were left out to fit GitHub's limit.";
+const CONTINUE = "`swarm:continue`";
+
+const NEXT: Partial<Record<RunState["status"], string>> = {
+  awaiting_plan_approval: `To build this plan, set ${CONTINUE}. To correct it, comment first.`,
+  blocked: `Answer in a comment, then set ${CONTINUE}.`,
+  budget_exhausted: `The work is kept. ${CONTINUE} goes on with a new budget.`,
+  failed: `The work is kept. ${CONTINUE} tries again, with any comments that you add first.`,
+  cancelled: `The work is kept. ${CONTINUE} goes on with it, and a start label begins afresh.`,
+};
+
+export function refusalComment({ label }: LabelEvent, why: string): string {
+  return `${code(label)} started nothing: ${prose(why)}`;
+}
+
+interface Start extends Pick<RunRequest, "kind" | "requester" | "resumes"> {
+  readonly recipe: string | undefined;
+  /** For a run that starts from an issue's text. */
+  readonly plan: Plan | undefined;
+  /** Undefined until the workflow has started. */
+  readonly logUrl: string | undefined;
+}
+
+export function startComment({ kind, requester, resumes, recipe, plan, logUrl }: Start): string {
+  const progress = logUrl ? `[Live log](${logUrl}).` : "Waiting for the workflow to start.";
+  const what = { start: "run", continue: "run", review: "review", fix: "fix" }[kind];
+  const name = recipe ?? plan?.recipe;
+  const heading = `**Swarm ${what}${name && !resumes ? `: ${code(name)}` : ""}**${resumes ? " goes on" : ""}, ordered by ${code(requester)}. ${progress}`;
+  if (!plan || resumes) return heading;
+  const style = { code, prose };
+  return withinLimit(
+    [
+      [
+        heading,
+        ...riskHighlights(plan, style)
+          .slice(0, 4)
+          .map((point) => `- ${point}`),
+      ].join("\n"),
+      kind === "continue" ? "No saved run was left, so this one starts afresh." : "",
+      personaLine(plan),
+      ...planSections(plan),
+    ],
+    LEFT_OUT,
+  );
+}
+
+/** The run does not wait for an answer, so it asks no question. */
+function personaLine(plan: Plan): string {
+  const { persona, candidates, reason } = plan.route;
+  if (persona !== null || candidates.length === 0) return routeLine(plan, { code, prose }) ?? "";
+  const why = plan.confidence === "LOW" ? `confidence is LOW, as ${prose(reason)}` : prose(reason);
+  const labels = candidates.map((id) => code(`persona:${id}`)).join(", ");
+  return `No persona leads this run: ${why}. To choose one, add one of ${labels}, then remove the start label and set it again.`;
+}
+
+/** @param delivery our own sentence on where the work went. */
+export function resultComment({ kind }: RunRequest, state: RunState, delivery: string, logUrl: string): string {
+  const isIssue = kind === "start" || kind === "continue";
+  const [, cost] = spendCells(state.spent.total);
+  const heading = `**Swarm ${isIssue ? "run" : kind} ${code(state.recipe)} ${STATUS_WORDS[state.status]}.** Spent ${cost} ([log](${logUrl})).`;
+  const again = state.status === "completed" ? "" : `Set \`swarm:${kind}\` to try again.`;
+  const blocks = summaryBlocks(kind === "review" ? { ...state, findings: [], status: "running" } : state);
+  return withinLimit(
+    [heading, [delivery, isIssue ? NEXT[state.status] : again].filter(Boolean).join(" "), ...blocks],
+    LEFT_OUT,
+  );
+}
+
+export function failureComment(what: string, problem: string, logUrl: string): string {
+  return [`**${what}** [Log](${logUrl}).`, problem && codeBlock("text", problem.slice(0, 5000))]
+    .filter(Boolean)
+    .join("\n\n");
+}

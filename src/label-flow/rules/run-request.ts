@@ -1,0 +1,51 @@
+import * as z from "zod";
+import { InputError } from "../../text/input-error.ts";
+
+const oid = z.string().regex(/^[\da-f]{40}$/);
+const key = z.string().regex(/^\w+$/);
+
+/** What the authorising job froze for the two that follow. It is stored as an artifact, so its format has a version. */
+const runRequestSchema = z.object({
+  version: z.literal(1),
+  kind: z.enum(["start", "continue", "review", "fix"]),
+  number: z.int(),
+  /** Of the label event, and of the run that it belongs to. */
+  eventKey: key,
+  runKey: key,
+  /** Who began the run, and with which label. */
+  requester: z.string(),
+  label: z.string(),
+  request: z.object({ title: z.string(), body: z.string(), labels: z.array(z.string()), notes: z.array(z.string()) }),
+  recipe: z.string().optional(),
+  /** A saved run goes on. */
+  resumes: z.boolean(),
+  /** The default branch, whose config applies. */
+  defaultBranch: z.object({ name: z.string(), tip: oid }),
+  outcomesTip: oid.nullable(),
+  base: oid,
+  start: oid,
+  branch: z.string(),
+});
+
+export type RunRequest = z.output<typeof runRequestSchema>;
+
+export function parseRunRequest(text: string): RunRequest {
+  const { data } = runRequestSchema.safeParse(JSON.parse(text));
+  if (data) return data;
+  throw new InputError(
+    "The order cannot be read. All three jobs of the workflow must use the same version of Swarmgate.",
+  );
+}
+
+/** The artifact whose existence records that a label event has been taken up. */
+export function requestArtifactName(eventKey: string): string {
+  return `swarm-order-${eventKey}`;
+}
+
+export function savedRunArtifactName({ number, runKey }: Pick<RunRequest, "number" | "runKey">): string {
+  return `swarm-run-${number}-${runKey}`;
+}
+
+export function issueBranch(number: number): string {
+  return `swarm/issue-${number}`;
+}

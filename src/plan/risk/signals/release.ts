@@ -1,0 +1,94 @@
+import type { Hunk } from "../../../change/change.ts";
+import { sieveFor } from "../../../change/sketch.ts";
+import { findingOf } from "../clues.ts";
+import { isKind, type ScannedFile } from "../scanned-file.ts";
+import type { SignalRule } from "../signal-rule.ts";
+import { CHANGELOG } from "../vocabulary/changelog.ts";
+import { VERSION_FIELDS, type VersionField } from "../vocabulary/version-fields.ts";
+
+/** A version like this opens the next round of work, and ships nothing. */
+const NEXT_CYCLE = /[.-](?:snapshot|dev\d*)$/i;
+
+const VERSION_FILE = /(?:^|\/)_{0,2}version_{0,2}\.\w{1,4}$/i;
+const VERSION_PART = /^["']?(\d{1,9}|(?:a|b|rc|alpha|beta|dev|final)\d{0,4})["']?,(?:\s|$)/;
+
+const UNRELEASED = /\b(?:unreleased|not yet released|in development|upcoming|tb[ad])\b|\bxx\b|\?\?/i;
+const UNRELEASED_HEADING = /^(?:#{1,3} )?(?:\[?v?\d[\w.\]-]{0,30} [-( ]{0,3})?\[?unreleased\b/i;
+const VERSION_HEADING = /^(?:[#=]{1,3} )?(?:Version |Release )?\[?v?\d{1,4}\.\d/;
+const DATE = /\b20\d\d[-/.]\d\d?[-/.]\d|\d[-/.,] ?20\d\d\b|[a-z]{3} 20\d\d\b/;
+
+export const release: SignalRule = {
+  recipe: "full",
+  points: 10,
+  find: (files) =>
+    findingOf("changes the project's version", files.filter(bumpsVersion)) ??
+    findingOf("gives the unreleased changes a version", files.filter(closesChangelog)) ??
+    findingOf("announces a new version", files.filter(headsChangelog)),
+  wording: {
+    reason: "is described as a release",
+    states:
+      /^(?:\w+\(release\): (?:publish|v?\d)|(?:\w+(?:\(\w+\))?: )?(?:(?:prepare|cut|publish) (?:for |the )?)?(?:release:?(?: version)?|bump(?:ed)? (?:the )?version(?: to)?|version bump(?: to| for)?) v?\d+\.\d+\S*(?: \(#\d+\))?$|version packages$)/i,
+    suggests:
+      /^(?:prepare|cut|publish|ship|tag)\b.{0,30}(?:\brelease\b(?! notes)|\bv?\d+\.\d+)|^release\b.{0,20}\d\.\d/i,
+  },
+};
+
+function bumpsVersion(file: ScannedFile): boolean {
+  if (!isKind(file, "source", "config")) return false;
+  if (changesVersionPart(file)) return true;
+  const fields = VERSION_FIELDS.filter(
+    ({ path, line }) => path.test(file.path) && file.blocks.some(({ sketch }) => sieveFor(line)(sketch)),
+  );
+  return fields.some((versionField) => {
+    const [before, after] = (["removed", "added"] as const).map((side) =>
+      (file.hunks ?? []).flatMap((hunk) => versionsIn(hunk, side, versionField)),
+    );
+    return (
+      before?.[0] !== undefined && after?.[0] !== undefined && before[0] !== after[0] && !NEXT_CYCLE.test(after[0])
+    );
+  });
+}
+
+/** A version file that holds a tuple, one part to a line. Dropping a part such as "dev" is a release too. */
+function changesVersionPart({ path, status, lines }: ScannedFile): boolean {
+  if (status !== "modified" || !VERSION_FILE.test(path)) return false;
+  const parts = (side: string): string =>
+    lines.flatMap((line) => (line.side === side && VERSION_PART.exec(line.text)?.[1]) || []).join(".");
+  return parts("added") !== parts("removed") && !/dev\d*$/.test(parts("added"));
+}
+
+function versionsIn(hunk: Hunk, side: "added" | "removed", { line, sections }: VersionField): string[] {
+  let section = hunk.section;
+  return hunk.lines.flatMap(({ kind, text }) => {
+    if (sections?.opens.test(text)) section = text;
+    const version = kind === side ? line.exec(text)?.[1] : undefined;
+    return version === undefined || sections?.foreign.test(section) ? [] : version.trim();
+  });
+}
+
+/** Where the version lives only in a tag, as in Go, this is all that a release's diff shows. */
+function closesChangelog({ path, lines }: ScannedFile): boolean {
+  if (!CHANGELOG.test(path)) return false;
+  const has = (side: string, pattern: RegExp): boolean =>
+    lines.some((line) => line.side === side && pattern.test(line.text));
+  const dated = lines.some(({ side, text }) => side === "added" && VERSION_HEADING.test(text) && DATE.test(text));
+  const wasOpen = lines.some(
+    ({ side, text }) => side === "removed" && VERSION_HEADING.test(text) && UNRELEASED.test(text),
+  );
+  if (wasOpen && dated) return true;
+  return has("removed", UNRELEASED_HEADING) && !has("added", UNRELEASED_HEADING) && has("added", VERSION_HEADING);
+}
+
+/** A dated heading above all others. Notes on an old release go below a newer one. */
+function headsChangelog({ path, status, hunks }: ScannedFile): boolean {
+  if (!CHANGELOG.test(path) || status !== "modified") return false;
+  const lines = hunks?.[0]?.lines ?? [];
+  const headings = lines.filter(({ text }) => VERSION_HEADING.test(text) && !UNRELEASED.test(text));
+  const [first] = headings;
+  return (
+    first?.kind === "added" &&
+    DATE.test(first.text) &&
+    lines.some(({ kind }) => kind === "context") &&
+    !headings.some(({ kind }) => kind === "removed")
+  );
+}

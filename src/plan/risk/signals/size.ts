@@ -1,0 +1,41 @@
+import type { FileKind } from "../../../change/file-kind.ts";
+import { findingOf } from "../clues.ts";
+import { isKind, type ScannedFile } from "../scanned-file.ts";
+import type { SignalRule } from "../signal-rule.ts";
+
+const LARGE = 400;
+
+/** What an added line weighs. Other kinds of file add no size. */
+const WEIGHTS: Readonly<Partial<Record<FileKind, number>>> = { source: 1, config: 1, test: 0.25 };
+const REMOVED_LINE = 0.25;
+
+export const size: SignalRule = {
+  recipe: "team",
+  // Size is in the score already.
+  points: 0,
+  find: (files) => {
+    const sized = files.filter((file) => weightOf(file) > 0);
+    if (sizeOf(files) < LARGE)
+      return findingOf("is binary or too large to show, so its lines were not read", files.filter(isUnread));
+    const lines = sized.reduce((sum, file) => sum + file.additions + file.deletions, 0);
+    return findingOf(
+      `${sized.length > 1 ? "is the largest part of" : "holds"} a change of ${lines.toLocaleString("en")} lines`,
+      sized,
+    );
+  },
+};
+
+/** The size of a change, in added lines of source. */
+export function sizeOf(files: readonly ScannedFile[]): number {
+  return files.reduce((sum, file) => sum + weightOf(file) * (file.additions + file.deletions * REMOVED_LINE), 0);
+}
+
+function weightOf({ kinds }: ScannedFile): number {
+  return Math.max(...kinds.map((kind) => WEIGHTS[kind] ?? 0));
+}
+
+/** Lines that nobody could read may hold anything. Removing a binary, though, hides nothing. */
+function isUnread(file: ScannedFile): boolean {
+  const removedBinary = file.status === "removed" && file.deletions === 0;
+  return file.hunks === null && !removedBinary && isKind(file, "source", "config", "test", "vendored");
+}

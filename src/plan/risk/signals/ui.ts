@@ -1,0 +1,31 @@
+import { isUi } from "../../../change/file-kind.ts";
+import { anyOf, type Clue, findClues, findingOf } from "../clues.ts";
+import { changesCode } from "../scanned-file.ts";
+import type { SignalRule } from "../signal-rule.ts";
+
+const STYLES = /\.(?:css|s[ac]ss|less|styl)$/i;
+
+/** Interface code in files whose names do not give it away. */
+const CLUES: readonly Clue[] = [
+  {
+    reason: "changes what users see",
+    line: /\bclassName=["{]|\bdocument\.createElement\(|\.classList\.(?:add|remove|toggle)\(|^@Composable\b|\bsome View\b|\bWidget build\(/,
+  },
+];
+
+export const ui: SignalRule = {
+  recipe: "pair",
+  points: 3,
+  find: (files) => {
+    const surfaces = files.filter((file) => file.names.some(isUi) && changesCode(file));
+    const reason = surfaces.every(({ path }) => STYLES.test(path)) ? "changes styles" : "changes what users see";
+    return findingOf(reason, surfaces) ?? findClues(files, CLUES);
+  },
+  wording: {
+    reason: "is described as interface work",
+    states: /^\w+\((?:ui|ux|a11y)\)!?:/i,
+    suggests: anyOf(
+      "ui|ux|css|buttons?|modal|dialog|dark mode|sidebar|navbar|tooltip|dropdown|responsive|a11y|screen reader|(?:login|settings|landing) page",
+    ),
+  },
+};

@@ -1,0 +1,74 @@
+import type { RunConfig } from "../../config/schema.ts";
+import type { Persona } from "../roster/persona.ts";
+import type { Confidence, Ranking, Score } from "./ranking.ts";
+import type { Objective, Task, TaskType } from "./task.ts";
+
+const TIERS = {
+  build: "execution",
+  optimize: "execution",
+  launch: "execution",
+  diagnose: "planning",
+  review: "check",
+} as const satisfies Record<Objective, string>;
+
+/** The model profile whose runner does a tier's work. */
+const PROFILES = { planning: "planning", execution: "coding", check: "review" } as const;
+
+interface Candidate {
+  readonly agent_id: string;
+  readonly semantic_score: number;
+  readonly heuristic_score: number;
+  readonly metadata_score: number;
+  readonly memory_boost: number;
+  readonly archetype_boost: number;
+  readonly total_score: number;
+  readonly confidence: Confidence;
+  readonly recommendation_source?: "mandatory";
+}
+
+export interface ScoreExport {
+  readonly task_type_detected: TaskType;
+  readonly candidates: readonly Candidate[];
+  readonly adapter: string;
+  readonly model_tier: keyof typeof PROFILES;
+  readonly recommendation_source: Ranking["decidedBy"] | "override";
+}
+
+interface ExportInput {
+  readonly task: Task;
+  readonly ranking: Ranking;
+  /** The id of the persona that a person chose, who then comes first. */
+  readonly override: string | null;
+  readonly mandatory: readonly Persona[];
+  readonly runners: RunConfig["runner"];
+}
+
+export function exportScores({ task, ranking, override, mandatory, runners }: ExportInput): ScoreExport {
+  const listed = new Set([
+    ...ranking.scores.filter(({ persona }) => persona.id === override),
+    ...ranking.shortlist,
+    ...ranking.scores.filter(({ persona }) => mandatory.includes(persona)),
+  ]);
+  const tier = TIERS[task.objective];
+  return {
+    task_type_detected: task.type,
+    candidates: [...listed].map((score) => candidateOf(score, mandatory.includes(score.persona))),
+    adapter: runners[PROFILES[tier]] ?? runners.default ?? "claude",
+    model_tier: tier,
+    recommendation_source: override === null ? ranking.decidedBy : "override",
+  };
+}
+
+function candidateOf(score: Score, isMandatory: boolean): Candidate {
+  return {
+    agent_id: score.persona.id,
+    semantic_score: score.semantic,
+    heuristic_score: score.heuristic,
+    metadata_score: score.metadata,
+    memory_boost: score.memory,
+    archetype_boost: score.archetype,
+    total_score: score.total,
+    confidence: score.confidence,
+    ...(isMandatory && { recommendation_source: "mandatory" }),
+  };
+}

@@ -1,0 +1,29 @@
+import type { Config, RunConfig } from "../config/schema.ts";
+import type { Roster } from "../plan/roster/roster.ts";
+import { readOverrides } from "../plan/routing/overrides.ts";
+import { nearest } from "../text/nearest.ts";
+
+/** Settings that parse but cannot work. They are no errors, since a broken config would close the gate. */
+export function configWarnings({ persona_router, run }: Config, roster: Roster): string[] {
+  return [...readOverrides([], roster, persona_router).notes, ...commandSlips(run), ...profileSlips(run, roster)];
+}
+
+function commandSlips({ runner, command, verify }: RunConfig): string[] {
+  const isUsed = Object.values(runner).includes("command");
+  return [
+    isUsed && command.length === 0 && "`run.runner` is `command`, but `run.command` names no program. Set it.",
+    !isUsed && command.length > 0 && "`run.command` has no effect until `run.runner` is `command`.",
+    verify.test_files?.includes("{files}") === false &&
+      "`run.verify.test_files` must say where the files go, with `{files}`.",
+  ].filter((slip) => slip !== false);
+}
+
+function profileSlips(run: RunConfig, { recipes }: Roster): string[] {
+  const profiles = [...recipes.values()].flatMap(({ roles }) => roles.map(({ model_profile }) => model_profile));
+  const known = ["default", ...profiles];
+  return (["runner", "models"] as const).flatMap((key) =>
+    Object.keys(run[key])
+      .filter((name) => !known.includes(name))
+      .map((name) => `\`run.${key}.${name}\` is no role's model profile. Did you mean \`${nearest(name, known)}\`?`),
+  );
+}

@@ -1,0 +1,81 @@
+import { type Change, pathsOf } from "../change/change.ts";
+import { ownershipOf } from "../config/codeowners.ts";
+import { CONFIG_PATHS, configOrDefaults, parseConfig } from "../config/config.ts";
+import type { DiffRange, LogPage, Lookup, Push } from "../gate/facts.ts";
+import { reapply } from "../gate/reapply.ts";
+import { membersOf, permissionOf } from "../github/access.ts";
+import { readActivity } from "../github/activity.ts";
+import { type CheckMode, firstReportedAt } from "../github/check.ts";
+import { compare, mergeBaseOf } from "../github/diffs.ts";
+import { filesAt } from "../github/files.ts";
+import { memoizeLookup } from "../github/lazy-lookups.ts";
+import { readBlob, readTree } from "../github/objects.ts";
+import type { Page, Repo } from "../github/repo.ts";
+import type { PullState } from "../github/snapshot.ts";
+import { readSuggestions, readTimeline } from "../github/timeline.ts";
+import { assessRisk } from "../plan/risk/assess.ts";
+import type { Oid } from "../primitives.ts";
+import type { Project } from "../project/project.ts";
+import { catchInputError } from "../text/input-error.ts";
+
+interface Known {
+  readonly subject: PullState;
+  readonly project: Project;
+  readonly change: Change;
+  readonly mergeBase?: Oid;
+}
+
+/** The gate's lookups, answered by GitHub. Use them inside `settle`. */
+export function lookupOn(repo: Repo, voice: CheckMode, { subject, project, change, mergeBase }: Known): Lookup {
+  const { pull, headRepository } = subject;
+  const config = configOrDefaults(project.config);
+  const permission = memoizeLookup((login: string) => permissionOf(repo, login));
+  const tree = memoizeLookup((commit: Oid) => readTree(repo, commit));
+  const blob = memoizeLookup((oid: Oid) => readBlob(repo, oid));
+
+  const activity = memoizeLookup(
+    (fullName: string, branch: string, page: number): Promise<Page<Push[]> | null> =>
+      readActivity(repo.other(fullName), branch, page === 0 ? undefined : activity(fullName, branch, page - 1)?.next),
+  );
+  const log = (fullName: string | null, branch: string, page: number): LogPage | null => {
+    const found = fullName === null ? null : activity(fullName, branch, page);
+    return found && { pushes: found.items, last: found.next === undefined };
+  };
+
+  return {
+    // A review comes with GitHub's word that its author can push. A "no" may only mean that the token cannot see why.
+    canWrite: (login) => subject.writers.includes(login) || ["admin", "write"].includes(permission(login) ?? ""),
+    isAdmin: (login) => permission(login) === "admin",
+    teamMembers: memoizeLookup((team: string) => membersOf(repo, team)),
+    ownership: memoizeLookup(() => ownershipOf(project.files, change.files.flatMap(pathsOf))),
+    recipe: memoizeLookup((labels: readonly string[]) => assessRisk({ ...change, labels }, config).recipe),
+    proposedConfigProblems: memoizeLookup(async () => {
+      const files = await filesAt(repo, pull.head)(CONFIG_PATHS);
+      const proposed = catchInputError(() => parseConfig(files));
+      return proposed.ok ? [] : proposed.problems;
+    }),
+    headLog: (page) => log(headRepository, pull.branch, page),
+    baseLog: (branch, page) => log(repo.fullName, branch, page),
+    firstReportedAt: memoizeLookup(() => firstReportedAt(repo, voice, subject.self, pull.head)),
+    mergeBase: memoizeLookup((base: Oid, head: Oid) =>
+      mergeBase !== undefined && base === pull.baseTip && head === pull.head
+        ? mergeBase
+        : mergeBaseOf(repo, base, head),
+    ),
+    changedPaths: memoizeLookup(
+      async (base: Oid, head: Oid) => (await compare(repo, base, head))?.files.flatMap(pathsOf) ?? null,
+    ),
+    changedSince: memoizeLookup((from: DiffRange, to: DiffRange) => {
+      const [oldBase, oldHead, newBase, newHead] = [from.mergeBase, from.head, to.mergeBase, to.head].map((oid) =>
+        tree(oid),
+      );
+      if (!oldBase || !oldHead || !newBase || !newHead) return null;
+      const trees = { oldBase: oldBase.tree, oldHead: oldHead.tree, newBase: newBase.tree, newHead: newHead.tree };
+      return reapply(trees, (oid) =>
+        [oldBase, oldHead, newBase].some(({ large }) => large.has(oid)) ? null : blob(oid),
+      );
+    }),
+    suggestions: memoizeLookup(() => readSuggestions(repo, pull.number)),
+    timeline: memoizeLookup((number: number) => readTimeline(repo, number)),
+  };
+}

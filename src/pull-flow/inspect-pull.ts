@@ -1,0 +1,54 @@
+import { renderCheck } from "../gate/render.ts";
+import { type Verdict, verdict } from "../gate/verdict.ts";
+import { detectCheckMode } from "../github/check.ts";
+import { apiRoot, connect } from "../github/connect.ts";
+import { headOf } from "../github/open-pulls.ts";
+import { Repo } from "../github/repo.ts";
+import { GitHubError, RateLimitError } from "../github/retry.ts";
+import { readSnapshot, type Snapshot } from "../github/snapshot.ts";
+import { InputError } from "../text/input-error.ts";
+import type { HandlerContext } from "./context.ts";
+import { judgeHead, judgePull } from "./judge-pull.ts";
+
+// What the CLI and the library use to look at a pull request. Nothing here writes to GitHub.
+
+export type WithSnapshot<T> = (context: HandlerContext, snapshot: Snapshot) => Promise<T>;
+
+/** Reads a pull request as an onlooker, and turns GitHub's failures into advice. */
+export async function withPull<T>(
+  pull: { fullName: string; number: number; token: string; tokenName: string; apiUrl: string | undefined },
+  use: WithSnapshot<T>,
+): Promise<T> {
+  const { fullName, number, token, tokenName, apiUrl } = pull;
+  const repo = new Repo(connect(token, apiUrl), fullName);
+  try {
+    const voice = await detectCheckMode(repo, await headOf(repo, number));
+    return await use({ repo, checkMode: voice }, await readSnapshot(repo, voice, number));
+  } catch (error) {
+    if (!(error instanceof GitHubError)) throw error;
+    if (error instanceof RateLimitError) throw new InputError(error.message);
+    if (error.status === 404)
+      throw new InputError(
+        `There is no pull request ${fullName}#${number} that ${tokenName} can see. Check the name and the token's access.`,
+      );
+    if (error.status === 401)
+      throw new InputError(`GitHub does not accept ${tokenName}. Check that it has not expired.`);
+    const advice =
+      error.status === 403
+        ? "The token must be able to read contents, pull requests, issues and statuses."
+        : `Check the connection to ${apiRoot(apiUrl)}, and try again.`;
+    throw new InputError(`${error.message}\n${advice}`);
+  }
+}
+
+export async function readVerdict(context: HandlerContext, snapshot: Snapshot): Promise<Verdict> {
+  const { state } = snapshot.pullState;
+  if (state !== "OPEN")
+    return verdict("pending", `The pull request is ${state.toLowerCase()}, and only open ones are judged`);
+  return judgeHead(context, snapshot, await judgePull(context, snapshot.pullState));
+}
+
+export function verdictJson(result: Verdict): Verdict {
+  const { state, approvals, next, notes, problems } = result;
+  return { state, title: renderCheck(result).title, approvals, next, notes, problems };
+}

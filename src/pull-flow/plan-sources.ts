@@ -1,0 +1,26 @@
+import type { Change } from "../change/change.ts";
+import { compare } from "../github/diffs.ts";
+import { filesAt } from "../github/files.ts";
+import type { Repo } from "../github/repo.ts";
+import type { PullState } from "../github/snapshot.ts";
+import { memoryOf } from "../project/from-github.ts";
+import type { Sources } from "../project/plan-for.ts";
+import type { Project } from "../project/project.ts";
+
+/** What the router may consult about a pull request. Documents come from the default branch, as the config does. */
+export async function pullSources(repo: Repo, project: Project, subject: PullState): Promise<Sources> {
+  return {
+    memory: await memoryOf(repo, project, subject.outcomesTip),
+    read: filesAt(repo, subject.defaultTip),
+    firstCommit: () => firstCommitOf(repo, subject),
+  };
+}
+
+/** A commit with more files than GitHub compares is known by its headline alone. */
+async function firstCommitOf(repo: Repo, { pull }: PullState): Promise<Change | undefined> {
+  const first = pull.commits.find(({ parents }) => parents.length === 1);
+  const [parent] = first?.parents ?? [];
+  if (!first || parent === undefined) return undefined;
+  const files = (await compare(repo, parent, first.oid))?.files ?? [];
+  return { kind: "diff", title: first.headline, body: "", labels: [], files, truncated: false };
+}

@@ -1,0 +1,72 @@
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { pick } from "../environment.ts";
+import type { ExecutorOptions } from "../executor.ts";
+import { isFile, userHome } from "../locate.ts";
+import { COMMON_PATHS } from "../variables.ts";
+import { isWithin } from "./mounts.ts";
+import { BESIDE_BIN, INSTALLATION_SIGNS, TOOLCHAINS } from "./tool-paths.ts";
+
+/** What must be readable for the programs on the user's PATH to work. */
+export function toolchainPaths(options: ExecutorOptions): string[] {
+  const folders = (options.env.PATH ?? "")
+    .split(delimiter)
+    .filter((path) => isAbsolute(path) && existsSync(path) && statSync(path).isDirectory())
+    .map((path) => resolve(path));
+  const paths = [
+    ...TOOLCHAINS.map((path) => join(userHome(options), path)),
+    ...Object.values(pick(options.env, COMMON_PATHS)).filter(isAbsolute),
+    ...folders.flatMap((folder) => [folder, ...installation(folder), ...installation(realpathSync(folder))]),
+    ...folders.flatMap(linkTargets).flatMap((file) => [file, ...installation(dirname(file))]),
+  ];
+  return narrow(paths, options);
+}
+
+/** What must be readable for a command line to work: the files that it names, and its script's neighbours. */
+export function commandPaths(argv: readonly string[], options: ExecutorOptions): string[] {
+  const files = argv.filter((argument) => isAbsolute(argument) && isFile(argument));
+  const code = files.filter((file, index) => index === 0 || (index === 1 && SCRIPT.test(file)));
+  const folders = code.flatMap((file) => [dirname(file), dirname(realpathSync(file))]);
+  const needs = folders.flatMap((folder) => [
+    folder,
+    ...installation(folder),
+    ...ancestors(folder).flatMap((above) => [join(above, "node_modules"), join(above, "package.json")]),
+  ]);
+  return narrow([...files, ...needs], options);
+}
+
+const SCRIPT = /\.([cm]?[jt]s|py|rb|sh|pl|php|jar)$/;
+
+/** Drops what does not exist, and folders so wide that they would show the home, the checkout or the run. */
+function narrow(paths: readonly string[], options: ExecutorOptions): string[] {
+  const guarded = [userHome(options), options.checkout, options.scratch].filter(existsSync).map((p) => realpathSync(p));
+  return [...new Set(paths.map((path) => resolve(path)))]
+    .filter(existsSync)
+    .filter((path) => !guarded.some((folder) => isWithin(folder, realpathSync(path))));
+}
+
+function installation(folder: string): string[] {
+  const packages = /^.*?\/node_modules(?=\/|$)/.exec(folder);
+  if (packages) return [packages[0]];
+  if (basename(folder) !== "bin") return [];
+  const prefix = dirname(folder);
+  const whole = INSTALLATION_SIGNS.some((sign) => existsSync(join(prefix, sign)));
+  return [...(whole ? [prefix] : []), ...BESIDE_BIN.map((name) => join(prefix, name))];
+}
+
+function linkTargets(folder: string): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true })
+      .filter((entry) => entry.isSymbolicLink())
+      .map(({ name }) => join(folder, name))
+      .filter((link) => isFile(link) && (statSync(link).mode & 0o111) !== 0)
+      .map((link) => realpathSync.native(link));
+  } catch {
+    // PATH may name a folder that the user cannot list.
+    return [];
+  }
+}
+
+function ancestors(folder: string): string[] {
+  return folder === "/" ? [] : [folder, ...ancestors(dirname(folder))];
+}

@@ -1,0 +1,96 @@
+import type { Recipe, Role } from "../../plan/roster/recipe.ts";
+import { isChecking, producersFor } from "../../plan/roster/roles.ts";
+import { type ResolvedRole, resolveRoles } from "../../plan/routing/resolve-roles.ts";
+import type { RunState, Story } from "../state.ts";
+
+/** A role with its persona settled. */
+export interface ActiveRole
+  extends Omit<ResolvedRole, "why">,
+    Pick<Role, "duty" | "budget" | "parallel" | "consumes" | "produces"> {}
+
+/** A role's one go at the work, or at one story. */
+export interface Stage {
+  readonly key: string;
+  readonly agent: ActiveRole;
+  readonly story?: Story;
+}
+
+/** Who does these duties where a recipe seats nobody for them. */
+const DEFAULT_ROLES = {
+  test: { role: "tester", persona: "tdd-guide" },
+  fix: { role: "fixer", persona: "build-error-resolver" },
+  build: { role: "implementer", persona: "implementer" },
+} as const;
+
+type Facts = Pick<RunState, "signals" | "stories" | "done" | "purpose" | "waves">;
+
+function activeRoles(recipe: Recipe, { signals }: Pick<Facts, "signals">): ActiveRole[] {
+  const seats = resolveRoles(recipe, signals);
+  return recipe.roles.flatMap(({ name, duty, budget, parallel, consumes, produces }) =>
+    seats.filter((seat) => seat.role === name).map((seat) => ({ ...seat, duty, budget, parallel, consumes, produces })),
+  );
+}
+
+/** The first role of a duty that the waves call on. */
+export function roleFor(duty: keyof typeof DEFAULT_ROLES, recipe: Recipe, facts: Pick<Facts, "signals">): ActiveRole {
+  const agents = activeRoles(recipe, facts);
+  const builder = agents.find((agent) => agent.duty === "build");
+  return (
+    agents.find((agent) => agent.duty === duty) ?? {
+      ...DEFAULT_ROLES[duty],
+      duty,
+      policy: "writer",
+      model_profile: builder?.model_profile ?? "coding",
+      parallel: builder?.parallel ?? false,
+      budget: {},
+      consumes: [],
+      produces: [],
+    }
+  );
+}
+
+/**
+ * The turns to take next: several if they only read, else one; none when the work is done. `when` is judged anew each
+ * time, so a role is seated as soon as the real diff calls for it.
+ */
+export function nextStages(recipe: Recipe, facts: Facts): Stage[] {
+  const builder = roleFor("build", recipe, facts).role;
+  const open = activeRoles(recipe, facts)
+    .filter((agent) => isWanted(agent, recipe, facts))
+    .flatMap((agent): Stage[] => {
+      const role = recipe.roles.find(({ name }) => name === agent.role);
+      // The builder takes all stories at once, since waves keep their files apart.
+      const byStory = role?.for_each === "story" && facts.stories.length > 0 && agent.role !== builder;
+      return byStory
+        ? facts.stories.map((story) => ({ key: `${agent.role}/${story.id}`, agent, story }))
+        : [{ key: agent.role, agent }];
+    })
+    .filter(({ key }) => !facts.done.includes(key));
+
+  const isPending = (role: Role): boolean => open.some(({ agent }) => agent.role === role.name) || waits(role);
+  const pending = new Set<Role>();
+  const waits = (role: Role): boolean => producersFor(role, recipe.roles).some((producer) => pending.has(producer));
+  for (const role of recipe.roles) if (isPending(role)) pending.add(role);
+  const ready = open.filter(({ agent }) => !recipe.roles.some((role) => role.name === agent.role && waits(role)));
+
+  // Whatever a recipe says of their order, there is nothing to check before something is built.
+  const [first] = ready.toSorted((a, b) => Number(isChecking(a.agent.duty)) - Number(isChecking(b.agent.duty)));
+  if (!first || !isPreparing(first.agent)) return first ? [first] : [];
+  return ready.filter(
+    ({ agent, story }) =>
+      isPreparing(agent) && (agent.parallel || !story || ready.find((turn) => turn.agent === agent)?.story === story),
+  );
+}
+
+function isPreparing({ duty, policy }: ActiveRole): boolean {
+  return duty === "plan" || (duty === "document" && policy === "read-only");
+}
+
+function isWanted(agent: ActiveRole, recipe: Recipe, { purpose, waves }: Facts): boolean {
+  if (agent.duty === "test" || agent.duty === "fix") return false;
+  if (purpose === "review") return isChecking(agent.duty);
+  // After a promotion, the higher recipe's planner comes too late.
+  const order = recipe.roles.map(({ name }) => name);
+  const precedesBuilding = recipe.roles.slice(order.indexOf(agent.role)).some(({ duty }) => duty === "build");
+  return !(isPreparing(agent) && precedesBuilding && (purpose === "fix" || waves.length > 0));
+}

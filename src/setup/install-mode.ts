@@ -1,0 +1,52 @@
+/** Who posts the check: a workflow with GITHUB_TOKEN, a workflow with an App's key, or an App's server. */
+export type CheckSource = "token" | "app" | "server";
+
+/** One way to install Swarmgate. */
+export interface InstallMode {
+  readonly check: CheckSource;
+  readonly agents: boolean;
+  /** `OWNER/REPO@REF`, or `COPIED_ACTION`. */
+  readonly uses: string;
+}
+
+export const WORKFLOW_KINDS = ["signal", "gate", "sweep", "run"] as const;
+
+export type WorkflowKind = (typeof WORKFLOW_KINDS)[number];
+
+export const WORKFLOW_FOLDER = ".github/workflows";
+export const ACTION_FOLDER = ".github/swarm/action";
+export const COPIED_ACTION = `./${ACTION_FOLDER}`;
+/** Not `dist/`, which many repositories ignore; and `.mjs`, whatever their package.json says. */
+export const BUNDLE = "bundle/action.mjs";
+/** How the templates name the Action. */
+export const PLACEHOLDER = `OWNER/swarmgate@${"0".repeat(40)}`;
+
+export const ENVIRONMENT = "swarmgate";
+/** Where the template looks for the model's key. */
+export const AGENTS_ENVIRONMENT = "swarm-agents";
+export const APP_ID_VARIABLE = "SWARMGATE_APP_ID";
+export const APP_KEY_SECRET = "SWARMGATE_PRIVATE_KEY";
+/** Every workflow's GITHUB_TOKEN belongs to this one App. */
+export const ACTIONS_APP_ID = 15368;
+
+/** The secrets that sign each runner in. Any one will do, and the first is the usual one. */
+export const MODEL_KEYS = {
+  claude: ["ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_AUTH_TOKEN"],
+  codex: ["OPENAI_API_KEY", "CODEX_API_KEY"],
+} as const;
+
+export function workflowPath(kind: WorkflowKind): string {
+  return `${WORKFLOW_FOLDER}/swarm-${kind}.yml`;
+}
+
+export function workflowsOf({ check, agents }: InstallMode): WorkflowKind[] {
+  const woken: WorkflowKind[] = [];
+  if (check !== "server") woken.push("gate", "sweep");
+  if (agents) woken.push("run");
+  return woken.length > 0 ? ["signal", ...woken] : [];
+}
+
+/** Whether a workflow signs in with the App's key. */
+export function holdsAppKey({ check, agents }: InstallMode): boolean {
+  return check === "app" || (check === "server" && agents);
+}

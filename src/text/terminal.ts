@@ -1,0 +1,31 @@
+/**
+ * Text that neither a terminal nor an Actions runner obeys. Line breaks stay; pass a value that must keep to one line
+ * through `visible` first.
+ */
+export function printable(untrusted: string): string {
+  return untrusted
+    .split(/\r?\n/)
+    .map((line) =>
+      escapeInvisible(line)
+        // A runner reads `::` only at the start of a line, so `std::vector` can stay as it is.
+        .replace(/(?<![\w>]):(?=:)/g, ": ")
+        .replaceAll("##[", "## ["),
+    )
+    .join("\n");
+}
+
+/** JSON that is as safe to print, and still parses to the same value. */
+export function printableJson(value: unknown): string {
+  const escaped = (text: string): string =>
+    text.split("").reduce((all, unit) => `${all}\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`, "");
+  return JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\p{Cf}\p{Zl}\p{Zp}]|#(?=#\[)/gu, escaped);
+}
+
+// The two joiners stay: Persian and emoji need them, and they cannot reorder or hide text.
+const INVISIBLE = /(?![\u200c\u200d])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
+const NAMES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
+
+/** The text on one line, with control, bidi and other invisible characters spelt out. */
+export function escapeInvisible(text: string): string {
+  return text.replace(INVISIBLE, (character) => NAMES[character] ?? `\\u{${character.codePointAt(0)?.toString(16)}}`);
+}

@@ -1,0 +1,56 @@
+// What earlier releases stored. These files are never rewritten: a new format adds its own, and all must still open.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { expect, test } from "vitest";
+import { openSavedRun } from "../../src/label-flow/handover/saved-run.ts";
+import { parseRunRequest, requestArtifactName, savedRunArtifactName } from "../../src/label-flow/rules/run-request.ts";
+import { creditIn } from "../../src/project/outcomes/credit.ts";
+import { outcomesOf } from "../../src/project/outcomes/ledger.ts";
+import { RunRepository } from "../../src/run/workspace/run-repository.ts";
+import { scratchRepository } from "../support/scratch.ts";
+
+const path = (name: string) => fileURLToPath(new URL(`formats/${name}`, import.meta.url));
+const read = (name: string) => readFileSync(path(name), "utf8");
+
+test("an order of format 1 opens, and its artifacts keep their names", () => {
+  const order = parseRunRequest(read("order-1.json"));
+  expect(order).toMatchObject(JSON.parse(read("order-1.json")));
+  expect([requestArtifactName(order.eventKey), savedRunArtifactName(order)]).toEqual([
+    "swarm-order-0a1b2c3d4e5f",
+    "swarm-run-7-f5e4d3c2b1a0",
+  ]);
+});
+
+test("an order of a later format says what to do", () => {
+  expect(() => parseRunRequest(read("order-1.json").replace('"version": 1', '"version": 2'))).toThrow(
+    "the same version",
+  );
+});
+
+test("a saved run of format 1 opens, with its commits and its unverified edits", async () => {
+  const { state, unpack } = await openSavedRun(path("saved-run-1"));
+  const repository = new RunRepository(join(scratchRepository().root, ".git"), state.author);
+  const who = "Alice <alice@example.com> 0 +0000";
+  const start = `tree ${await repository.git(["mktree"])}author ${who}\ncommitter ${who}\n\nStart\n`;
+  await repository.git(["hash-object", "-w", "-t", "commit", "--stdin"], { input: start });
+  await unpack(repository);
+  const commits = [state.head, state.drafts["task:a"].commit];
+  expect(await repository.read(commits.map((commit) => `${commit}:a.txt`))).toEqual(["done\n", "draft\n"]);
+});
+
+test("outcomes of format 1 open", () => {
+  expect(outcomesOf(read("outcomes-1.json"))).toEqual([
+    { agent: "implementer", task_type: "general", outcome: "success", date: new Date("2026-12-01") },
+    { agent: "designer", task_type: "design-ux", outcome: "partial", date: new Date("2026-12-03") },
+  ]);
+});
+
+test("the marker of a pull request that is still open names its run", () => {
+  const pull = { branch: "swarm/issue-7", author: "github-actions[bot]" };
+  expect(creditIn({ pull, body: "<!-- swarmgate:run 20261201-4f2a9c implementer general -->\r\nCloses #7" })).toEqual({
+    run: "20261201-4f2a9c",
+    agent: "implementer",
+    task_type: "general",
+  });
+});

@@ -1,0 +1,103 @@
+import { describe, expect, test } from "vitest";
+import { parseOutcomeTable } from "../../src/plan/routing/outcome-table.ts";
+import { creditMarker } from "../../src/project/outcomes/credit.ts";
+import { recordOutcome } from "../../src/project/outcomes/store.ts";
+import { startLoop } from "../label-flow/loop.ts";
+
+const { github, setUp } = await startLoop();
+const BOT = "github-actions[bot]";
+const WRITE = { contents: "write" };
+const CREDIT = { agent: "security-engineer", task_type: "security-audit" };
+const TITLE = "Security: harden the session token checks";
+
+const ledger = (repo) => JSON.parse(repo.file("outcomes.json", "swarmgate/outcomes") ?? "{}").outcomes;
+function swarmPull(repo, run: string, author = BOT) {
+  const options = { branch: `swarm/issue-1-${run}`, body: creditMarker({ ...CREDIT, run }) };
+  return repo.openPull(author, { [`${run}.txt`]: "a\n" }, options);
+}
+async function boosts({ repo, gate }) {
+  const { results } = await gate(repo.openPull("alice", { "src/auth/session.ts": "a\n" }, { title: TITLE }));
+  const own = results[0].plan.score_export.candidates.find(({ agent_id }) => agent_id === CREDIT.agent);
+  return [own.memory_boost, own.archetype_boost];
+}
+
+test("recorded outcomes change a later score_export", async () => {
+  const site = setUp();
+  expect(await boosts(site)).toEqual([0, 0]);
+  for (const run of ["1", "2"]) {
+    const pr = swarmPull(site.repo, run);
+    pr.merge("bob");
+    await site.gate(pr, WRITE);
+    await site.gate(pr, WRITE);
+  }
+  expect(ledger(site.repo)).toHaveLength(2);
+  expect(await boosts(site)).toEqual([3, 2.2]);
+});
+
+test.each([
+  [true, [1.5, 1.6]],
+  [false, [0, 0]],
+])("with memory %s, OUTCOMES.md gives the boosts %j", async (memory, expected) => {
+  const row = (outcome) =>
+    `| ${new Date().toISOString().slice(0, 10)} | security-engineer | security-audit | ${outcome} |`;
+  const table = ["| Date | Agent | Task Type | Outcome |", "|-|-|-|-|", row("success"), row("failed")].join("\n");
+  const site = setUp([], { config: { memory }, files: { ".planning/memory/OUTCOMES.md": table } });
+  expect(await boosts(site)).toEqual(expected);
+});
+
+test("OUTCOMES.md is read as people save it, by column name, passing over other rows", () => {
+  const text =
+    "\ufeffOutcome | Note | task_type | **Agent** | DATE\r\n-|-|-|-|-\r\nPartial | a \\| b | DevOps | `planner` | 2026-01-31\r\nwon | | x | y | soon";
+  expect(parseOutcomeTable(text)).toEqual([
+    { date: new Date("2026-01-31"), agent: "planner", task_type: "devops", outcome: "partial" },
+  ]);
+});
+
+describe("a pull request's end", () => {
+  test.each([
+    ["closed", (pr) => pr.close("bob"), {}, BOT, "failed"],
+    [
+      "merged after a person's commit",
+      (pr) => [pr.push("bob", { "b.txt": "b\n" }), pr.merge("bob")],
+      {},
+      BOT,
+      "partial",
+    ],
+    ["merged with memory off", (pr) => pr.merge("bob"), { memory: false }, BOT, undefined],
+    ["a person's, with a copied marker", (pr) => pr.merge("bob"), {}, "alice", undefined],
+  ])("%s", async (_name, end, config, author, outcome) => {
+    const { repo, gate } = setUp([], { config });
+    const pr = swarmPull(repo, "1", author);
+    end(pr);
+    expect((await gate(pr, WRITE)).errors).toEqual([]);
+    expect(ledger(repo)?.[0].outcome).toBe(outcome);
+  });
+
+  test("names the missing permission", async () => {
+    const { repo, gate } = setUp();
+    const pr = swarmPull(repo, "1");
+    pr.close("bob");
+    expect(String((await gate(pr)).errors)).toContain("`contents: write`, or set `memory: false`");
+  });
+});
+
+test("two writers at once lose neither outcome", async () => {
+  const { repo, as } = setUp();
+  const record = (run) => recordOutcome(as(WRITE), { ...CREDIT, run, outcome: "success" }, new Date());
+  for (const [first, second] of ["ab", "cd"]) {
+    github.intercept(
+      ({ path }) => path.includes("/git/refs"),
+      () => record(first),
+    );
+    await record(second);
+  }
+  expect(ledger(repo).map(({ run }) => run)).toEqual([..."abcd"]);
+});
+
+test("a file from a later release is left as it is, and advises nothing", async () => {
+  const site = setUp();
+  const tip = site.repo.push("bob", { "outcomes.json": '{ "version": 2 }' }, { branch: "swarmgate/outcomes" });
+  const recording = recordOutcome(site.as(WRITE), { ...CREDIT, run: "a", outcome: "success" }, new Date());
+  await expect(recording).rejects.toThrow("left as it is");
+  expect([site.repo.tip("swarmgate/outcomes"), await boosts(site)]).toEqual([tip, [0, 0]]);
+});

@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startApp } from "../src/app/server.ts";
+import { build } from "../test/support/build.ts";
 import { GitHubStandIn } from "../test/support/github/stand-in.ts";
 import { asApp, scriptedAgent, swarmRepo } from "../test/support/swarm-repo.ts";
 import { line, quote, step } from "./demo-print.ts";
@@ -14,6 +15,7 @@ console.log(`Swarmgate, from a label to a green check
    Real:      the App, the Action's three jobs, the run engine, git, and the project's tests.
    Not real:  GitHub is a stand-in on loopback, and the agents follow a script. No model is called.`);
 
+build("action");
 const folder = mkdtempSync(join(tmpdir(), "swarmgate-demo-"));
 const github = await GitHubStandIn.start();
 const { id: appId, privateKey, webhookSecret: secret } = github.app;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterAll, afterEach, beforeAll, describe, expect } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, inject } from "vitest";
 import { startApp } from "../../src/app/server.ts";
 import { runAction, workflow } from "./action-process.ts";
 import { appSettings, metric } from "./app.ts";
@@ -62,9 +62,14 @@ async function actionHost(github) {
   };
 }
 
-/** Declares the same tests for the App and for the Action, each with a stand-in of its own. */
+const HOSTS = { App: appHost, Action: actionHost };
+
+/**
+ * Declares the same tests for the App and for the Action, each with a stand-in of its own. vitest.config.ts gives the
+ * two halves of test/pull-flow to different projects.
+ */
 export function throughBothHosts(title: string, tests) {
-  for (const [name, start] of Object.entries({ App: appHost, Action: actionHost })) {
+  for (const name of inject("hosts") ?? Object.keys(HOSTS)) {
     describe(`${title}, through the ${name}`, () => {
       let host;
       const world = {
@@ -103,7 +108,7 @@ export function throughBothHosts(title: string, tests) {
       };
       beforeAll(async () => {
         world.github = await GitHubStandIn.start();
-        host = await start(world.github);
+        host = await HOSTS[name](world.github);
       });
       afterEach(() => world.github.clearIntercepts());
       afterAll(async () => {

@@ -13,6 +13,13 @@ import { World } from "./model/world.ts";
 import { createRepo, type RepoOptions } from "./story/create-repo.ts";
 import { Repo } from "./story/repo.ts";
 
+// Making a key is slow, so the stand-ins of one process share one.
+const { publicKey, privateKey } = generateKeyPairSync("rsa", {
+  modulusLength: 2048,
+  publicKeyEncoding: { type: "pkcs1", format: "pem" },
+  privateKeyEncoding: { type: "pkcs1", format: "pem" },
+});
+
 /**
  * GitHub on loopback. Start one per test file and create a repository per test. The code under test talks to `url`;
  * the test plays the people, through the objects in story/.
@@ -26,11 +33,6 @@ export class GitHubStandIn {
   readonly #server: Server;
 
   private constructor() {
-    const { publicKey, privateKey } = generateKeyPairSync("rsa", {
-      modulusLength: 2048,
-      publicKeyEncoding: { type: "pkcs1", format: "pem" },
-      privateKeyEncoding: { type: "pkcs1", format: "pem" },
-    });
     this.#world = new World(mkdtempSync(join(tmpdir(), "github-stand-in-")), publicKey);
     this.#server = serve(this.#world, this.requests, this.#intercepts);
     this.app = { ...this.#world.app, login: botLogin(this.#world.app), privateKey, webhookSecret: randomUUID() };

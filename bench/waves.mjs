@@ -31,7 +31,7 @@ const TASKS = [
 ];
 
 function makeProject(home, mode) {
-  const [clock, script] = [join(home, "desk/clock.cjs"), join(home, "desk/script.json")];
+  const [clock, script] = [join(home, "agent/clock.cjs"), join(home, "agent/script.json")];
   const suite = "node scripts/suite.js";
   const run = {
     runner: "command",
@@ -44,9 +44,9 @@ function makeProject(home, mode) {
     verify: { test: `${suite} test/*.test.js`, test_files: `${suite} {files}` },
   };
   const files = {
-    "desk/clock.cjs": CLOCK,
-    "desk/script.json.calls": "",
-    "desk/script.json": JSON.stringify([
+    "agent/clock.cjs": CLOCK,
+    "agent/script.json.calls": "",
+    "agent/script.json": JSON.stringify([
       { when: { role: "planner" }, result: { tasks: TASKS } },
       ...TASKS.map(({ title, content }) => ({ when: { title }, write: { [title]: content }, sleep: AGENT_MS })),
     ]),
@@ -78,7 +78,7 @@ async function measure(mode) {
     const log = lines.map(({ line }) => line).join("\n");
     if (!began || !ended || log.includes("not ok")) throw new Error(`The run went wrong:\n${log}`);
 
-    const processes = readFileSync(join(home, "desk/clock.cjs.log"), "utf8")
+    const processes = readFileSync(join(home, "agent/clock.cjs.log"), "utf8")
       .trim()
       .split("\n")
       .map(JSON.parse)

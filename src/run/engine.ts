@@ -22,16 +22,16 @@ export async function advance(run: Run): Promise<void> {
   for (;;) {
     if (state.done.includes(roleFor("build", run.recipe, state).role)) await ensureFailingTest(run);
     await reassess(run);
-    const turns = nextStages(run.recipe, state);
-    if (turns.length > 0) await runConcurrently(run, turns, true, (turn) => take(run, turn));
-    else if (!writes || (await passes(run))) break;
+    const stages = nextStages(run.recipe, state);
+    if (stages.length > 0) await runConcurrently(run, stages, true, (stage) => runStage(run, stage));
+    else if (!writes || (await verifyOrRepair(run))) break;
     run.save();
   }
   state.drafts = {};
 }
 
-/** The last verification. If it fails, one agent mends the work, which must then be assessed anew. */
-async function passes(run: Run): Promise<boolean> {
+/** The last verification. If it fails, one agent repairs the work, which must then be assessed anew. */
+async function verifyOrRepair(run: Run): Promise<boolean> {
   const { state } = run;
   const { verification, failure } = await verifyAll(run, state.head);
   if (!failure) {
@@ -43,11 +43,11 @@ async function passes(run: Run): Promise<boolean> {
   return false;
 }
 
-async function take(run: Run, turn: Stage): Promise<void> {
+async function runStage(run: Run, stage: Stage): Promise<void> {
   const { state, recipe } = run;
-  const { duty, policy, role } = turn.agent;
-  if (duty === "plan" || (duty === "document" && policy === "read-only")) return prepare(run, turn);
-  if (role !== roleFor("build", recipe, state).role) return review(run, turn);
+  const { duty, policy, role } = stage.agent;
+  if (duty === "plan" || (duty === "document" && policy === "read-only")) return prepare(run, stage);
+  if (role !== roleFor("build", recipe, state).role) return review(run, stage);
 
   layOutWaves(run);
   if (!state.planApproved && recipe.require_plan_approval) {
@@ -55,5 +55,5 @@ async function take(run: Run, turn: Stage): Promise<void> {
   }
   state.planApproved = true;
   await build(run);
-  state.done.push(turn.key);
+  state.done.push(stage.key);
 }

@@ -12,7 +12,7 @@ import { createExecutor } from "./agents/create-executor.ts";
 import type { ShellResult } from "./agents/executor.ts";
 import { advance } from "./engine.ts";
 import { recipeNamed } from "./lifecycle.ts";
-import { leftOf, plus } from "./rules/budget.ts";
+import { addSpend, budgetLeft } from "./rules/budget.ts";
 import { type Progress, type Run, Stop, withProgress } from "./run.ts";
 import type { RunState } from "./state.ts";
 import type { RunStore } from "./store.ts";
@@ -42,27 +42,31 @@ export interface ExecuteOptions {
  * Works on a run until it ends or stops, and leaves `state` saying which.
  * @throws InputError for what is missing before anything is spent. A new run then leaves nothing behind.
  */
-export async function execute(state: RunState, venue: ExecuteOptions): Promise<void> {
-  const { store } = venue;
+export async function execute(state: RunState, options: ExecuteOptions): Promise<void> {
+  const { store } = options;
   const isNew = !existsSync(store.folder);
-  const setup = await setupCommand(state, venue);
+  const setup = await setupCommand(state, options);
   await mkdir(store.folder, { recursive: true });
   const { scratch, release } = store.claim();
   const halt = new AbortController();
   let clock: NodeJS.Timeout | undefined;
   try {
-    const run = await assemble(state, venue, { scratch, setup, signal: AbortSignal.any([halt.signal, venue.signal]) });
-    venue.progress.note(`Run ${state.id} (${state.recipe})`);
+    const run = await createRun(state, options, {
+      scratch,
+      setup,
+      signal: AbortSignal.any([halt.signal, options.signal]),
+    });
+    options.progress.note(`Run ${state.id} (${state.recipe})`);
     // A promotion may bring more time, so the deadline is looked up again when it comes.
     const watch = (): void => {
       run.save();
       const { budget } = run.recipe;
-      const left = leftOf(budget, state).seconds * 1000;
+      const left = budgetLeft(budget, state).seconds * 1000;
       if (left > 0) clock = setTimeout(watch, Math.min(left, MAX_TIMER_MS));
       else halt.abort(new Stop("budget_exhausted", `The run's budget of ${budget.max_wall_seconds} seconds is spent.`));
     };
     watch();
-    Object.assign(state, await endOf(run));
+    Object.assign(state, await runToEnd(run));
     run.save();
   } catch (error) {
     if (isNew && Object.keys(state.spent.roles).length === 0) await rm(store.folder, { recursive: true, force: true });
@@ -73,7 +77,7 @@ export async function execute(state: RunState, venue: ExecuteOptions): Promise<v
   }
 }
 
-async function endOf(run: Run): Promise<Pick<RunState, "status" | "reason">> {
+async function runToEnd(run: Run): Promise<Pick<RunState, "status" | "reason">> {
   try {
     await advance(run);
     return { status: "completed" };
@@ -107,7 +111,7 @@ async function setupCommand(
   return setup ?? detected.setup;
 }
 
-async function assemble(
+async function createRun(
   state: RunState,
   { checkout, store, config, roster, env, progress }: ExecuteOptions,
   { scratch, setup, signal }: { scratch: string; setup: string | undefined; signal: AbortSignal },
@@ -117,23 +121,23 @@ async function assemble(
     recipeNamed(name, roster, config),
   );
   const profiles = [...new Set(recipes.flatMap(({ roles }) => roles.map(({ model_profile }) => model_profile)))];
-  const [crewFolder, worktreeFolder] = [join(scratch, "crew"), join(scratch, "worktrees")];
-  await Promise.all([mkdir(crewFolder), mkdir(worktreeFolder)]);
+  const [agentsFolder, worktreeFolder] = [join(scratch, "agents"), join(scratch, "worktrees")];
+  await Promise.all([mkdir(agentsFolder), mkdir(worktreeFolder)]);
   const repository = new RunRepository(store.gitDir, state.author);
   if (!existsSync(join(store.folder, "run.json"))) await copyIn(checkout, repository, state);
-  const crew = await createExecutor({
+  const executor = await createExecutor({
     config: config.run,
     profiles,
     env,
     checkout,
     gitDir: store.gitDir,
-    scratch: crewFolder,
+    scratch: agentsFolder,
   });
 
   const shell = async (command: string, folder: string): Promise<ShellResult> => {
     const hang = new AbortController();
     const timer = setTimeout(() => hang.abort(), MAX_COMMAND_MS);
-    const result = await crew
+    const result = await executor
       .shell(command, { folder, signal: AbortSignal.any([signal, hang.signal]) })
       .finally(() => clearTimeout(timer));
     signal.throwIfAborted();
@@ -155,7 +159,7 @@ async function assemble(
     get recipe() {
       return recipeNamed(state.recipe, roster, config);
     },
-    executor: crew,
+    executor,
     repository,
     worktrees,
     verifier: new Verifier(repository, worktrees, shell, config.run.verify.build),
@@ -164,7 +168,7 @@ async function assemble(
     exclusively: pLimit(1),
     save() {
       const now = performance.now();
-      state.spent.total = plus(state.spent.total, { seconds: (now - savedAt) / 1000 });
+      state.spent.total = addSpend(state.spent.total, { seconds: (now - savedAt) / 1000 });
       savedAt = now;
       store.save(state);
     },

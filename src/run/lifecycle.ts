@@ -8,7 +8,7 @@ import type { Outcome } from "../plan/routing/memory.ts";
 import { routeChange } from "../plan/routing/routing.ts";
 import { InputError } from "../text/input-error.ts";
 import { nearest } from "../text/nearest.ts";
-import { NOTHING } from "./rules/budget.ts";
+import { NO_SPEND } from "./rules/budget.ts";
 import { isConventional } from "./rules/commit-subject.ts";
 import type { RunState } from "./state.ts";
 
@@ -43,8 +43,8 @@ export function recipeNamed(name: string, { recipes }: Roster, { run }: Config):
   };
 }
 
-export function newState(order: NewRunOptions, config: Config, roster: Roster, now: Date): RunState {
-  const { purpose, request, base, start, author } = order;
+export function newState(options: NewRunOptions, config: Config, roster: Roster, now: Date): RunState {
+  const { purpose, request, base, start, author } = options;
   const change = { ...request, kind: "issue", files: [], truncated: false } as const;
   const assessment = assessRisk(change, config);
   const { route, constraints, score_export } = routeChange({
@@ -52,11 +52,11 @@ export function newState(order: NewRunOptions, config: Config, roster: Roster, n
     assessment,
     roster,
     config,
-    outcomes: order.outcomes ?? [],
-    documents: order.documents,
+    outcomes: options.outcomes ?? [],
+    documents: options.documents,
     now,
   });
-  const recipe = recipeNamed(order.recipe?.trim().toLowerCase() ?? assessment.recipe, roster, config);
+  const recipe = recipeNamed(options.recipe?.trim().toLowerCase() ?? assessment.recipe, roster, config);
   if (purpose !== "review" && !recipe.roles.some(({ duty, when }) => duty === "build" && when.length === 0)) {
     throw new InputError(
       `The recipe \`${recipe.name}\` has no role that always builds. Give one \`duty: build\` and no \`when\`.`,
@@ -79,9 +79,9 @@ export function newState(order: NewRunOptions, config: Config, roster: Roster, n
     base,
     start,
     head: start,
-    branch: order.branch ?? `swarm/${[...slug, suffix].join("-")}`,
+    branch: options.branch ?? `swarm/${[...slug, suffix].join("-")}`,
     author,
-    conventionalCommits: isConventional(order.subjects),
+    conventionalCommits: isConventional(options.subjects),
     recipe: recipe.name,
     promotions: [],
     signals: assessment.risk.signals.map(({ id }) => id),
@@ -91,14 +91,14 @@ export function newState(order: NewRunOptions, config: Config, roster: Roster, n
     stories: [],
     tasks: [],
     waves: [],
-    planApproved: order.planApproved,
+    planApproved: options.planApproved,
     drafts: {},
     findings: [],
     roundTrips: {},
     changedTests: [],
     remarks: [],
-    spent: { total: NOTHING, roles: {} },
-    spentBefore: { total: NOTHING, roles: {} },
+    spent: { total: NO_SPEND, roles: {} },
+    spentBefore: { total: NO_SPEND, roles: {} },
   };
 }
 

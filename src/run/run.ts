@@ -23,7 +23,7 @@ export interface Run {
   readonly signal: AbortSignal;
   /** Once set, no agent starts; those at work may finish. */
   stopping?: Stop;
-  /** Takes turns at moving the head. */
+  /** Runs work that moves the head, one piece at a time. */
   readonly exclusively: <T>(work: () => Promise<T>) => Promise<T>;
   /** Synchronous, so that what is saved is always a state that the steps left whole. */
   save(): void;

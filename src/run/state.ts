@@ -16,7 +16,7 @@ const texts = z.array(z.string());
 const oid = z.string().regex(/^[\da-f]{40}([\da-f]{24})?$/);
 const spend = z.object({ tokens: z.number(), cost_usd: z.number(), seconds: z.number() });
 /** `seconds` is wall time for the run, and the agents' own time for a role. */
-const ledger = z.object({ total: spend, roles: z.record(z.string(), spend) });
+const spending = z.object({ total: spend, roles: z.record(z.string(), spend) });
 const progress = z.enum(["pending", "completed", "failed", "skipped"]);
 
 const story = z.object({ id: z.string(), title: z.string(), acceptance: texts, depends_on: texts });
@@ -66,7 +66,7 @@ const wave = z.object({
 });
 
 const finding = z.object({
-  /** The turn that found it. */
+  /** The stage that found it. */
   by: z.string(),
   file: z.string(),
   line: z.number().nullable(),
@@ -108,7 +108,7 @@ const stateSchema = z.object({
 
   /** The checks that failed before the run began. Absent until they have been tried. */
   failingBefore: z.array(z.enum(CHECKS)).optional(),
-  /** The turns that are over: a role's name, with `/<story>` if it works story by story. */
+  /** The stages that are over: a role's name, with `/<story>` if it works story by story. */
   done: texts,
   documents: z.record(z.string(), z.string()),
   stories: z.array(story),
@@ -122,7 +122,7 @@ const stateSchema = z.object({
   red: z.enum(["seen", "no-code", "refactor", "asked", "waived"]).optional(),
   drafts: z.record(z.string(), draft),
   findings: z.array(finding),
-  /** A checker has given its word. */
+  /** At least one checker has finished a turn. */
   checked: z.boolean().optional(),
   roundTrips: z.record(z.string(), z.number()),
   /** Of the head, once everything is built. */
@@ -131,9 +131,9 @@ const stateSchema = z.object({
   /** What a reviewer should know about how the run went. */
   remarks: texts,
 
-  spent: ledger,
+  spent: spending,
   /** What had been spent when the current budget was granted. */
-  spentBefore: ledger,
+  spentBefore: spending,
 });
 
 export type RunState = z.output<typeof stateSchema>;
@@ -146,7 +146,7 @@ export type Verification = z.output<typeof verification>;
 export type CheckName = (typeof CHECKS)[number];
 
 /** Recipes name the keys of a state's records, and may call a role `constructor`. */
-export function entryOf<T>(record: Readonly<Record<string, T>>, key: string): T | undefined {
+export function ownValue<T>(record: Readonly<Record<string, T>>, key: string): T | undefined {
   return Object.hasOwn(record, key) ? record[key] : undefined;
 }
 

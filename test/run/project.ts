@@ -67,14 +67,14 @@ export function project(script: object[], { run = {}, files = {}, base = NODE_PR
   const { root, git, write, commit } = repository;
   const home = dirname(root);
   // A folder of its own, which the sandbox can be told to leave writable.
-  const desk = join(home, "desk");
-  const scriptFile = join(desk, "script.json");
-  const rescript = (entries: object[]) => write({ "../desk/script.json": JSON.stringify(entries) });
+  const scriptFolder = join(home, "script-folder");
+  const scriptFile = join(scriptFolder, "script.json");
+  const rescript = (entries: object[]) => write({ "../script-folder/script.json": JSON.stringify(entries) });
   rescript(script);
   writeFileSync(`${scriptFile}.calls`, "");
   const configure = (overrides: object) => {
     const usual = { runner: "command", command: [process.execPath, AGENT, scriptFile], sandbox: "off", verify: VERIFY };
-    write({ ".github/swarm.yml": JSON.stringify({ run: { ...usual, writable: [desk], ...overrides } }) });
+    write({ ".github/swarm.yml": JSON.stringify({ run: { ...usual, writable: [scriptFolder], ...overrides } }) });
   };
   configure(run);
   git("init", "--initial-branch=main");

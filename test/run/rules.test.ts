@@ -5,7 +5,7 @@ import { whyNoRed } from "../../src/run/rules/behaviour.ts";
 import { subjectOf } from "../../src/run/rules/commit-subject.ts";
 import { altersTests, whyRejected } from "../../src/run/rules/edits.ts";
 import { ownError } from "../../src/run/rules/red.ts";
-import { whyRefused } from "../../src/run/rules/task-contract.ts";
+import { planRefusal } from "../../src/run/rules/task-contract.ts";
 import { runnable } from "../../src/run/rules/test-parts.ts";
 
 describe("failing tests", () => {
@@ -168,7 +168,7 @@ it.each([
   ["test/a.test.js", "Only tasks of kind"],
 ])("refuses a plan that builds %s", (file, why) => {
   const task = { id: "a", title: "a", kind: "logic", files: [file], depends_on: [], acceptance: [] };
-  expect(whyRefused([task], [".github/**"])).toContain(why);
+  expect(planRefusal([task], [".github/**"])).toContain(why);
 });
 
 it.each([

@@ -1,9 +1,9 @@
 import type { Scope } from "../rules/edits.ts";
 import { MAX_STORIES, MAX_TASKS } from "../rules/task-contract.ts";
 
-// What each kind of job is told, apart from its persona.
+// What the agent is told in each kind of turn, apart from its persona.
 
-export const JOBS = {
+export const INSTRUCTIONS = {
   document: "Write the document that your role hands on, in Markdown, as `result.document`. Keep it under 1,500 words.",
   stories: `Cut the work into at most ${MAX_STORIES} stories, as \`result.stories\`. Each is one thing that a user can do, with a short id such as S1, acceptance criteria, and in \`depends_on\` the stories that it builds on.`,
   plan: `Plan the work as \`result.tasks\`, at most ${MAX_TASKS}.

@@ -84,7 +84,7 @@ async function filesMaterial(
 }
 
 /** A lockfile's thousands of lines would crowd out the code. */
-function byHand(patch: string): string {
+function withoutGeneratedFiles(patch: string): string {
   const isByProduct = (part: string): boolean =>
     ["lockfile", "generated"].includes(fileKind(/^diff --git a\/(\S+) b\/\1\n/.exec(part)?.[1] ?? ""));
   return patch
@@ -100,6 +100,10 @@ export async function changeMaterial({ repository, state }: Run): Promise<Materi
       heading: `Changed files (git diff ${state.base} HEAD)`,
       text: shortened((await repository.paths(work)).join("\n"), 10_000),
     },
-    { heading: "The diff", text: shortened(byHand(await repository.patch(work)), MAX_DIFF_CHARACTERS), spare: true },
+    {
+      heading: "The diff",
+      text: shortened(withoutGeneratedFiles(await repository.patch(work)), MAX_DIFF_CHARACTERS),
+      spare: true,
+    },
   ];
 }

@@ -19,8 +19,8 @@ export interface Material {
   readonly spare?: boolean;
 }
 
-/** One agent's job, as far as a prompt tells it. */
-export interface Brief {
+/** What a turn's prompt is built from. */
+export interface PromptSpec {
   readonly agent: ActiveRole;
   readonly instruction: string;
   readonly material: readonly Material[];
@@ -28,7 +28,7 @@ export interface Brief {
   readonly commands: readonly string[];
 }
 
-interface Setting {
+interface PromptContext {
   readonly roster: Roster;
   readonly config: RunConfig;
   readonly state: Pick<RunState, "casting" | "request" | "documents">;
@@ -39,11 +39,11 @@ interface Setting {
   readonly lean: boolean;
 }
 
-export function promptFor(brief: Brief, setting: Setting): string {
-  const { agent, instruction, scope, commands } = brief;
+export function buildPrompt(spec: PromptSpec, setting: PromptContext): string {
+  const { agent, instruction, scope, commands } = spec;
   const { roster, config, state, error, lean } = setting;
   const material: Material[] = [
-    ...brief.material,
+    ...spec.material,
     { heading: "Hard constraints", text: state.casting.constraints.join("\n") },
     { heading: "Corrections and answers from the people who ordered this", text: state.request.notes.join("\n\n") },
     { heading: "Why the last attempt was not accepted", text: error ?? "" },
@@ -72,8 +72,8 @@ export function promptFor(brief: Brief, setting: Setting): string {
     .join("\n\n");
 }
 
-/** The seat's own prompts, then the route's: the primary joins the builder, and the lens a checker. */
-function expertise(agent: ActiveRole, { roster, state: { casting }, lean }: Setting): string[] {
+/** The role's own prompts, then the route's: the primary joins the builder, and the lens a checker. */
+function expertise(agent: ActiveRole, { roster, state: { casting }, lean }: PromptContext): string[] {
   const routed = isChecking(agent.duty) ? casting.lens : agent.duty === "build" ? casting.persona : null;
   const ids = new Set([agent.persona, ...(lean ? [] : [agent.backed_by, routed])]);
   const [own, ...others] = [...ids].flatMap((id) => roster.personas.get(id ?? "") ?? []);

@@ -1,12 +1,12 @@
 import type { RunConfig } from "../../config/schema.ts";
-import { entryOf, type RunState, type Spend } from "../state.ts";
+import { ownValue, type RunState, type Spend } from "../state.ts";
 
-export const NOTHING: Spend = { tokens: 0, cost_usd: 0, seconds: 0 };
+export const NO_SPEND: Spend = { tokens: 0, cost_usd: 0, seconds: 0 };
 
 type Budget = RunConfig["budget"];
-type Ledgers = Pick<RunState, "spent" | "spentBefore">;
+type Spending = Pick<RunState, "spent" | "spentBefore">;
 
-export function plus(a: Spend, b: Partial<Spend>): Spend {
+export function addSpend(a: Spend, b: Partial<Spend>): Spend {
   return {
     tokens: a.tokens + (b.tokens ?? 0),
     cost_usd: a.cost_usd + (b.cost_usd ?? 0),
@@ -15,9 +15,9 @@ export function plus(a: Spend, b: Partial<Spend>): Spend {
 }
 
 /** What is left of the run's budget or, given a role, of that role's. */
-export function leftOf(budget: Budget, { spent, spentBefore }: Ledgers, role?: string): Spend {
+export function budgetLeft(budget: Budget, { spent, spentBefore }: Spending, role?: string): Spend {
   const [now, before] = [spent, spentBefore].map(({ total, roles }) =>
-    role === undefined ? total : entryOf(roles, role),
+    role === undefined ? total : ownValue(roles, role),
   );
   const left = (limit: number | undefined, key: keyof Spend): number =>
     (limit ?? Infinity) - (now?.[key] ?? 0) + (before?.[key] ?? 0);
@@ -29,7 +29,7 @@ export function leftOf(budget: Budget, { spent, spentBefore }: Ledgers, role?: s
 }
 
 /** The limit that is used up, in words, if one is. */
-export function usedUp(budget: Budget, left: Spend): string | undefined {
+export function exhaustedLimit(budget: Budget, left: Spend): string | undefined {
   if (left.tokens <= 0) return `${budget.max_total_tokens?.toLocaleString("en-US")} tokens`;
   if (left.cost_usd <= 0) return `$${budget.max_cost_usd}`;
   return left.seconds <= 0 ? `${budget.max_wall_seconds} seconds` : undefined;

@@ -3,19 +3,19 @@ import { isChecking, producersFor } from "../../plan/roster/roles.ts";
 import { type ResolvedRole, resolveRoles } from "../../plan/routing/resolve-roles.ts";
 import type { RunState, Story } from "../state.ts";
 
-/** A role with its persona settled. */
+/** A role that takes part in this run, with the persona that the signals chose for it. */
 export interface ActiveRole
   extends Omit<ResolvedRole, "why">,
     Pick<Role, "duty" | "budget" | "parallel" | "consumes" | "produces"> {}
 
-/** A role's one go at the work, or at one story. */
+/** One role's part of a run, or of one story. It may take several turns. */
 export interface Stage {
   readonly key: string;
   readonly agent: ActiveRole;
   readonly story?: Story;
 }
 
-/** Who does these duties where a recipe seats nobody for them. */
+/** Who does these duties when the recipe has no role for them. */
 const DEFAULT_ROLES = {
   test: { role: "tester", persona: "tdd-guide" },
   fix: { role: "fixer", persona: "build-error-resolver" },
@@ -25,9 +25,11 @@ const DEFAULT_ROLES = {
 type Facts = Pick<RunState, "signals" | "stories" | "done" | "purpose" | "waves">;
 
 function activeRoles(recipe: Recipe, { signals }: Pick<Facts, "signals">): ActiveRole[] {
-  const seats = resolveRoles(recipe, signals);
+  const roles = resolveRoles(recipe, signals);
   return recipe.roles.flatMap(({ name, duty, budget, parallel, consumes, produces }) =>
-    seats.filter((seat) => seat.role === name).map((seat) => ({ ...seat, duty, budget, parallel, consumes, produces })),
+    roles
+      .filter((resolved) => resolved.role === name)
+      .map((resolved) => ({ ...resolved, duty, budget, parallel, consumes, produces })),
   );
 }
 
@@ -50,8 +52,8 @@ export function roleFor(duty: keyof typeof DEFAULT_ROLES, recipe: Recipe, facts:
 }
 
 /**
- * The turns to take next: several if they only read, else one; none when the work is done. `when` is judged anew each
- * time, so a role is seated as soon as the real diff calls for it.
+ * The stages to take next: several if they only read, else one; none when the work is done. `when` is judged anew each
+ * time, so a role joins as soon as the real diff calls for it.
  */
 export function nextStages(recipe: Recipe, facts: Facts): Stage[] {
   const builder = roleFor("build", recipe, facts).role;
@@ -78,7 +80,7 @@ export function nextStages(recipe: Recipe, facts: Facts): Stage[] {
   if (!first || !isPreparing(first.agent)) return first ? [first] : [];
   return ready.filter(
     ({ agent, story }) =>
-      isPreparing(agent) && (agent.parallel || !story || ready.find((turn) => turn.agent === agent)?.story === story),
+      isPreparing(agent) && (agent.parallel || !story || ready.find((stage) => stage.agent === agent)?.story === story),
   );
 }
 

@@ -14,7 +14,7 @@ const MAX_PLAN_CHARACTERS = 60_000;
 type PlannedTask = Task & Pick<RunTask, "interfaces" | "pattern">;
 
 /** Why a planner's tasks are refused, in words for the planner. */
-export function whyRefused(tasks: readonly PlannedTask[], protectedPaths: readonly string[]): string | undefined {
+export function planRefusal(tasks: readonly PlannedTask[], protectedPaths: readonly string[]): string | undefined {
   if (tasks.length > MAX_TASKS) return `The plan has ${tasks.length} tasks and the limit is ${MAX_TASKS}. Merge some.`;
   if (JSON.stringify(tasks).length > MAX_PLAN_CHARACTERS) return `The plan is past ${MAX_PLAN_CHARACTERS} characters.`;
   if (tasks.every(({ kind }) => kind === "test") && !tasks.some(({ files }) => files.length > 0)) {
@@ -35,17 +35,17 @@ export function whyRefused(tasks: readonly PlannedTask[], protectedPaths: readon
       }
     }
   }
-  return orderFault(tasks);
+  return orderProblem(tasks);
 }
 
-export function whyStoriesRefused(stories: readonly Story[]): string | undefined {
+export function storiesRefusal(stories: readonly Story[]): string | undefined {
   if (stories.length === 0 || stories.length > MAX_STORIES) return `Write between 1 and ${MAX_STORIES} stories.`;
   const odd = stories.find(({ id }) => !/^[\w.-]{1,20}$/.test(id));
   if (odd) return "A story's id is up to 20 letters, digits, dots and hyphens, such as S1.";
-  return orderFault(stories.map((story) => ({ ...story, kind: "logic", files: [] })));
+  return orderProblem(stories.map((story) => ({ ...story, kind: "logic", files: [] })));
 }
 
-function orderFault(tasks: readonly Task[]): string | undefined {
+function orderProblem(tasks: readonly Task[]): string | undefined {
   const order = catchInputError(() => planWaves(tasks));
   return order.ok ? undefined : order.problems[0]?.message;
 }
@@ -55,7 +55,7 @@ export function cleanPath(file: string): string {
 }
 
 /** A story's ids are made unique among all stories. */
-export function runTask(task: PlannedTask, whole: boolean, story?: string): RunTask {
+export function toRunTask(task: PlannedTask, whole: boolean, story?: string): RunTask {
   const unique = (id: string): string => (story === undefined ? id : `${story}/${id}`);
   return {
     ...task,
@@ -76,8 +76,8 @@ export function runTask(task: PlannedTask, whole: boolean, story?: string): RunT
 export function wholeTasks(title: string, acceptance: readonly string[], story?: string): RunTask[] {
   const common = { title, files: [], acceptance, interfaces: "", pattern: "" };
   return [
-    runTask({ ...common, id: "tests", kind: "test", depends_on: [] }, true, story),
-    runTask({ ...common, id: "code", kind: "logic", depends_on: ["tests"] }, true, story),
+    toRunTask({ ...common, id: "tests", kind: "test", depends_on: [] }, true, story),
+    toRunTask({ ...common, id: "code", kind: "logic", depends_on: ["tests"] }, true, story),
   ];
 }
 

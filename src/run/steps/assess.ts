@@ -10,7 +10,7 @@ export async function changedFiles({ repository, state }: Run, from: string): Pr
   return from === state.head ? [] : parseDiff(await repository.patch({ from, commit: state.head }), "the run's diff");
 }
 
-/** Reads the real diff. Its signals seat the conditional roles, and may promote a sized recipe. */
+/** Reads the real diff. Its signals bring in the conditional roles, and may promote a sized recipe. */
 export async function reassess(run: Run): Promise<void> {
   const { state, config, repository } = run;
   const files = await changedFiles(run, state.base);

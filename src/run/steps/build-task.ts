@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import { PHASE_OF } from "../../plan/waves/task.ts";
 import { workResult } from "../answers.ts";
-import { JOBS } from "../prompts/instructions.ts";
+import { INSTRUCTIONS } from "../prompts/instructions.ts";
 import { taskMaterial } from "../prompts/material.ts";
 import { type CommitType, typeOfRequest } from "../rules/commit-subject.ts";
 import { ownTests } from "../rules/due-tests.ts";
@@ -11,7 +11,7 @@ import type { RunTask } from "../state.ts";
 import { runWithRetries } from "./run-with-retries.ts";
 import type { Failure, TurnSpec } from "./turn-spec.ts";
 import { check, failureOf, testFilesCommand, verifySoFar, withoutTests } from "./verify.ts";
-import { remarkOnCorrection, testJob } from "./write-tests.ts";
+import { remarkOnCorrection, testSpec } from "./write-tests.ts";
 
 export type WorkResult = z.output<typeof workResult>;
 
@@ -21,15 +21,16 @@ export const NO_DIFF: Failure = { kind: "agent", error: "Nothing was changed." }
  * Sees one task through: its own agent, with retries, and then the fixer. Returns the last failure if both fail.
  * @param wave all the tasks of its wave.
  */
-export async function doTask(run: Run, task: RunTask, wave: readonly RunTask[]): Promise<Failure | undefined> {
+export async function runTask(run: Run, task: RunTask, wave: readonly RunTask[]): Promise<Failure | undefined> {
   const { state, recipe } = run;
   const isTest = task.kind === "test";
-  const jobFor = (agent: ActiveRole): Promise<TurnSpec<unknown> | TurnSpec<WorkResult>> =>
-    isTest ? testJob(run, task, agent) : buildJob(run, task, agent, wave);
+  const specFor = (agent: ActiveRole): Promise<TurnSpec<unknown> | TurnSpec<WorkResult>> =>
+    isTest ? testSpec(run, task, agent) : buildSpec(run, task, agent, wave);
   const perform = async (agent: ActiveRole, error?: string): Promise<Failure | undefined> => {
-    const job = (await jobFor(agent)) as TurnSpec<unknown>;
-    const takeOver = error === undefined ? {} : { error, tries: 1, instruction: `${JOBS.takeOver} ${job.instruction}` };
-    const failure = await runWithRetries(run, { ...job, ...takeOver });
+    const spec = (await specFor(agent)) as TurnSpec<unknown>;
+    const takeOver =
+      error === undefined ? {} : { error, tries: 1, instruction: `${INSTRUCTIONS.takeOver} ${spec.instruction}` };
+    const failure = await runWithRetries(run, { ...spec, ...takeOver });
     if (failure?.kind !== "faulty-test") return failure;
     await correctTests(run, failure.error);
     return perform(agent, error);
@@ -42,7 +43,7 @@ export async function doTask(run: Run, task: RunTask, wave: readonly RunTask[]):
   return failure;
 }
 
-async function buildJob(
+async function buildSpec(
   run: Run,
   task: RunTask,
   agent: ActiveRole,
@@ -57,7 +58,7 @@ async function buildJob(
     title: task.title,
     wave: PHASE_OF[task.kind],
     scope: { files: task.files.length === 0 ? "any" : task.files, tests: "frozen" },
-    instruction: JOBS.build,
+    instruction: INSTRUCTIONS.build,
     material: await taskMaterial(run, task),
     commands: [testFilesCommand(run, own) ?? test, typecheck].filter((command) => command !== undefined),
     result: workResult,
@@ -118,9 +119,9 @@ export async function correctTests(run: Run, complaint: string): Promise<void> {
 }
 
 async function correct(run: Run, task: RunTask, complaint: string): Promise<void> {
-  const job = await testJob(run, task, roleFor("test", run.recipe, run.state), complaint);
-  if (!(await runWithRetries(run, job))) return;
+  const spec = await testSpec(run, task, roleFor("test", run.recipe, run.state), complaint);
+  if (!(await runWithRetries(run, spec))) return;
   task.corrected = true;
-  delete run.state.drafts[job.key];
+  delete run.state.drafts[spec.key];
   remarkOnCorrection(run, task, false);
 }

@@ -4,7 +4,7 @@ import { roleFor } from "../rules/stages.ts";
 import { linkStories, wholeTasks } from "../rules/task-contract.ts";
 import { type Run, Stop, withProgress } from "../run.ts";
 import type { RunWave } from "../state.ts";
-import { doTask } from "./build-task.ts";
+import { runTask } from "./build-task.ts";
 import { fallBackToSingleAgent, repairWave } from "./repair.ts";
 import { runConcurrently } from "./run-concurrently.ts";
 import { headlineOf } from "./turn-spec.ts";
@@ -52,7 +52,7 @@ async function runWave(run: Run, wave: RunWave): Promise<{ reason: string; error
   const tasks = state.tasks.filter(({ id }) => wave.tasks.includes(id));
   const { parallel } = roleFor(wave.phase === "T" ? "test" : "build", run.recipe, state);
   run.progress.note(`Wave ${wave.id}: ${tasks.length === 1 ? "1 task" : `${tasks.length} tasks`}`);
-  const failures = await runConcurrently(run, tasks.filter(isOpen), parallel, (task) => doTask(run, task, tasks));
+  const failures = await runConcurrently(run, tasks.filter(isOpen), parallel, (task) => runTask(run, task, tasks));
   const failure = failures.find((one) => one !== undefined);
   wave.status = failure ? "failed" : "pending";
 

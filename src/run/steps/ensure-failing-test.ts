@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { JOBS } from "../prompts/instructions.ts";
+import { INSTRUCTIONS } from "../prompts/instructions.ts";
 import { changeMaterial, requestMaterial } from "../prompts/material.ts";
 import { whyNoRed } from "../rules/behaviour.ts";
 import { roleFor } from "../rules/stages.ts";
@@ -27,7 +27,7 @@ export async function ensureFailingTest(run: Run): Promise<void> {
     title: state.request.title,
     wave: "T",
     scope: { files: "any", tests: "write" },
-    instruction: JOBS.lateTest,
+    instruction: INSTRUCTIONS.lateTest,
     material: [requestMaterial(state), ...(await changeMaterial(run))],
     commands: [run.config.run.verify.test ?? ""],
     result: z.object({}),

@@ -1,16 +1,16 @@
 import type * as z from "zod";
 import { documentResult, planResult, storiesResult } from "../answers.ts";
-import { JOBS } from "../prompts/instructions.ts";
+import { INSTRUCTIONS } from "../prompts/instructions.ts";
 import { documentsFor, outlineMaterial, requestMaterial, storyMaterial } from "../prompts/material.ts";
 import { shortened } from "../prompts/prompt.ts";
 import { READ_ONLY } from "../rules/edits.ts";
 import type { Stage } from "../rules/stages.ts";
-import { runTask, wholeTasks, whyRefused, whyStoriesRefused } from "../rules/task-contract.ts";
+import { planRefusal, storiesRefusal, toRunTask, wholeTasks } from "../rules/task-contract.ts";
 import { type Run, Stop } from "../run.ts";
-import { entryOf, type RunTask } from "../state.ts";
+import { ownValue, type RunTask } from "../state.ts";
 import { runWithRetries } from "./run-with-retries.ts";
 
-// The read-only turns before anything is built: documents, stories and the task contract.
+// The read-only stages before anything is built: documents, stories and the task contract.
 
 const MAX_DOCUMENT = 30_000;
 
@@ -21,17 +21,17 @@ interface DocumentSpec<R> {
   keep(result: R): void;
 }
 
-export function prepare(run: Run, turn: Stage): Promise<void> {
+export function prepare(run: Run, stage: Stage): Promise<void> {
   const { state, config } = run;
-  const { agent, story } = turn;
+  const { agent, story } = stage;
   if (agent.duty === "plan") {
-    return write(run, turn, {
-      instruction: JOBS.plan,
+    return write(run, stage, {
+      instruction: INSTRUCTIONS.plan,
       result: planResult,
       whyRefused: ({ tasks, cannot_split }) =>
-        cannot_split ? undefined : whyRefused(tasks, config.run.protected_paths),
+        cannot_split ? undefined : planRefusal(tasks, config.run.protected_paths),
       keep: (plan) => {
-        state.tasks = [...state.tasks.filter((task) => story && task.story !== story.id), ...tasksOf(run, turn, plan)];
+        state.tasks = [...state.tasks.filter((task) => story && task.story !== story.id), ...tasksOf(run, stage, plan)];
         // Planners finish in any order, and the waves must not depend on which.
         const place = (task: RunTask): number => state.stories.findIndex(({ id }) => id === task.story);
         state.tasks.sort((a, b) => place(a) - place(b));
@@ -39,10 +39,10 @@ export function prepare(run: Run, turn: Stage): Promise<void> {
     });
   }
   if (agent.produces.includes("stories")) {
-    return write(run, turn, {
-      instruction: JOBS.stories,
+    return write(run, stage, {
+      instruction: INSTRUCTIONS.stories,
       result: storiesResult,
-      whyRefused: ({ stories }) => whyStoriesRefused(stories),
+      whyRefused: ({ stories }) => storiesRefusal(stories),
       keep: ({ stories }) => {
         state.stories = stories;
         state.documents.stories = stories
@@ -52,14 +52,14 @@ export function prepare(run: Run, turn: Stage): Promise<void> {
       },
     });
   }
-  return write(run, turn, {
-    instruction: `${JOBS.document} It is known as: ${agent.produces.join(", ") || "notes"}.`,
+  return write(run, stage, {
+    instruction: `${INSTRUCTIONS.document} It is known as: ${agent.produces.join(", ") || "notes"}.`,
     result: documentResult,
     whyRefused: ({ document }) => (document.trim() === "" ? "The document is empty." : undefined),
     keep: ({ document }) => {
       const text = shortened(document, MAX_DOCUMENT);
       for (const name of agent.produces)
-        state.documents[name] = story ? `${entryOf(state.documents, name) ?? ""}\n\n${text}` : text;
+        state.documents[name] = story ? `${ownValue(state.documents, name) ?? ""}\n\n${text}` : text;
     },
   });
 }
@@ -71,10 +71,10 @@ function tasksOf({ state }: Run, { story }: Stage, { tasks, cannot_split }: z.ou
     const acceptance = [...(story?.acceptance ?? []), ...tasks.slice(0, 30).flatMap((task) => task.acceptance)];
     return wholeTasks(title, [...new Set(acceptance)], story?.id);
   }
-  return tasks.map((task) => runTask(task, false, story?.id));
+  return tasks.map((task) => toRunTask(task, false, story?.id));
 }
 
-async function write<R>(run: Run, { key, agent, story }: Stage, paper: DocumentSpec<R>): Promise<void> {
+async function write<R>(run: Run, { key, agent, story }: Stage, document: DocumentSpec<R>): Promise<void> {
   const { state } = run;
   const earlier = agent.duty === "plan" ? state.tasks.filter((task) => task.story === story?.id) : [];
   const failure = await runWithRetries(run, {
@@ -83,7 +83,7 @@ async function write<R>(run: Run, { key, agent, story }: Stage, paper: DocumentS
     title: story ? `${story.id} ${story.title}` : state.request.title,
     wave: null,
     scope: READ_ONLY,
-    instruction: paper.instruction,
+    instruction: document.instruction,
     material: [
       requestMaterial(state),
       ...documentsFor(agent, state),
@@ -91,14 +91,14 @@ async function write<R>(run: Run, { key, agent, story }: Stage, paper: DocumentS
       outlineMaterial(earlier, "The plan so far, which yours replaces"),
     ],
     commands: [],
-    result: paper.result,
+    result: document.result,
     commit: { type: "docs", title: key },
     async judge({ result }) {
-      const refusal = paper.whyRefused(result);
+      const refusal = document.whyRefused(result);
       return refusal ? { kind: "rejected", error: `The answer was refused.\n${refusal}` } : { proved: false };
     },
     accept(result) {
-      paper.keep(result);
+      document.keep(result);
       state.done.push(key);
     },
   });

@@ -1,6 +1,6 @@
 import type { Phase } from "../../plan/waves/task.ts";
 import { workResult } from "../answers.ts";
-import { JOBS } from "../prompts/instructions.ts";
+import { INSTRUCTIONS } from "../prompts/instructions.ts";
 import { changeMaterial, documentsFor, outlineMaterial, requestMaterial } from "../prompts/material.ts";
 import { typeOfRequest } from "../rules/commit-subject.ts";
 import { isOpen } from "../rules/due-tests.ts";
@@ -13,7 +13,7 @@ import { runWithRetries } from "./run-with-retries.ts";
 import type { Failure, TurnSpec } from "./turn-spec.ts";
 import { type Verified, verifyAll, verifySoFar } from "./verify.ts";
 
-// Jobs on the work as a whole, for when it fails although no one task does.
+// Turns on the work as a whole, for when it fails although no one task does.
 
 type RepairSpec = Pick<
   TurnSpec<WorkResult>,
@@ -32,28 +32,28 @@ export function verifyCommands({ config }: Run): string[] {
 /** Has an agent change the code until `verify` passes. Returns the last failure if it does not. */
 export async function repair(
   run: Run,
-  mending: RepairSpec,
+  spec: RepairSpec,
   verify: (commit: string) => Promise<Verified>,
 ): Promise<Failure | undefined> {
   // A corrected test or config may have been all that was wrong.
-  if (!mending.isOwed && !(await verify(run.state.head)).failure) {
-    mending.accept?.([]);
-    delete run.state.drafts[mending.key];
+  if (!spec.isOwed && !(await verify(run.state.head)).failure) {
+    spec.accept?.([]);
+    delete run.state.drafts[spec.key];
     return undefined;
   }
   const failure = await runWithRetries<WorkResult>(run, {
     commands: verifyCommands(run),
     result: workResult,
-    commit: { type: "fix", title: mending.title },
+    commit: { type: "fix", title: spec.title },
     objection: (result, notes) => complaintIn(run, result, notes),
     judge: async ({ work }) =>
       work.commit === work.from ? NO_DIFF : ((await verify(work.commit)).failure ?? { proved: true }),
-    ...mending,
-    accept: (_result, changed) => mending.accept?.(changed),
+    ...spec,
+    accept: (_result, changed) => spec.accept?.(changed),
   });
   if (failure?.kind !== "faulty-test") return failure;
   await correctTests(run, failure.error);
-  return repair(run, mending, verify);
+  return repair(run, spec, verify);
 }
 
 /** Each task of a wave passed alone, but not all together. */
@@ -62,18 +62,18 @@ export async function repairWave(run: Run, wave: Phase, { error }: Failure): Pro
   const files = built.some((task) => task.files.length === 0)
     ? "any"
     : [...new Set(built.flatMap((task) => task.files))];
-  const job: RepairSpec = {
+  const spec: RepairSpec = {
     key: "repair",
     agent: roleFor("fix", run.recipe, run.state),
     title: "Make the tasks work together",
     wave,
-    instruction: JOBS.repair,
+    instruction: INSTRUCTIONS.repair,
     material: [outlineMaterial(built, "The tasks so far"), ...(await changeMaterial(run))],
     scope: { files, tests: "frozen" },
     tries: 1,
     error,
   };
-  return repair(run, job, (commit) => verifySoFar(run, commit, []));
+  return repair(run, spec, (commit) => verifySoFar(run, commit, []));
 }
 
 /** The last resort: one agent with the full context does whatever is left. @throws Stop if that fails too. */
@@ -85,12 +85,12 @@ export async function fallBackToSingleAgent(run: Run, reason: string, error: str
   run.save();
   const agent = roleFor("build", run.recipe, state);
   const left = state.tasks.filter(isOpen);
-  const job: RepairSpec = {
+  const spec: RepairSpec = {
     key: "solo",
     agent,
     title: state.request.title,
     wave: "I",
-    instruction: `${JOBS.solo} ${JOBS.build}`,
+    instruction: `${INSTRUCTIONS.solo} ${INSTRUCTIONS.build}`,
     material: [
       requestMaterial(state),
       ...documentsFor(agent, state),
@@ -113,6 +113,6 @@ export async function fallBackToSingleAgent(run: Run, reason: string, error: str
       delete state.drafts.repair;
     },
   };
-  const failure = await repair(run, job, (commit) => verifyAll(run, commit));
+  const failure = await repair(run, spec, (commit) => verifyAll(run, commit));
   if (failure) throw new Stop("failed", `One agent with the full context failed too. ${failure.error}`);
 }

@@ -1,6 +1,6 @@
 import { isChecking } from "../../plan/roster/roles.ts";
 import { checkResult } from "../answers.ts";
-import { JOBS } from "../prompts/instructions.ts";
+import { INSTRUCTIONS } from "../prompts/instructions.ts";
 import {
   changeMaterial,
   documentsFor,
@@ -23,18 +23,18 @@ import { verifyAll } from "./verify.ts";
 const MAX_FINDINGS = 50;
 const MAX_MESSAGE = 1000;
 
-/** A turn on the built change: a checker's, or that of a later writer such as the designer. */
-export async function review(run: Run, turn: Stage): Promise<void> {
+/** A stage on the built change: a checker's, or that of a later writer such as the designer. */
+export async function review(run: Run, stage: Stage): Promise<void> {
   const { state } = run;
-  while (!state.done.includes(turn.key)) {
-    if (openFindings(state, turn.key).length > 0) await rework(run, turn);
-    await runReview(run, turn);
+  while (!state.done.includes(stage.key)) {
+    if (openFindings(state, stage.key).length > 0) await rework(run, stage);
+    await runReview(run, stage);
   }
 }
 
-async function runReview(run: Run, turn: Stage): Promise<void> {
+async function runReview(run: Run, stage: Stage): Promise<void> {
   const { state, repository } = run;
-  const { key, agent, story } = turn;
+  const { key, agent, story } = stage;
   const checks = isChecking(agent.duty);
   // What a checker that only reads hands on is its report.
   const reports = checks && agent.policy === "read-only" ? agent.produces : [];
@@ -44,10 +44,10 @@ async function runReview(run: Run, turn: Stage): Promise<void> {
     agent,
     title: story ? `${story.id} ${story.title}` : state.request.title,
     wave: null,
-    scope: await scopeOf(run, turn),
+    scope: await scopeOf(run, stage),
     instruction: checks
-      ? `${JOBS.check} ${reports.length > 0 ? JOBS.report : ""}`.trim()
-      : `${JOBS.improve} Leave \`result.findings\` empty.`,
+      ? `${INSTRUCTIONS.check} ${reports.length > 0 ? INSTRUCTIONS.report : ""}`.trim()
+      : `${INSTRUCTIONS.improve} Leave \`result.findings\` empty.`,
     material: [
       requestMaterial(state),
       ...documentsFor(agent, state),

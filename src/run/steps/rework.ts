@@ -1,18 +1,18 @@
 import * as z from "zod";
-import { JOBS } from "../prompts/instructions.ts";
+import { INSTRUCTIONS } from "../prompts/instructions.ts";
 import { changeMaterial, findingsMaterial, requestMaterial } from "../prompts/material.ts";
 import { roleFor, type Stage } from "../rules/stages.ts";
 import { isTestFile } from "../rules/test-parts.ts";
 import { addRemark, type Run, Stop } from "../run.ts";
-import { entryOf, type Finding, type RunState } from "../state.ts";
+import { type Finding, ownValue, type RunState } from "../state.ts";
 import { NO_DIFF } from "./build-task.ts";
 import { repair, verifyCommands } from "./repair.ts";
 import { runWithRetries } from "./run-with-retries.ts";
 import type { Failure } from "./turn-spec.ts";
 import { verifyAll } from "./verify.ts";
 
-export function openFindings({ findings }: RunState, turn: string): Finding[] {
-  return findings.filter(({ by, blocking, addressed }) => by === turn && blocking && !addressed);
+export function openFindings({ findings }: RunState, stage: string): Finding[] {
+  return findings.filter(({ by, blocking, addressed }) => by === stage && blocking && !addressed);
 }
 
 /** One round trip: a checker's blocking findings go back to whoever may act on them. @throws Stop */
@@ -21,7 +21,7 @@ export async function rework(run: Run, { key, agent }: Stage): Promise<void> {
   const open = openFindings(state, key);
   const block = (why: string): Stop =>
     new Stop("blocked", `The ${agent.role} has blocking findings, ${why}\n${findingsMaterial(open).text}`);
-  const trips = entryOf(state.roundTrips, key) ?? 0;
+  const trips = ownValue(state.roundTrips, key) ?? 0;
   if (trips >= recipe.max_role_round_trips) throw block(`and its ${trips} round trips are used up.`);
 
   // The implementer may not touch tests, so what is wrong with those goes to their author.
@@ -46,12 +46,12 @@ async function reworkTests(run: Run, key: string, findings: readonly Finding[]):
     title: "Address findings in the tests",
     wave: "T",
     scope: { files: findings.map(({ file }) => file), tests: "write" },
-    instruction: JOBS.rework,
+    instruction: INSTRUCTIONS.rework,
     material: [requestMaterial(run.state), findingsMaterial(findings), ...(await changeMaterial(run))],
     commands: verifyCommands(run),
     result: z.object({}),
     commit: { type: "test", title: "Address findings in the tests" },
-    // Better tests may fail now; then it is the implementer's turn.
+    // Better tests may fail now; then it is the implementer's stage.
     judge: async ({ work }) => (work.commit === work.from ? NO_DIFF : { proved: false }),
     accept(_result, changed) {
       markAddressed(findings);
@@ -63,13 +63,13 @@ async function reworkTests(run: Run, key: string, findings: readonly Finding[]):
 async function reworkCode(run: Run, key: string, findings: readonly Finding[]): Promise<Failure | undefined> {
   const { failure } = await verifyAll(run, run.state.head);
   if (findings.length === 0 && !failure) return undefined;
-  const job = {
+  const spec = {
     key: `code:${key}`,
     agent: roleFor("build", run.recipe, run.state),
     title: "Address the findings",
     wave: "I",
     scope: { files: "any", tests: "frozen" },
-    instruction: findings.length > 0 ? JOBS.rework : JOBS.repair,
+    instruction: findings.length > 0 ? INSTRUCTIONS.rework : INSTRUCTIONS.repair,
     material: [
       requestMaterial(run.state),
       findingsMaterial(findings),
@@ -79,5 +79,5 @@ async function reworkCode(run: Run, key: string, findings: readonly Finding[]): 
     isOwed: findings.length > 0,
     accept: () => markAddressed(findings),
   } as const;
-  return repair(run, job, (commit) => verifyAll(run, commit));
+  return repair(run, spec, (commit) => verifyAll(run, commit));
 }

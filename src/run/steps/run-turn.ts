@@ -2,16 +2,16 @@ import type * as z from "zod";
 import type { Phase } from "../../plan/waves/task.ts";
 import type { AgentReply } from "../agents/executor.ts";
 import { answerSchema } from "../answers.ts";
-import { type Brief, promptFor } from "../prompts/prompt.ts";
-import { leftOf, NOTHING, plus, usedUp } from "../rules/budget.ts";
+import { buildPrompt, type PromptSpec } from "../prompts/prompt.ts";
+import { addSpend, budgetLeft, exhaustedLimit, NO_SPEND } from "../rules/budget.ts";
 import { type Run, Stop } from "../run.ts";
-import { entryOf, type Spend } from "../state.ts";
+import { ownValue, type Spend } from "../state.ts";
 import type { CommitRange } from "../workspace/run-repository.ts";
 
 /** An agent that works longer than this is taken to hang. */
 const MAX_AGENT_SECONDS = 45 * 60;
 
-export interface Assignment<R> extends Brief {
+export interface AgentSpec<R> extends PromptSpec {
   readonly title: string;
   readonly wave: Phase | null;
   /** The files that are its own, where the scope allows more. */
@@ -34,21 +34,21 @@ export interface TurnResult {
 }
 
 /** Starts one agent on the current head, in a worktree of its own, and books what it spent. */
-export function runTurn<R>(run: Run, job: Assignment<R>, { number, error, lean, draft }: Attempt): Promise<TurnResult> {
+export function runTurn<R>(run: Run, spec: AgentSpec<R>, { number, error, lean, draft }: Attempt): Promise<TurnResult> {
   const { state, repository, worktrees } = run;
-  const { role, persona, policy, model_profile } = job.agent;
-  const isReadOnly = job.scope.files.length === 0;
-  allowance(run, job);
+  const { role, persona, policy, model_profile } = spec.agent;
+  const isReadOnly = spec.scope.files.length === 0;
+  remainingBudget(run, spec);
   const from = state.head;
 
   return worktrees.lend(from, async (worktree) => {
     const clashes = draft ? await repository.conflicts(draft, from) : [];
     const start = draft ? await repository.apply(draft, from, "Draft", (path) => !clashes.includes(path)) : from;
-    // If setup fails here, the agent may be the one to mend it; verification will tell.
+    // If setup fails here, the agent may be the one to repair it; verification will tell.
     await worktree.checkOut(start, isReadOnly ? undefined : worktrees.setup);
 
-    const left = allowance(run, job);
-    const schema = answerSchema(job.result);
+    const left = remainingBudget(run, spec);
+    const schema = answerSchema(spec.result);
     const setting = { roster: run.roster, config: run.config.run, state, error, lean };
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), Math.min(left.seconds, MAX_AGENT_SECONDS) * 1000);
@@ -62,38 +62,38 @@ export function runTurn<R>(run: Run, job: Assignment<R>, { number, error, lean, 
           role,
           persona,
           policy: isReadOnly ? "read-only" : policy,
-          wave: job.wave,
-          title: job.title,
-          files: job.files ?? (job.scope.files === "any" ? [] : job.scope.files),
+          wave: spec.wave,
+          title: spec.title,
+          files: spec.files ?? (spec.scope.files === "any" ? [] : spec.scope.files),
           attempt: number,
         },
-        prompt: promptFor(job, { ...setting, answerSchema: schema, hasDraft: start !== from }),
+        prompt: buildPrompt(spec, { ...setting, answerSchema: schema, hasDraft: start !== from }),
         answerSchema: schema,
         left,
       })
       .finally(() => clearTimeout(timer));
 
-    state.spent.total = plus(state.spent.total, reply.usage);
+    state.spent.total = addSpend(state.spent.total, reply.usage);
     const seconds = (performance.now() - began) / 1000;
-    state.spent.roles[role] = plus(entryOf(state.spent.roles, role) ?? NOTHING, { ...reply.usage, seconds });
+    state.spent.roles[role] = addSpend(ownValue(state.spent.roles, role) ?? NO_SPEND, { ...reply.usage, seconds });
     run.save();
 
-    return { reply: fromRoot(reply, worktree.folder), work: await worktree.snapshot(from) };
+    return { reply: withRelativePaths(reply, worktree.folder), work: await worktree.snapshot(from) };
   });
 }
 
 /** Agents often name files by their full paths, which mean nothing outside their own worktree. */
-function fromRoot(reply: AgentReply, folder: string): AgentReply {
+function withRelativePaths(reply: AgentReply, folder: string): AgentReply {
   return JSON.parse(JSON.stringify(reply).replaceAll(JSON.stringify(`${folder}/`).slice(1, -1), ""));
 }
 
 /** What the agent may spend. The run's own time is left to its deadline. @throws Stop if no agent may start. */
-function allowance({ state, recipe, signal, stopping }: Run, { agent }: Brief): Spend {
+function remainingBudget({ state, recipe, signal, stopping }: Run, { agent }: PromptSpec): Spend {
   signal.throwIfAborted();
   if (stopping) throw stopping;
-  const all = { ...leftOf(recipe.budget, state), seconds: Infinity };
-  const own = leftOf(agent.budget, state, agent.role);
-  const [runLimit, roleLimit] = [usedUp(recipe.budget, all), usedUp(agent.budget, own)];
+  const all = { ...budgetLeft(recipe.budget, state), seconds: Infinity };
+  const own = budgetLeft(agent.budget, state, agent.role);
+  const [runLimit, roleLimit] = [exhaustedLimit(recipe.budget, all), exhaustedLimit(agent.budget, own)];
   if (runLimit) throw new Stop("budget_exhausted", `The run's budget of ${runLimit} is spent.`);
   if (roleLimit) throw new Stop("budget_exhausted", `The ${agent.role}'s budget of ${roleLimit} is spent.`);
   return {

@@ -18,18 +18,18 @@ const STOPPING_FAULTS: Partial<Record<Fault, readonly [Stop["status"], string]>>
   budget: ["budget_exhausted", "An agent reached what was left of the budget."],
 };
 
-/** Tries a job until its work is on the branch. Returns the last failure if it never gets there. @throws Stop */
-export async function runWithRetries<R>(run: Run, job: TurnSpec<R>): Promise<Failure | undefined> {
-  const tries = job.tries ?? TRIES;
+/** Repeats a turn until its work is on the branch. Returns the last failure if it never gets there. @throws Stop */
+export async function runWithRetries<R>(run: Run, spec: TurnSpec<R>): Promise<Failure | undefined> {
+  const tries = spec.tries ?? TRIES;
   const failures: Failure[] = [];
   const count = (kind: Failure["kind"]): number => failures.filter((failure) => failure.kind === kind).length;
   for (let number = 1; ; number++) {
-    const activity = `${job.wave ? `${job.wave} ` : ""}${job.agent.role}: ${job.title}`;
-    const setting = { number, error: failures.at(-1)?.error ?? job.error, lean: count("overflow") > 0 };
+    const activity = `${spec.wave ? `${spec.wave} ` : ""}${spec.agent.role}: ${spec.title}`;
+    const setting = { number, error: failures.at(-1)?.error ?? spec.error, lean: count("overflow") > 0 };
     const failure = await withProgress(
       run,
       number > 1 ? `${activity} (try ${number})` : activity,
-      () => tryOnce(run, job, setting, { isLastTry: number >= tries, warned: count("claim") > 0 }),
+      () => tryOnce(run, spec, setting, { isLastTry: number >= tries, warned: count("claim") > 0 }),
       headlineOf,
     ).catch((error: unknown) => {
       if (error instanceof Stop) run.stopping ??= error;
@@ -45,23 +45,23 @@ export async function runWithRetries<R>(run: Run, job: TurnSpec<R>): Promise<Fai
 
 async function tryOnce<R>(
   run: Run,
-  job: TurnSpec<R>,
+  spec: TurnSpec<R>,
   setting: { number: number; error: string | undefined; lean: boolean },
   { isLastTry, warned }: { isLastTry: boolean; warned: boolean },
 ): Promise<Failure | undefined> {
   const { drafts } = run.state;
-  const draft = drafts[job.key];
+  const draft = drafts[spec.key];
   // The process died while this was being verified.
   const finished = readAnswer(draft?.answer);
-  if (draft && "value" in finished) return validateAndCommit(run, job, finished.value, draft, isLastTry);
+  if (draft && "value" in finished) return validateAndCommit(run, spec, finished.value, draft, isLastTry);
 
-  const attempted = await runTurn(run, job, { ...setting, draft });
-  const { work } = attempted;
-  const rejection = await rejectionOf(run, job, work);
-  if (!rejection && work.commit !== work.from) drafts[job.key] = work;
-  else if (!rejection) delete drafts[job.key];
+  const turn = await runTurn(run, spec, { ...setting, draft });
+  const { work } = turn;
+  const rejection = await rejectionOf(run, spec, work);
+  if (!rejection && work.commit !== work.from) drafts[spec.key] = work;
+  else if (!rejection) delete drafts[spec.key];
 
-  const answer = answerOf(run, attempted);
+  const answer = answerOf(run, turn);
   if ("kind" in answer) return answer;
   if (rejection) return { kind: "rejected", error: `The edits were rejected and undone.\n${rejection}` };
   const changed = new Set((await run.repository.paths(work)).flatMap(withFolders));
@@ -70,11 +70,11 @@ async function tryOnce<R>(
     const claim = `claimed to have changed ${untrue.slice(0, 5).join(", ")}, which git does not show`;
     // Git is the record either way, so an agent that only keeps bad lists is not failed twice for it.
     if (!warned && !isLastTry) return { kind: "claim", error: `The agent ${claim}.` };
-    addRemark(run, `The ${job.agent.role} ${claim}.`);
+    addRemark(run, `The ${spec.agent.role} ${claim}.`);
   }
-  drafts[job.key] = { ...work, answer };
+  drafts[spec.key] = { ...work, answer };
   run.save();
-  return validateAndCommit(run, job, answer, work, isLastTry);
+  return validateAndCommit(run, spec, answer, work, isLastTry);
 }
 
 function withFolders(path: string): string[] {
@@ -99,17 +99,17 @@ function answerOf(run: Run, { reply }: TurnResult): Answer | Failure {
 }
 
 async function rejectionOf<R>(
-  { state, config, repository, executor: crew }: Run,
-  job: TurnSpec<R>,
+  { state, config, repository, executor }: Run,
+  spec: TurnSpec<R>,
   work: CommitRange,
 ): Promise<string | undefined> {
   if (work.commit === work.from) return undefined;
   const [manifest = ""] = await repository.read([`${work.from}:package.json`]);
-  const rejection = whyRejected(await repository.edits(work), job.scope, {
+  const rejection = whyRejected(await repository.edits(work), spec.scope, {
     protectedPaths: config.run.protected_paths,
     tests: state.tasks.flatMap(({ tests }) => tests),
     commands: withScripts(Object.values(config.run.verify).filter(Boolean), manifest),
-    holdsSecret: (text) => crew.redact(text) !== text,
+    holdsSecret: (text) => executor.redact(text) !== text,
   });
-  return rejection && crew.redact(rejection);
+  return rejection && executor.redact(rejection);
 }

@@ -1,6 +1,6 @@
 import type { CommitType } from "../rules/commit-subject.ts";
 import type { CommitRange } from "../workspace/run-repository.ts";
-import type { Assignment } from "./run-turn.ts";
+import type { AgentSpec } from "./run-turn.ts";
 
 export const MAX_NOTES = 2000;
 
@@ -30,17 +30,17 @@ interface TurnOutput<R> {
 /** `proved`: verification ran and passed. `discard`: the answer stands, without the edits. */
 type Validation = Failure | { readonly proved: boolean; readonly discard?: boolean };
 
-export interface TurnSpec<R> extends Assignment<R> {
+export interface TurnSpec<R> extends AgentSpec<R> {
   /** Names its draft, across resumes. A name that a planner or a recipe chose gets a prefix. */
   readonly key: string;
   readonly commit: { readonly type: CommitType; readonly title: string };
   readonly tries?: number;
-  /** What went wrong before this job began. */
+  /** What went wrong before this turn began. */
   readonly error?: string;
-  /** Lets an answer end the job early, before its status is looked at. */
+  /** Lets an answer end the turn early, before its status is looked at. */
   readonly objection?: (result: R, notes: string) => Failure | undefined;
   judge(delivery: TurnOutput<R>): Promise<Validation>;
-  /** Records the result. It is saved together with the new head, so a kill cannot part the two. */
+  /** Records the result. It is saved together with the new head, so a killed process never leaves one without the other. */
   accept(result: R, changed: string[], notes: string): void;
 }
 

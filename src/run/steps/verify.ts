@@ -62,7 +62,7 @@ export async function verifyStart(run: Run): Promise<void> {
     if (outcome.setupFailed) throw refuse("The project cannot be set up. Correct `run.setup`.");
     if (outcome.exitCode === 127)
       throw refuse(`A program is missing. Install it in \`run.setup\`, or correct \`run.verify.${name}\`.`);
-    // Mending failed checks is what a fix is for.
+    // Repairing failed checks is what a fix is for.
     if (state.purpose === "fix") continue;
     if (name === "test" && config.run.verify.test_files === undefined) {
       throw refuse(

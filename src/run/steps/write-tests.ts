@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { fileKind } from "../../change/file-kind.ts";
-import { JOBS } from "../prompts/instructions.ts";
+import { INSTRUCTIONS } from "../prompts/instructions.ts";
 import { taskMaterial } from "../prompts/material.ts";
 import { expectation, isOpen } from "../rules/due-tests.ts";
 import type { ActiveRole } from "../rules/stages.ts";
@@ -14,8 +14,8 @@ import { testFilesCommand, verifyAll, withoutTests } from "./verify.ts";
 
 const NO_TESTS: Failure = { kind: "not-red", error: "No test was written." };
 
-/** Wave T's job. With a `complaint`, the tests go back to their author. */
-export async function testJob(
+/** The tester's turn in wave T. With a `complaint`, the tests go back to their author. */
+export async function testSpec(
   run: Run,
   task: RunTask,
   agent: ActiveRole,
@@ -26,7 +26,7 @@ export async function testJob(
   const stubs = builders.flatMap(({ files }) => files);
   // Feedback may ask for a test of what already works, or call a test wrong.
   const expected = state.purpose === "fix" ? "either" : expectation(state.tasks, task);
-  const instruction = `${JOBS.test[expected]} ${task.whole ? JOBS.optionalTest : ""}`.trim();
+  const instruction = `${INSTRUCTIONS.test[expected]} ${task.whole ? INSTRUCTIONS.optionalTest : ""}`.trim();
   let judged: { files: string[]; red: boolean };
   return {
     key: `task:${task.id}`,
@@ -35,7 +35,7 @@ export async function testJob(
     wave: "T",
     files: task.files,
     scope: { files: task.files.length === 0 ? "any" : [...new Set([...task.files, ...stubs])], tests: "write" },
-    instruction: complaint ? JOBS.correctTest : instruction,
+    instruction: complaint ? INSTRUCTIONS.correctTest : instruction,
     material: [...(await taskMaterial(run, task)), { heading: "The complaint", text: complaint ?? "" }],
     commands: [testFilesCommand(run, runnable(task.files)) ?? run.config.run.verify.test ?? ""],
     result: z.object({}),

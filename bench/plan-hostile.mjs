@@ -60,11 +60,10 @@ export function hostileTexts({ source }, length) {
   ].map((text) => `${text}\0`);
 }
 
-/** Every regular expression that some work runs or rules out, with the length of the longest text that it was given. */
+/** Every regular expression that some work runs, with the length of the longest text that it was given. */
 export function patternsRunBy(work) {
   const seen = new Map();
   const { exec } = RegExp.prototype;
-  const flags = Object.getOwnPropertyDescriptor(RegExp.prototype, "flags");
   const note = (pattern, longest) => {
     if ((seen.get(pattern.source)?.longest ?? -1) < longest) seen.set(pattern.source, { pattern, longest });
   };
@@ -72,18 +71,10 @@ export function patternsRunBy(work) {
     note(this, String(text).length);
     return exec.call(this, text);
   };
-  // A sketch reads the flags of each pattern that it is asked about.
-  Object.defineProperty(RegExp.prototype, "flags", {
-    get() {
-      note(this, 0);
-      return flags.get.call(this);
-    },
-  });
   try {
     work();
   } finally {
     RegExp.prototype.exec = exec;
-    Object.defineProperty(RegExp.prototype, "flags", flags);
   }
   // `split` runs a sticky copy at every position.
   return [...seen.values()].map(({ pattern: { source, flags }, longest }) => ({

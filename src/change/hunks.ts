@@ -28,13 +28,13 @@ export function parseHunks(patch: string): Hunk[] {
 
 export function diffLines(text: string): string[] {
   // Two carriage returns: a CRLF file's diff, itself saved with CRLF.
-  const lines = text.replace(/^\uFEFF/, "").split(text.includes("\r") ? /\r{0,2}\n/ : "\n");
+  const lines = text.replace(/^\uFEFF/, "").split(/\r{0,2}\n/);
   return lines.at(-1) === "" ? lines.slice(0, -1) : lines;
 }
 
 /** What the library parses, plus the text after each `@@`, which it drops. */
 export function readPatches(excerpt: Excerpt): Patch[] {
-  const headers = excerpt.lines.filter((line) => line[0] === "@" && /^@@\s/.test(line)).values();
+  const headers = excerpt.lines.filter((line) => /^@@\s/.test(line)).values();
   return parse(excerpt).map((patch) => ({
     ...patch,
     hunks: patch.hunks.map(({ lines }) => ({

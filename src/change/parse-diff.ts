@@ -33,12 +33,7 @@ export function parseDiff(text: string, source: string): ChangedFile[] {
 function excerptsOf(lines: readonly string[], source: string): Excerpt[] {
   let current: string[] | null = [];
   const excerpts: Excerpt[] = [{ source, firstLine: 1, lines: current }];
-  for (let index = 0; index < lines.length; index++) {
-    const line = lines[index] ?? "";
-    if (isContent(line)) {
-      current?.push(line);
-      continue;
-    }
+  for (const [index, line] of lines.entries()) {
     if (line.startsWith(GIT_HEADER) || line.startsWith("diff --cc ")) {
       current = [];
       excerpts.push({ source, firstLine: index + 1, lines: current });
@@ -49,11 +44,6 @@ function excerptsOf(lines: readonly string[], source: string): Excerpt[] {
     current.push(line);
   }
   return excerpts;
-}
-
-/** Nearly all lines are of this kind, and none of them needs a closer look. */
-function isContent(line: string): boolean {
-  return line[0] === " " || line[0] === "+" || line[0] === "-";
 }
 
 function patched(excerpt: Excerpt): ChangedFile[] {
@@ -105,22 +95,18 @@ function statusOf(patch: Patch): ChangedFile["status"] {
 }
 
 function count(hunks: readonly Hunk[], kind: DiffLine["kind"]): number {
-  let sum = 0;
-  for (const { lines } of hunks) for (const line of lines) if (line.kind === kind) sum++;
-  return sum;
+  return hunks.reduce((sum, { lines }) => sum + lines.filter((line) => line.kind === kind).length, 0);
 }
 
 /** Changes that get one line and no header: a binary in `diff -r`, a submodule under `diff.submodule=log`. */
 function noticed({ lines }: Excerpt): ChangedFile[] {
   const isGit = lines[0]?.startsWith(GIT_HEADER);
-  return lines
-    .filter((line) => !isContent(line))
-    .flatMap((line) => {
-      const binary = isGit ? null : /^Binary files (.{1,1000}?) and (.{1,1000}) differ$/.exec(line);
-      const submodule = /^Submodule (.{1,1000}?) [0-9a-f]{7,64}\.{2,3}[0-9a-f]{7}/.exec(line);
-      const path = binary ? pathBehind(binary[1] ?? "", binary[2] ?? "") : submodule?.[1];
-      return path ? [{ path, status: "modified", additions: 0, deletions: 0, hunks: null }] : [];
-    });
+  return lines.flatMap((line) => {
+    const binary = isGit ? null : /^Binary files (.{1,1000}?) and (.{1,1000}) differ$/.exec(line);
+    const submodule = /^Submodule (.{1,1000}?) [0-9a-f]{7,64}\.{2,3}[0-9a-f]{7}/.exec(line);
+    const path = binary ? pathBehind(binary[1] ?? "", binary[2] ?? "") : submodule?.[1];
+    return path ? [{ path, status: "modified", additions: 0, deletions: 0, hunks: null }] : [];
+  });
 }
 
 /** A patch series may change one file several times, and git shows a file that became a link as two changes. */

@@ -2,10 +2,8 @@ import type { Change, ChangedFile } from "./change.ts";
 import { type FileKind, fileKind } from "./file-kind.ts";
 import { FRAMEWORKS } from "./frameworks.ts";
 import { languageOf } from "./languages.ts";
-import { sieveFor, sketchOf } from "./sketch.ts";
 
 const WRITTEN_HERE: readonly FileKind[] = ["source", "test", "config"];
-const SIEVED = FRAMEWORKS.map((framework) => ({ ...framework, mayHave: sieveFor(framework.line) }));
 
 /** The languages and frameworks of a change's files: lower-case, most changed first. */
 export function stackOf(change: Change): { languages: string[]; frameworks: string[] } {
@@ -18,10 +16,8 @@ export function stackOf(change: Change): { languages: string[]; frameworks: stri
 
 function frameworksOf(file: ChangedFile): string[] {
   const lines = (file.hunks ?? []).flatMap((hunk) => hunk.lines.map(({ text }) => text.trim()));
-  const sketch = sketchOf(lines);
-  return SIEVED.filter(
-    ({ path, line, mayHave }) =>
-      path?.test(file.path) || (line && mayHave(sketch) && lines.some((text) => line.test(text))),
+  return FRAMEWORKS.filter(
+    ({ path, line }) => path?.test(file.path) || (line && lines.some((text) => line.test(text))),
   ).map(({ name }) => name);
 }
 

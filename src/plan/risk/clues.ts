@@ -1,5 +1,4 @@
 import type { FileKind } from "../../change/file-kind.ts";
-import { sieveFor } from "../../change/sketch.ts";
 import type { Line } from "./lines.ts";
 import { changesCode, isKind, type ScannedFile } from "./scanned-file.ts";
 import type { Finding } from "./signal-rule.ts";
@@ -40,22 +39,11 @@ export function anyOf(...lists: readonly string[]): RegExp {
 
 /** The reason of the first clue that some file bears out, and all files that bear out any, most telling first. */
 export function findClues(files: readonly ScannedFile[], clues: readonly Clue[]): Finding | undefined {
-  const weighers = clues.map((clue, order) => ({ clue, order, weigh: weigher(clue) }));
-  const byKinds = new Map<string, typeof weighers>();
-  const hits: { path: string; reason: string; order: number; strength: number }[] = [];
-  for (const file of files) {
-    const key = file.kinds.join();
-    const relevant = byKinds.get(key) ?? weighers.filter(({ clue }) => isKind(file, ...(clue.kinds ?? ["source"])));
-    byKinds.set(key, relevant);
-    for (const { clue, order, weigh } of relevant) {
-      const strength = weigh(file);
-      if (strength <= 0) continue;
-      hits.push({ path: file.path, reason: clue.reason, order, strength });
-      break;
-    }
-  }
-  const [first] = hits.sort((a, b) => a.order - b.order || b.strength - a.strength);
-  return first && { reason: first.reason, files: [...new Set(hits.map(({ path }) => path))] };
+  const matches = clues.flatMap((clue) =>
+    strongestFirst(files, clue).map(({ path }) => ({ path, reason: clue.reason })),
+  );
+  const [first] = matches;
+  return first && { reason: first.reason, files: [...new Set(matches.map(({ path }) => path))] };
 }
 
 /** For clues in tests or docs, which count only as a witness to a change of code. The code is the evidence. */
@@ -71,46 +59,46 @@ export function findingOf(reason: string, files: readonly ScannedFile[]): Findin
   return sorted.length > 0 ? { reason, files: sorted.map(({ path }) => path) } : undefined;
 }
 
-/** How strongly a file of the right kind bears out a clue; 0 or less if it does not. */
-function weigher(clue: Clue): (file: ScannedFile) => number {
-  const { roles = ["code"], status, path, pathWords, notPath } = clue;
-  const { line, words, notLine, scope, side, share = 0, net, uneven } = clue;
-  const [mayHaveLine, mayHaveWords] = [sieveFor(line), sieveFor(words)];
-  const onlySide = net || uneven ? undefined : side;
-  const isRead = ({ role }: Line): boolean => roles.includes(role);
-  const fits = (name: string | undefined, asWords = ""): boolean =>
-    name !== undefined && (path?.test(name) ?? true) && (pathWords?.test(asWords) ?? true) && !notPath?.test(name);
-  const isPlaced = ({ names, nameWords }: ScannedFile): boolean =>
-    fits(names[0], nameWords[0]) || fits(names[1], nameWords[1]);
-  const isMatch = (it: Line): boolean =>
-    (onlySide ?? it.side) === it.side &&
-    isRead(it) &&
-    (line?.test(it.text) ?? true) &&
-    (words?.test(it.words) ?? true) &&
-    (scope?.test(it.scope) ?? true) &&
-    !notLine?.test(it.text);
+/** The files that match a clue, the one with most matching lines first. */
+function strongestFirst(files: readonly ScannedFile[], clue: Clue): ScannedFile[] {
+  const { kinds = ["source"], status } = clue;
+  return files
+    .filter((file) => isKind(file, ...kinds) && (!status || file.status === status) && matchesPath(file, clue))
+    .map((file) => ({ file, lines: countMatches(file, clue) }))
+    .filter(({ lines }) => lines > 0)
+    .sort((a, b) => b.lines - a.lines)
+    .map(({ file }) => file);
+}
 
-  return (file) => {
-    if (status && file.status !== status) return 0;
-    if (!line && !words && !scope) {
-      return !isPlaced(file) || (isKind(file, "source") && !changesCode(file))
-        ? 0
-        : 1 + file.additions + file.deletions;
-    }
-    if ((path || pathWords) && !isPlaced(file)) return 0;
-    let all = 0;
-    let onSide = 0;
-    for (const { lines, sketch } of file.blocks) {
-      if (!mayHaveWords(sketch) || !mayHaveLine(sketch)) continue;
-      for (const it of lines) {
-        if (!isMatch(it)) continue;
-        all++;
-        if (it.side === (side ?? "added")) onSide++;
-      }
-    }
-    const hits = side ? onSide : all;
-    if (hits === 0 || (uneven && 2 * onSide === all) || !isPlaced(file)) return 0;
-    if (share > 0 && hits < share * file.lines.filter(isRead).length) return 0;
-    return net ? hits - (all - hits) : hits;
-  };
+function matchesPath({ names, nameWords }: ScannedFile, { path, pathWords, notPath }: Clue): boolean {
+  return names.some(
+    (name, index) =>
+      (path?.test(name) ?? true) && (pathWords?.test(nameWords[index] ?? "") ?? true) && !notPath?.test(name),
+  );
+}
+
+/** How many of a file's changed lines count for a clue. With `net`, the result can be negative. */
+function countMatches(file: ScannedFile, clue: Clue): number {
+  const { line, words, notLine, scope, roles = ["code"], side, share = 0, net, uneven } = clue;
+  const isAboutPathOnly = !line && !words && !scope;
+  // The 1 lets a file without changed lines match, such as a pure rename.
+  if (isAboutPathOnly) return isKind(file, "source") && !changesCode(file) ? 0 : 1 + file.additions + file.deletions;
+
+  const isSearched = ({ role }: Line): boolean => roles.includes(role);
+  const matching = file.lines.filter(
+    (changed) =>
+      isSearched(changed) &&
+      (line?.test(changed.text) ?? true) &&
+      (words?.test(changed.words) ?? true) &&
+      (scope?.test(changed.scope) ?? true) &&
+      !notLine?.test(changed.text),
+  );
+  if (matching.length === 0) return 0;
+
+  const added = matching.filter((changed) => changed.side === "added").length;
+  const bySide = { added, removed: matching.length - added };
+  const count = side ? bySide[side] : matching.length;
+  if (count < share * file.lines.filter(isSearched).length || (uneven && bySide.added === bySide.removed)) return 0;
+  const onOtherSide = matching.length - count;
+  return net ? count - onOtherSide : count;
 }

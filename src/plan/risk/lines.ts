@@ -7,42 +7,37 @@ const DECLARED =
   /^(?:[\w<>[\],*:()]+ ){0,5}?(?:(?:def|fn|fun|func|function) (?:\([^)]*\) |self\.)?|(?<=^(?:public|private|protected|static|async) .*)\*?)(\w+)(?: ?[(<]|\??$)/;
 const STRING = /"[^"]*"|'[^']*'/g;
 
-/** A changed line, or a piece of a long one. Few are ever asked for their words or scope, so those wait. */
+/**
+ * A changed line, or a piece of a long one. `words` and `scope` are computed on first use, because many lines are never
+ * asked for them, and computing them for all lines makes a large plan about a fifth slower.
+ */
 export class Line {
   readonly side: "added" | "removed";
   readonly role: Role;
-  /** Without its indentation. */
+  /** The line without its indentation. */
   readonly text: string;
-  readonly #wording: string | undefined;
-  readonly #scopes: () => readonly string[];
-  readonly #index: number;
+  readonly #searchable: string;
+  readonly #findScope: () => string;
   #words: string | undefined;
 
-  /** @param wording what its words are taken from, if not its text without sentences in quotes. */
-  constructor(
-    side: Line["side"],
-    role: Role,
-    text: string,
-    wording: string | undefined,
-    scopes: () => readonly string[],
-    index: number,
-  ) {
+  /** @param searchable the text that `words` is made from. */
+  constructor({ side, role, text }: Pick<Line, "side" | "role" | "text">, searchable: string, findScope: () => string) {
     this.side = side;
     this.role = role;
     this.text = text;
-    this.#wording = wording;
-    this.#scopes = scopes;
-    this.#index = index;
+    this.#searchable = searchable;
+    this.#findScope = findScope;
   }
 
+  /** The line split into lower-case words, such as `check api key` for `checkAPIKey()`. */
   get words(): string {
-    this.#words ??= wordsOf(this.#wording ?? withoutSentences(this.text));
+    this.#words ??= wordsOf(this.#searchable);
     return this.#words;
   }
 
-  /** The name of the function that it is in, as words, as far as the diff shows it. */
+  /** The name of the enclosing function, split into words. Empty if the diff does not show it. */
   get scope(): string {
-    return this.#scopes()[this.#index] ?? "";
+    return this.#findScope();
   }
 }
 
@@ -50,27 +45,21 @@ export function changedLines(hunk: Hunk, path: string, isTest: boolean): Line[] 
   if (changesOnlySpace(hunk.lines)) return [];
 
   const commented = insideComments(hunk.lines, path);
-  const changed: Line[] = [];
-  let known: string[] | undefined;
-  const scopes = (): string[] => {
-    known ??= scopesOf(hunk);
-    return known;
-  };
-  hunk.lines.forEach((line, index) => {
+  let scopes: string[] | undefined;
+  return hunk.lines.flatMap((line, index) => {
     const side = line.kind;
     const whole = line.text.trim();
-    if (side === "context" || whole === "") return;
+    if (side === "context" || whole === "") return [];
     const role = commented.has(line) ? "comment" : roleOf(whole);
-    // A message or help text that speaks of passwords does not handle them. A test's title, though, says what it tests.
-    const isCode = role === "code" && !isTest;
-    if (whole.length <= PIECE) changed.push(new Line(side, role, whole, isCode ? undefined : whole, scopes, index));
-    else {
-      const wordings = piecesOf(isCode ? withoutSentences(whole) : whole);
-      for (const [at, text] of piecesOf(whole).entries())
-        changed.push(new Line(side, role, text, wordings[at], scopes, index));
-    }
+    // A message or help text that mentions passwords does not handle them, so its words are left out. Tests keep
+    // theirs, because a test's title says what it tests.
+    const searchable = piecesOf(role === "code" && !isTest ? withoutSentences(whole) : whole);
+    const findScope = (): string => {
+      scopes ??= scopesOf(hunk);
+      return scopes[index] ?? "";
+    };
+    return piecesOf(whole).map((text, at) => new Line({ side, role, text }, searchable[at] ?? "", findScope));
   });
-  return changed;
 }
 
 function scopesOf({ section, lines }: Hunk): string[] {

@@ -69,12 +69,9 @@ export function appointed(read: Documents, task: Task, claims: readonly Claim[])
   return undefined;
 }
 
-const texts = new WeakMap<Passage, string>();
-
 /** A name of one word, such as "reviewer", is plain English unless it is marked as a persona's. */
 function names(passage: Passage, { id, name, aliases }: Persona): boolean {
-  const text = texts.get(passage) ?? passage.sentences.map((sentence) => `-${personaKey(sentence)}-`).join("|");
-  texts.set(passage, text);
+  const text = passage.sentences.map((sentence) => `-${personaKey(sentence)}-`).join("|");
   return [id, name, ...aliases]
     .map(personaKey)
     .flatMap((key) => (key.includes("-") ? [key] : [`persona-${key}`, `${key}-persona`, `${key}-agent`]))

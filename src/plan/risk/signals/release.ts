@@ -1,5 +1,4 @@
 import type { Hunk } from "../../../change/change.ts";
-import { sieveFor } from "../../../change/sketch.ts";
 import { findingOf } from "../clues.ts";
 import { isKind, type ScannedFile } from "../scanned-file.ts";
 import type { SignalRule } from "../signal-rule.ts";
@@ -36,9 +35,7 @@ export const release: SignalRule = {
 function bumpsVersion(file: ScannedFile): boolean {
   if (!isKind(file, "source", "config")) return false;
   if (changesVersionPart(file)) return true;
-  const fields = VERSION_FIELDS.filter(
-    ({ path, line }) => path.test(file.path) && file.blocks.some(({ sketch }) => sieveFor(line)(sketch)),
-  );
+  const fields = VERSION_FIELDS.filter(({ path }) => path.test(file.path));
   return fields.some((versionField) => {
     const [before, after] = (["removed", "added"] as const).map((side) =>
       (file.hunks ?? []).flatMap((hunk) => versionsIn(hunk, side, versionField)),

@@ -31,7 +31,7 @@ export function list<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> {
 }
 
 /** One of some lower-case words, in any case. `aliases` maps other spellings, such as `false`, to a word. */
-export function word<const T extends readonly [string, ...string[]]>(
+export function word<const T extends readonly string[]>(
   words: T,
   aliases: Readonly<Record<string, T[number]>> = {},
 ): z.ZodType<T[number]> {

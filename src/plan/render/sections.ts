@@ -1,8 +1,9 @@
 import { stringify } from "yaml";
 import { code, codeBlock, details, prose, table } from "../../text/markdown.ts";
 import type { Plan } from "../plan.ts";
+import { SIGNAL_RULES } from "../risk/signals/index.ts";
 import type { Task } from "../waves/task.ts";
-import { count, firstOf, SIGNAL_NAMES, seatPersona, signalClause } from "./sentences.ts";
+import { count, firstOf, seatPersona, signalClause } from "./sentences.ts";
 import { waveDiagram } from "./wave-diagram.ts";
 
 const MAX_DEMANDS = 10;
@@ -19,7 +20,7 @@ function evidence(plan: Plan): string | undefined {
   if (risk.signals.length === 0 && ruleDemands.length === 0) return undefined;
   const demands = firstOf([...ruleDemands, ...labelDemands], MAX_DEMANDS, "reason", ({ reason }) => prose(reason));
   const rows = risk.signals.map((signal) => [
-    SIGNAL_NAMES[signal.id],
+    SIGNAL_RULES[signal.id].name,
     signalClause(plan, signal, { code, prose }),
     firstOf(signal.files.slice(1), FILES_PER_SIGNAL, "file", code).join("<br>"),
   ]);

@@ -1,7 +1,6 @@
 import type { Plan } from "../plan.ts";
 import type { Signal } from "../risk/risk.ts";
-import { SIGNAL_RULES } from "../risk/signal-rules.ts";
-import type { SignalId } from "../risk/signals/index.ts";
+import { SIGNAL_RULES } from "../risk/signals/index.ts";
 import type { ResolvedRole } from "../routing/resolve-roles.ts";
 
 // What the comment and the terminal both say about a plan.
@@ -12,50 +11,29 @@ interface Style {
   readonly prose: (text: string) => string;
 }
 
-export const SIGNAL_NAMES: Readonly<Record<SignalId, string>> = {
-  security: "Security",
-  migration: "Migration",
-  release: "Release",
-  schema: "Schema",
-  "public-api": "Public API",
-  dependencies: "Dependencies",
-  "ci-infra": "CI and infrastructure",
-  performance: "Performance",
-  types: "Types",
-  ui: "UI",
-  size: "Size",
-  spread: "Spread",
-  "missing-tests": "Missing tests",
-  "weakened-tests": "Weakened tests",
-};
-
-/** Where a reviewer should look: first what chose the recipe, then what became of the tests, then the rest. */
+/** Where a reviewer should look: first whatever raised the recipe, then the other signals in their own order. */
 export function riskHighlights(plan: Plan, style: Style): string[] {
-  const signals = (...tiers: number[]): string[] =>
-    tiers
-      .flatMap((tier) => plan.risk.signals.filter(({ id }) => tierOf(id) === tier))
-      .map((it) => signalLine(plan, it, style));
+  const { signals, level } = plan.risk;
+  const raisesRecipe = ({ id }: Signal): boolean => SIGNAL_RULES[id].recipe !== "pair";
+  const isFolded = ({ id }: Signal): boolean => level === "low" && SIGNAL_RULES[id].comment?.isFoldedAtLowRisk === true;
+  const order = ({ id }: Signal): number => SIGNAL_RULES[id].comment?.order ?? Number.MAX_SAFE_INTEGER;
+  const others = signals
+    .filter((signal) => !raisesRecipe(signal) && !isFolded(signal))
+    .sort((a, b) => order(a) - order(b));
   const labels = plan.labelDemands.filter(({ recipe }) => recipe === plan.recipe && recipe !== "pair");
   return [
     ...plan.ruleDemands.map(({ reason }) => style.prose(reason)),
-    ...signals(0),
+    ...signals.filter(raisesRecipe).map((signal) => signalLine(plan, signal, style)),
     ...labels.map(({ label, recipe }) => `The label ${style.code(label)} asks for ${style.code(recipe)}`),
-    ...(plan.risk.level === "low" ? signals(1, 3) : signals(1, 2, 3)),
+    ...others.map((signal) => signalLine(plan, signal, style)),
   ];
 }
 
-function tierOf(id: SignalId): number {
-  if (SIGNAL_RULES[id].recipe !== "pair") return 0;
-  if (id === "weakened-tests") return 1;
-  return id === "missing-tests" ? 2 : 3;
-}
-
 function signalLine(plan: Plan, signal: Signal, style: Style): string {
-  const { id, files } = signal;
-  // These two speak of the whole change already.
-  const isWhole = id === "size" || id === "spread";
-  const more = files.length > 1 && !isWhole ? ` (+${count(files.length - 1, "more file")})` : "";
-  return `${SIGNAL_NAMES[id]}: ${signalClause(plan, signal, style)}${more}`;
+  const { name, comment } = SIGNAL_RULES[signal.id];
+  const otherFiles = signal.files.length - 1;
+  const more = otherFiles > 0 && !comment?.describesWholeChange ? ` (+${count(otherFiles, "more file")})` : "";
+  return `${name}: ${signalClause(plan, signal, style)}${more}`;
 }
 
 /** A signal's reason after its subject, which is its most telling file if it has one. */

@@ -6,8 +6,7 @@ import { type Demand, labelDemands, ruleDemands, safeguardDemands } from "./dema
 import type { Assessment, Signal } from "./risk.ts";
 import { type ScannedFile, scanFile } from "./scanned-file.ts";
 import { scoreRisk } from "./score.ts";
-import { SIGNAL_RULES } from "./signal-rules.ts";
-import { SIGNAL_IDS, type SignalId } from "./signals/index.ts";
+import { SIGNAL_IDS, SIGNAL_RULES, type SignalId } from "./signals/index.ts";
 import { sizeOf } from "./signals/size.ts";
 import { findWording } from "./wording.ts";
 

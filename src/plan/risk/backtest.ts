@@ -5,7 +5,7 @@ import { SIZED_RECIPES, type SizedRecipe } from "../../config/sized-recipes.ts";
 import { assessRisk } from "./assess.ts";
 import { safeguardDemands } from "./demands.ts";
 import { ownFiles } from "./own-files.ts";
-import { SIGNAL_RULES } from "./signal-rules.ts";
+import { SIGNAL_RULES } from "./signals/index.ts";
 
 const MAX_EXAMPLES = 3;
 

@@ -1,12 +1,10 @@
 import type { SizedRecipe } from "../../config/sized-recipes.ts";
+import type { Finding } from "./signal-rule.ts";
 import type { SignalId } from "./signals/index.ts";
 
-export interface Signal {
+/** A signal that a change has raised. */
+export interface Signal extends Finding {
   readonly id: SignalId;
-  /** The evidence, most telling first. Empty for an issue. */
-  readonly files: readonly string[];
-  /** A short phrase of ours that reads after the first file's name or alone, such as "changes token checks". */
-  readonly reason: string;
 }
 
 export interface Risk {

@@ -1,6 +1,6 @@
 import type { SizedRecipe } from "../../config/sized-recipes.ts";
 import type { Risk, Signal } from "./risk.ts";
-import { SIGNAL_RULES } from "./signal-rules.ts";
+import { SIGNAL_RULES } from "./signals/index.ts";
 
 const BANDS = {
   pair: { level: "low", from: 0, to: 29 },

@@ -1,8 +1,7 @@
 import type { ChangedFile } from "../../change/change.ts";
 import { type FileKind, fileKind } from "../../change/file-kind.ts";
 import type { Signal } from "../risk/risk.ts";
-import type { SignalId } from "../risk/signals/index.ts";
-import { SIGNAL_CONCEPTS } from "./vocabulary.ts";
+import { SIGNAL_RULES, type SignalId } from "../risk/signals/index.ts";
 import { Wording } from "./wording.ts";
 
 /** The largest files decide; reading more would not move the shares. */
@@ -78,7 +77,7 @@ function subjectsOf(path: string, signals: readonly SignalId[]): string[] {
   if (signals.includes("migration")) return ["migration"];
   if (WORKFLOW.test(path)) return ["ci-cd"];
   // Touching a cache or a hot path is a risk to watch; only the title can say that speed is the aim.
-  const raised = signals.filter((id) => id !== "performance").flatMap((id) => SIGNAL_CONCEPTS[id] ?? []);
+  const raised = signals.filter((id) => id !== "performance").flatMap((id) => SIGNAL_RULES[id].routing?.concept ?? []);
   if (signals.includes("dependencies") && fileKind(path) === "config") return raised;
   return [path.slice(-MAX_PATH).replace(/([a-z]{2})([A-Z])/g, "$1 $2"), ...raised];
 }

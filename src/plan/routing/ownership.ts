@@ -1,9 +1,9 @@
-import type { SignalId } from "../risk/signals/index.ts";
+import { SIGNAL_RULES } from "../risk/signals/index.ts";
 import type { Persona } from "../roster/persona.ts";
 import { profileOf } from "./profile.ts";
 import type { Score } from "./ranking.ts";
 import type { Task } from "./task.ts";
-import { SIGNAL_CONCEPTS, TELLING_WORDS } from "./vocabulary.ts";
+import { TELLING_WORDS } from "./vocabulary.ts";
 import { meaningOf, type Term, Wording } from "./wording.ts";
 
 // A claim's strength: all of the files count as much as two subjects named in the title.
@@ -17,7 +17,6 @@ const MAIN_SHARE = 0.5;
 const GRAVE_SHARE = 0.25;
 /** For a persona whose description, but not its name, speaks of tests or docs. */
 const DESCRIBED_SHARE = 0.6;
-const GRAVE_SIGNALS: readonly SignalId[] = ["security", "migration"];
 
 /** Claims closer than this are a tie. */
 const CLEAR_LEAD = 0.5;
@@ -75,7 +74,10 @@ function claimOf(task: Task, score: Score, subjects: ReadonlySet<Term>): Claim {
   const named = isTitleTelling ? Math.min(Math.max(titled.length, described - 1), MAX_NAMED) : 0;
   const mentioned = kind === "unknown" ? task.wording.find(owns).filter((term) => !task.headline.mentions([term])) : [];
 
-  const isAtStake = task.signals.some(({ id }) => GRAVE_SIGNALS.includes(id) && new Wording([id]).mentions(owns));
+  const isAtStake = task.signals.some(({ id }) => {
+    const { routing } = SIGNAL_RULES[id];
+    return routing?.isCritical && new Wording([routing.concept]).mentions(owns);
+  });
 
   // A persona lists its more telling signals first: "sessions" says more than "security".
   const present = share > 0 ? owns.filter((term) => shareOf([term]) > 0) : [];
@@ -105,7 +107,7 @@ export function lensFor(task: Task, owner: Persona, claims: readonly Claim[]): P
     others.find(({ persona }) => concern.mentions(profileOf(persona).watches));
 
   const risks = task.signals
-    .map(({ id }) => new Wording([id, SIGNAL_CONCEPTS[id] ?? ""]))
+    .map(({ id }) => new Wording([id, SIGNAL_RULES[id].routing?.concept ?? ""]))
     .filter((risk) => !risk.mentions(covered));
   // A second writer or tester would look at the same thing again.
   const hasSides = task.deliverable.kind === "code" || task.deliverable.kind === "unknown";

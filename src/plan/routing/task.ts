@@ -2,18 +2,11 @@ import type { Change } from "../../change/change.ts";
 import { stackOf } from "../../change/stack.ts";
 import { normalizeLabel } from "../../config/labels.ts";
 import type { Signal } from "../risk/risk.ts";
+import { SIGNAL_RULES } from "../risk/signals/index.ts";
 import { constraintsOf } from "./constraints.ts";
 import { type Deliverable, deliverableOf, sampled } from "./deliverable.ts";
 import { ownWords } from "./own-words.ts";
-import {
-  DOMAINS,
-  EXPLORATION_WORDS,
-  FEATURE_WORDS,
-  IMPLIED,
-  OBJECTIVES,
-  SIGNAL_CONCEPTS,
-  TASK_TYPES,
-} from "./vocabulary.ts";
+import { DOMAINS, EXPLORATION_WORDS, FEATURE_WORDS, IMPLIED, OBJECTIVES, TASK_TYPES } from "./vocabulary.ts";
 import { type Term, termsOf, Wording } from "./wording.ts";
 
 const MAX_TITLE = 300;
@@ -82,7 +75,7 @@ export function readTask(change: Change, signals: readonly Signal[]): Task {
     .slice(0, MAX_SCORED_BODY)
     .replace(deliverable.kind === "code" ? HOW_IT_WAS_TESTED : PASSING_MENTION, "")
     .split("\n");
-  const shown = signals.flatMap(({ id }) => SIGNAL_CONCEPTS[id] ?? []);
+  const shown = signals.flatMap(({ id }) => SIGNAL_RULES[id].routing?.concept ?? []);
   if (deliverable.kind !== "code" && deliverable.kind !== "unknown") shown.push(deliverable.kind);
 
   const headline = new Wording(stated);

@@ -1,5 +1,3 @@
-import type { SignalId } from "../risk/signals/index.ts";
-
 /** Words that any change might use, beyond English stop words. They count only as part of a persona's phrase. */
 export const FILLER = `
   add allow also application bad better break broken bug build case cd change check chore code command condition create
@@ -73,20 +71,6 @@ export const UNSTEMMED: readonly (readonly [string, ...string[]])[] = [
   ["requirements"],
   ["responsive"],
 ];
-
-/** The concept that a risk signal adds. Signals about a change's shape say nothing of its subject. */
-export const SIGNAL_CONCEPTS: Readonly<Partial<Record<SignalId, string>>> = {
-  security: "security",
-  migration: "migration",
-  release: "release",
-  schema: "schema",
-  "public-api": "api",
-  dependencies: "dependencies",
-  "ci-infra": "ci-cd",
-  performance: "performance",
-  types: "type-safety",
-  ui: "ui",
-};
 
 /** Most hits wins, then this order. */
 export const TASK_TYPES = {

@@ -22,4 +22,11 @@ const PLACES: readonly Clue[] = [
 
 const CLUES = PLACES.map((place): Clue => ({ kinds: ["config", "source"], ...place }));
 
-export const ciInfra: SignalRule = { recipe: "pair", points: 6, find: (files) => findClues(files, CLUES) };
+export const ciInfra: SignalRule<"ci-infra"> = {
+  id: "ci-infra",
+  name: "CI and infrastructure",
+  recipe: "pair",
+  points: 6,
+  routing: { concept: "ci-cd" },
+  find: (files) => findClues(files, CLUES),
+};

@@ -40,4 +40,11 @@ const CLUES: readonly Clue[] = [
   { reason: "changes vendored code", kinds: ["vendored"] },
 ];
 
-export const dependencies: SignalRule = { recipe: "pair", points: 6, find: (files) => findClues(files, CLUES) };
+export const dependencies: SignalRule<"dependencies"> = {
+  id: "dependencies",
+  name: "Dependencies",
+  recipe: "pair",
+  points: 6,
+  routing: { concept: "dependencies" },
+  find: (files) => findClues(files, CLUES),
+};

@@ -26,9 +26,12 @@ const CLUES: readonly Clue[] = [
   { reason: "alters database tables", side: "added", path: /\.sql$/i, words: anyOf("alter table|drop table") },
 ];
 
-export const migration: SignalRule = {
+export const migration: SignalRule<"migration"> = {
+  id: "migration",
+  name: "Migration",
   recipe: "full",
   points: 20,
+  routing: { concept: "migration", isCritical: true },
   find: (files) => findSteps(files.filter(({ names }) => names.some(isMigration))) ?? findClues(files, CLUES),
   wording: {
     reason: "is described as a data migration",

@@ -10,9 +10,12 @@ const SELDOM_TESTED = /\.(?:css|s[ac]ss|less|html?|sql|sh|ps1|d\.ts)$|(?:^|\/)(?
 /** Rust, Zig and doctests keep tests in the source file. */
 const INLINE_TEST = /^#\[(?:\w+::)?test\b|^#\[cfg\(test\)\]|^assert_(?:eq|ne)!|^test "|^>>> /;
 
-export const missingTests: SignalRule = {
+export const missingTests: SignalRule<"missing-tests"> = {
+  id: "missing-tests",
+  name: "Missing tests",
   recipe: "pair",
   points: 6,
+  comment: { order: 2, isFoldedAtLowRisk: true },
   find: (files) => {
     if (files.some(changesTests)) return undefined;
     const logic = files.filter((file) => isLogic(file) && addedCode(file) > 0);

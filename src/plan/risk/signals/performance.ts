@@ -28,9 +28,12 @@ const CLUES: readonly Clue[] = [
   },
 ];
 
-export const performance: SignalRule = {
+export const performance: SignalRule<"performance"> = {
+  id: "performance",
+  name: "Performance",
   recipe: "pair",
   points: 5,
+  routing: { concept: "performance" },
   find: (files) => findClues(files, CLUES),
   wording: {
     reason: "is described as performance work",

@@ -72,9 +72,12 @@ const ANNOUNCEMENTS: readonly Clue[] = [
   },
 ];
 
-export const publicApi: SignalRule = {
+export const publicApi: SignalRule<"public-api"> = {
+  id: "public-api",
+  name: "Public API",
   recipe: "team",
   points: 10,
+  routing: { concept: "api" },
   find: (files) => findClues(files, CLUES) ?? findWitnessed(files, ANNOUNCEMENTS) ?? findChangedExports(files),
   wording: {
     reason: "is described as a breaking or public API change",

@@ -16,9 +16,12 @@ const UNRELEASED_HEADING = /^(?:#{1,3} )?(?:\[?v?\d[\w.\]-]{0,30} [-( ]{0,3})?\[
 const VERSION_HEADING = /^(?:[#=]{1,3} )?(?:Version |Release )?\[?v?\d{1,4}\.\d/;
 const DATE = /\b20\d\d[-/.]\d\d?[-/.]\d|\d[-/.,] ?20\d\d\b|[a-z]{3} 20\d\d\b/;
 
-export const release: SignalRule = {
+export const release: SignalRule<"release"> = {
+  id: "release",
+  name: "Release",
   recipe: "full",
   points: 10,
+  routing: { concept: "release" },
   find: (files) =>
     findingOf("changes the project's version", files.filter(bumpsVersion)) ??
     findingOf("gives the unreleased changes a version", files.filter(closesChangelog)) ??

@@ -24,9 +24,12 @@ const CLUES: readonly Clue[] = [
   },
 ];
 
-export const schema: SignalRule = {
+export const schema: SignalRule<"schema"> = {
+  id: "schema",
+  name: "Schema",
   recipe: "team",
   points: 10,
+  routing: { concept: "schema" },
   find: (files) => findClues(files, CLUES),
   wording: {
     reason: "is described as a schema change",

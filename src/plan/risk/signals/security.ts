@@ -11,9 +11,12 @@ const CLUES = [...FLAW_CLUES, ...CONTROL_CLUES, ...CONTROL_PATH_CLUES, ...INPUT_
 /** Most security fixes change fewer lines of code than this. */
 const SMALL = 100;
 
-export const security: SignalRule = {
+export const security: SignalRule<"security"> = {
+  id: "security",
+  name: "Security",
   recipe: "full",
   points: 20,
+  routing: { concept: "security", isCritical: true },
   find: (files) => findClues(files, CLUES) ?? findWitnessed(files, WITNESSES) ?? findFix(files),
   wording: {
     reason: "is described as a security change",

@@ -9,10 +9,13 @@ const LARGE = 400;
 const WEIGHTS: Readonly<Partial<Record<FileKind, number>>> = { source: 1, config: 1, test: 0.25 };
 const REMOVED_LINE = 0.25;
 
-export const size: SignalRule = {
+export const size: SignalRule<"size"> = {
+  id: "size",
+  name: "Size",
   recipe: "team",
   // Size is in the score already.
   points: 0,
+  comment: { describesWholeChange: true },
   find: (files) => {
     const sized = files.filter((file) => weightOf(file) > 0);
     if (sizeOf(files) < LARGE)

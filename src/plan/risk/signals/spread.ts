@@ -6,9 +6,12 @@ import type { SignalRule } from "../signal-rule.ts";
 const MANY_MODULES = 5;
 const MANY_FILES = 20;
 
-export const spread: SignalRule = {
+export const spread: SignalRule<"spread"> = {
+  id: "spread",
+  name: "Spread",
   recipe: "team",
   points: 8,
+  comment: { describesWholeChange: true },
   find: (files) => {
     const code = files.filter((file) => isKind(file, "source") && changesCode(file));
     const paths = code.map(({ path }) => path);

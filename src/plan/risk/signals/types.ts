@@ -28,4 +28,11 @@ const CLUES: readonly Clue[] = [
   { reason: "changes exported types", path: TYPESCRIPT, side: "removed", line: /^export (?:type|interface) \w/ },
 ];
 
-export const types: SignalRule = { recipe: "pair", points: 3, find: (files) => findClues(files, CLUES) };
+export const types: SignalRule<"types"> = {
+  id: "types",
+  name: "Types",
+  recipe: "pair",
+  points: 3,
+  routing: { concept: "type-safety" },
+  find: (files) => findClues(files, CLUES),
+};

@@ -13,9 +13,12 @@ const CLUES: readonly Clue[] = [
   },
 ];
 
-export const ui: SignalRule = {
+export const ui: SignalRule<"ui"> = {
+  id: "ui",
+  name: "UI",
   recipe: "pair",
   points: 3,
+  routing: { concept: "ui" },
   find: (files) => {
     const surfaces = files.filter((file) => file.names.some(isUi) && changesCode(file));
     const reason = surfaces.every(({ path }) => STYLES.test(path)) ? "changes styles" : "changes what users see";

@@ -31,9 +31,12 @@ const CLUES: readonly Clue[] = [
 const ASSERTION =
   /\b(?:[aA]ssert\w*[.(! ]|expect[({ ]|XCTAssert|(?:EXPECT|ASSERT)_\w+\(|require\.[A-Z]|t\.(?:Error|Fatal|equal|same|ok|is\b|strict))|\.(?:should|must_|wont_)/;
 
-export const weakenedTests: SignalRule = {
+export const weakenedTests: SignalRule<"weakened-tests"> = {
+  id: "weakened-tests",
+  name: "Weakened tests",
   recipe: "pair",
   points: 12,
+  comment: { order: 1 },
   find: (files) =>
     findClues(files, CLUES) ??
     findingOf("is a test no longer, under its new name", files.filter(leftTests)) ??

@@ -2,11 +2,12 @@
 FROM node:24-slim AS build
 WORKDIR /app
 COPY . .
-RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund && node scripts/build.mjs cli
+RUN node scripts/install-for-build.mjs && node scripts/build.mjs cli && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
 
 FROM node:24-slim
+LABEL org.opencontainers.image.licenses=MIT
 WORKDIR /app
-COPY --from=build /app/package.json /app/app.yml ./
+COPY --from=build /app/package.json /app/app.yml /app/LICENSE ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY --from=build /app/agents agents

@@ -1,6 +1,5 @@
-// What is particular to the Action's bundle. A runner installs nothing and `init` copies one file, so all is in that file.
+// How the Action is bundled. A job installs nothing and `init` copies one file, so that file holds every dependency.
 import { readdirSync, readFileSync } from "node:fs";
-import { isBuiltin } from "node:module";
 import { dirname, join } from "node:path";
 
 // @actions/core imports an HTTP client (undici, 420 kB) for `getIDToken` alone. Declaring that import free of side
@@ -15,34 +14,27 @@ const dropUnusedOidc = {
   },
 };
 
-// An import of one of Node's own modules would rise to the top of the file, and the gate would load all that the run
-// engine needs. As a `require`, it loads with the code that uses it.
-const requireBuiltins = {
-  name: "require-builtins",
-  setup(build) {
-    build.onResolve({ filter: /^[\w:/]+$/ }, ({ path, kind }) =>
-      kind === "import-statement" && isBuiltin(path) ? { path, namespace: "builtin", sideEffects: false } : undefined,
-    );
-    build.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
-      contents: `module.exports = require("${path}");`,
-    }));
-  },
-};
-
 export const ACTION_OPTIONS = {
-  // Without `keepNames`, which would rename every function at each start and cost a tenth of its time.
   minify: true,
+  // So that a stack trace in a job's log names real functions.
+  keepNames: true,
   // CommonJS dependencies need `require`, and write-file-atomic `__filename`.
   banner: {
     js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url),__filename=import.meta.filename;',
   },
-  plugins: [dropUnusedOidc, requireBuiltins],
+  plugins: [dropUnusedOidc],
 };
+
+/** The bundle, starting with Swarmgate's own licence, which must go with every copy. */
+export function withLicence(code, root) {
+  const licence = readFileSync(join(root, "LICENSE"), "utf8");
+  return `/*! Swarmgate\n\n${licence}\nThe notices of the bundled packages are at the end of this file.\n*/\n${code}`;
+}
 
 const PACKAGE = /^.*node_modules\/(?:@[^/]+\/)?[^/]+/;
 const NOTICE_FILE = /^(licen[cs]es?|copying|notice|3rd-party)([.-](?!m?js$).*)?$/i;
 
-/** The bundle, ending in a comment with the notices of each package that has code in it. Equal texts stand once. */
+/** The bundle, ending in a comment with the notices of each package that has code in it. A shared text appears once. */
 export function withNotices(code, metafile, root) {
   const [{ inputs }] = Object.values(metafile.outputs);
   const included = Object.keys(inputs).filter((path) => inputs[path].bytesInOutput > 0 && PACKAGE.test(path));

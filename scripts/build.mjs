@@ -3,7 +3,7 @@ import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promise
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { ACTION_OPTIONS, withNotices } from "./build-action.mjs";
+import { ACTION_OPTIONS, withLicence, withNotices } from "./build-action.mjs";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const DIST = join(ROOT, "dist");
@@ -37,7 +37,7 @@ async function buildTarget(name) {
     ...TARGETS[name],
   });
   const files = outputFiles.map(({ path, text }) => ({ path, text }));
-  if (name === "action") files[0].text = withNotices(files[0].text, metafile, ROOT);
+  if (name === "action") files[0].text = withLicence(withNotices(files[0].text, metafile, ROOT), ROOT);
   else files.push({ path: join(DIST, "index.d.ts"), text: await readFile(join(ROOT, "src/library.d.ts"), "utf8") });
   await mkdir(DIST, { recursive: true });
   // Chunks first, and each by a rename, so that a process starting meanwhile never meets a missing or partial file.

@@ -32,7 +32,7 @@ jobs:
         with:
           node-version: 24
           package-manager-cache: false
-      - run: npm ci --omit=dev --ignore-scripts --no-audit --no-fund
+      - run: node scripts/install-for-build.mjs
       - name: Build and tag
         shell: bash
         env:

@@ -13,7 +13,7 @@ export type Shipped = (path: string) => string;
 
 export const shipped: Shipped = (path) => readFileSync(join(ROOT, path), "utf8");
 
-/** The Action as a repository holds it, by path from that repository's root. */
+/** The files of the Action that `init` copies into a repository, by path from that repository's root. */
 export function actionCopy(): Map<string, string> {
   if (!existsSync(join(ROOT, "dist/action.js"))) {
     throw new InputError(`The Action is not built. Run \`npm run build\` in ${ROOT}, or name one with --uses.`);
@@ -23,6 +23,7 @@ export function actionCopy(): Map<string, string> {
   const files: [string, string][] = [
     [".gitattributes", "# Copied by `swarmgate init`. Upgrade it with --force.\n* linguist-generated -text\n"],
     [".gitignore", "# The Action needs every file here, whatever the repository ignores.\n!*\n"],
+    ["LICENSE", shipped("LICENSE")],
     ["action.yml", manifest.toString({ lineWidth: 0 })],
     [BUNDLE, shipped("dist/action.js")],
     ...[...builtinFiles().keys()].map((path): [string, string] => [path, shipped(path)]),

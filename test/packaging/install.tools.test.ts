@@ -1,4 +1,14 @@
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -74,7 +84,8 @@ test("the tarball holds the build and the data that it reads, and nothing else",
   const kinds = packed.files.map(({ path }) =>
     path.replace(/^(agents|recipes|workflows)\/.+\.(md|ya?ml)$/, "$1/").replace(/^dist\/cli-.+\.js$/, "dist/cli-*.js"),
   );
-  expect([...new Set(kinds)].filter((path) => !/^LICEN[CS]E/.test(path)).sort()).toEqual([
+  expect([...new Set(kinds)].sort()).toEqual([
+    "LICENSE",
     "README.md",
     "action.yml",
     "agents/",
@@ -98,7 +109,8 @@ test.each([
   ["locally", "a release tag", tag],
   ["globally", "a release tag", tag],
 ])("installed %s from %s, it plans, and sets up an Action that judges", async (where, _from, spec) => {
-  const { bin } = await install(spec(), where);
+  const { bin, root: prefix } = await install(spec(), where);
+  expect(readdirSync(prefix, { recursive: true }).filter((path) => path.endsWith("node_modules/esbuild"))).toEqual([]);
   const { root, commit } = scratchRepository();
   commit("Add sessions", { "db/migrate/0042_sessions.sql": "CREATE TABLE sessions (id int);\n" });
   expect(JSON.parse(await run(root, bin, "plan", "--json")).recipe).toBe("full");
@@ -112,6 +124,26 @@ test("a release tag runs as an Action with nothing installed", async () => {
   await run(root, "git", "clone", "--branch", `v${packed.version}`, origin, ".");
   await expectToJudge(root);
   expect(existsSync(join(root, "node_modules"))).toBe(false);
+});
+
+test("the Dockerfile's commands give a working CLI, with the licence and without build tools", async () => {
+  const [stage, image] = [scratch().root, scratch().root];
+  const read = (path) => readFileSync(join(ROOT, path), "utf8");
+  for (const [, path] of read(".dockerignore").matchAll(/^!(.+)$/gm)) {
+    cpSync(join(ROOT, path), join(stage, path), { recursive: true });
+  }
+  await run(stage, "sh", "-c", /^RUN (.+)$/m.exec(read("Dockerfile"))[1]);
+  const installed = (name) => existsSync(join(image, "node_modules", name));
+  for (const [path] of read("Dockerfile").matchAll(/(?<=^COPY --from=build .*\/app\/)\S+/gm)) {
+    renameSync(join(stage, path), join(image, path));
+  }
+  expect(["probot", "esbuild", "vitest"].filter(installed)).toEqual(["probot"]);
+  expect(readFileSync(join(image, "LICENSE"), "utf8")).toBe(read("LICENSE"));
+  // The server has loaded all its packages by the time it asks for its settings.
+  await expect(run(image, "node", "dist/cli.js", "serve")).rejects.toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("APP_ID"),
+  });
 });
 
 test("a TypeScript program compiles and runs against the package, which exports just what is documented", async () => {

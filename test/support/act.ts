@@ -14,7 +14,7 @@ export const TOOLS_PATH = [dirname(process.execPath), join(ROOT, ".tools/bin"), 
 
 /** The Action as a release tag holds it. */
 function release(folder: string): string {
-  for (const path of ["action.yml", "package.json", "scripts/action-entry.mjs", "agents", "recipes"]) {
+  for (const path of ["action.yml", "package.json", "scripts", "agents", "recipes"]) {
     cpSync(join(ROOT, path), join(folder, path), { recursive: true });
   }
   mkdirSync(join(folder, "dist"));

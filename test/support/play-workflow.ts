@@ -8,6 +8,8 @@ import { STEPS } from "./standard-actions.mjs";
 export type PlayOptions = {
   secrets?: Record<string, string>;
   vars?: Record<string, string>;
+  /** A parsed workflow to play in place of the template of that name. */
+  file?: object;
   /** Changes the workflow, as its owner might. */
   edit?: (workflow) => void;
   /** Called before a job starts. Returning "lost" ends the job with no step run, as when its runner dies. */
@@ -24,7 +26,7 @@ export type PlayOptions = {
  * Shell steps, which install programs, are not run.
  */
 export async function playWorkflow(github, repo, name: string, event, options: PlayOptions = {}) {
-  const file = workflow(name);
+  const file = options.file ?? workflow(name);
   options.edit?.(file);
   const id = repo.actions.startRun(`${name}.yml`, { event: event.name });
   const { secrets = {}, vars = {} } = options;

@@ -1,6 +1,7 @@
 // What earlier releases stored. These files are never rewritten: a new format adds its own, and all must still open.
+// b8061d1/ holds files exactly as that release wrote them. formats/ holds fuller examples, with the optional keys.
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { openSavedRun } from "../../src/label-flow/handover/saved-run.ts";
@@ -8,7 +9,9 @@ import { parseRunRequest, requestArtifactName, savedRunArtifactName } from "../.
 import { creditIn } from "../../src/project/outcomes/credit.ts";
 import { outcomesOf } from "../../src/project/outcomes/ledger.ts";
 import { RunRepository } from "../../src/run/workspace/run-repository.ts";
-import { scratchRepository } from "../support/scratch.ts";
+import { scratch, scratchRepository } from "../support/scratch.ts";
+import { scriptedAgent } from "../support/swarm-repo.ts";
+import { checkout, runConfig, SCRIPT } from "./site.ts";
 
 const path = (name: string) => fileURLToPath(new URL(`formats/${name}`, import.meta.url));
 const read = (name: string) => readFileSync(path(name), "utf8");
@@ -53,4 +56,31 @@ test("the marker of a pull request that is still open names its run", () => {
     agent: "implementer",
     task_type: "general",
   });
+});
+
+test("an order and outcomes that b8061d1 wrote open", () => {
+  const order = read("../b8061d1/order.json");
+  expect(parseRunRequest(order)).toMatchObject(JSON.parse(order));
+  expect(outcomesOf(read("../b8061d1/outcomes.json"))).toEqual([
+    { agent: "implementer", task_type: "general", outcome: "success", date: new Date("2026-12-26") },
+  ]);
+});
+
+test("a run that b8061d1 left awaiting approval of its plan resumes and completes", async () => {
+  const home = dirname(scratch().root);
+  const { write, git, json } = await checkout(home);
+  const agent = scriptedAgent(home, SCRIPT);
+  const saved = read("../b8061d1/run.json");
+  const { id } = JSON.parse(saved);
+  write({
+    ".github/swarm.yml": JSON.stringify({ run: runConfig(agent.command) }),
+    [`.git/swarmgate/runs/${id}/run.json`]: saved,
+  });
+  // Beside run.json, the release left a bare repository with the start commit under these two names.
+  const runRepository = `.git/swarmgate/runs/${id}/repository.git`;
+  await git("init", "--bare", runRepository);
+  await git("push", runRepository, "HEAD:refs/heads/start", "HEAD:refs/heads/base");
+  const { status, branch } = await json("run", "--resume", id, "--yes");
+  expect([status, await git("show", `${branch}:src/a.sh`)]).toEqual(["completed", "echo a"]);
+  expect(agent.calls().map(({ role }) => role)).not.toContain("planner");
 });

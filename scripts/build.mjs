@@ -47,7 +47,7 @@ async function buildTarget(name) {
     await writeFile(draft, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
     await rename(draft, path);
   }
-  // Only a full build, as for a package, drops earlier chunks: a test builds one target while others run it.
+  // Only a full build deletes earlier chunks. The tests name their targets, as a running process may still need one.
   if (named.length > 0) return;
   const stale = (await readdir(DIST))
     .filter((file) => file.startsWith(`${name}-`) && file.endsWith(".js"))

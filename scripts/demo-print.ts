@@ -9,7 +9,7 @@ let steps = 0;
 export const step = (title: string) => console.log(`\n${style("bold", `${++steps}. ${title}`)}\n`);
 export const line = (text: string, format = "reset") => console.log(`   ${style(format, text)}`);
 
-/** Markdown from GitHub as plain lines, with its tables aligned and all but the named folds left shut. */
+/** Markdown from GitHub as plain lines, with its tables aligned. Only the named `<details>` show their content. */
 export function quote(markdown: string, open: string[] = []): void {
   const text = markdown
     .replace(/<details><summary>(.*?)<\/summary>(.*?)<\/details>/gs, (_, title, inside) =>

@@ -74,7 +74,7 @@ async function story() {
   console.log();
   showGate(pr, "pending");
 
-  step("Alice approves it. She ordered the change, so her approval does not count.");
+  step("Alice approves it. She requested the change, so her approval does not count.");
   pr.approve("alice");
   await deliver(...repo.takeEvents());
   const why = showGate(pr, "pending");

@@ -39,7 +39,7 @@ function releaseCommit(tag, manifest) {
     const action = parseDocument(readFileSync("action.yml", "utf8"));
     action.setIn(["runs", "main"], "dist/action.js");
     replace("action.yml", action.toString({ lineWidth: 0 }));
-    // Given a build script, npm installs every development tool to build a git dependency, and fails to under --global.
+    // If a git dependency has a build script, npm installs every development tool to run it, and fails under --global.
     replace("package.json", `${JSON.stringify({ ...manifest, scripts: undefined }, null, 2)}\n`);
     return git("commit-tree", "-p", "HEAD", "-m", `Release ${tag}`, gitWith({ env }, "write-tree"));
   } finally {
@@ -77,7 +77,7 @@ function release() {
   const moves = !prerelease && (latest === undefined || tag.localeCompare(latest, "en", { numeric: true }) > 0);
   const commit = releaseCommit(tag, manifest);
   const names = moves ? [tag, moving] : [tag];
-  // Both tags or neither, and only if nobody has touched them since they were read.
+  // Pushes both tags or neither, and only if nobody has moved them since they were read.
   const leases = names.map((name) => `--force-with-lease=refs/tags/${name}:${tags.get(name) ?? ""}`);
   git("push", "--atomic", ...leases, "origin", ...names.map((name) => `${commit}:refs/tags/${name}`));
   return `Released ${commit} as ${names.join(" and ")}.`;

@@ -10,7 +10,7 @@ const pages = readdirSync(new URL("docs", root))
 const htmlOf = (file: URL) => rendered(readFileSync(file, "utf8")).html;
 const linksIn = (page: string) =>
   [...htmlOf(new URL(page, root)).matchAll(/ (?:href|src)="(?!https?:)([^"]*)"/g)].map(([, link]) => link);
-/** As GitHub makes them from headings. */
+/** The anchors that GitHub makes from a page's headings. */
 const anchorsIn = (file: URL) =>
   [...htmlOf(file).matchAll(/<h\d>(.*?)<\/h\d>/g)].map(
     ([, heading]) =>

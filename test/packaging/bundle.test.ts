@@ -25,7 +25,7 @@ function noticesFor(packages) {
   return withNotices("return 1;\n", { outputs: { "action.js": { inputs } } }, root);
 }
 
-test("a shared notice stands once and stays a comment, and a package with no code in the bundle has none", () => {
+test("a shared notice appears once and stays a comment, and a package with no code in the bundle has none", () => {
   const notice = "Terms */ more terms";
   const code = noticesFor({ "@a/b": { notice }, c: { notice }, unused: { notice: "Other", bytesInOutput: 0 } });
   expect(code).toContain("--- @a/b@1.0.0, c@1.0.0\n\nTerms");

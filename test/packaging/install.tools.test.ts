@@ -142,7 +142,7 @@ test("the Dockerfile's commands give a working CLI, with the licence and without
   // The server has loaded all its packages by the time it asks for its settings.
   await expect(run(image, "node", "dist/cli.js", "serve")).rejects.toMatchObject({
     exitCode: 2,
-    stderr: expect.stringContaining("APP_ID"),
+    stderr: expect.stringContaining("is not set"),
   });
 });
 

@@ -89,10 +89,10 @@ test.each([
   ["an unmerged commit", ({ commit }) => commit("Unreviewed"), "not on origin's default branch"],
   ["a version of two parts", ({ merge }) => merge("1.0"), "Write it as 1.2.3"],
   ["a build that fails", ({ merge }) => merge("1.0.0", { "scripts/build.mjs": 'throw "no good"' }), "no good"],
-])("%s releases nothing", (_name, spoil, message) => {
+])("%s releases nothing", (_name, breakIt, message) => {
   const it = project();
   it.merge("1.0.0");
-  spoil(it);
+  breakIt(it);
   expect(it.release()).toMatchObject({ status: 1, stderr: expect.stringContaining(message) });
   expect(it.origin("tag")).toBe("");
 });

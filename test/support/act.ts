@@ -9,11 +9,11 @@ const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 /** How the templates name this Action until it is published. */
 const ACTION = `OWNER/swarmgate@${"0".repeat(40)}`;
 
-/** With this Node first, and the programs that .ci/run installs. */
+/** A PATH that starts with the running Node and the programs that .ci/run installs. */
 export const TOOLS_PATH = [dirname(process.execPath), join(ROOT, ".tools/bin"), process.env.PATH].join(delimiter);
 
-/** The Action as a release tag holds it. */
-function release(folder: string): string {
+/** Fills `folder` with the built Action, and returns it. */
+function copyAction(folder: string): string {
   for (const path of ["action.yml", "package.json", "scripts", "agents", "recipes"]) {
     cpSync(join(ROOT, path), join(folder, path), { recursive: true });
   }
@@ -43,9 +43,8 @@ function standardActions(workflow: string, folder: string): string[] {
 }
 
 /**
- * Runs a workflow under act, on this machine and against the stand-in: the repository's own if it has one of that
- * name, or else the file of workflows/. act knows nothing of `permissions`,
- * so `secrets.GITHUB_TOKEN` should be a token with the job's.
+ * Runs a workflow under act, against the stand-in. It takes the repository's workflow of that name, or else the
+ * template in workflows/. act ignores `permissions`, so pass a `secrets.GITHUB_TOKEN` that has just the job's.
  */
 export async function runWorkflow(github, repo, name: string, event, { secrets = {}, vars = {}, flags = [] } = {}) {
   const { root, git } = scratch();
@@ -59,9 +58,9 @@ export async function runWorkflow(github, repo, name: string, event, { secrets =
     event.name,
     ...["--workflows", workflow, "--eventpath", join(home, "event.json")],
     ...["--platform", "ubuntu-latest=-self-hosted", "--container-daemon-socket", "-"],
-    // Left to itself, act fetches actions from github.com and opens its servers on an outside address.
+    // By default, act fetches actions from github.com and opens its servers on an outside address.
     ...["--action-offline-mode", "--github-instance", new URL(github.url).host],
-    ...["--local-repository", `${ACTION}=${release(join(home, "swarmgate"))}`],
+    ...["--local-repository", `${ACTION}=${copyAction(join(home, "swarmgate"))}`],
     ...["--no-skip-checkout", ...standardActions(workflow, join(home, "actions"))],
     ...pairs("--env", {
       GITHUB_RUN_ID: repo.actions.startRun(`${name}.yml`, { event: event.name }),

@@ -24,7 +24,7 @@ export function runAction(github, repo, event, inputs = {}, entry = built("actio
   return startAction(event, { token, ...inputs }, variables, { entry });
 }
 
-/** Runs the built Action as a runner would. */
+/** Runs the built Action as GitHub Actions would: inputs in the environment, outputs in files. */
 export async function startAction(
   { name, payload },
   inputs,
@@ -50,7 +50,7 @@ export async function startAction(
     extendEnv: false,
     reject: false,
     all: true,
-    // As a runner cancels a step.
+    // GitHub Actions cancels a step with SIGINT, and kills it if it does not end.
     cancelSignal,
     killSignal: "SIGINT",
     forceKillAfterDelay: 10_000,

@@ -2,7 +2,7 @@ import { data, Evaluator, Lexer, Parser } from "@actions/expressions";
 
 const STATUS_FUNCTION = /\b(always|success|failure|cancelled)\(\)/;
 
-/** A workflow expression, by GitHub's own evaluator. `state` is how the steps or jobs before it ended. */
+/** Evaluates a workflow expression with GitHub's own library. `state` is how the steps or jobs before it ended. */
 function evaluate(source: string, contexts: object, state = "success") {
   const functions = ["always", "success", "failure", "cancelled"].map((name) => ({
     name,
@@ -22,7 +22,7 @@ export const interpolateAll = (values: object | undefined, contexts: object): Re
   Object.fromEntries(Object.entries(values ?? {}).map(([key, text]) => [key, interpolate(text, contexts)]));
 
 /** Whether a job or step with this `if` runs. */
-export function holds(condition: string | undefined, contexts: object, state: string): boolean {
+export function conditionHolds(condition: string | undefined, contexts: object, state: string): boolean {
   const source = (condition ?? "true").replace(/^\$\{\{(.*)\}\}$/s, "$1");
   const whole = STATUS_FUNCTION.test(source) ? source : `success() && (${source})`;
   return evaluate(`!!(${whole})`, contexts, state).coerceString() === "true";

@@ -9,7 +9,7 @@ import { rendered } from "./rendered.ts";
 
 const TEAM = { alice: "write", bob: "write", carol: "write", rita: "read", tom: "triage", adam: "admin" };
 
-/** The real server on loopback, taking signed webhooks. It retries nothing later, so that no test meets another's work. */
+/** The real server on loopback. It never retries a failed job, which could otherwise run during a later test. */
 async function appHost(github) {
   const app = await startApp(appSettings(github), []);
   const deliverTo = async (server, event) => {
@@ -24,7 +24,7 @@ async function appHost(github) {
   return {
     self: github.app.login,
     deliver: (_repo, event) => deliverTo(app, event),
-    // One server never judges a pull request twice at once. Two without Redis do.
+    // One server never judges a pull request twice at once, so a race takes a second server.
     async race(_repo, event) {
       const other = await startApp(appSettings(github), []);
       return deliverTo(other, event).finally(other.stop);
@@ -78,7 +78,7 @@ export function throughBothHosts(title: string, tests) {
         get self() {
           return host.self;
         },
-        /** A repository with a small team, and the means to let Swarmgate catch up with it. */
+        /** A repository with a small team. Its `settle` delivers all pending events, and says whether all succeeded. */
         repo(files = {}, options = {}) {
           const repo = world.github.createRepo({
             files: { "README.md": "Hello\n", ...files },
@@ -95,7 +95,7 @@ export function throughBothHosts(title: string, tests) {
           return Object.assign(repo, {
             settle,
             deliver,
-            /** Without waiting for other deliveries. */
+            /** Delivers an event while another delivery is still being handled. */
             race: (event) => (host.race ?? host.deliver)(repo, event),
             sweep: () => host.sweep(repo),
             /** The check once all events are handled, with its details as a reader sees them. */

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { startAction, workflow } from "./action-process.ts";
-import { holds, interpolate, interpolateAll } from "./expressions.ts";
+import { conditionHolds, interpolate, interpolateAll } from "./expressions.ts";
 import { STEPS } from "./standard-actions.mjs";
 
 export type PlayOptions = {
@@ -12,7 +12,7 @@ export type PlayOptions = {
   file?: object;
   /** Changes the workflow, as its owner might. */
   edit?: (workflow) => void;
-  /** Called before a job starts. Returning "lost" ends the job with no step run, as when its runner dies. */
+  /** Called before a job starts. Returning "lost" ends the job with no step run, as when its machine dies. */
   before?: Record<string, () => unknown>;
   /** Interrupts the Action in a job, as cancelling the workflow run does. */
   cancel?: Record<string, AbortSignal>;
@@ -21,7 +21,7 @@ export type PlayOptions = {
 };
 
 /**
- * A cheap runner for a file of workflows/. It follows the file's own conditions, inputs and outputs. Each job gets
+ * Plays a file of workflows/ without act, following its conditions, inputs and outputs. Each job gets
  * empty folders, and a token that has its `permissions` and ends with it. The built Action runs as a process.
  * Shell steps, which install programs, are not run.
  */
@@ -36,11 +36,11 @@ export async function playWorkflow(github, repo, name: string, event, options: P
   for (const [key, job] of Object.entries(file.jobs)) {
     const needs = Object.fromEntries([job.needs ?? []].flat().map((other) => [other, jobs[other]]));
     const state = Object.values(needs).find(({ result }) => result !== "success")?.result ?? "success";
-    if (!holds(job.if, { ...contexts, needs }, state)) jobs[key] = { result: "skipped", outputs: {}, log: "" };
+    if (!conditionHolds(job.if, { ...contexts, needs }, state)) jobs[key] = { result: "skipped", outputs: {}, log: "" };
     else if ((await options.before?.[key]?.()) === "lost") jobs[key] = { result: "failure", outputs: {}, log: "" };
     else {
-      const site = { github, repo, event, id, name, onLine: (line) => options.onLine?.(line, key) };
-      jobs[key] = await playJob(site, job, { ...contexts, needs }, options.cancel?.[key]);
+      const run = { github, repo, event, id, name, onLine: (line) => options.onLine?.(line, key) };
+      jobs[key] = await playJob(run, job, { ...contexts, needs }, options.cancel?.[key]);
     }
   }
   const results = Object.fromEntries(Object.entries(jobs).map(([key, { result }]) => [key, result]));
@@ -78,7 +78,7 @@ async function playJob({ github, repo, event, id, name, onLine }, job, outer, ca
   }
 
   for (const step of job.steps) {
-    if (step.run || !holds(step.if, contexts, played.result)) continue;
+    if (step.run || !conditionHolds(step.if, contexts, played.result)) continue;
     const outputs = await play(step).catch((error) => {
       played.log += `${step.uses}: ${error.message}\n`;
       if (!step["continue-on-error"]) played.result = "failure";

@@ -1,6 +1,6 @@
 // The two wire formats of the scripted model: how to read a request, name a CLI's tools, and stream one step.
 
-/** What each reply reports. Cached input is given on top, and a budget does not count it. */
+/** The token usage that each reply reports. Cached input tokens come on top of it, and a budget ignores them. */
 export const TOKENS_PER_REPLY = 120;
 const [INPUT, CACHED, OUTPUT] = [100, 50, 20];
 

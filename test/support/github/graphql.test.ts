@@ -148,7 +148,7 @@ it.each([
     "pullRequests(first: 100) { nodes { commits(first: 100) { nodes { commit { authors(first: 100) { nodes { name } } } } } } }",
     /limit is 500000/,
   ],
-])("is loud about %s", async (_, fields, message) => {
+])("reports %s", async (_, fields, message) => {
   await expect(setUp().query(fields)).rejects.toThrow(message);
   expect(github.takeProblems()).toEqual([expect.stringMatching(message)]);
 });

@@ -269,7 +269,7 @@ describe("GitHub's description", () => {
     );
   });
 
-  it("finds the fault in a reply", () => {
+  it("finds the error in a reply", () => {
     expect(replyErrors("GET /repos/{owner}/{repo}/pulls", 200, [{ number: 1 }])).toMatchObject([
       { keyword: "required" },
     ]);

@@ -28,7 +28,7 @@ describe("stories", () => {
     expect(git(repo, "fsck", "--strict", "--no-dangling")).toBe("");
   });
 
-  it("stops at a conflict until an edit settles it", () => {
+  it("stops at a conflict until an edit resolves it", () => {
     const { repo } = setUp();
     const pr = repo.openPull("alice", { a: "ours" });
     repo.push("bob", { a: "theirs" });
@@ -49,7 +49,7 @@ describe("stories", () => {
     expect([first.head, second.head]).toEqual([pushed, pushed]);
   });
 
-  it("ticks at each action and write, but not at a read", async () => {
+  it("advances the clock at each action and write, but not at a read", async () => {
     const { repo, app, at } = setUp();
     const start = github.now;
     const issue = repo.openIssue("alice");
@@ -62,7 +62,7 @@ describe("stories", () => {
 });
 
 describe("events", () => {
-  it("hands over each subscribed event once, as things stood then", () => {
+  it("hands over each subscribed event once, with the state at that time", () => {
     const { repo } = setUp();
     const pr = repo.openPull("alice", { a: "1" });
     const before = pr.head;
@@ -117,7 +117,7 @@ describe("events", () => {
 describe("intercepts", () => {
   const isList = ({ path }) => path.endsWith("/pulls");
 
-  it("fakes a fault as many times as asked", async () => {
+  it("fakes an error as many times as asked", async () => {
     const { app, at } = setUp();
     github.intercept(isList, () => ({ status: 502 }), { times: 2 });
     const status = async () => (await app.pulls.list(at).catch((error) => error)).status;

@@ -67,7 +67,7 @@ export class GitHubStandIn {
     this.#world.tokens.delete(token);
   }
 
-  /** The hour of every token that the App has minted so far is over. */
+  /** Expires every token that the App has minted so far, as if an hour had passed. */
   expireAppTokens(): void {
     for (const [secret, { app }] of this.#world.tokens) if (app === this.#world.app) this.revoke(secret);
   }
@@ -103,7 +103,7 @@ export class GitHubStandIn {
     return fetch(url, { method: "POST", headers, body });
   }
 
-  /** Drains what was unimplemented or broke a schema. `close` throws if any is left. */
+  /** Returns and forgets the requests that were not implemented or broke a schema. `close` throws if any is left. */
   takeProblems(): string[] {
     return [...new Set(this.#world.problems.splice(0))];
   }

@@ -8,7 +8,7 @@ export type GitObject = { type: "blob" | "tree" | "commit"; data: Buffer };
 
 /**
  * A real bare repository. Objects and refs are written in git's loose format, so a commit costs no process; git itself
- * does whatever takes judgement (diffs, renames, merges).
+ * computes diffs, renames and merges.
  */
 export class GitStore {
   readonly dir: string;
@@ -26,7 +26,7 @@ export class GitStore {
     if (!this.#objects.has(oid)) {
       this.#objects.set(oid, { type, data });
       const path = `objects/${oid.slice(0, 2)}/${oid.slice(2)}`;
-      // What git itself wrote is read-only.
+      // An object file that git itself wrote is read-only, so it cannot be written again.
       if (!existsSync(join(this.dir, path))) this.#save(path, deflateSync(loose, { level: 1 }));
     }
     return oid;
@@ -56,7 +56,7 @@ export class GitStore {
     else rmSync(join(this.dir, ref), { force: true });
   }
 
-  /** Exit code 1 is an answer (a conflict, say); anything higher is a fault. */
+  /** Exit code 1 is a result, such as a merge conflict. Any higher code throws. */
   run(args: string[], input?: string): { stdout: Buffer; ok: boolean } {
     const env = { PATH: process.env.PATH, GIT_DIR: this.dir, GIT_CONFIG_NOSYSTEM: "1" };
     const { status, stdout, stderr, error } = spawnSync("git", args, { env, input, maxBuffer: 2 ** 30 });

@@ -22,7 +22,7 @@ const ERROR_TYPES: Record<number, string> = { 403: "FORBIDDEN", 404: "NOT_FOUND"
 const documents = new Map<string, DocumentNode>();
 let schema: GraphQLSchema | undefined;
 
-/** As on GitHub, errors travel inside a 200. All but a refusal are loud too. */
+/** As on GitHub, errors come in a reply with status 200. Any error but a `Refusal` also fails the test file. */
 export function answerGraphql(world: World, request: ApiRequest): Reply {
   const token = signedIn(tokenOf(world, request));
   const { query, variables = {} } = request.body as { query: string; variables?: Record<string, unknown> };

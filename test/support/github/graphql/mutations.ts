@@ -1,5 +1,5 @@
 import { nodeId } from "../json/user.ts";
-import { demand, reaches, type Token } from "../model/access.ts";
+import { reaches, requirePermission, type Token } from "../model/access.ts";
 import { pullsOf } from "../model/pulls.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { World } from "../model/world.ts";
@@ -14,7 +14,7 @@ export function mutations(world: World, token: Token): object {
       const pull = pulls.find(({ id }) => nodeId("PullRequest", id) === pullRequestId);
       if (!pull) throw new Refusal(404, `Could not resolve to a node with the global id of '${pullRequestId}'`);
       // GitHub documents no permissions for mutations. Users report that these two need both.
-      for (const permission of ["pull_requests", "contents"]) demand(token, pull.repo, permission, "write");
+      for (const permission of ["pull_requests", "contents"]) requirePermission(token, pull.repo, permission, "write");
       world.now++;
       if (pull.draft !== draft) setDraft(pull, token.account, draft);
       return { clientMutationId: null, pullRequest: () => threadNode({ repo: pull.repo, token }, pull) };

@@ -1,4 +1,4 @@
-import { demand } from "../model/access.ts";
+import { requirePermission } from "../model/access.ts";
 import { addArtifact } from "../model/artifacts.ts";
 import { found, Refusal } from "../model/refusal.ts";
 import type { World } from "../model/world.ts";
@@ -6,7 +6,7 @@ import { tokenOf } from "./authenticate.ts";
 import type { ApiRequest, Reply } from "./exchange.ts";
 
 type Asked = {
-  /** The run that asks. On GitHub, the runner's own token says so. */
+  /** The workflow run that makes the request. GitHub reads it from the job's runtime token. */
   run: number;
   name?: string;
   ids?: number[];
@@ -22,7 +22,7 @@ export function answerArtifactService(world: World, request: ApiRequest): Reply 
   if (request.path.endsWith("/upload")) {
     return { status: 200, body: { id: addArtifact(repo, run, name, files, overwrite).id } };
   }
-  if (from !== run) demand(tokenOf(world, request), repo, "actions", "read");
+  if (from !== run) requirePermission(tokenOf(world, request), repo, "actions", "read");
   const wanted = repo.artifacts.filter((it) => it.run.id === from && (ids ? ids.includes(it.id) : it.name === name));
   if (wanted.length === 0) throw new Refusal(404, `Artifact not found: ${ids ?? name}`);
   if (wanted.some(({ expired }) => expired)) throw new Refusal(410, "Artifact has expired");

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import { covers, demand, type Token, visibleRepo } from "../model/access.ts";
+import { covers, requirePermission, type Token, visibleRepo } from "../model/access.ts";
 import { moveBranch } from "../model/branches.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { RepoState } from "../model/state.ts";
@@ -25,14 +25,14 @@ const SETTINGS = [
 
 export const isGitRequest = ({ url = "" }: IncomingMessage): boolean => ROUTE.test(url);
 
-/** Git's smart HTTP, by git's own server. */
+/** Serves git's smart HTTP protocol through `git http-backend`. */
 export async function serveGit(world: World, log: LoggedRequest[], request: IncomingMessage, response: ServerResponse) {
   const [, name = "", action = "", query = ""] = ROUTE.exec(request.url ?? "") ?? [];
   const pushing = `${action}${query}`.includes("git-receive-pack");
   log.push({ method: request.method ?? "GET", path: `/${name}.git/${action}`, write: action === "git-receive-pack" });
   try {
     const input = await buffer(request);
-    const { repo, token } = admit(world, request, name, pushing);
+    const { repo, token } = authoriseGit(world, request, name, pushing);
     const { stdout } = await execa("git", [...SETTINGS.flatMap((setting) => ["-c", setting]), "http-backend"], {
       input,
       encoding: "buffer",
@@ -67,7 +67,7 @@ export async function serveGit(world: World, log: LoggedRequest[], request: Inco
   }
 }
 
-function admit(world: World, { headers }: IncomingMessage, name: string, pushing: boolean) {
+function authoriseGit(world: World, { headers }: IncomingMessage, name: string, pushing: boolean) {
   const basic = headers.authorization?.match(/^basic (.+)/i)?.[1];
   const token = world.tokens.get(
     Buffer.from(basic ?? "", "base64")
@@ -79,11 +79,11 @@ function admit(world: World, { headers }: IncomingMessage, name: string, pushing
   if (!token && !isPublic) throw new Refusal(401, "Repository not found.");
   const { repo, remote } = visibleRepo(world, token, name);
   if (remote !== repo) throw new Error("git is not implemented for forks");
-  demand(token, repo, "contents", pushing ? "write" : "read");
+  requirePermission(token, repo, "contents", pushing ? "write" : "read");
   return { repo, token };
 }
 
-/** Each branch that git agreed to move has moved, with all that follows. */
+/** Records each branch update that git accepted, so that events and pull requests follow the push. */
 function followPush(repo: RepoState, { account: by }: Token, input: Buffer): void {
   repo.world.now++;
   for (const [, wanted = "", branch = ""] of input.toString("latin1").matchAll(UPDATE)) {

@@ -2,7 +2,7 @@ import type { ApiRequest, Reply } from "./exchange.ts";
 
 export type Intercept = {
   match: (request: ApiRequest) => boolean;
-  /** May return a `Reply`, to fake a fault. Anything else, such as what a story's step returns, is ignored. */
+  /** May return a `Reply`, to fake an error. Any other value, such as the SHA that `pr.push` returns, is ignored. */
   act: (request: ApiRequest) => unknown;
   times: number;
   when: "before" | "after";
@@ -15,7 +15,7 @@ export async function runIntercepts(
 ): Promise<Reply | undefined> {
   for (const intercept of [...all]) {
     if (!all.has(intercept) || intercept.when !== when || !intercept.match(request)) continue;
-    // Spent before it acts, so that requests made while this one is held pass by.
+    // Counted before it acts, so that it does not also catch the requests that arrive while it holds this one.
     if (--intercept.times <= 0) all.delete(intercept);
     const result = await intercept.act(request);
     if (isReply(result)) return result;

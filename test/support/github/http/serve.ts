@@ -18,14 +18,14 @@ export function serve(world: World, log: LoggedRequest[], intercepts: Set<Interc
     const request = { method, path, headers, query: Object.fromEntries(searchParams), body: JSON.parse(raw || "{}") };
     const write = method !== "GET" && path.startsWith("/repos/");
     log.push({ method, path, write });
-    const fault = await runIntercepts(intercepts, "before", request);
-    if (fault) return fault;
+    const faked = await runIntercepts(intercepts, "before", request);
+    if (faked) return faked;
     if (write) world.now++;
     const reply = answer(world, request);
     return (await runIntercepts(intercepts, "after", request)) ?? reply;
   }
 
-  // Idle connections stay open: a timeout that fires just after a long synchronous story would reset one in use.
+  // Idle connections stay open: a timeout that fires just after a test's long synchronous setup would reset one in use.
   return createServer({ keepAliveTimeout: 0 }, async (incoming, response) => {
     if (isGitRequest(incoming)) return serveGit(world, log, incoming, response);
     const raw = await text(incoming).catch(() => undefined);

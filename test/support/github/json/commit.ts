@@ -41,7 +41,7 @@ export function commitJson(repo: RepoState, sha: string) {
   };
 }
 
-/** The short form in push and merge group events. */
+/** A commit as push and merge group events show it. */
 export function eventCommitJson(repo: RepoState, id: string) {
   const { tree, author, committer, message } = readCommit(repo.git, id);
   const timestamp = iso(committer.time);

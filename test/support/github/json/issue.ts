@@ -9,7 +9,7 @@ export const issueUrl = ({ repo, number }: IssueState): string => `${apiUrl(repo
 export const pullUrl = ({ repo, number }: IssueState): string => `${apiUrl(repo)}/pulls/${number}`;
 export const pageUrl = (it: IssueState): string => `${webUrl(it.repo)}/${isPull(it) ? "pull" : "issues"}/${it.number}`;
 
-/** Says nothing of permission: a reader is a collaborator too. */
+/** The association does not show permission: an account with read access is a collaborator too. */
 export const association = (repo: RepoState, account: Account): string =>
   repo.roles.has(account) ? "COLLABORATOR" : "NONE";
 

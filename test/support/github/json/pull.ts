@@ -7,7 +7,7 @@ import { links, userJson, userOrNull } from "./user.ts";
 
 const RELATIONS = ["self", "html", "issue", "comments", "commits", "statuses", "review_comments", "review_comment"];
 
-/** The form in lists and review events, which has no counts. */
+/** A pull request as lists and review events show it, without its counts of files and commits. */
 export function simplePullJson(pull: PullState) {
   const side = (remote: Remote, ref: string, sha: string) => ({
     label: `${remote.owner.login}:${ref}`,
@@ -52,7 +52,7 @@ export function pullJson(pull: PullState) {
   };
 }
 
-/** The form inside check runs and workflow runs, where GitHub lists no fork's pull request. */
+/** A pull request as check runs and workflow runs show it. GitHub leaves out those from forks. */
 export function minimalPullJson(pull: PullState) {
   const repo = { id: pull.repo.id, name: pull.repo.name, url: apiUrl(pull.repo) };
   return {

@@ -26,7 +26,7 @@ export function pushJson(repo: RepoState, { ref, before, after, type, actor }: A
   };
 }
 
-/** Worked out only when the event is delivered, as most never are. */
+/** Computed only when the event is delivered, because tests deliver few of their push events. */
 function fileLists({ git }: RepoState, oid: string) {
   const list = (...statuses: string[]) => ({
     toJSON() {

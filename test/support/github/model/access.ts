@@ -31,7 +31,7 @@ export function reaches(token: Token, repo: RepoState): boolean {
   return token.org === repo.org && (token.repos?.includes(repo) ?? true);
 }
 
-/** A repository that the token cannot see does not exist. A fork is as visible as its parent. */
+/** Answers 404 for a repository that the token may not see, as GitHub does. A fork is as visible as its parent. */
 export function visibleRepo(world: World, token: Token | undefined, name: string): { repo: RepoState; remote: Remote } {
   const named = (remote: Remote) => remote.fullName.toLowerCase() === name.toLowerCase();
   const repo = world.repos.findLast((candidate) => [candidate, ...candidate.forks].some(named));
@@ -39,7 +39,7 @@ export function visibleRepo(world: World, token: Token | undefined, name: string
   return { repo: visible, remote: visible.forks.find(named) ?? visible };
 }
 
-export function demand(token: Token | undefined, repo: RepoState, permission: string, level: Level): void {
+export function requirePermission(token: Token | undefined, repo: RepoState, permission: string, level: Level): void {
   if (level === "read" && (repo.isPublic || permission === "metadata")) return;
   if (!token) throw new Refusal(401, "Requires authentication");
   if (token.app) {

@@ -6,7 +6,7 @@ export const GHOST: Account = { id: 10137, login: "ghost", type: "User", deleted
 
 export const emailOf = ({ login }: Account): string => login + EMAIL_DOMAIN;
 
-/** An account exists from the moment that a story names it. */
+/** An account is created the first time that a test names it. */
 export class Accounts {
   readonly #byLogin = new Map<string, Account>();
   #lastId = 100_000;
@@ -25,7 +25,7 @@ export class Accounts {
     return email.endsWith(EMAIL_DOMAIN) ? this.find(email.slice(0, -EMAIL_DOMAIN.length)) : undefined;
   }
 
-  /** Frees the login: a later story that names it gets a new account, with a new id. */
+  /** Frees the login: a test that names it later gets a new account, with a new id. */
   delete(login: string): void {
     this.named(login).deleted = true;
     this.#byLogin.delete(login.toLowerCase());

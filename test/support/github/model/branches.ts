@@ -1,7 +1,7 @@
 import { ancestry } from "../git/commits.ts";
 import { pushJson } from "../json/push.ts";
 import type { Account } from "./accounts.ts";
-import { addToTimeline, announce, emit } from "./events.ts";
+import { addToTimeline, emit, emitThreadEvent } from "./events.ts";
 import { dequeue, isOpen, pullsOf } from "./pulls.ts";
 import type { PullState, Remote, RepoState } from "./state.ts";
 
@@ -24,7 +24,7 @@ export function resolveCommit(repo: RepoState, remote: Remote, name: string): st
 
 type Move = { remote: Remote; branch: string; to: string | null; by: Account; type?: "pr_merge" };
 
-/** Creates, moves or deletes a branch, with all that follows: activity, events and the pull requests on it. */
+/** Creates, moves or deletes a branch. Also logs the activity, emits the events and updates its pull requests. */
 export function moveBranch(repo: RepoState, { remote, branch, to, by, type }: Move): void {
   const from = remote.branches.get(branch);
   if (from === to) return;
@@ -51,7 +51,7 @@ export function moveBranch(repo: RepoState, { remote, branch, to, by, type }: Mo
     if (pull.remote === remote && pull.branch === branch) {
       syncPull(pull);
       if (forced) addToTimeline(pull, by, { type: "HeadRefForcePushedEvent", ...range });
-      announce(pull, "synchronize", by, range);
+      emitThreadEvent(pull, "synchronize", by, range);
     } else if (forced && remote === repo && pull.base === branch) {
       syncPull(pull);
       addToTimeline(pull, by, { type: "BaseRefForcePushedEvent", ...range });
@@ -59,7 +59,7 @@ export function moveBranch(repo: RepoState, { remote, branch, to, by, type }: Mo
   }
 }
 
-/** Catches a pull request up with both of its branches. */
+/** Updates a pull request to the current tips of its head and base branches. */
 export function syncPull(pull: PullState): void {
   dequeue(pull);
   pull.head = tipOf(pull.remote, pull.branch);

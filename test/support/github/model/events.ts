@@ -20,7 +20,7 @@ export function emit(repo: RepoState, name: string, sender: Account, fields: obj
 }
 
 /** Emits `pull_request` or `issues`, whichever it is. */
-export function announce(issue: IssueState, action: string, sender: Account, fields: object = {}): void {
+export function emitThreadEvent(issue: IssueState, action: string, sender: Account, fields: object = {}): void {
   issue.updatedAt = issue.repo.world.now;
   if (isPull(issue)) {
     emit(issue.repo, "pull_request", sender, {

@@ -27,7 +27,7 @@ function referenced(source: IssueState, pattern: RegExp): IssueState[] {
   return [...numbers].flatMap((number) => source.repo.issues.get(number) ?? []).filter((it) => it !== source);
 }
 
-/** Entries behind the pull request were built on it, so they leave too. */
+/** Later entries of the merge queue were built on this pull request, so they leave the queue too. */
 export function dequeue(pull: PullState): void {
   const queue = pull.repo.queues.get(pull.base) ?? [];
   const index = queue.findIndex((entry) => entry.pull === pull);

@@ -1,4 +1,4 @@
-/** An error that GitHub itself would give. Any other error while answering is the stand-in's own, and is loud. */
+/** An error that GitHub itself would give. Any other error is a gap in the stand-in, and fails the test file. */
 export class Refusal extends Error {
   readonly status: number;
 

@@ -28,7 +28,7 @@ export type Settings = {
 
 const all = new Map<string, Settings>();
 
-/** Takes the repository's state or its story, which have the git directory in common. */
+/** Takes a `RepoState` or the `Repo` that a test holds. Both name the same git directory, which is the key. */
 export function settingsOf(repo: RepoState | { gitDir: string }): Settings {
   const key = "gitDir" in repo ? repo.gitDir : repo.git.dir;
   const settings = all.get(key) ?? {

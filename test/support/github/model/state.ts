@@ -115,7 +115,7 @@ export type PullState = IssueState & {
   branch: string;
   head: string;
   base: string;
-  /** The base's tip when the pull request last moved. As on GitHub, an ordinary push to the base leaves it behind. */
+  /** The base's tip when the pull request last moved. As on GitHub, a push to the base does not update it. */
   baseSha: string;
   draft: boolean;
   reviews: Review[];

@@ -9,7 +9,7 @@ const DAY = 86_400;
 export const iso = (seconds: number): string => new Date(seconds * 1000).toISOString().replace(".000", "");
 export const isoOrNull = (seconds?: number): string | null => (seconds === undefined ? null : iso(seconds));
 
-/** Everything on one stand-in. */
+/** All the state of one stand-in. */
 export class World {
   readonly accounts = new Accounts();
   readonly app = registeredApp();
@@ -33,7 +33,7 @@ export class World {
     return ++this.#lastId;
   }
 
-  /** Starts a story's action: a second passes. */
+  /** Returns the account of a person who is about to act, and advances the clock by a second. */
   act(login: string): Account {
     this.now++;
     return this.accounts.named(login);

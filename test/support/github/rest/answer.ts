@@ -45,7 +45,8 @@ export function answerRest(world: World, request: ApiRequest): Reply {
   ];
   if (errors.length > 0) {
     const message = `Invalid request: ${describeErrors(errors)}`;
-    // A malformed request is a bug that a gate which fails closed would hide. Meeting a limit may be what is tested.
+    // The gate fails closed, which would hide a malformed request, so such a request fails the test file.
+    // A value that is merely too long does not, because some tests exceed GitHub's limits on purpose.
     if (!errors.some(({ keyword }) => keyword === "maxLength" || keyword === "maxItems")) {
       world.problems.push(`${line}: ${message}`);
     }
@@ -57,7 +58,7 @@ export function answerRest(world: World, request: ApiRequest): Reply {
     throw new Error("this media type is not implemented");
 
   const reply = route.answer({ ...request, world, param: (name) => String(params[name]) });
-  const faults = replyErrors(route.name, reply.status, reply.body);
-  if (faults.length > 0) throw new Error(`the reply breaks GitHub's schema: ${describeErrors(faults)}`);
+  const replyProblems = replyErrors(route.name, reply.status, reply.body);
+  if (replyProblems.length > 0) throw new Error(`the reply breaks GitHub's schema: ${describeErrors(replyProblems)}`);
   return reply;
 }

@@ -1,4 +1,4 @@
-import { demandAppJwt, tokenOf } from "../http/authenticate.ts";
+import { requireAppJwt, tokenOf } from "../http/authenticate.ts";
 import type { Reply } from "../http/exchange.ts";
 import { appJson, installationJson } from "../json/app.ts";
 import { repoJson } from "../json/repo.ts";
@@ -17,7 +17,7 @@ function asApp(name: string, answer: Route["answer"], query?: string[]): Route {
     name,
     query,
     answer(call) {
-      demandAppJwt(call.world, call);
+      requireAppJwt(call.world, call);
       return answer(call);
     },
   };
@@ -35,7 +35,7 @@ export const appRoutes: Route[] = [
     return ok(installationJson(world.app, found(world.repos.find((repo) => repo.fullName.toLowerCase() === name)).org));
   }),
   asApp("POST /app/installations/{installation_id}/access_tokens", mintToken),
-  // Tests hand deliveries over themselves, so GitHub has made none.
+  // Tests deliver webhooks themselves, so GitHub's log of deliveries is empty.
   asApp("GET /app/hook/deliveries", () => ok([]), ["per_page", "cursor"]),
   {
     name: "GET /installation/repositories",

@@ -113,7 +113,7 @@ function writeRun({ world, repo, body }: RepoCall, run: CheckRun): void {
   if (conclusion) {
     Object.assign(run, { status: "completed", conclusion, completedAt: seconds(completed_at) ?? world.now });
   } else if (status && run.status !== "completed") {
-    // A completed run keeps its conclusion, without an error. Only a new run can wait again.
+    // GitHub silently ignores an update that would reopen a completed check run. Only a new one can be pending.
     run.status = status;
   }
   run.name = name ?? run.name;

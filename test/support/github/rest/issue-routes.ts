@@ -1,6 +1,6 @@
 import { commentJson, labelJson } from "../json/issue.ts";
 import { timelineJson } from "../json/timeline.ts";
-import { canPush, demand, roleOf } from "../model/access.ts";
+import { canPush, requirePermission, roleOf } from "../model/access.ts";
 import type { Account } from "../model/accounts.ts";
 import { addComment, deleteComment, editComment } from "../model/comments.ts";
 import { isPull } from "../model/pulls.ts";
@@ -52,7 +52,7 @@ export const issueRoutes: Route[] = [
 ];
 
 function allowed({ token, repo, method }: RepoCall, issue: IssueState): IssueState {
-  demand(token, repo, isPull(issue) ? "pull_requests" : "issues", method === "GET" ? "read" : "write");
+  requirePermission(token, repo, isPull(issue) ? "pull_requests" : "issues", method === "GET" ? "read" : "write");
   return issue;
 }
 

@@ -3,7 +3,7 @@ import { threeDotDiff } from "../git/diff.ts";
 import type { Reply } from "../http/exchange.ts";
 import { pullJson } from "../json/pull.ts";
 import { reviewJson } from "../json/review.ts";
-import { demand } from "../model/access.ts";
+import { requirePermission } from "../model/access.ts";
 import { ACTIONS_APP } from "../model/apps.ts";
 import { checked } from "../model/comments.ts";
 import { isOpen, pullsOf } from "../model/pulls.ts";
@@ -41,7 +41,7 @@ function checkedTitle(title: string): string {
   return title;
 }
 
-function demandSetting({ repo, token }: RepoCall, status: number): void {
+function requireSetting({ repo, token }: RepoCall, status: number): void {
   if (token?.app !== ACTIONS_APP || settingsOf(repo).mayOpenPulls) return;
   throw new Refusal(status, "GitHub Actions is not permitted to create or approve pull requests.");
 }
@@ -49,8 +49,8 @@ function demandSetting({ repo, token }: RepoCall, status: number): void {
 function create(call: RepoCall): Reply {
   const { repo, token } = call;
   const { title = "", body = "", head = "", base = "" } = call.body as Record<string, string>;
-  demand(token, repo, "contents", "read");
-  demandSetting(call, 403);
+  requirePermission(token, repo, "contents", "read");
+  requireSetting(call, 403);
   const branch = head.replace(`${repo.owner.login}:`, "");
   const [from, to] = [base, branch].map((name) => repo.branches.get(name));
   if (!from || !to) throw new Refusal(422, `Validation Failed: ${from ? "head" : "base"} is invalid`);
@@ -73,7 +73,7 @@ function review(call: RepoCall): Reply {
   const asked = call.body as ReviewText & { event?: keyof typeof STATES; commit_id?: string };
   const { event, body = "", comments = [], commit_id: commit = pull.head } = asked;
   if (!event) throw new Error("pending reviews are not implemented");
-  if (event === "APPROVE") demandSetting(call, 422);
+  if (event === "APPROVE") requireSetting(call, 422);
   if (event !== "COMMENT" && account === pull.author) throw new Refusal(422, "Can not review your own pull request");
   if (call.repo.git.find(commit)?.type !== "commit")
     throw new Refusal(422, "The commit is not part of the pull request");

@@ -1,6 +1,6 @@
 import { tokenOf } from "../http/authenticate.ts";
 import type { ApiRequest, Reply } from "../http/exchange.ts";
-import { demand, type Token, visibleRepo } from "../model/access.ts";
+import { requirePermission, type Token, visibleRepo } from "../model/access.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Remote, RepoState } from "../model/state.ts";
 import type { World } from "../model/world.ts";
@@ -8,7 +8,7 @@ import type { World } from "../model/world.ts";
 export type Call = ApiRequest & { world: World; param: (name: string) => string };
 export type RepoCall = Call & { repo: RepoState; remote: Remote; token?: Token };
 
-/** `name` is as in GitHub's description. `query` lists the parameters that the route honours; any other is loud. */
+/** `name` is as in GitHub's OpenAPI description. A query parameter that `query` does not list fails the test file. */
 export type Route = { name: string; query?: string[]; answer: (call: Call) => Reply };
 
 export const ok = (body: unknown): Reply => ({ status: 200, body });
@@ -28,7 +28,7 @@ export function repoRoute(
     answer(call) {
       const token = tokenOf(call.world, call);
       const { repo, remote } = visibleRepo(call.world, token, `${call.param("owner")}/${call.param("repo")}`);
-      if (needs) demand(token, repo, needs, method === "GET" ? "read" : "write");
+      if (needs) requirePermission(token, repo, needs, method === "GET" ? "read" : "write");
       if (remote !== repo && method !== "GET") throw new Refusal(403, "Resource not accessible by integration");
       if (remote !== repo && !onForks) throw new Error("this route is not implemented for forks");
       return answer({ ...call, repo, remote, token });

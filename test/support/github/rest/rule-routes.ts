@@ -1,16 +1,16 @@
 import { commitJson } from "../json/commit.ts";
 import { apiUrl, webUrl } from "../json/repo.ts";
-import { demand, roleOf } from "../model/access.ts";
+import { requirePermission, roleOf } from "../model/access.ts";
 import { found, Refusal } from "../model/refusal.ts";
 import { type Ruleset, settingsOf } from "../model/settings.ts";
 import type { RepoState } from "../model/state.ts";
 import { listPage, PAGED } from "./paging.ts";
 import { ok, type RepoCall, type Route, repoRoute, signedIn } from "./route.ts";
 
-/** Settings are closed even in a public repository. A person needs the role; an App, the permission. */
-export function demandAdmin({ token, repo, method }: RepoCall, permission = "administration", status = 403): void {
+/** Even a public repository hides its settings. A person needs the role to read them, and an App the permission. */
+export function requireAdmin({ token, repo, method }: RepoCall, permission = "administration", status = 403): void {
   const { app, account } = signedIn(token);
-  if (app) demand(token, { ...repo, isPublic: false }, permission, method === "GET" ? "read" : "write");
+  if (app) requirePermission(token, { ...repo, isPublic: false }, permission, method === "GET" ? "read" : "write");
   else if (roleOf(repo, account) !== "admin") {
     throw new Refusal(status, status === 404 ? "Not Found" : "Must have admin rights to Repository.");
   }
@@ -21,7 +21,7 @@ export const ruleRoutes: Route[] = [
     listPage(call, settingsOf(call.repo).rulesets, (ruleset) => summaryJson(call.repo, ruleset)),
   ),
   repoRoute("POST /rulesets", { needs: undefined }, (call) => {
-    demandAdmin(call, "administration", 404);
+    requireAdmin(call, "administration", 404);
     const ruleset = call.body as Ruleset;
     const { rulesets } = settingsOf(call.repo);
     if (rulesets.some(({ name }) => name === ruleset.name)) throw new Refusal(422, "Name must be unique");
@@ -54,7 +54,7 @@ export const ruleRoutes: Route[] = [
     });
   }),
   repoRoute("GET /branches/{branch}/protection", { needs: undefined }, (call) => {
-    demandAdmin(call, "administration", 404);
+    requireAdmin(call, "administration", 404);
     const classic = settingsOf(call.repo).protection[call.param("branch")];
     if (!classic) throw new Refusal(404, "Branch not protected");
     const reviews = { dismiss_stale_reviews: false, require_code_owner_reviews: false };

@@ -8,7 +8,7 @@ import { found, Refusal } from "../model/refusal.ts";
 import { type Store, settingsOf } from "../model/settings.ts";
 import { listPage, PAGED, page } from "./paging.ts";
 import { ok, type RepoCall, type Route, repoRoute, signedIn } from "./route.ts";
-import { demandAdmin, ruleRoutes } from "./rule-routes.ts";
+import { requireAdmin, ruleRoutes } from "./rule-routes.ts";
 
 const DATES = { created_at: LONG_AGO, updated_at: LONG_AGO };
 const ENVIRONMENT = "GET /environments/{environment_name}";
@@ -22,7 +22,7 @@ function storeRoutes(prefix: string, storeOf: (call: RepoCall) => Store, permiss
   const route = (key: string, itemsOf: (store: Store) => unknown[]) =>
     repoRoute(`${prefix}${key}`, { needs: undefined, query: PAGED }, (call) => {
       const { app, account } = signedIn(call.token);
-      if (app || !canPush(call.repo, account)) demandAdmin(call, permission ?? key);
+      if (app || !canPush(call.repo, account)) requireAdmin(call, permission ?? key);
       return counted(call, key, itemsOf(storeOf(call)));
     });
   return [
@@ -64,11 +64,11 @@ export const settingsRoutes: Route[] = [
     return counted(call, "branch_policies", found(Array.isArray(branches) ? branches : undefined));
   }),
   repoRoute("GET /actions/permissions", { needs: undefined }, (call) => {
-    demandAdmin(call);
+    requireAdmin(call);
     return ok(settingsOf(call.repo).actions);
   }),
   repoRoute("GET /actions/permissions/workflow", { needs: undefined }, (call) => {
-    demandAdmin(call);
+    requireAdmin(call);
     const can_approve_pull_request_reviews = settingsOf(call.repo).mayOpenPulls;
     return ok({ default_workflow_permissions: "read", can_approve_pull_request_reviews });
   }),

@@ -47,7 +47,7 @@ export function localCommit(
 
 type WebCommit = { tree: string; parents: string[]; message: string; coAuthors?: string[] };
 
-/** Commits as GitHub does for a click, and signs it. */
+/** Makes a signed commit, as GitHub does for a button such as Update branch. */
 export function webCommit(repo: RepoState, author: Account, { tree, parents, message, coAuthors }: WebCommit): string {
   const oid = writeCommit(repo.git, {
     tree,

@@ -12,7 +12,7 @@ export type RepoOptions = {
   files?: Files;
   collaborators?: Record<string, Role>;
   teams?: Record<string, string[]>;
-  /** A team's slug to its children's. */
+  /** The slugs of each team's child teams, by the team's slug. */
   childTeams?: Record<string, string[]>;
   /** All that the installation was granted, in place of what app.yml asks for. */
   appPermissions?: Permissions;

@@ -2,13 +2,13 @@ import { userJson } from "../json/user.ts";
 import type { Account } from "../model/accounts.ts";
 import { syncPull } from "../model/branches.ts";
 import { addComment, deleteComment, editComment } from "../model/comments.ts";
-import { addToTimeline, announce } from "../model/events.ts";
+import { addToTimeline, emitThreadEvent } from "../model/events.ts";
 import { isOpen, isPull } from "../model/pulls.ts";
 import { found } from "../model/refusal.ts";
 import type { Comment, IssueState } from "../model/state.ts";
 import { addLabel, closeThread, editThread, removeLabel } from "./threads.ts";
 
-/** What people do to an issue. Their rights are not checked: a template can label as anyone, and roles change. */
+/** What people do to an issue. Rights are not checked, because an issue template sets labels in anyone's name. */
 export class Issue<State extends IssueState = IssueState> {
   readonly number: number;
   protected readonly state: State;
@@ -18,7 +18,7 @@ export class Issue<State extends IssueState = IssueState> {
     this.number = state.number;
   }
 
-  /** What its page shows at the top. */
+  /** What GitHub shows at the top of its page, such as the title and whether it is open. */
   view() {
     const { title, body, labels, author } = this.state;
     return { title, body, labels, author: author.login, open: isOpen(this.state) };
@@ -38,7 +38,7 @@ export class Issue<State extends IssueState = IssueState> {
     const assignee = this.state.repo.world.accounts.named(login);
     this.state.assignees.push(assignee);
     addToTimeline(this.state, actor, { type: "AssignedEvent", assignee });
-    announce(this.state, "assigned", actor, { assignee: userJson(assignee) });
+    emitThreadEvent(this.state, "assigned", actor, { assignee: userJson(assignee) });
   }
 
   comment(who: string, body: string): number {
@@ -70,7 +70,7 @@ export class Issue<State extends IssueState = IssueState> {
     this.state.closedAt = undefined;
     if (isPull(this.state)) syncPull(this.state);
     addToTimeline(this.state, actor, { type: "ReopenedEvent" });
-    announce(this.state, "reopened", actor);
+    emitThreadEvent(this.state, "reopened", actor);
   }
 
   protected act(who: string): Account {

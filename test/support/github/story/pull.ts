@@ -16,7 +16,7 @@ import { changeBase, setDraft } from "./threads.ts";
 
 export const CHECK_NAME = "swarm/integrator";
 
-/** What people do to a pull request. Whatever makes a commit returns it. */
+/** What people do to a pull request. A method that makes a commit returns its SHA. */
 export class Pull extends Issue<PullState> {
   get head(): string {
     return this.state.head;
@@ -71,7 +71,7 @@ export class Pull extends Issue<PullState> {
     dismissReview(this.state, this.#review(reviewId), this.act(who));
   }
 
-  /** GitHub sometimes points an old review at the new head, and tells nobody. */
+  /** GitHub sometimes points an old review at the new head, and sends no event. */
   moveReview(reviewId: number): void {
     this.#review(reviewId).commit = this.head;
   }

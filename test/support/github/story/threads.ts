@@ -1,11 +1,11 @@
 import { labelJson } from "../json/issue.ts";
 import type { Account } from "../model/accounts.ts";
 import { syncPull, tipOf } from "../model/branches.ts";
-import { addToTimeline, announce } from "../model/events.ts";
+import { addToTimeline, emitThreadEvent } from "../model/events.ts";
 import { dequeue, isPull, mentionedBy } from "../model/pulls.ts";
 import type { IssueState, PullState, RepoState } from "../model/state.ts";
 
-// Steps in the life of an issue or pull request that more than one action takes.
+// Changes to an issue or pull request that several actions share, such as opening and closing it.
 
 export function newThread(repo: RepoState, author: Account, title: string, body: string): IssueState {
   const { world } = repo;
@@ -17,7 +17,7 @@ export function newThread(repo: RepoState, author: Account, title: string, body:
 export function openThread(issue: IssueState): void {
   issue.repo.issues.set(issue.number, issue);
   crossReference(issue, issue.author);
-  announce(issue, "opened", issue.author);
+  emitThreadEvent(issue, "opened", issue.author);
 }
 
 type NewPull = Pick<PullState, "remote" | "branch" | "base" | "draft" | "title" | "body">;
@@ -41,13 +41,13 @@ export function addLabel(issue: IssueState, actor: Account, name: string): void 
   if (issue.labels.includes(name)) return;
   issue.labels.push(name);
   addToTimeline(issue, actor, { type: "LabeledEvent", label: name });
-  announce(issue, "labeled", actor, { label: labelJson(issue.repo, name) });
+  emitThreadEvent(issue, "labeled", actor, { label: labelJson(issue.repo, name) });
 }
 
 export function removeLabel(issue: IssueState, actor: Account, name: string): void {
   issue.labels = issue.labels.filter((label) => label !== name);
   addToTimeline(issue, actor, { type: "UnlabeledEvent", label: name });
-  announce(issue, "unlabeled", actor, { label: labelJson(issue.repo, name) });
+  emitThreadEvent(issue, "unlabeled", actor, { label: labelJson(issue.repo, name) });
 }
 
 export function editThread(
@@ -67,23 +67,23 @@ export function editThread(
     issue.editedAt = issue.repo.world.now;
     crossReference(issue, actor);
   }
-  announce(issue, "edited", actor, { changes });
+  emitThreadEvent(issue, "edited", actor, { changes });
 }
 
 export function setDraft(pull: PullState, actor: Account, draft: boolean): void {
   pull.draft = draft;
   addToTimeline(pull, actor, { type: draft ? "ConvertToDraftEvent" : "ReadyForReviewEvent" });
-  announce(pull, draft ? "converted_to_draft" : "ready_for_review", actor);
+  emitThreadEvent(pull, draft ? "converted_to_draft" : "ready_for_review", actor);
 }
 
 export function closeThread(issue: IssueState, actor: Account): void {
   issue.closedAt = issue.repo.world.now;
   if (isPull(issue)) dequeue(issue);
   addToTimeline(issue, actor, { type: "ClosedEvent" });
-  announce(issue, "closed", actor);
+  emitThreadEvent(issue, "closed", actor);
 }
 
-/** A cross-reference outlives the text that made it. */
+/** As on GitHub, a cross-reference stays after the text that made it is edited away. */
 function crossReference(source: IssueState, actor: Account): void {
   for (const target of mentionedBy(source)) {
     const known = target.timeline.some((item) => item.type === "CrossReferencedEvent" && item.source === source);
@@ -99,5 +99,5 @@ export function changeBase(pull: PullState, actor: Account, base: string, type: 
   dequeue(pull);
   pull.base = base;
   syncPull(pull);
-  announce(pull, "edited", actor, { changes });
+  emitThreadEvent(pull, "edited", actor, { changes });
 }

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 
-/** Of every twenty files: where they lie, and the folder of this project that lends them its lines. */
+/** For each of twenty files: its path pattern, and the folder of this project from which its lines are taken. */
 const MIX = [
   ...["ts", "ts", "ts", "ts", "tsx", "js", "py", "py", "go", "go", "rb", "java", "rs", "c"].map((type) => [
     `src/%.${type}`,

@@ -19,7 +19,7 @@ function fileDiff(path, line, section = "") {
   return `diff --git a/${path} b/${path}\n--- a/${path}\n+++ b/${path}\n${hunk}`;
 }
 
-/** Changes by name, each with a part of about this many characters. */
+/** Hostile changes by name. Each has a line, path or title of about `length` characters. */
 export function hostileChanges(length) {
   const everywhere = (line, section) => PATHS.map((path) => fileDiff(path, line, section)).join("");
   const many = (size, make) => Array.from({ length: length / size }, (_, index) => make(index)).join("");
@@ -46,7 +46,9 @@ export function hostileChanges(length) {
   };
 }
 
-/** Runs of a pattern's own literal parts, alone, joined up and followed by filler: matches that start and then fail. */
+/**
+ * Texts that repeat a pattern's literal parts, so that a match starts often and then fails. These provoke backtracking.
+ */
 export function hostileTexts({ source }, length) {
   const literals = source
     .replace(/\\[bBdDsSwW]|\(\?<?[:=!]|\{[\d,]+\}|(?<!\\)\[(?:\\.|[^\]])*\]/g, "|")

@@ -43,7 +43,8 @@ const MEASURES = {
     return { wall, cpu, files: files.length, lines, megabytes: (process.resourceUsage().maxRSS * 1024) / 1e6 };
   },
 
-  // Ten small plans against one large, in turns, so that both meet the same load and pay for their own garbage.
+  // Alternates ten small plans with one large one, so that both see the same machine load and their own garbage
+  // collection.
   growth(small, large) {
     const works = [() => repeat(10, () => plan({ diff: small })), () => plan({ diff: large })];
     const rounds = Array.from({ length: 7 }, () => works.flatMap((work) => repeat(1, work)));
@@ -62,7 +63,8 @@ const MEASURES = {
     return { cases: cases.length, worst: cases.sort((a, b) => b.growth - a.growth)[0] };
   },
 
-  // Each pattern that a plan runs, on text made from its own words, as long as the longest text that reached it.
+  // Times each pattern that a plan runs, on text made from its own words and as long as the longest text that it was
+  // given.
   patterns(diff) {
     const inputs = [{ diff }, ...Object.values(hostileChanges(20_000))];
     const costs = patternsRunBy(() => inputs.map(attempt)).map(({ pattern, longest }) => {

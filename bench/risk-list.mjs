@@ -1,5 +1,6 @@
-// Classes commits by their project's own records, and prints a list for bench/risk.mjs. It shares no rule with
-// Swarmgate, and reads no changed line. Usage: node bench/risk-list.mjs CLONES OWNER/NAME... > list.tsv
+// Classifies commits by their project's own records, such as tags and advisories, and prints a list for bench/risk.mjs.
+// It shares no rule with Swarmgate, and reads no changed line.
+// Usage: node bench/risk-list.mjs CLONES OWNER/NAME... > list.tsv
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { parseArgs } from "node:util";
@@ -74,7 +75,7 @@ function linesOf(git, id) {
   }
 }
 
-/** The same commits every time, in an order that has nothing to do with their content. */
+/** Samples commits by a hash of their id, so that the sample is repeatable and independent of their content. */
 function draw(commits, count, name) {
   const keyed = commits.map((commit) => [createHash("sha256").update(`${name} ${commit.id}`).digest("hex"), commit]);
   const drawn = [];

@@ -8,19 +8,19 @@ import { assessRisk } from "../src/plan/risk/assess.ts";
 import { InputError } from "../src/text/input-error.ts";
 import { findClone } from "./risk-clones.mjs";
 
-const QUIET = ["docs", "tests", "routine"];
+const LOW_RISK_CLASSES = ["docs", "tests", "routine"];
 const TARGETS = [
   { classes: ["security"], recipes: ["full"], least: 70 },
   { classes: ["migration"], recipes: ["full"], least: 95 },
   { classes: ["release"], recipes: ["full"], least: 90 },
   { classes: ["breaking"], recipes: ["team", "full"], least: 50 },
-  { classes: QUIET, recipes: ["pair"], least: 85 },
-  { classes: QUIET, recipes: ["full"], most: 7 },
+  { classes: LOW_RISK_CLASSES, recipes: ["pair"], least: 85 },
+  { classes: LOW_RISK_CLASSES, recipes: ["full"], most: 7 },
   { classes: ["sample"], recipes: ["full"], most: 20 },
 ];
 const CLASSES = [...new Set(TARGETS.flatMap(({ classes }) => classes))];
 
-/** An id, however it is spelt in a name, and the address around it. */
+/** An advisory id in any spelling, with the URL around it. It is masked, because it would give away a security fix. */
 const ADVISORY =
   /(?:https?:\/\/\S{0,200}?)?(?:(?:CVE|RUSTSEC|PYSEC)[-_ ]?\d{4}[-_ ]?\d{4,}|GHSA(?:[-_][a-z\d]{4}){3})/gi;
 
@@ -41,7 +41,7 @@ function readList(path) {
   });
 }
 
-async function judge(row, clones) {
+async function assessRow(row, clones) {
   const root = findClone(clones, row.repo);
   if (!root) return { ...row, unread: "no clone" };
   try {
@@ -60,8 +60,8 @@ async function judge(row, clones) {
   }
 }
 
-function measure({ classes, recipes, least, most }, judged) {
-  const rows = judged.filter((row) => classes.includes(row.class));
+function measure({ classes, recipes, least, most }, assessed) {
+  const rows = assessed.filter((row) => classes.includes(row.class));
   const hits = rows.filter(({ recipe }) => recipes.includes(recipe)).length;
   const percent = (100 * hits) / rows.length;
   const met = least === undefined ? percent <= most : percent >= least;
@@ -87,11 +87,11 @@ try {
 }
 
 const results = [];
-for (const row of rows) results.push(await judge(row, clones));
-const judged = results.filter(({ unread }) => !unread);
-const measures = TARGETS.map((target) => measure(target, judged));
+for (const row of rows) results.push(await assessRow(row, clones));
+const assessed = results.filter(({ unread }) => !unread);
+const measures = TARGETS.map((target) => measure(target, assessed));
 
-console.log(`Judged ${judged.length} of ${rows.length} commits from their diffs alone.\n`);
+console.log(`Judged ${assessed.length} of ${rows.length} commits from their diffs alone.\n`);
 console.log("| Class | Sent to | Result | Target | |\n|---|---|---|---|---|");
 for (const { cells } of measures) console.log(`| ${cells.join(" | ")} |`);
 for (const row of values.misses ? measures.flatMap(({ misses }) => misses) : []) {

@@ -1,4 +1,4 @@
-/** Work to be judged: a pull request or other diff, or an issue, which has only its text. */
+/** What a plan is made for: a pull request or other diff, or an issue, which has only its text. */
 export interface Change {
   readonly kind: "diff" | "issue";
   readonly title: string;

@@ -16,7 +16,7 @@ const KINDS = [
 
 export type FileKind = (typeof KINDS)[number][0] | "source";
 
-/** What a file is, by its path. Whatever is not recognised is source, which gets the closest reading. */
+/** Classifies a file by its path. An unrecognised file counts as source, which is checked most closely. */
 export function fileKind(path: string): FileKind {
   return KINDS.find(([, patterns]) => patterns.some((pattern) => pattern.test(path)))?.[0] ?? "source";
 }

@@ -1,6 +1,6 @@
 interface Framework {
   readonly name: string;
-  /** Paths that only this framework lays out. */
+  /** Paths that only this framework uses. */
   readonly path?: RegExp;
   /** An import of it, or a line that only it would have. */
   readonly line?: RegExp;

@@ -27,12 +27,12 @@ export function parseHunks(patch: string): Hunk[] {
 }
 
 export function diffLines(text: string): string[] {
-  // Two carriage returns: a CRLF file's diff, itself saved with CRLF.
+  // There are two carriage returns if the diff of a CRLF file was itself saved with CRLF.
   const lines = text.replace(/^\uFEFF/, "").split(/\r{0,2}\n/);
   return lines.at(-1) === "" ? lines.slice(0, -1) : lines;
 }
 
-/** What the library parses, plus the text after each `@@`, which it drops. */
+/** Parses with the `diff` package, and adds the text after each `@@`, which that package drops. */
 export function readPatches(excerpt: Excerpt): Patch[] {
   const headers = excerpt.lines.filter((line) => /^@@\s/.test(line)).values();
   return parse(excerpt).map((patch) => ({
@@ -55,11 +55,11 @@ function parse({ source, firstLine, lines }: Excerpt): StructuredPatch[] {
   } catch (error) {
     // The library's message quotes the diff, which is untrusted and may be huge; only its line number is kept.
     const hunkLine = /^[\w ]{1,60} line (\d+)/.exec(error instanceof Error ? error.message : "")?.[1];
-    const fault = hunkLine ? "This hunk's lines do not match its `@@` header" : "A `---` or `+++` line is missing";
+    const problem = hunkLine ? "This hunk's lines do not match its `@@` header" : "A `---` or `+++` line is missing";
     throw new InputError({
       file: source,
       line: firstLine + Number(hunkLine ?? 1) - 1,
-      message: `${fault}. The diff was cut short or edited; make it again with \`git diff\`.`,
+      message: `${problem}. The diff was cut short or edited; make it again with \`git diff\`.`,
     });
   }
 }

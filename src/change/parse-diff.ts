@@ -1,9 +1,8 @@
 import { InputError } from "../text/input-error.ts";
 import type { ChangedFile, DiffLine, Hunk } from "./change.ts";
-import { NO_FILE, namesInHeader, pathBehind, withoutPrefix } from "./diff-names.ts";
 import { diffLines, type Excerpt, type Patch, readPatches } from "./hunks.ts";
 
-/** No disk holds a longer one. */
+/** No file system allows a longer path. */
 const MAX_PATH = 4096;
 const GIT_HEADER = "diff --git ";
 const COMMIT_HEADER = /^(?:From|commit) [0-9a-f]{40}/;
@@ -24,13 +23,19 @@ const INCOMPLETE: readonly (readonly [RegExp, string])[] = [
  */
 export function parseDiff(text: string, source: string): ChangedFile[] {
   if (text.trim() === "") return [];
-  const files = excerptsOf(diffLines(text), source).flatMap((excerpt) => [...patched(excerpt), ...noticed(excerpt)]);
-  if (files.length === 0) throw new InputError({ file: source, message: whyNoDiff(text) });
+  const files = splitByFile(diffLines(text), source).flatMap((excerpt) => [
+    ...filesWithPatches(excerpt),
+    ...filesWithoutPatches(excerpt),
+  ]);
+  if (files.length === 0) throw new InputError({ file: source, message: notADiffMessage(text) });
   return mergeRepeats(files);
 }
 
-/** One excerpt for each of git's files, without the commit messages, whose prose can look like a diff. */
-function excerptsOf(lines: readonly string[], source: string): Excerpt[] {
+/**
+ * Splits git's output into one excerpt for each file. Commit messages are left out, because their text can look like a
+ * diff.
+ */
+function splitByFile(lines: readonly string[], source: string): Excerpt[] {
   let current: string[] | null = [];
   const excerpts: Excerpt[] = [{ source, firstLine: 1, lines: current }];
   for (const [index, line] of lines.entries()) {
@@ -46,12 +51,12 @@ function excerptsOf(lines: readonly string[], source: string): Excerpt[] {
   return excerpts;
 }
 
-function patched(excerpt: Excerpt): ChangedFile[] {
+function filesWithPatches(excerpt: Excerpt): ChangedFile[] {
   return readPatches(excerpt)
     .filter((patch) => patch.isGit || patch.hunks.length > 0)
     .map((patch) => {
       const binary = patch.isGit && (patch.isBinary || excerpt.lines.includes("GIT binary patch"));
-      const { path, previousPath } = namesOf(patch, excerpt);
+      const { path, previousPath } = fileNames(patch, excerpt);
       return {
         path,
         ...(previousPath !== undefined && { previousPath }),
@@ -63,11 +68,12 @@ function patched(excerpt: Excerpt): ChangedFile[] {
     });
 }
 
-function namesOf(patch: Patch, excerpt: Excerpt): Pick<ChangedFile, "path" | "previousPath"> {
-  // Git's header alone is unambiguous: it never says /dev/null, and a rename's names do not depend on the prefix.
-  const agrees =
+function fileNames(patch: Patch, excerpt: Excerpt): Pick<ChangedFile, "path" | "previousPath"> {
+  // If the `---` and `+++` lines differ from git's header, the header is parsed by itself. It never says /dev/null, and
+  // a rename's names in it do not depend on the prefix.
+  const matchesHeader =
     !patch.isRename && !patch.isCopy && excerpt.lines[0] === `${GIT_HEADER}${patch.oldFileName} ${patch.newFileName}`;
-  const end = agrees ? -1 : excerpt.lines.findIndex((line) => line.startsWith("--- "));
+  const end = matchesHeader ? -1 : excerpt.lines.findIndex((line) => line.startsWith("--- "));
   const [header] = patch.isGit && end > 0 ? readPatches({ ...excerpt, lines: excerpt.lines.slice(0, end) }) : [patch];
   const { oldFileName, newFileName } = header ?? patch;
   const [oldName, newName] =
@@ -83,7 +89,7 @@ function namesOf(patch: Patch, excerpt: Excerpt): Pick<ChangedFile, "path" | "pr
     throw new InputError({ file: excerpt.source, line: excerpt.firstLine, message });
   }
   if (patch.isRename) return { path: withoutPrefix(newName), previousPath: withoutPrefix(oldName) };
-  return { path: pathBehind(oldName, newName) };
+  return { path: repositoryPath(oldName, newName) };
 }
 
 function statusOf(patch: Patch): ChangedFile["status"] {
@@ -98,13 +104,15 @@ function count(hunks: readonly Hunk[], kind: DiffLine["kind"]): number {
   return hunks.reduce((sum, { lines }) => sum + lines.filter((line) => line.kind === kind).length, 0);
 }
 
-/** Changes that get one line and no header: a binary in `diff -r`, a submodule under `diff.submodule=log`. */
-function noticed({ lines }: Excerpt): ChangedFile[] {
+/**
+ * Changes that appear as one line without a header: a binary in `diff -r`, or a submodule with `diff.submodule=log`.
+ */
+function filesWithoutPatches({ lines }: Excerpt): ChangedFile[] {
   const isGit = lines[0]?.startsWith(GIT_HEADER);
   return lines.flatMap((line) => {
     const binary = isGit ? null : /^Binary files (.{1,1000}?) and (.{1,1000}) differ$/.exec(line);
     const submodule = /^Submodule (.{1,1000}?) [0-9a-f]{7,64}\.{2,3}[0-9a-f]{7}/.exec(line);
-    const path = binary ? pathBehind(binary[1] ?? "", binary[2] ?? "") : submodule?.[1];
+    const path = binary ? repositoryPath(binary[1] ?? "", binary[2] ?? "") : submodule?.[1];
     return path ? [{ path, status: "modified", additions: 0, deletions: 0, hunks: null }] : [];
   });
 }
@@ -131,7 +139,35 @@ function mergeRepeats(files: readonly ChangedFile[]): ChangedFile[] {
   });
 }
 
-function whyNoDiff(text: string): string {
+function notADiffMessage(text: string): string {
   if (text.includes("\0")) return "This is not UTF-8 text. Write the diff with `git diff --output=FILE`.";
   return "This is not a diff. Give the output of `git diff`, `git format-patch` or `diff -u`.";
+}
+
+const NO_FILE = "/dev/null";
+
+/**
+ * The repository path for a diff's old and new file name. Their first folder is dropped as a prefix (`a/` and `b/`,
+ * `i/` and `w/`, `old/` and `new/`) only if it differs between the two, so a diff without prefixes keeps a real folder
+ * called `a`.
+ */
+function repositoryPath(oldName: string, newName: string): string {
+  if (newName === NO_FILE) return oldName.replace(/^[a.]\//, "");
+  if (oldName === NO_FILE) return newName.replace(/^[b.]\//, "");
+  const prefixed =
+    oldName !== newName &&
+    oldName.includes("/") &&
+    (withoutPrefix(oldName) === withoutPrefix(newName) || (oldName.startsWith("a/") && newName.startsWith("b/")));
+  return prefixed ? withoutPrefix(newName) : newName.replace(/^\.\//, "");
+}
+
+function withoutPrefix(name: string): string {
+  return name.slice(name.indexOf("/") + 1);
+}
+
+/** The two names in a `diff --git` line. The `diff` package reads them only if they start with `a/` and `b/`. */
+function namesInHeader(line: string): [string, string] | undefined {
+  const names = line.slice("diff --git ".length);
+  const middle = (names.length - 1) / 2;
+  return names[middle] === " " ? [names.slice(0, middle), names.slice(middle + 1)] : undefined;
 }

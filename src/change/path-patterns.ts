@@ -7,7 +7,7 @@ export const LOCKFILES: readonly RegExp[] = [
 
 export const VENDORED: readonly RegExp[] = [
   /(?:^|\/)(?:node_modules|bower_components|third[_-]?party|vendored|_vendor|Pods|\.yarn)\//,
-  // Deeper down, `vendor` is as likely to be a shop's own code about its vendors.
+  // Further down the tree, `vendor` is as likely to be the project's own code, such as a shop's list of vendors.
   /^(?:[^/]+\/)?(?<!^(?:src|app)\/)vendor\/|\/(?:js|css|static|assets|public|javascripts)\/vendor\//,
 ];
 
@@ -36,7 +36,7 @@ export const ASSETS: readonly RegExp[] = [
   /\.(?:png|jpe?g|gif|webp|avif|ico|icns|bmp|tiff?|svg|psd|woff2?|[ot]tf|eot|mp[34]|webm|mov|ogg|wav|pdf)$/i,
 ];
 
-/** Build and dependency files whose extension would pass them off as prose or source. */
+/** Build and dependency files whose extension would otherwise classify them as docs or source. */
 export const BUILD_FILES: readonly RegExp[] = [
   /(?:^|\/)(?:(?:[\w-]{1,40}[_-])?(?:requirements|constraints)(?:[\w/.-]{1,40})?|CMakeLists|robots|version|conanfile)\.txt$/i,
   /(?:^|\/)(?:(?:Docker|Container)file(?:\.\w{1,20})?|(?:Make|Gem|Rake|Pod|Pip|Proc|Jenkins|just)file|CODEOWNERS|VERSION)$/i,
@@ -60,7 +60,7 @@ export const DATA: readonly RegExp[] = [/\.(?:csv|tsv|jsonl|ndjson|geojson)$/i];
 
 export const MIGRATION_FOLDER =
   /(?:^|\/)(?:\w{1,20}[_-])?(?:migrations?|migrate|alembic\/versions|db\/changelog|drizzle)\//i;
-/** A step of a migration is numbered or is SQL, which tells it from the code that runs migrations. */
+/** A migration is numbered or is SQL, unlike the code in the same folder that runs migrations. */
 export const MIGRATION_STEP =
   /(?:^|\/)(?:[vm]|version)?_?\d|\d{4}|\.sql$|alembic\/versions\/|db\/(?:changelog|migrate)\//i;
 export const MIGRATION_NAME = /(?:^|\/)V\d[\d._]{0,30}__\w{1,200}\.\w{1,6}$|\.(?:up|down)\.sql$/;

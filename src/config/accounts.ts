@@ -1,7 +1,7 @@
 import type { Login } from "../primitives.ts";
 import type { GateConfig } from "./schema.ts";
 
-/** Whether a list that someone typed names this account. */
+/** Whether a list in the config names this account, in any case. */
 export function isListed(login: Login, list: readonly string[]): boolean {
   return list.some((entry) => entry.toLowerCase() === login.toLowerCase());
 }

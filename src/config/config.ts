@@ -15,14 +15,14 @@ export function parseConfig(files: Files): Config {
   return parseYaml(first[0], first[1], configSchema);
 }
 
-/** For work that goes on while the config is broken. */
+/** For work that continues with the defaults while the config is broken. */
 export function configOrDefaults(config: Parsed<Config>): Config {
   return config.ok ? config.value : defaultConfig();
 }
 
 export const CONFIG_PATHS: readonly string[] = [".github/swarm.yml", ".github/swarm.yaml"];
 
-/** Where GitHub looks, in its order. */
+/** Where GitHub looks for CODEOWNERS, in its order. */
 export const CODEOWNERS_PATHS: readonly string[] = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"];
 
 export const ORGANISATION_REPOSITORY = ".github";

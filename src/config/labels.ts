@@ -1,4 +1,4 @@
-/** A label as it is compared: case and spaces around a colon do not matter. */
+/** Normalises a label for comparison: case, and spaces around a colon, do not matter. */
 export function normalizeLabel(label: string): string {
   return label
     .toLowerCase()

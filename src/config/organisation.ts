@@ -9,39 +9,42 @@ import { SIZED_RECIPES, type SizedRecipe } from "./sized-recipes.ts";
 
 interface Inherited {
   readonly config: Config;
-  /** The repository's keys that would have weakened the organisation's gate, and so count only in part or not at all. */
+  /** The repository's keys that would have weakened the organisation's gate, and were therefore limited or ignored. */
   readonly overruled: readonly string[];
 }
 
 type Mapping = Readonly<Record<string, unknown>>;
 
 /**
- * A repository's config laid over its organisation's, key by key within each section.
- * @param source how to name the organisation's repository in a message.
- * @throws InputError if either is broken.
+ * Merges a repository's config over its organisation's, key by key within each section.
+ * @param source the name of the organisation's repository, for error messages.
+ * @throws InputError if either config is broken.
  */
 export function inherit(organisation: Files, own: Files, source: string): Inherited {
-  const base = parseAs(organisation, source);
-  const mine = parseConfig(own);
-  const typed = typedIn(own);
+  const base = parseOrganisationConfig(organisation, source);
+  const repository = parseConfig(own);
+  const written = writtenKeys(own);
   const section = <K extends "labels" | "risk" | "persona_router" | "gate">(name: K): Config[K] => ({
     ...base[name],
-    ...Object.fromEntries(Object.entries(mine[name]).filter(([key]) => isMapping(typed[name]) && key in typed[name])),
+    ...Object.fromEntries(
+      Object.entries(repository[name]).filter(([key]) => isMapping(written[name]) && key in written[name]),
+    ),
   });
   const merged: Config = {
-    // Runs and rosters rest on the repository's own files, and its workflow cannot read the organisation's.
-    ...mine,
-    comment: "comment" in typed ? mine.comment : base.comment,
-    memory: "memory" in typed ? mine.memory : base.memory,
+    // `run` and `personas` are never inherited. They refer to the repository's own files, and its workflow cannot read
+    // the organisation's config.
+    ...repository,
+    comment: "comment" in written ? repository.comment : base.comment,
+    memory: "memory" in written ? repository.memory : base.memory,
     labels: section("labels"),
     risk: section("risk"),
     persona_router: section("persona_router"),
     gate: section("gate"),
   };
-  return "gate" in typedIn(organisation) ? noWeaker(merged, base) : { config: merged, overruled: [] };
+  return "gate" in writtenKeys(organisation) ? enforceMinimum(merged, base) : { config: merged, overruled: [] };
 }
 
-function parseAs(files: Files, source: string): Config {
+function parseOrganisationConfig(files: Files, source: string): Config {
   try {
     return parseConfig(files);
   } catch (error) {
@@ -50,8 +53,8 @@ function parseAs(files: Files, source: string): Config {
   }
 }
 
-/** What the file says itself, without defaults. */
-function typedIn(files: Files): Mapping {
+/** The keys that the config file sets, without defaults. */
+function writtenKeys(files: Files): Mapping {
   const [file] = [...files].filter(([path]) => CONFIG_PATHS.includes(path));
   return file ? parseYaml(...file, z.record(z.string(), z.unknown())) : {};
 }
@@ -60,11 +63,11 @@ function isMapping(value: unknown): value is Mapping {
   return typeof value === "object" && value !== null;
 }
 
-function noWeaker(wanted: Config, floor: Config): Inherited {
-  const [mine, theirs] = [wanted.gate, floor.gate];
+function enforceMinimum(wanted: Config, organisation: Config): Inherited {
+  const [repository, shared] = [wanted.gate, organisation.gate];
   const has = <T>(list: readonly T[], item: T): boolean => list.some((other) => isSame(other, item));
-  const within = <T>(list: readonly T[], allowed: readonly T[]): T[] => list.filter((item) => has(allowed, item));
-  const plus = <T>(list: readonly T[], needed: readonly T[]): T[] => [
+  const intersect = <T>(list: readonly T[], allowed: readonly T[]): T[] => list.filter((item) => has(allowed, item));
+  const union = <T>(list: readonly T[], needed: readonly T[]): T[] => [
     ...list,
     ...needed.filter((item) => !has(list, item)),
   ];
@@ -75,44 +78,52 @@ function noWeaker(wanted: Config, floor: Config): Inherited {
   });
 
   const gate: GateConfig = {
-    approvals: byRecipe((recipe) => Math.max(mine.approvals[recipe], theirs.approvals[recipe])),
+    approvals: byRecipe((recipe) => Math.max(repository.approvals[recipe], shared.approvals[recipe])),
     approvers: byRecipe((recipe) => {
-      const [own, allowed] = [requiredApprovals(mine, recipe).approvers, requiredApprovals(theirs, recipe).approvers];
-      const narrowed = allowed.length === 0 ? own : within(own, allowed);
+      const [own, allowed] = [
+        requiredApprovals(repository, recipe).approvers,
+        requiredApprovals(shared, recipe).approvers,
+      ];
+      const narrowed = allowed.length === 0 ? own : intersect(own, allowed);
       return narrowed.length > 0 ? narrowed : allowed;
     }),
-    machine_users: plus(mine.machine_users, theirs.machine_users),
-    trusted_bots: within(mine.trusted_bots, theirs.trusted_bots),
-    requester_may_approve: within(mine.requester_may_approve, theirs.requester_may_approve),
-    mutual_review: mine.mutual_review && theirs.mutual_review,
+    machine_users: union(repository.machine_users, shared.machine_users),
+    trusted_bots: intersect(repository.trusted_bots, shared.trusted_bots),
+    requester_may_approve: intersect(repository.requester_may_approve, shared.requester_may_approve),
+    mutual_review: repository.mutual_review && shared.mutual_review,
   };
-  // Where the gate asks more of a higher recipe, lowering the recipe would weaken it too.
-  const goesByRecipe = SIZED_RECIPES.some(
-    (recipe) => !isSame(requiredApprovals(theirs, recipe), requiredApprovals(theirs, "pair")),
+  // If the gate asks more of a higher recipe, ignoring files could lower the recipe and so weaken the gate.
+  const dependsOnRecipe = SIZED_RECIPES.some(
+    (recipe) => !isSame(requiredApprovals(shared, recipe), requiredApprovals(shared, "pair")),
   );
-  const ignore = goesByRecipe ? floor.risk.ignore : wanted.risk.ignore;
+  const ignore = dependsOnRecipe ? organisation.risk.ignore : wanted.risk.ignore;
   const config: Config = {
     ...wanted,
     gate,
-    risk: { ignore, rules: plus(wanted.risk.rules, floor.risk.rules) },
-    labels: { full: plus(wanted.labels.full, floor.labels.full), team: plus(wanted.labels.team, floor.labels.team) },
+    risk: { ignore, rules: union(wanted.risk.rules, organisation.risk.rules) },
+    labels: {
+      full: union(wanted.labels.full, organisation.labels.full),
+      team: union(wanted.labels.team, organisation.labels.team),
+    },
   };
   const raised = (["approvals", "approvers"] as const).filter((key) =>
-    SIZED_RECIPES.some((recipe) => !isSame(requiredApprovals(gate, recipe)[key], requiredApprovals(mine, recipe)[key])),
+    SIZED_RECIPES.some(
+      (recipe) => !isSame(requiredApprovals(gate, recipe)[key], requiredApprovals(repository, recipe)[key]),
+    ),
   );
-  const cut = (["trusted_bots", "requester_may_approve", "mutual_review"] as const).filter(
-    (key) => !isSame(gate[key], mine[key]),
+  const restricted = (["trusted_bots", "requester_may_approve", "mutual_review"] as const).filter(
+    (key) => !isSame(gate[key], repository[key]),
   );
   return {
     config,
     overruled: [
-      ...[...raised, ...cut].map((key) => `gate.${key}`),
+      ...[...raised, ...restricted].map((key) => `gate.${key}`),
       ...(isSame(ignore, wanted.risk.ignore) ? [] : ["risk.ignore"]),
     ],
   };
 }
 
-/** Logins and labels are the same in any case. */
+/** Compares without regard to case, as GitHub does for logins and labels. */
 function isSame(a: unknown, b: unknown): boolean {
   return JSON.stringify(a).toLowerCase() === JSON.stringify(b).toLowerCase();
 }

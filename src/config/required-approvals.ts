@@ -6,7 +6,10 @@ export interface RequiredApprovals {
   readonly approvers: string[];
 }
 
-/** Anyone with triage access can raise the recipe by a label, so a higher recipe never asks for less. */
+/**
+ * The approvals that a recipe needs. Anyone with triage access can raise the recipe with a label, so a higher recipe
+ * never needs less than a lower one.
+ */
 export function requiredApprovals(gate: GateConfig, recipe: SizedRecipe): RequiredApprovals {
   const upTo = SIZED_RECIPES.slice(0, SIZED_RECIPES.indexOf(recipe) + 1);
   return {

@@ -2,46 +2,53 @@ import type { Change } from "../change/change.ts";
 import type { Config } from "../config/schema.ts";
 import type { Problem } from "../text/input-error.ts";
 import { assessRisk } from "./risk/assess.ts";
-import { type Demand, labelDemands, ruleDemands, safeguardDemands } from "./risk/demands.ts";
+import { labelMinimums, type MinimumRecipe, ruleMinimums, safeguardMinimums } from "./risk/minimum-recipes.ts";
 import type { Assessment } from "./risk/risk.ts";
 import type { Roster } from "./roster/roster.ts";
 import type { ResolvedRole } from "./routing/resolve-roles.ts";
 import { type Routing, type RoutingHints, routeChange } from "./routing/routing.ts";
-import { tasksOf } from "./waves/tasks.ts";
+import { tasksFromChange } from "./waves/tasks-from-change.ts";
 import { planWaves, type WavePlan } from "./waves/waves.ts";
 
 /** How risky a change is, who should work on it and in what order. */
 export interface Plan extends Assessment, Routing, WavePlan {
   readonly kind: Change["kind"];
-  /** What asks for a recipe apart from the signals: safeguards and the repository's rules. */
-  readonly ruleDemands: readonly Demand[];
-  /** What labels ask for. One that asks for less than the recipe was overruled. */
-  readonly labelDemands: readonly (Demand & { readonly label: string })[];
+  /** The recipes that safeguards and the repository's rules ask for. */
+  readonly ruleMinimums: readonly MinimumRecipe[];
+  /** The recipes that labels ask for. A label that asks for less than `recipe` was overruled. */
+  readonly labelMinimums: readonly (MinimumRecipe & { readonly label: string })[];
   /** Why some of the repository's personas or recipes were skipped. */
   readonly rosterProblems: readonly Problem[];
 }
 
-/** The public form of a plan. Its keys are kept for good, so each is listed by name. */
+/** A plan as public JSON. Its keys are a stable API, so each is listed by name. */
 interface PlanJson extends Assessment, Pick<Routing, "route" | "score_export"> {
   readonly roles: readonly Pick<ResolvedRole, "role" | "persona" | "policy" | "model_profile" | "checklist">[];
   readonly waves: readonly { id: string; tasks: readonly { title: string; files: readonly string[] }[] }[];
 }
 
-export function makePlan(change: Change, config: Config, roster: Roster, advice: RoutingHints = {}): Plan {
-  return planner(change, config, roster)(advice);
+export function makePlan(change: Change, config: Config, roster: Roster, hints: RoutingHints = {}): Plan {
+  return planner(change, config, roster)(hints);
 }
 
-/** Does once the work that no advice can alter, for callers that cast again as documents come in. */
-export function planner(change: Change, config: Config, roster: Roster): (advice: RoutingHints) => Plan {
+/**
+ * Assesses risk and plans the waves once, and returns a function that adds the routing. A caller can then route again
+ * cheaply after it has fetched more documents.
+ */
+export function planner(change: Change, config: Config, roster: Roster): (hints: RoutingHints) => Plan {
   const assessment = assessRisk(change, config);
-  const fixed = {
-    ...planWaves(tasksOf(change)),
+  const withoutRouting = {
+    ...planWaves(tasksFromChange(change)),
     kind: change.kind,
-    ruleDemands: [...safeguardDemands(change, config), ...ruleDemands(change.files, config)],
-    labelDemands: labelDemands(change.labels, config),
+    ruleMinimums: [...safeguardMinimums(change, config), ...ruleMinimums(change.files, config)],
+    labelMinimums: labelMinimums(change.labels, config),
     rosterProblems: roster.problems,
   };
-  return (advice) => ({ ...assessment, ...routeChange({ change, assessment, roster, config, ...advice }), ...fixed });
+  return (hints) => ({
+    ...assessment,
+    ...routeChange({ change, assessment, roster, config, ...hints }),
+    ...withoutRouting,
+  });
 }
 
 export function planJson({ recipe, reasons, risk, roles, route, score_export, waves }: Plan): PlanJson {

@@ -1,4 +1,4 @@
-/** One thing wrong with what a user gave us: what it is and what to do (`message`), and where. */
+/** One mistake in a user's input. `message` says what is wrong and what to do; `file` and `line` say where. */
 export interface Problem {
   readonly message: string;
   readonly file?: string;
@@ -10,7 +10,7 @@ export function describeProblem({ file, line, message }: Problem): string {
   return `${file}${line === undefined ? "" : `:${line}`}: ${message}`;
 }
 
-/** Bad input, as opposed to a fault of ours. Hosts show the message without a stack trace. */
+/** Bad input, as opposed to a bug in Swarmgate. The CLI, Action and App show its message without a stack trace. */
 export class InputError extends Error {
   readonly problems: readonly Problem[];
 

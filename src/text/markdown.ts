@@ -7,7 +7,7 @@ const MAX_PROSE = 1000;
  * What GitHub turns into a ping, link or picture even when it is escaped: mentions, references, addresses, commit ids
  * and emoji. Only a code span stops that.
  */
-const LIVE = /[@#`]|:\/\/|www\.|(?:gh|cve)-\d|ghsa-|[\da-f]{7}|:[\w+-]{1,50}:/i;
+const AUTOLINKED = /[@#`]|:\/\/|www\.|(?:gh|cve)-\d|ghsa-|[\da-f]{7}|:[\w+-]{1,50}:/i;
 const FILE_PATH = /\/[^/.]*\.\w+$/;
 
 /**
@@ -19,7 +19,10 @@ export function code(untrusted: string): string {
   return spans(shorten(escapeInvisible(untrusted).replace(/`{20,}/g, "```…```"), MAX_CODE));
 }
 
-/** One line of text that pings, links and renders nothing, except that paths and names in backticks show as code. */
+/**
+ * Escapes text as one line of Markdown that cannot mention, link or format anything. Paths and names in backticks are
+ * shown as code.
+ */
 export function prose(untrusted: string): string {
   const line = shorten(escapeInvisible(untrusted.replace(/\s+/g, " ").trim()), MAX_PROSE);
   let markdown = "";
@@ -27,7 +30,7 @@ export function prose(untrusted: string): string {
   let pending = "";
   const flush = (): string => (pending === "" ? "" : code(pending));
   for (const [token, quoted] of line.matchAll(/`([^`]+)`|[ ,;()]|\.(?= |$)|(?:[^ ,;()`.]|\.(?! |$))+|`/g)) {
-    if (quoted !== undefined || LIVE.test(token) || FILE_PATH.test(token)) {
+    if (quoted !== undefined || AUTOLINKED.test(token) || FILE_PATH.test(token)) {
       pending += quoted ?? token;
     } else {
       markdown += flush() + token.replace(/[\\*_[\]<>&~$|]/g, "\\$&");
@@ -55,7 +58,10 @@ export function codeBlock(language: string, text: string): string {
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
 
-/** Inside a span, a pipe needs a backslash in a table and none elsewhere. Between two spans, one spelling serves both. */
+/**
+ * Wraps text in code spans, with each pipe between two spans. Inside a span, a pipe needs a backslash in a table and
+ * none elsewhere; outside one, `\|` works in both.
+ */
 function spans(text: string): string {
   if (text === "") return "` `";
   return text
@@ -83,7 +89,10 @@ function shorten(text: string, limit: number): string {
 /** GitHub takes 65,536 characters in a comment or a pull request; the rest is room for a marker. */
 const MAX_LENGTH = 65_000;
 
-/** Keeps each block that still fits, whole, since half a table or code block would spoil all that follows. */
+/**
+ * Joins the blocks that fit GitHub's limit, and adds `leftOut` if any did not. A block is never cut, since half a table
+ * or code block would break all that follows.
+ */
 export function withinLimit(blocks: readonly string[], leftOut: string): string {
   let room = MAX_LENGTH - leftOut.length;
   const kept = blocks.filter((block) => {

@@ -16,7 +16,7 @@ const KINDS: Readonly<Record<string, string>> = {
   boolean: "true or false",
 };
 
-/** What zod found wrong, in the words of the person who wrote the file. */
+/** Explains a zod issue in terms of the YAML or JSON that the user wrote. */
 export function explainIssue(issue: z.core.$ZodIssue, schema: z.ZodType): { path: KeyPath; message: string }[] {
   const { path } = issue;
   const name = path.length > 0 ? quote(path) : "The file";
@@ -29,9 +29,11 @@ export function explainIssue(issue: z.core.$ZodIssue, schema: z.ZodType): { path
       }));
     }
     case "invalid_value":
-      return [{ path, message: `${name} ${found(issue.input)}. Use ${issue.values.join(" or ")}.` }];
+      return [{ path, message: `${name} ${describeInput(issue.input)}. Use ${issue.values.join(" or ")}.` }];
     case "invalid_type":
-      return [{ path, message: `${name} ${found(issue.input)}. Give ${KINDS[issue.expected] ?? issue.expected}.` }];
+      return [
+        { path, message: `${name} ${describeInput(issue.input)}. Give ${KINDS[issue.expected] ?? issue.expected}.` },
+      ];
     default:
       return [{ path, message: `${name}: ${issue.message}` }];
   }
@@ -42,7 +44,7 @@ function quote(path: KeyPath): string {
   return `\`${steps.join("").replace(/^\./, "")}\``;
 }
 
-function found(input: unknown): string {
+function describeInput(input: unknown): string {
   if (input === undefined) return "is missing";
   if (typeof input === "object") return Array.isArray(input) ? "is a list" : "has keys of its own";
   return `is ${JSON.stringify(String(input).slice(0, 60))}`;
@@ -52,9 +54,11 @@ function adviceOnKey(key: string, path: KeyPath, root: JsonSchema): string {
   const valid = Object.keys(propertiesOf(path.reduce(childOf, root)));
   if (valid.includes(key.split(":")[0] ?? "")) return "Put a space after the colon.";
 
-  const home = keyPaths(root).find((known) => known.at(-1) === key || known.join(".") === [...path, key].join("."));
-  if (home?.length === 1) return "It belongs at the top level, with no indentation.";
-  if (home) return `Write ${quote(home.slice(-1))} indented under ${quote(home.slice(0, -1))}.`;
+  const knownPath = keyPaths(root).find(
+    (known) => known.at(-1) === key || known.join(".") === [...path, key].join("."),
+  );
+  if (knownPath?.length === 1) return "It belongs at the top level, with no indentation.";
+  if (knownPath) return `Write ${quote(knownPath.slice(-1))} indented under ${quote(knownPath.slice(0, -1))}.`;
 
   return valid.length > 0 ? `Did you mean \`${nearest(key, valid)}\`?` : "Remove it.";
 }

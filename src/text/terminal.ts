@@ -1,20 +1,20 @@
 /**
- * Text that neither a terminal nor an Actions runner obeys. Line breaks stay; pass a value that must keep to one line
- * through `visible` first.
+ * Escapes text so that neither a terminal nor a GitHub Actions runner reads a command in it. Line breaks stay; if a
+ * value must be one line, pass it through `escapeInvisible` first.
  */
 export function printable(untrusted: string): string {
   return untrusted
     .split(/\r?\n/)
     .map((line) =>
       escapeInvisible(line)
-        // A runner reads `::` only at the start of a line, so `std::vector` can stay as it is.
+        // Actions reads `::` as a command only at the start of a line, so `std::vector` can stay as it is.
         .replace(/(?<![\w>]):(?=:)/g, ": ")
         .replaceAll("##[", "## ["),
     )
     .join("\n");
 }
 
-/** JSON that is as safe to print, and still parses to the same value. */
+/** JSON that is as safe to print as the result of `printable`, and still parses to the same value. */
 export function printableJson(value: unknown): string {
   const escaped = (text: string): string =>
     text.split("").reduce((all, unit) => `${all}\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`, "");

@@ -2,7 +2,10 @@ import * as z from "zod";
 
 // Field types that accept YAML as people type it.
 
-/** The other spellings that a field takes. A JSON Schema cannot see into a preprocessor, so each one says so here. */
+/**
+ * The shorter spellings that a field accepts. A JSON Schema cannot be derived from a zod preprocessor, so each one
+ * declares its spellings here.
+ */
 export type Shorthand =
   | { readonly kind: "bare-item" }
   | { readonly kind: "bare-value"; readonly key: string; readonly keysAreOptional?: boolean }
@@ -23,7 +26,7 @@ export function withShorthand<T>(
   return schema;
 }
 
-/** A list; one bare item is a list of one, and a dash with nothing after it is no item. */
+/** A list. A single value counts as a list of one, and a dash with nothing after it is ignored. */
 export function list<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> {
   const expand = (value: unknown): unknown =>
     value === undefined ? value : (Array.isArray(value) ? value : [value]).filter((entry) => entry !== undefined);
@@ -37,13 +40,13 @@ export function word<const T extends readonly string[]>(
 ): z.ZodType<T[number]> {
   const expand = (value: unknown): unknown => {
     if (typeof value !== "string" && typeof value !== "boolean") return value;
-    const typed = String(value).trim().toLowerCase();
-    return Object.hasOwn(aliases, typed) ? aliases[typed] : typed;
+    const normalized = String(value).trim().toLowerCase();
+    return Object.hasOwn(aliases, normalized) ? aliases[normalized] : normalized;
   };
   return withShorthand({ kind: "words", words: [...words, ...Object.keys(aliases)] }, expand, z.enum(words));
 }
 
-/** Text that is not empty; a bare number is its digits. */
+/** Text that is not empty. A number is accepted, and converted to text. */
 export const text: z.ZodType<string> = withShorthand(
   { kind: "number-as-text" },
   (value) => (typeof value === "number" ? String(value) : value),

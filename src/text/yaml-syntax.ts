@@ -2,8 +2,8 @@ import { type Document, isAlias, isMap, isScalar, type Node, visit, type YAMLErr
 
 export const MAX_ALIASES = 100;
 
-/** Something wrong with YAML as such, whatever it was meant to hold. */
-interface Fault {
+/** A mistake in the YAML syntax, as opposed to a value that the schema rejects. */
+interface SyntaxProblem {
   readonly offset: number;
   readonly message: string;
 }
@@ -20,10 +20,10 @@ const FIXES: Partial<Record<YAMLError["code"], string>> = {
   MULTILINE_IMPLICIT_KEY: "This is not a `key: value` line. Check its indentation, and put a space after the colon.",
 };
 
-export function syntaxFault(document: Document, source: string): Fault | undefined {
+export function findSyntaxProblem(document: Document, source: string): SyntaxProblem | undefined {
   // `!vendor/**` is a tag to YAML, which only warns and drops the text.
   const error = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
-  if (!error) return structureFault(document);
+  if (!error) return findStructureProblem(document);
   const fence = source.search(/^```/m);
   if (fence >= 0) return { offset: fence, message: "This line is a Markdown code fence. Remove the fences." };
   const [offset] = error.pos;
@@ -31,8 +31,8 @@ export function syntaxFault(document: Document, source: string): Fault | undefin
   return { offset, message: FIXES[error.code] ?? missingQuotes(source, offset) ?? fallback };
 }
 
-/** For a document whose aliases turned out to expand too far. */
-export function aliasFault(document: Document): Fault {
+/** The problem to report when a document's aliases expand past the limit. It points at the first alias. */
+export function aliasProblem(document: Document): SyntaxProblem {
   let offset = 0;
   visit(document, {
     Alias(_key, alias) {
@@ -56,25 +56,25 @@ function quoteIt(value: string): string {
 }
 
 /** Repeated keys, aliases with no anchor (a bare `*.md`) and too many aliases, in one pass. */
-function structureFault(document: Document): Fault | undefined {
+function findStructureProblem(document: Document): SyntaxProblem | undefined {
   const anchors = new Set<string>();
   let aliases = 0;
-  let fault: Fault | undefined;
+  let problem: SyntaxProblem | undefined;
   visit(document, {
     Node(_key, node) {
       if (isAlias(node)) {
         const offset = startOf(node);
-        if (!anchors.has(node.source)) fault = { offset, message: quoteIt(`*${node.source.slice(0, 100)}`) };
-        else if (++aliases > MAX_ALIASES) fault = { offset, message: TOO_MANY_ALIASES };
+        if (!anchors.has(node.source)) problem = { offset, message: quoteIt(`*${node.source.slice(0, 100)}`) };
+        else if (++aliases > MAX_ALIASES) problem = { offset, message: TOO_MANY_ALIASES };
       } else if (node.anchor) anchors.add(node.anchor);
-      if (isMap(node)) fault = repeatedKey(node.items.map(({ key }) => key));
-      return fault ? visit.BREAK : undefined;
+      if (isMap(node)) problem = repeatedKey(node.items.map(({ key }) => key));
+      return problem ? visit.BREAK : undefined;
     },
   });
-  return fault;
+  return problem;
 }
 
-function repeatedKey(keys: readonly unknown[]): Fault | undefined {
+function repeatedKey(keys: readonly unknown[]): SyntaxProblem | undefined {
   const seen = new Set<string>();
   for (const key of keys.filter(isScalar)) {
     const name = String(key.value);

@@ -3,7 +3,7 @@ import type * as z from "zod";
 import { type FileText, textOf } from "./files.ts";
 import { InputError, type Problem } from "./input-error.ts";
 import { explainIssue, type KeyPath, MAX_PROBLEMS } from "./schema-problems.ts";
-import { aliasFault, MAX_ALIASES, syntaxFault } from "./yaml-syntax.ts";
+import { aliasProblem, findSyntaxProblem, MAX_ALIASES } from "./yaml-syntax.ts";
 
 /**
  * Parses YAML (or JSON) against a schema. A key with no value counts as absent.
@@ -14,17 +14,17 @@ export function parseYaml<T>(file: string, content: FileText, schema: z.ZodType<
   // Text copied from a web page has no-break spaces where YAML needs plain ones.
   const source = textOf(file, content).replace(/^[ \u00a0]+|[:,-]\u00a0+/gm, (gap) => gap.replaceAll("\u00a0", " "));
   const lineCounter = new LineCounter();
-  const place = (offset: number, message: string): Problem => ({
+  const problemAt = (offset: number, message: string): Problem => ({
     file,
     line: lineCounter.linePos(offset).line + firstLine - 1,
     message,
   });
-  // The library's own test for repeated keys takes quadratic time; `syntaxFault` has ours.
+  // The `yaml` package's check for repeated keys takes quadratic time, so `findSyntaxProblem` does that check instead.
   const options = { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false, logLevel: "error" } as const;
   const document = parseDocument(source, options);
 
-  const fault = syntaxFault(document, source);
-  if (fault) throw new InputError(place(fault.offset, fault.message));
+  const problem = findSyntaxProblem(document, source);
+  if (problem) throw new InputError(problemAt(problem.offset, problem.message));
 
   const parse = (blank: undefined | ""): z.ZodSafeParseResult<T> => {
     let data: unknown;
@@ -32,11 +32,13 @@ export function parseYaml<T>(file: string, content: FileText, schema: z.ZodType<
       data = document.toJS({ maxAliasCount: MAX_ALIASES, reviver: (_key, value) => value ?? blank });
     } catch (error) {
       if (error instanceof Error && error.message.startsWith("Merge sources")) {
-        throw new InputError(place(Math.max(0, source.indexOf("<<")), "`<<` takes keys with values, as `<<: *name`."));
+        throw new InputError(
+          problemAt(Math.max(0, source.indexOf("<<")), "`<<` takes keys with values, as `<<: *name`."),
+        );
       }
       if (!(error instanceof ReferenceError || error instanceof RangeError)) throw error;
-      const { offset, message } = aliasFault(document);
-      throw new InputError(place(offset, message));
+      const { offset, message } = aliasProblem(document);
+      throw new InputError(problemAt(offset, message));
     }
     return schema.safeParse(data ?? {}, { reportInput: true });
   };
@@ -52,8 +54,8 @@ export function parseYaml<T>(file: string, content: FileText, schema: z.ZodType<
       .slice(0, MAX_PROBLEMS)
       .flatMap((issue) => explainIssue(issue, schema))
       .slice(0, MAX_PROBLEMS)
-      .map(({ path, message }) => place(offsetOf(document, path), message))
-      // One typed value can stand for several parsed ones, which then all fail alike.
+      .map(({ path, message }) => problemAt(offsetOf(document, path), message))
+      // A shorthand such as `approvals: 0` expands to several values that all fail alike. Report it once.
       .filter((problem, index, all) => all.findIndex((other) => isSame(other, problem)) === index)
       .sort((a, b) => (a.line ?? 0) - (b.line ?? 0)),
   );
@@ -64,7 +66,7 @@ function isSame(a: Problem, b: Problem): boolean {
   return a.line === b.line && withoutKey(a) === withoutKey(b);
 }
 
-/** Where a path's key stands or, if it is absent, its nearest parent. */
+/** The offset of a path's key in the source or, if the key is missing, that of its nearest parent. */
 function offsetOf(document: Document, path: KeyPath): number {
   if (path.length === 0) return 0;
   const parentPath = path.slice(0, -1);

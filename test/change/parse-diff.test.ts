@@ -183,7 +183,7 @@ describe("parseHunks", () => {
   });
 });
 
-it("refuses a path that no disk could hold", () => {
+it("refuses a path that no file system allows", () => {
   const diff = (path) => `diff --git a/${path} b/${path}\nold mode 100644\nnew mode 100755\n`;
   expect(parseDiff(diff("x".repeat(4096)), "diff")).toHaveLength(1);
   expect(() => parseDiff(diff("x".repeat(4097)), "diff")).toThrow("past the limit of 4096 characters");

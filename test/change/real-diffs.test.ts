@@ -37,7 +37,7 @@ const edit = fc.record({
 const STATUSES = { A: "added", M: "modified", D: "removed", R: "renamed" };
 
 /** What git itself says of each file, in its formats for programs. */
-function accountOf(git) {
+function filesAccordingToGit(git) {
   const fields = (format) => git("diff", "-z", format, "HEAD^", "HEAD").split("\0");
   const [names, counts] = [fields("--name-status"), fields("--numstat")];
   const files = [];
@@ -73,7 +73,7 @@ it.each([1, 2, 3, 4])("reads real diffs as git itself counts them (seed %i)", (s
   }
   commit("After\n\n--- a/x\n+++ b/x\n@@ -1 +1 @@");
 
-  const expected = accountOf(git);
+  const expected = filesAccordingToGit(git);
   expect(new Set(expected.map(({ status }) => status)).size).toBe(4);
   const out = join(root, "..", "out.diff");
   for (const command of [

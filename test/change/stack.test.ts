@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { stackOf } from "../../src/change/stack.ts";
 import { added, change, file } from "../plan/risk/changes.ts";
 
-it("ranks languages by changed lines, and leaves out what nobody here wrote", () => {
+it("ranks languages by changed lines, and leaves out vendored code and docs", () => {
   const files = [
     added("a.rs", 5),
     added("b.tsx", 4),

@@ -9,7 +9,7 @@ import { catchInputError } from "../../src/text/input-error.ts";
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 const shipped = JSON.parse(read("swarm.schema.json"));
 const validate = new Ajv().compile(shipped);
-const verdicts = (text) => ({
+const acceptedBy = (text) => ({
   parser: catchInputError(() => parseConfig(new Map([[".github/swarm.yml", text]]))).ok,
   editor: validate(parse(text)),
 });
@@ -36,7 +36,7 @@ it.each([
   "run: { runner: Codex, budget: { max_total_tokens: 1_000_000 } }",
   "run: { runner: { default: claude, review: codex }, models: { coding: null } }",
 ])("accepts what the parser accepts: %j", (text) => {
-  expect(verdicts(text)).toEqual({ parser: true, editor: true });
+  expect(acceptedBy(text)).toEqual({ parser: true, editor: true });
 });
 
 it.each([
@@ -51,11 +51,11 @@ it.each([
   "gate: { trusted_bots: [{ paths: docs }] }",
   "run: { runner: nobody }",
 ])("rejects what the parser rejects: %j", (text) => {
-  expect(verdicts(text)).toEqual({ parser: false, editor: false });
+  expect(acceptedBy(text)).toEqual({ parser: false, editor: false });
 });
 
 it("accepts every example in docs/config.md, the first of which shows the defaults", () => {
   const examples = [...read("docs/config.md").matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
   expect(parseConfig(new Map([[".github/swarm.yml", examples[0]]]))).toEqual(defaultConfig());
-  for (const text of examples) expect(verdicts(text)).toEqual({ parser: true, editor: true });
+  for (const text of examples) expect(acceptedBy(text)).toEqual({ parser: true, editor: true });
 });

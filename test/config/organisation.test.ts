@@ -48,7 +48,7 @@ test("a repository may ask for more", () => {
   expect(overruled).toEqual([]);
 });
 
-test("nor can it get round the gate by lowering the recipe", () => {
+test("a repository cannot get round the gate by lowering the recipe", () => {
   const shared = "gate: { approvals: { full: 2 } }\nrisk: { rules: [{ paths: [billing], recipe: full }] }\n";
   expect(merge(shared, "risk: { ignore: ['**'], rules: [] }\nlabels: { full: [] }\n")).toMatchObject({
     config: {

@@ -183,10 +183,10 @@ it.each([
 });
 
 describe("the size limit", () => {
-  const FORMS = ["src/a.ts", "test/a.test.ts", "src/components/A.tsx", "docs/a.md", "src/auth/routes/a.ts", "index.ts"];
-  const manyFiles = (folder) => Array.from({ length: 3000 }, (_, n) => file(`${folder}${n}/${FORMS[n % 6]}`));
+  const PATHS = ["src/a.ts", "test/a.test.ts", "src/components/A.tsx", "docs/a.md", "src/auth/routes/a.ts", "index.ts"];
+  const manyFiles = (folder) => Array.from({ length: 3000 }, (_, n) => file(`${folder}${n}/${PATHS[n % 6]}`));
 
-  it("holds for 3,000 files, with every section whole and a word on what was left out", () => {
+  it("holds for 3,000 files, with every section whole and a note on what was left out", () => {
     const plan = planFor(manyFiles("packages/p"), { truncated: true });
     const comment = renderPlanComment(plan);
     const { block } = rendered(comment);

@@ -12,7 +12,7 @@ it.each([
   expect(printable(text)).toBe(printed);
 });
 
-it("prints JSON that reads back the same and holds nothing to obey", () => {
+it("prints JSON that reads back the same and holds no terminal or workflow command", () => {
   const value = { path: "##[error]\u009b2J\u202e\u{e0041}\n::error::é" };
   expect(JSON.parse(printableJson(value))).toEqual(value);
   expect(printableJson(value)).not.toMatch(/##\[|[\u009b\p{Cf}]|^\s*::/mu);

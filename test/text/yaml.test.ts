@@ -17,7 +17,7 @@ const PIECES = [
 it.each([
   ["a config", configSchema],
   ["a recipe", recipeSchema],
-])("any text given as %s is read, or refused with a line that it has", (_what, schema) => {
+])("any text given as %s is read, or refused with a line number inside the text", (_what, schema) => {
   fc.assert(
     fc.property(fc.array(fc.constantFrom(...PIECES), { maxLength: 20 }), (parts) => {
       const text = parts.join("");

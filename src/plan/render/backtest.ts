@@ -1,6 +1,6 @@
 import { SIZED_RECIPES } from "../../config/sized-recipes.ts";
 import { escapeInvisible } from "../../text/terminal.ts";
-import type { AssessedCommit, Backtest, Tally } from "../risk/backtest.ts";
+import type { AssessedCommit, Backtest, TriggerSummary } from "../risk/backtest.ts";
 
 const MAX_TITLE = 80;
 
@@ -9,18 +9,21 @@ const ADVICE = [
   "If a risky commit got pair, add its paths under risk.rules. Then run this again.",
 ];
 
-/** A backtest for a terminal, with the summary last, where it stays in sight. Pass it through `printable`. */
-export function renderBacktestText(judgements: readonly AssessedCommit[], { recipes, causes }: Backtest): string {
-  const total = judgements.length;
+/**
+ * Renders a backtest for a terminal. The summary comes last, so that it stays on screen. Pass the result through
+ * `printable`.
+ */
+export function renderBacktestText(assessed: readonly AssessedCommit[], { recipes, causes }: Backtest): string {
+  const total = assessed.length;
   const shares = SIZED_RECIPES.map(
     (name) => `${name} ${recipes[name]} (${Math.round((100 * recipes[name]) / total)}%)`,
   );
-  const raising = causes.filter(({ recipe }) => recipe !== "pair");
+  const raisingRecipe = causes.filter(({ recipe }) => recipe !== "pair");
   const others = causes.filter(({ recipe }) => recipe === "pair").map(({ name, commits }) => `${name} ${commits}`);
   return [
-    judgements.flatMap(commitLines),
-    [`${counted(total)}: ${shares.join(", ")}`],
-    raising.flatMap(causeLines),
+    assessed.flatMap(commitLines),
+    [`${countCommits(total)}: ${shares.join(", ")}`],
+    raisingRecipe.flatMap(triggerLines),
     others.length > 0 ? [`Signals that ask for no recipe: ${others.join(", ")}`] : [],
     ADVICE,
   ]
@@ -35,15 +38,15 @@ function commitLines({ commit, recipe, score, title, reasons }: AssessedCommit):
   return recipe === "pair" ? [line] : [line, `${" ".repeat(lead.length)}${reasons[0]}`];
 }
 
-function causeLines({ kind, name, recipe, commits, decisive, examples }: Tally): string[] {
+function triggerLines({ kind, name, recipe, commits, decisive, examples }: TriggerSummary): string[] {
   const subject = { signal: `The ${name} signal`, rule: `The rule for ${name}`, safeguard: "A safeguard" }[kind];
   if (commits === 0) return [`${subject} never fired.`];
   return [
-    `${subject} asked for ${recipe} in ${counted(commits)}, and alone decided ${decisive}`,
+    `${subject} asked for ${recipe} in ${countCommits(commits)}, and alone decided ${decisive}`,
     ...examples.map((it) => `${String(it.commits).padStart(5)}  ${it.path}, last in ${it.commit.slice(0, 7)}`),
   ];
 }
 
-function counted(commits: number): string {
+function countCommits(commits: number): string {
   return `${commits} ${commits === 1 ? "commit" : "commits"}`;
 }

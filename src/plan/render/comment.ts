@@ -2,10 +2,10 @@ import { describeProblem, type Problem } from "../../text/input-error.ts";
 import { code, details, paragraphs, prose, withinLimit } from "../../text/markdown.ts";
 import type { Plan } from "../plan.ts";
 import { planSections } from "./sections.ts";
-import { firstOf, notices, riskHighlights, routeLine } from "./sentences.ts";
+import { firstOf, overrideNotices, riskHighlights, routeLine } from "./sentences.ts";
 
-/** With the heading, these are the five lines that a busy reviewer reads. */
-const MAX_FINDINGS = 4;
+/** With the heading, this makes five lines, which is as much as a busy reviewer reads. */
+const MAX_HIGHLIGHTS = 4;
 const MAX_LISTED = 5;
 
 const MARKDOWN = { code, prose };
@@ -17,14 +17,14 @@ const LEFT_OUT = "Some sections were left out to fit GitHub's limit. `swarmgate 
  */
 export function renderPlanComment(plan: Plan, options: { problems?: readonly Problem[] } = {}): string {
   const heading = `**Swarm plan: ${code(plan.recipe)}**, risk ${plan.risk.score}/100 (${plan.risk.level})`;
-  const points = riskHighlights(plan, MARKDOWN).slice(0, MAX_FINDINGS);
+  const points = riskHighlights(plan, MARKDOWN).slice(0, MAX_HIGHLIGHTS);
   const route = routeLine(plan, MARKDOWN) ?? "";
   const sections = planSections(plan);
 
-  // An invalid catalog is already the reason why routing is unavailable.
+  // The route line already names an invalid catalog, so it is not listed a second time.
   const skipped = plan.rosterProblems.filter((problem) => describeProblem(problem) !== `${plan.route.reason}.`);
 
-  // At low risk, the route is news only if somebody asked for it.
+  // At low risk, the route is folded away, unless a label or pin chose it or routing is unavailable.
   const isRoutine = plan.risk.level === "low";
   const showsRoute =
     !isRoutine || plan.score_export.recommendation_source === "override" || plan.route.status === "unavailable";
@@ -36,7 +36,7 @@ export function renderPlanComment(plan: Plan, options: { problems?: readonly Pro
     [
       [heading, ...points.map((point) => `- ${point}`)].join("\n"),
       warning("The config is broken, so this plan uses the defaults.", options.problems ?? []),
-      ...firstOf(notices(plan, MARKDOWN), MAX_LISTED, "note", String),
+      ...firstOf(overrideNotices(plan, MARKDOWN), MAX_LISTED, "note", String),
       showsRoute ? route : "",
       warning("Some of this repository's personas or recipes were skipped.", skipped),
       ...folded,

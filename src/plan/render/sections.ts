@@ -3,10 +3,11 @@ import { code, codeBlock, details, prose, table } from "../../text/markdown.ts";
 import type { Plan } from "../plan.ts";
 import { SIGNAL_RULES } from "../risk/signals/index.ts";
 import type { Task } from "../waves/task.ts";
-import { count, firstOf, seatPersona, signalClause } from "./sentences.ts";
-import { waveDiagram } from "./wave-diagram.ts";
+import { PHASES, type Phase } from "../waves/task.ts";
+import type { Wave } from "../waves/waves.ts";
+import { count, firstOf, roleCells, signalClause } from "./sentences.ts";
 
-const MAX_DEMANDS = 10;
+const MAX_REASONS = 10;
 const FILES_PER_SIGNAL = 5;
 const FILES_PER_TASK = 3;
 
@@ -16,24 +17,24 @@ export function planSections(plan: Plan): string[] {
 }
 
 function evidence(plan: Plan): string | undefined {
-  const { risk, ruleDemands, labelDemands } = plan;
-  if (risk.signals.length === 0 && ruleDemands.length === 0) return undefined;
-  const demands = firstOf([...ruleDemands, ...labelDemands], MAX_DEMANDS, "reason", ({ reason }) => prose(reason));
+  const { risk, ruleMinimums, labelMinimums } = plan;
+  if (risk.signals.length === 0 && ruleMinimums.length === 0) return undefined;
+  const minimums = firstOf([...ruleMinimums, ...labelMinimums], MAX_REASONS, "reason", ({ reason }) => prose(reason));
   const rows = risk.signals.map((signal) => [
     SIGNAL_RULES[signal.id].name,
     signalClause(plan, signal, { code, prose }),
     firstOf(signal.files.slice(1), FILES_PER_SIGNAL, "file", code).join("<br>"),
   ]);
   const parts = [
-    demands.map((line) => `- ${line}`).join("\n"),
-    rows.length > 0 && table(["Signal", "Finding", "Other files"], rows),
+    minimums.map((line) => `- ${line}`).join("\n"),
+    rows.length > 0 && table(["Signal", "Reason", "Other files"], rows),
   ];
   const names = risk.signals.map(({ id }) => id).join(", ");
   return details(`Evidence${names && `: ${names}`}`, parts.filter(Boolean).join("\n\n"));
 }
 
 function team({ roles, team, confidence, constraints }: Plan): string {
-  const rows = roles.map((seat) => [seat.role, seatPersona(seat), seat.policy, seat.why].map(prose));
+  const rows = roles.map((role) => roleCells(role).map(prose));
   const parts = [
     table(["Role", "Persona", "Policy", "Why"], rows),
     confidence !== "LOW" && `Best fit for a single task: ${prose(team.join(", "))} (confidence ${confidence}).`,
@@ -64,4 +65,43 @@ function taskCell({ title, files }: Task): string {
 
 function scores({ score_export }: Plan): string {
   return details("score_export", codeBlock("yaml", stringify({ score_export })));
+}
+
+const PHASE_NAMES: Readonly<Record<Phase, string>> = { T: "Tests", I: "Implement", D: "Deliver", R: "Clean up" };
+
+/** With more boxes in a row, GitHub shrinks the text until it cannot be read. */
+const MAX_BOXES = 5;
+
+interface Box {
+  readonly id: string;
+  readonly phase: Phase;
+  readonly lines: readonly string[];
+}
+
+/**
+ * Returns Mermaid source. It holds only wave ids and task kinds, so that no untrusted path or title reaches Mermaid.
+ */
+function waveDiagram(waves: readonly Wave[]): string {
+  const boxes =
+    waves.length <= MAX_BOXES ? waves.map((wave) => ({ ...wave, lines: countKinds(wave) })) : byPhase(waves);
+  return [
+    "flowchart LR",
+    ...boxes.map(({ id, phase, lines }) => `  ${id}("<b>${id}: ${PHASE_NAMES[phase]}</b><br>${lines.join("<br>")}")`),
+    `  ${boxes.map(({ id }) => id).join(" --> ")}`,
+  ].join("\n");
+}
+
+function byPhase(waves: readonly Wave[]): Box[] {
+  return PHASES.map((phase) => ({
+    id: phase,
+    phase,
+    lines: waves.filter((wave) => wave.phase === phase).map((wave) => `${wave.id}: ${countKinds(wave).join(", ")}`),
+  })).filter(({ lines }) => lines.length > 0);
+}
+
+function countKinds({ tasks }: Wave): string[] {
+  return [...new Set(tasks.map(({ kind }) => kind))].map((kind) => {
+    const { length } = tasks.filter((task) => task.kind === kind);
+    return length > 1 ? `${kind} ×${length}` : kind;
+  });
 }

@@ -3,9 +3,9 @@ import type { Signal } from "../risk/risk.ts";
 import { SIGNAL_RULES } from "../risk/signals/index.ts";
 import type { ResolvedRole } from "../routing/resolve-roles.ts";
 
-// What the comment and the terminal both say about a plan.
+// The sentences that the plan comment and the terminal output share.
 
-/** How untrusted names and sentences are made safe for where they will be shown. */
+/** Escapes untrusted names and sentences for Markdown or for a terminal. */
 interface Style {
   readonly code: (name: string) => string;
   readonly prose: (text: string) => string;
@@ -20,9 +20,9 @@ export function riskHighlights(plan: Plan, style: Style): string[] {
   const others = signals
     .filter((signal) => !raisesRecipe(signal) && !isFolded(signal))
     .sort((a, b) => order(a) - order(b));
-  const labels = plan.labelDemands.filter(({ recipe }) => recipe === plan.recipe && recipe !== "pair");
+  const labels = plan.labelMinimums.filter(({ recipe }) => recipe === plan.recipe && recipe !== "pair");
   return [
-    ...plan.ruleDemands.map(({ reason }) => style.prose(reason)),
+    ...plan.ruleMinimums.map(({ reason }) => style.prose(reason)),
     ...signals.filter(raisesRecipe).map((signal) => signalLine(plan, signal, style)),
     ...labels.map(({ label, recipe }) => `The label ${style.code(label)} asks for ${style.code(recipe)}`),
     ...others.map((signal) => signalLine(plan, signal, style)),
@@ -36,23 +36,25 @@ function signalLine(plan: Plan, signal: Signal, style: Style): string {
   return `${name}: ${signalClause(plan, signal, style)}${more}`;
 }
 
-/** A signal's reason after its subject, which is its most telling file if it has one. */
+/**
+ * A signal as a sentence, such as "`auth.ts` changes token checks". Without a file, its subject is the whole change.
+ */
 export function signalClause({ kind }: Plan, { files: [file], reason }: Signal, { code, prose }: Style): string {
   const whole = kind === "issue" ? "the issue" : "the change";
   return `${file === undefined ? whole : code(file)} ${prose(reason)}`;
 }
 
 /** Labels and settings that were not followed. */
-export function notices({ recipe, labelDemands, notes }: Plan, { code, prose }: Style): string[] {
+export function overrideNotices({ recipe, labelMinimums, notes }: Plan, { code, prose }: Style): string[] {
   return [
-    ...labelDemands
-      .filter((demand) => demand.recipe !== recipe)
+    ...labelMinimums
+      .filter((minimum) => minimum.recipe !== recipe)
       .map(({ label }) => `The label ${code(label)} was overruled: a label can raise the recipe, but never lower it.`),
     ...notes.map(prose),
   ];
 }
 
-/** The persona, or the one question about it. Nothing where the policy is to stay silent. */
+/** Names the chosen persona, or asks which to use. Undefined if the config says not to ask. */
 export function routeLine({ kind, route, confidence }: Plan, { code, prose }: Style): string | undefined {
   const reason = prose(route.reason);
   if (route.status === "unavailable") return `Persona routing unavailable: ${reason}.`;
@@ -62,7 +64,8 @@ export function routeLine({ kind, route, confidence }: Plan, { code, prose }: St
   }
   if (route.candidates.length === 0) return undefined;
   const labels = route.candidates.map((id) => code(`persona:${id}`)).join(", ");
-  // Most pull requests need no specialist, and their work is done. That is worth an offer, not a question.
+  // Most pull requests need no specialist and are already written, so the line offers a persona instead of asking for
+  // one.
   if (kind === "diff" && route.status === "no_match" && confidence === "LOW") {
     return `No persona: confidence is LOW, as ${reason}. To choose one, add the label ${labels} or ${code("persona:none")}.`;
   }
@@ -70,8 +73,10 @@ export function routeLine({ kind, route, confidence }: Plan, { code, prose }: St
   return `Which persona should lead? ${why}. Add the label ${labels} or ${code("persona:none")}.`;
 }
 
-export function seatPersona({ persona, checklist, backed_by }: ResolvedRole): string {
-  return [persona, checklist && `${checklist} checklist`, backed_by].filter(Boolean).join(" + ");
+/** A row of the team's table: the role, who fills it, its policy and why it is there. Not yet escaped. */
+export function roleCells({ role, persona, checklist, backed_by, policy, why }: ResolvedRole): string[] {
+  const filledBy = [persona, checklist && `${checklist} checklist`, backed_by].filter(Boolean).join(" + ");
+  return [role, filledBy, policy, why];
 }
 
 export function count(amount: number, noun: string): string {

@@ -1,13 +1,12 @@
 import { escapeInvisible } from "../../text/terminal.ts";
 import type { Plan } from "../plan.ts";
-import { notices, riskHighlights, routeLine, seatPersona } from "./sentences.ts";
+import { overrideNotices, riskHighlights, roleCells, routeLine } from "./sentences.ts";
 
 const PLAIN = { code: escapeInvisible, prose: escapeInvisible };
 
 /** A plan for a terminal. Pass it through `printable` to print it. */
 export function renderPlanText(plan: Plan): string {
   const { recipe, risk, roles, waves, summary } = plan;
-  const seats = roles.map((seat) => [seat.role, seatPersona(seat), seat.policy, seat.why]);
   const tasks = waves.flatMap(({ id, tasks }) =>
     tasks.map(({ kind, title }, index) => [index === 0 ? id : "", kind, title]),
   );
@@ -16,8 +15,8 @@ export function renderPlanText(plan: Plan): string {
       `Swarm plan: ${recipe}, risk ${risk.score}/100 (${risk.level})`,
       ...riskHighlights(plan, PLAIN).map((line) => `- ${line}`),
     ],
-    [...notices(plan, PLAIN), routeLine(plan, PLAIN)].filter((line) => line !== undefined),
-    ["Team", ...columns(seats)],
+    [...overrideNotices(plan, PLAIN), routeLine(plan, PLAIN)].filter((line) => line !== undefined),
+    ["Team", ...columns(roles.map(roleCells))],
     waves.length > 0 ? [`Waves: ${summary}`, ...columns(tasks)] : ["No file changes."],
   ];
   return paragraphs

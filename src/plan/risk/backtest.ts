@@ -3,42 +3,44 @@ import { globMatcher } from "../../config/globs.ts";
 import type { Config } from "../../config/schema.ts";
 import { SIZED_RECIPES, type SizedRecipe } from "../../config/sized-recipes.ts";
 import { assessRisk } from "./assess.ts";
-import { safeguardDemands } from "./demands.ts";
-import { ownFiles } from "./own-files.ts";
+import { safeguardMinimums, swarmgateSetupFiles } from "./minimum-recipes.ts";
 import { SIGNAL_RULES } from "./signals/index.ts";
 
 const MAX_EXAMPLES = 3;
 
-/** Something that fires on changes: a signal by its id, a repository's rule by its globs, or the safeguards. */
-interface Cause {
+/**
+ * Something that can ask for a recipe: a signal (named by its id), a repository's rule (named by its globs) or a
+ * safeguard.
+ */
+interface Trigger {
   readonly kind: "signal" | "rule" | "safeguard";
   readonly name: string;
   readonly recipe: SizedRecipe;
 }
 
-/** What a past commit would have got. It keeps none of the diff, so that a long history fits in memory. */
+/** The assessment of a past commit. It keeps none of the diff, so that a long history fits in memory. */
 export interface AssessedCommit {
   readonly commit: string;
   readonly title: string;
   readonly recipe: SizedRecipe;
   readonly score: number;
   readonly reasons: readonly string[];
-  /** Each with its most telling file. */
-  readonly causes: readonly (Cause & { readonly path: string | undefined })[];
+  /** What fired on this commit, each with its most relevant file. */
+  readonly causes: readonly (Trigger & { readonly path: string | undefined })[];
 }
 
-export interface Tally extends Cause {
+export interface TriggerSummary extends Trigger {
   readonly commits: number;
-  /** The commits that would have got a lower recipe without it. */
+  /** How many commits would have got a lower recipe without this trigger. */
   readonly decisive: number;
-  /** The folders, or files at the root, that set it off most often, each with the newest commit in which it did. */
+  /** The folders (or top-level files) where it fired most often, each with the newest such commit. */
   readonly examples: readonly { readonly path: string; readonly commits: number; readonly commit: string }[];
 }
 
 export interface Backtest {
   readonly recipes: Readonly<Record<SizedRecipe, number>>;
-  /** The weightiest first. A repository's rule is listed even if it never fired. */
-  readonly causes: readonly Tally[];
+  /** Sorted by recipe, highest first, then by frequency. A repository's rule is listed even if it never fired. */
+  readonly causes: readonly TriggerSummary[];
 }
 
 export function assessCommit(commit: string, change: Change, config: Config): AssessedCommit {
@@ -53,41 +55,42 @@ export function assessCommit(commit: string, change: Change, config: Config): As
   for (const rule of config.risk.rules) {
     const matches = globMatcher(rule.paths);
     const path = paths.find((name) => matches(name));
-    if (path !== undefined) causes.push({ ...causeOf(rule), path });
+    if (path !== undefined) causes.push({ ...ruleTrigger(rule), path });
   }
-  if (safeguardDemands(change, config).length > 0) {
+  if (safeguardMinimums(change, config).length > 0) {
     causes.push({
       kind: "safeguard",
       name: "safeguard",
       recipe: "full",
-      path: ownFiles(change.files, config)[0]?.path,
+      path: swarmgateSetupFiles(change.files, config)[0]?.path,
     });
   }
   return { commit, title: change.title, recipe, score: risk.score, reasons, causes };
 }
 
-/** Sums up judgements, which come newest first. */
-export function summariseBacktest(judgements: readonly AssessedCommit[], config: Config): Backtest {
-  const count = (recipe: SizedRecipe): number => judgements.filter((it) => it.recipe === recipe).length;
-  const all = [...judgements.flatMap(({ causes }) => causes), ...config.risk.rules.map(causeOf)];
-  const rank = ({ recipe }: Cause): number => SIZED_RECIPES.indexOf(recipe);
+/** Counts the recipes and their triggers. `assessed` must be sorted newest first. */
+export function summariseBacktest(assessed: readonly AssessedCommit[], config: Config): Backtest {
+  const count = (recipe: SizedRecipe): number => assessed.filter((it) => it.recipe === recipe).length;
+  const all = [...assessed.flatMap(({ causes }) => causes), ...config.risk.rules.map(ruleTrigger)];
+  const rank = ({ recipe }: Trigger): number => SIZED_RECIPES.indexOf(recipe);
   return {
     recipes: { pair: count("pair"), team: count("team"), full: count("full") },
-    causes: [...new Map(all.map((cause) => [keyOf(cause), cause])).values()]
-      .map((cause) => tally(cause, judgements))
+    causes: [...new Map(all.map((trigger) => [triggerKey(trigger), trigger])).values()]
+      .map((trigger) => summariseTrigger(trigger, assessed))
       .sort((a, b) => rank(b) - rank(a) || b.commits - a.commits),
   };
 }
 
-function tally({ kind, name, recipe }: Cause, judgements: readonly AssessedCommit[]): Tally {
-  const key = keyOf({ kind, name, recipe });
-  const fired = judgements.filter(({ causes }) => causes.some((cause) => keyOf(cause) === key));
+function summariseTrigger({ kind, name, recipe }: Trigger, assessed: readonly AssessedCommit[]): TriggerSummary {
+  const key = triggerKey({ kind, name, recipe });
+  const fired = assessed.filter(({ causes }) => causes.some((trigger) => triggerKey(trigger) === key));
   const decisive = fired.filter(
-    (it) => it.recipe === recipe && it.causes.every((cause) => cause.recipe !== recipe || keyOf(cause) === key),
+    (it) =>
+      it.recipe === recipe && it.causes.every((trigger) => trigger.recipe !== recipe || triggerKey(trigger) === key),
   );
-  const examples = new Map<string, Tally["examples"][number]>();
+  const examples = new Map<string, TriggerSummary["examples"][number]>();
   for (const { commit, causes } of fired) {
-    const file = causes.find((cause) => keyOf(cause) === key)?.path;
+    const file = causes.find((trigger) => triggerKey(trigger) === key)?.path;
     if (file === undefined) continue;
     const path = file.slice(0, file.lastIndexOf("/") + 1) || file;
     const seen = examples.get(path) ?? { path, commits: 0, commit };
@@ -103,10 +106,10 @@ function tally({ kind, name, recipe }: Cause, judgements: readonly AssessedCommi
   };
 }
 
-function causeOf({ paths, recipe }: Config["risk"]["rules"][number]): Cause {
+function ruleTrigger({ paths, recipe }: Config["risk"]["rules"][number]): Trigger {
   return { kind: "rule", name: paths.join(", "), recipe };
 }
 
-function keyOf({ kind, name, recipe }: Cause): string {
+function triggerKey({ kind, name, recipe }: Trigger): string {
   return `${kind} ${recipe} ${name}`;
 }

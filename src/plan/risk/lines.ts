@@ -1,9 +1,8 @@
 import type { DiffLine, Hunk } from "../../change/change.ts";
-import { insideComments, type Role, roleOf } from "./line-roles.ts";
-import { PIECE, piecesOf, wordsOf } from "./words.ts";
+import { MAX_PIECE_LENGTH, splitLongLine, splitWords } from "./words.ts";
 
-/** The name of a function, where a line begins one. */
-const DECLARED =
+/** A line that starts a function. The first group is the function's name. */
+const FUNCTION_START =
   /^(?:[\w<>[\],*:()]+ ){0,5}?(?:(?:def|fn|fun|func|function) (?:\([^)]*\) |self\.)?|(?<=^(?:public|private|protected|static|async) .*)\*?)(\w+)(?: ?[(<]|\??$)/;
 const STRING = /"[^"]*"|'[^']*'/g;
 
@@ -13,7 +12,7 @@ const STRING = /"[^"]*"|'[^']*'/g;
  */
 export class Line {
   readonly side: "added" | "removed";
-  readonly role: Role;
+  readonly role: LineRole;
   /** The line without its indentation. */
   readonly text: string;
   readonly #searchable: string;
@@ -31,7 +30,7 @@ export class Line {
 
   /** The line split into lower-case words, such as `check api key` for `checkAPIKey()`. */
   get words(): string {
-    this.#words ??= wordsOf(this.#searchable);
+    this.#words ??= splitWords(this.#searchable);
     return this.#words;
   }
 
@@ -42,7 +41,7 @@ export class Line {
 }
 
 export function changedLines(hunk: Hunk, path: string, isTest: boolean): Line[] {
-  if (changesOnlySpace(hunk.lines)) return [];
+  if (changesOnlyWhitespace(hunk.lines)) return [];
 
   const commented = insideComments(hunk.lines, path);
   let scopes: string[] | undefined;
@@ -50,32 +49,32 @@ export function changedLines(hunk: Hunk, path: string, isTest: boolean): Line[] 
     const side = line.kind;
     const whole = line.text.trim();
     if (side === "context" || whole === "") return [];
-    const role = commented.has(line) ? "comment" : roleOf(whole);
+    const role = commented.has(line) ? "comment" : lineRole(whole);
     // A message or help text that mentions passwords does not handle them, so its words are left out. Tests keep
     // theirs, because a test's title says what it tests.
-    const searchable = piecesOf(role === "code" && !isTest ? withoutSentences(whole) : whole);
+    const searchable = splitLongLine(role === "code" && !isTest ? withoutSentences(whole) : whole);
     const findScope = (): string => {
-      scopes ??= scopesOf(hunk);
+      scopes ??= enclosingFunctions(hunk);
       return scopes[index] ?? "";
     };
-    return piecesOf(whole).map((text, at) => new Line({ side, role, text }, searchable[at] ?? "", findScope));
+    return splitLongLine(whole).map((text, at) => new Line({ side, role, text }, searchable[at] ?? "", findScope));
   });
 }
 
-function scopesOf({ section, lines }: Hunk): string[] {
-  const declaredIn = (text: string): string | undefined => {
-    const name = roleOf(text) === "code" ? DECLARED.exec(text.slice(0, PIECE))?.[1] : undefined;
-    return name && wordsOf(name);
+function enclosingFunctions({ section, lines }: Hunk): string[] {
+  const functionStartedBy = (text: string): string | undefined => {
+    const name = lineRole(text) === "code" ? FUNCTION_START.exec(text.slice(0, MAX_PIECE_LENGTH))?.[1] : undefined;
+    return name && splitWords(name);
   };
-  let scope = declaredIn(section) ?? "";
+  let scope = functionStartedBy(section) ?? "";
   return lines.map(({ text }) => {
-    scope = declaredIn(text.trim()) ?? scope;
+    scope = functionStartedBy(text.trim()) ?? scope;
     return scope;
   });
 }
 
-/** Line endings, trailing spaces or blank lines. */
-function changesOnlySpace(lines: readonly DiffLine[]): boolean {
+/** Whether a hunk changes nothing but line endings, trailing spaces or blank lines. */
+function changesOnlyWhitespace(lines: readonly DiffLine[]): boolean {
   const next = (from: number, skipped: Line["side"]): number => {
     let at = from;
     while (lines[at]?.kind === skipped || lines[at]?.text.trimEnd() === "") at++;
@@ -89,9 +88,79 @@ function changesOnlySpace(lines: readonly DiffLine[]): boolean {
   return old >= lines.length && current >= lines.length;
 }
 
-/** They are blanked, not cut, so that the pieces of a long line keep their places. */
+/** Replaces quoted sentences with spaces. The length stays the same, so a long line still splits at the same places. */
 function withoutSentences(code: string): string {
   return code.replace(STRING, (literal) =>
     literal.split(" ", 6).length > 5 && !/[$#]\{/.test(literal) ? " ".repeat(literal.length) : literal,
   );
+}
+
+type LineRole = "code" | "comment" | "import";
+
+// `#[attribute]`, `#include`, `#private` and `*pointer` are code.
+const COMMENT = /^(?:\/\/|\/\*(?!.*\*\/ ?\S)|\*(?:\s|\/|$)|#(?:\s|#|$)|--\s|<!--|"""|\{#)/;
+const IMPORT =
+  /^(?:import\b|from \S+ import\b|use [\w\\:]+|using [\w.]+;|#include\b|require(?:_relative)? ["']|\} from ["']|(?!return |case )(?:\w+ )?"[\w.-]+\/[\w./-]+"$|(?:const|let|var) [^=]+= require\([^)]*\);?$)/;
+
+const PYTHON = /\.pyi?$/;
+const C_COMMENTS = /\.(?:[cm]?[jt]sx?|c|cc|cpp|h|hpp|cs|go|rs|java|kt|scala|swift|php|s?css)$/;
+const QUOTES = /"""|'''/g;
+const DOCSTRING = /^[ru]?(?:"""|''')/;
+const SIGNATURE_END = /^(?:(?:async )?def |class |\)).*:$/;
+const SQL = /^(?:select|from|where|and|or|set|values|insert|update|delete|order|group|join|alter|create|drop)\b/i;
+const NON_KEYWORD =
+  "(?!(?:and|as|assert|async|await|class|def|del|elif|else|for|from|if|in|is|lambda|not|or|raise|return|while|with|yield) )[A-Za-z]+ ";
+/** Recognises docstring text: reStructuredText markup, or three plain words in a row, which Python code never has. */
+const PROSE = new RegExp(`^(?::\\w[^:]*:|\\.\\. \\w|>>> |(?:[^"'=#]* )?(?:${NON_KEYWORD}){3})`);
+
+/** Classifies a trimmed line by itself, without looking at the lines around it. */
+function lineRole(line: string): LineRole {
+  const head = line.slice(0, MAX_PIECE_LENGTH);
+  if (COMMENT.test(head)) return "comment";
+  return IMPORT.test(head) ? "import" : "code";
+}
+
+/**
+ * The lines of a hunk that are inside a docstring or block comment. A hunk can start in the middle of one without
+ * showing it, so a line in doubt counts as code.
+ */
+function insideComments(lines: readonly DiffLine[], path: string): ReadonlySet<DiffLine> {
+  const hasBlock = C_COMMENTS.test(path) && lines.some(({ text }) => text.includes("/*") && !text.includes("*/"));
+  const find = PYTHON.test(path) ? docstrings : hasBlock ? blockComments : undefined;
+  const found = new Set<DiffLine>();
+  if (!find) return found;
+  for (const side of ["removed", "added"]) {
+    const version = lines.filter(({ kind }) => kind === side || kind === "context");
+    const inside = find(version.map(({ text }) => text.trim()));
+    for (const line of version.filter((_, index) => inside[index])) found.add(line);
+  }
+  return found;
+}
+
+function blockComments(lines: readonly string[]): boolean[] {
+  let open = false;
+  return lines.map((line) => {
+    const inside = open && (line.endsWith("*/") || !line.includes("*/"));
+    open = (open || line.startsWith("/*")) && !line.includes("*/");
+    return inside;
+  });
+}
+
+function docstrings(lines: readonly string[]): boolean[] {
+  let open: "docstring" | "string" | undefined;
+  let previous = "";
+  return lines.map((line) => {
+    const quotes = line.match(QUOTES)?.length ?? 0;
+    // Triple quotes open a docstring only right after a `def` or `class` line. Elsewhere they may close a string, or
+    // start an argument.
+    const opens = !open && DOCSTRING.test(line) && SIGNATURE_END.test(previous);
+    const inside =
+      opens || (open ? open === "docstring" : !SQL.test(line) && PROSE.test(line.slice(0, MAX_PIECE_LENGTH)));
+    if (quotes % 2 === 1) {
+      const isAssigned = /[=(,] ?[a-z]{0,2}(?:"""|''')/.test(line);
+      open = open ? undefined : opens ? "docstring" : isAssigned ? "string" : undefined;
+    }
+    previous = line || previous;
+    return inside;
+  });
 }

@@ -1,9 +1,9 @@
 import type { SizedRecipe } from "../../config/sized-recipes.ts";
-import type { Finding } from "./signal-rule.ts";
+import type { Evidence } from "./signal-rule.ts";
 import type { SignalId } from "./signals/index.ts";
 
 /** A signal that a change has raised. */
-export interface Signal extends Finding {
+export interface Signal extends Evidence {
   readonly id: SignalId;
 }
 

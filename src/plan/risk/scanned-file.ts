@@ -1,17 +1,18 @@
 import { type ChangedFile, pathsOf } from "../../change/change.ts";
 import { type FileKind, fileKind } from "../../change/file-kind.ts";
 import { changedLines, type Line } from "./lines.ts";
-import { wordsOf } from "./words.ts";
+import { splitWords } from "./words.ts";
 
-/** Files of these kinds are judged by their paths alone. */
-const UNREAD: readonly FileKind[] = ["lockfile", "generated", "vendored", "translation", "asset", "data"];
+/** The lines of these kinds of file are not searched; only their paths count. */
+const PATH_ONLY_KINDS: readonly FileKind[] = ["lockfile", "generated", "vendored", "translation", "asset", "data"];
 
 /** A changed file, prepared once for all signals. */
 export interface ScannedFile extends ChangedFile {
+  /** Its path and, if it was renamed, its old path. */
   readonly names: readonly string[];
-  /** Each name as words. */
+  /** Each of `names`, split into lower-case words. */
   readonly nameWords: readonly string[];
-  /** The kind under each name: source that moves into `docs/` is still source that went away. */
+  /** The kind for each of `names`. Source that is moved into `docs/` still counts as a change to source. */
   readonly kinds: readonly FileKind[];
   readonly lines: readonly Line[];
 }
@@ -20,9 +21,9 @@ export function scanFile(file: ChangedFile): ScannedFile {
   const { path, previousPath, status, additions, deletions, hunks } = file;
   const names = pathsOf(file);
   const kinds = names.map(fileKind);
-  const readable = kinds.some((kind) => !UNREAD.includes(kind)) ? (hunks ?? []) : [];
+  const readable = kinds.some((kind) => !PATH_ONLY_KINDS.includes(kind)) ? (hunks ?? []) : [];
   const lines = readable.flatMap((hunk) => changedLines(hunk, path, kinds.includes("test")));
-  const nameWords = names.map(wordsOf);
+  const nameWords = names.map(splitWords);
   // The fields are listed because V8 reads an object made with `...file` slowly, and every signal reads every file.
   return { path, previousPath, status, additions, deletions, hunks, names, nameWords, kinds, lines };
 }
@@ -31,7 +32,7 @@ export function isKind(file: ScannedFile, ...kinds: readonly FileKind[]): boolea
   return file.kinds.some((kind) => kinds.includes(kind));
 }
 
-/** False only where the lines show that nothing but comments, imports or blank space changed. */
+/** False only if the diff shows that nothing but comments, imports or whitespace changed. */
 export function changesCode(file: ScannedFile): boolean {
   return file.status !== "modified" || !file.hunks?.length || file.lines.some(({ role }) => role === "code");
 }

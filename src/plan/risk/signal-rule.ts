@@ -12,9 +12,9 @@ export interface SignalRule<Id extends string> {
   /** What it adds to the risk score. */
   readonly points: number;
   /** Looks for the signal in the changed files. */
-  readonly find: (files: readonly ScannedFile[]) => Finding | undefined;
+  readonly find: (files: readonly ScannedFile[]) => Evidence | undefined;
   /** Raises the signal from the title or description, if `find` found nothing. */
-  readonly wording?: Wording;
+  readonly textPatterns?: TextPatterns;
   /** How the plan comment and the terminal list it. */
   readonly comment?: {
     /**
@@ -37,7 +37,7 @@ export interface SignalRule<Id extends string> {
 }
 
 /** Why a signal is raised. */
-export interface Finding {
+export interface Evidence {
   /** The files that raise it, the most relevant first. Empty for an issue. */
   readonly files: readonly string[];
   /** A phrase that follows the first file's name, such as "changes token checks". It never quotes the diff. */
@@ -45,7 +45,7 @@ export interface Finding {
 }
 
 /** The patterns by which a change's title or description raises a signal. */
-export interface Wording {
+export interface TextPatterns {
   readonly reason: string;
   /** States the risk outright, such as `fix(security):`. It counts in any title, and in an issue's body. */
   readonly states: RegExp;

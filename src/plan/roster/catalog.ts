@@ -1,24 +1,24 @@
 import type { Problem } from "../../text/input-error.ts";
-import type { Traits } from "./persona.ts";
+import type { PersonaFields } from "./persona.ts";
 
 /** One persona of a catalog. */
-export interface Listing {
+export interface CatalogEntry {
   readonly id: string;
-  /** Where its prompt may be, from the repository's root. The first that exists counts. */
+  /** The paths where its prompt may be, from the repository's root. The first that exists is used. */
   readonly paths: readonly string[];
-  readonly traits: Traits;
+  readonly fields: PersonaFields;
   readonly section?: string;
   readonly line?: number;
 }
 
-/** A persona that is listed wrongly. The rest of its catalog still loads. */
-export interface BadListing {
+/** An entry with a mistake in it. The rest of its catalog still loads. */
+export interface InvalidCatalogEntry {
   readonly id: string;
   readonly problems: readonly Problem[];
 }
 
-export type Catalog = readonly (Listing | BadListing)[];
+export type Catalog = readonly (CatalogEntry | InvalidCatalogEntry)[];
 
-export function leavesFolder(id: string, typed: string): string {
-  return `The prompt of \`${id}\`, \`${typed.slice(0, 100)}\`, is not inside the catalog's folder. Move it there.`;
+export function outsideFolderMessage(id: string, path: string): string {
+  return `The prompt of \`${id}\`, \`${path.slice(0, 100)}\`, is not inside the catalog's folder. Move it there.`;
 }

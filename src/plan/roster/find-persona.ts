@@ -3,12 +3,12 @@ import type { Persona } from "./persona.ts";
 
 export type Personas = ReadonlyMap<string, Persona>;
 
-/** A name as it is compared: `QA Engineer`, `qa_engineer` and `qa-engineer` are one. */
+/** Normalises a name for comparison: `QA Engineer`, `qa_engineer` and `qa-engineer` are the same. */
 export function personaKey(name: string): string {
   return (name.toLowerCase().match(/[\p{L}\p{M}\p{N}+#]+/gu) ?? []).join("-");
 }
 
-/** Finds a persona by id, else by name, else by alias, so that nobody's alias can take another's id. */
+/** Finds a persona by id, then by name, then by alias. In that order, no alias can take over another persona's id. */
 export function findPersona(personas: Personas, name: string): Persona | undefined {
   const key = personaKey(name);
   const all = [...personas.values()];
@@ -19,15 +19,15 @@ export function findPersona(personas: Personas, name: string): Persona | undefin
   );
 }
 
-/** The persona that an unknown name was meant for: one a slip away from it, or whose id holds all its words. */
-export function lookalike(personas: Personas, name: string): Persona | undefined {
+/** Guesses which persona an unknown name means: one with nearly that spelling, or one whose id has all its words. */
+export function suggestPersona(personas: Personas, name: string): Persona | undefined {
   const key = personaKey(name).slice(0, 100);
   const all = [...personas.values()];
   const [closest] = all
     .flatMap((persona) =>
-      [persona.id, ...persona.aliases].map((known) => ({ persona, slips: distance(key, personaKey(known)) })),
+      [persona.id, ...persona.aliases].map((known) => ({ persona, edits: distance(key, personaKey(known)) })),
     )
-    .sort((a, b) => a.slips - b.slips);
-  if (closest && closest.slips <= Math.round(key.length / 4)) return closest.persona;
+    .sort((a, b) => a.edits - b.edits);
+  if (closest && closest.edits <= Math.round(key.length / 4)) return closest.persona;
   return all.find(({ id }) => key.split("-").every((word) => id.split("-").includes(word)));
 }

@@ -5,9 +5,12 @@ import type { FileText } from "../../text/files.ts";
 const LEGION_AGENTS = "agents";
 const LEGION_ROOTS = ["..", "../.."];
 
-/** A path below a folder, in the form in which files are read. Undefined if it is the folder itself, or leaves it. */
-export function pathWithin(folder: string, typed: string): string | undefined {
-  const path = posix.normalize(typed.replaceAll("\\", "/")).replace(/\/$/, "");
+/**
+ * Joins an untrusted relative path to a folder, and normalises it. Undefined if it names the folder itself or leaves
+ * it.
+ */
+export function pathWithin(folder: string, relativePath: string): string | undefined {
+  const path = posix.normalize(relativePath.replaceAll("\\", "/")).replace(/\/$/, "");
   if (/^(?:\.\.?(?:\/|$)|[/~]|[a-z]:|$)|\p{Cc}|(?:^|\/)\.git(?:\/|$)/iu.test(path) || path.length > 1000)
     return undefined;
   return posix.join(folder, path);
@@ -23,18 +26,21 @@ function legionFolders(catalog: string): string[] {
   return LEGION_ROOTS.flatMap((up) => pathWithin(".", posix.join(catalog, "..", up, LEGION_AGENTS)) ?? []);
 }
 
-/** Where a row of a CATALOG.md may find its file, nearest first. */
-export function legionPaths(catalog: string, typed: string): string[] {
-  const [first, ...rest] = pathWithin(".", typed)?.split("/") ?? [];
+/** The paths where a file named in a CATALOG.md may be, nearest first. */
+export function legionPaths(catalog: string, relativePath: string): string[] {
+  const [first, ...rest] = pathWithin(".", relativePath)?.split("/") ?? [];
   if (first === undefined) return [];
   const above =
-    first === LEGION_AGENTS && typed.endsWith(".md")
+    first === LEGION_AGENTS && relativePath.endsWith(".md")
       ? legionFolders(catalog).map((folder) => posix.join(folder, ...rest))
       : [];
   return [posix.join(catalog, "..", first, ...rest), ...above];
 }
 
-/** Git keeps a symbolic link as a file that holds one path and no line end, and GitHub does not say which it is. */
+/**
+ * The target of a symbolic link, if the content looks like one. Git stores a link as a file with one path and no line
+ * ending, and GitHub does not say which files are links.
+ */
 export function linkTarget(content: FileText | undefined): string | undefined {
   const isPath = typeof content === "string" && /^\S{1,1000}$/.test(content) && /\/|\.\w/.test(content);
   return isPath ? content : undefined;

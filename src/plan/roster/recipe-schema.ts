@@ -19,7 +19,7 @@ const artifacts = list(lowerCase)
   .refine((names) => names.length <= MAX_ARTIFACTS, `List at most ${MAX_ARTIFACTS}.`)
   .default([]);
 
-/** `DATABASE`, also written as its file's name. */
+/** A checklist's name, such as `DATABASE`. Its file name, `DATABASE_CHECKLIST.md`, is accepted too. */
 const checklist = text.transform((name) => name.toUpperCase().replace(/_CHECKLIST(\.MD)?$/, ""));
 
 const role = z.strictObject({
@@ -55,7 +55,7 @@ const gates = z.strictObject({
   allow_push: ignored,
 });
 
-/** The `SwarmRecipe` form, with our optional role fields. */
+/** The `SwarmRecipe` format of agent-toolkit, with Swarmgate's optional role fields. */
 export const recipeSchema = z.strictObject({
   apiVersion: word(["agent-toolkit.dev/v1alpha1"]),
   kind: word(["SwarmRecipe"], { swarmrecipe: "SwarmRecipe" }),

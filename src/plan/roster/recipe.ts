@@ -1,22 +1,22 @@
 import type { RunConfig } from "../../config/schema.ts";
 import type { FileText } from "../../text/files.ts";
+import { nearest } from "../../text/nearest.ts";
 import { parseYaml } from "../../text/yaml.ts";
 import type { SignalId } from "../risk/signals/index.ts";
-import { findPersona, type Personas } from "./find-persona.ts";
-import { type Talent, violationsOf } from "./recipe-invariants.ts";
+import { findPersona, type Personas, personaKey, suggestPersona } from "./find-persona.ts";
 import { type RecipeFile, recipeSchema } from "./recipe-schema.ts";
-import { type Duty, dutyOf, orderRoles, type Policy } from "./roles.ts";
+import { type Duty, dutyOf, isChecking, orderRoles, type Policy } from "./roles.ts";
 
 const DEFAULT_TOKENS_PER_ROLE = 3_000_000;
 const DEFAULT_USD_PER_ROLE = 6;
 const DEFAULT_SECONDS = 7200;
 
-/** Holds when any of the signals is raised, or always if there are none. */
+/** Applies if any of the signals is raised, or always if the list is empty. */
 export interface Conditional {
   readonly when: readonly SignalId[];
 }
 
-/** A seat in a run. Personas are named by their canonical ids. */
+/** A place in a recipe, which a persona fills. Personas are named by their canonical ids. */
 export interface Role extends Conditional {
   readonly name: string;
   readonly persona: string;
@@ -45,15 +45,15 @@ export interface Recipe {
 }
 
 /** @throws InputError if the recipe is malformed or breaks an invariant. */
-export function parseRecipe(file: string, content: FileText, talent: Talent): Recipe {
+export function parseRecipe(file: string, content: FileText, resources: RecipeResources): Recipe {
   const schema = recipeSchema.superRefine(({ spec }, context) => {
     if (context.issues.length > 0) return;
-    for (const { path, message } of violationsOf(spec, talent)) {
+    for (const { path, message } of findViolations(spec, resources)) {
       context.addIssue({ code: "custom", path: ["spec", ...path], message });
     }
   });
   const { metadata, spec } = parseYaml(file, content, schema);
-  const roles = orderRoles(rolesOf(spec, talent.personas)).ordered;
+  const roles = orderRoles(buildRoles(spec, resources.personas)).ordered;
   return {
     name: metadata.name,
     roles,
@@ -68,7 +68,7 @@ export function parseRecipe(file: string, content: FileText, talent: Talent): Re
   };
 }
 
-function rolesOf(spec: RecipeFile["spec"], personas: Personas): Role[] {
+function buildRoles(spec: RecipeFile["spec"], personas: Personas): Role[] {
   const idOf = (name: string): string => findPersona(personas, name)?.id ?? name;
   const budgets = new Map(Object.entries(spec.budget.per_role));
   return Object.entries(spec.roles).map(([name, { worktree: _worktree, skills: _skills, ...role }]) => {
@@ -84,4 +84,94 @@ function rolesOf(spec: RecipeFile["spec"], personas: Personas): Role[] {
       budget: { ...budget, max_total_tokens: budget.max_total_tokens ?? max_tokens },
     };
   });
+}
+
+/** The personas and checklists that a recipe may name. */
+export interface RecipeResources {
+  readonly personas: Personas;
+  /** Checklist texts by name, such as `DATABASE`. */
+  readonly checklists: ReadonlyMap<string, string>;
+}
+
+type Spec = RecipeFile["spec"];
+type Path = (string | number)[];
+
+interface Violation {
+  readonly path: Path;
+  readonly message: string;
+}
+
+/** Checks the rules that the schema cannot express. Each violation has its path below `spec`. */
+function findViolations(spec: Spec, resources: RecipeResources): Violation[] {
+  return [unknownPersonas, unknownChecklists, selfChecks, cycles, budgetsForUnknownRoles].flatMap((rule) =>
+    rule(spec, resources),
+  );
+}
+
+/** Every place where a role names a persona. */
+function personaReferences({ roles }: Spec): { role: Spec["roles"][string]; persona: string; path: Path }[] {
+  return Object.entries(roles).flatMap(([name, role]) => [
+    { role, persona: role.persona, path: ["roles", name, "persona"] },
+    ...(["variants", "backed_by"] as const).flatMap((field) =>
+      role[field].flatMap(({ persona }, index) =>
+        persona === undefined ? [] : [{ role, persona, path: ["roles", name, field, index, "persona"] }],
+      ),
+    ),
+  ]);
+}
+
+function unknownPersonas(spec: Spec, { personas }: RecipeResources): Violation[] {
+  return personaReferences(spec)
+    .filter(({ persona }) => !findPersona(personas, persona))
+    .map(({ persona, path }) => {
+      const key = personaKey(persona).slice(0, 60);
+      const guess = suggestPersona(personas, key);
+      const use = guess ? `\`${guess.id}\`` : "another";
+      return { path, message: `No persona is called \`${key}\`. Use ${use}, or add it to .github/agents/.` };
+    });
+}
+
+function unknownChecklists({ roles }: Spec, { checklists }: RecipeResources): Violation[] {
+  const message = `There is no such checklist. Use ${[...checklists.keys()].join(" or ")}.`;
+  return Object.entries(roles).flatMap(([name, { variants }]) =>
+    variants.flatMap(({ checklist }, index) =>
+      checklist === undefined || checklists.has(checklist)
+        ? []
+        : [{ path: ["roles", name, "variants", index, "checklist"], message }],
+    ),
+  );
+}
+
+function selfChecks(spec: Spec, { personas }: RecipeResources): Violation[] {
+  const references = personaReferences(spec).map(({ role, persona, path }) => ({
+    path,
+    duty: dutyOf(role),
+    id: findPersona(personas, persona)?.id,
+  }));
+  const builders = new Set(references.filter(({ duty }) => duty === "build").map(({ id }) => id));
+  return references
+    .filter(({ duty, id }) => id !== undefined && isChecking(duty) && builders.has(id))
+    .map(({ path, id }) => ({
+      path,
+      message: `\`${id}\` also implements, and no agent checks its own work. Give this role another persona.`,
+    }));
+}
+
+function cycles({ roles }: Spec): Violation[] {
+  const { stuck } = orderRoles(Object.entries(roles).map(([name, role]) => ({ name, ...role })));
+  const names = stuck.map(({ name }) => `\`${name}\``).join(", ");
+  return stuck.slice(0, 1).map(({ name }) => ({
+    path: ["roles", name, "consumes"],
+    message: `${names} can never start, as roles wait for each other. Remove an entry from \`consumes\`; findings go back without one.`,
+  }));
+}
+
+function budgetsForUnknownRoles({ roles, budget }: Spec): Violation[] {
+  const names = Object.keys(roles);
+  return Object.keys(budget.per_role)
+    .filter((name) => !names.includes(name))
+    .map((name) => ({
+      path: ["budget", "per_role", name],
+      message: `The recipe has no such role. Did you mean \`${nearest(name, names)}\`?`,
+    }));
 }

@@ -2,14 +2,15 @@ import { posix } from "node:path";
 import { CONFIG_PATHS } from "../../config/config.ts";
 import type { Files } from "../../text/files.ts";
 import { catchInputError, InputError, type Parsed, type Problem } from "../../text/input-error.ts";
-import type { BadListing, Catalog, Listing } from "./catalog.ts";
+import type { Catalog, CatalogEntry, InvalidCatalogEntry } from "./catalog.ts";
+import { personaKey } from "./find-persona.ts";
+import { startsWithFrontMatter } from "./front-matter.ts";
 import { parseJsonCatalog } from "./json-catalog.ts";
 import { parseLegionCatalog } from "./legion-catalog.ts";
 import { entryPath, linkTarget } from "./paths.ts";
 import type { PersonaSource } from "./persona.ts";
-import { personasIn } from "./persona-folder.ts";
 
-/** Read without being named in the config, in order of precedence. */
+/** The folders that are read even if the config does not name them, in order of precedence. */
 export const AGENT_FOLDERS: readonly string[] = [".github/agents", ".claude/agents"];
 const CATALOG_NAMES = ["catalog.json", "CATALOG.md"];
 const CATALOG_FILE = /\.(?:json|md)$/i;
@@ -17,42 +18,42 @@ const CATALOG_FILE = /\.(?:json|md)$/i;
 const MAX_ENTRIES = 50;
 const MAX_PERSONAS = 1000;
 
-interface OwnPersonas {
-  readonly found: readonly (PersonaSource | BadListing)[];
-  /** What is wrong with a whole roster. Nobody can tell then who is missing. */
-  readonly faults: readonly Problem[];
+interface CustomPersonas {
+  readonly found: readonly (PersonaSource | InvalidCatalogEntry)[];
+  /** Problems that make a whole folder or catalog unreadable, so that it is unknown which personas are missing. */
+  readonly rosterProblems: readonly Problem[];
 }
 
-/** What to read for the config's `personas:`. */
+/** The paths to read for the config's `personas`. */
 export function entryPaths(entries: readonly string[]): string[] {
   return [...new Set(entries.slice(0, MAX_ENTRIES).flatMap((entry) => entryPath(entry) ?? []))];
 }
 
-/** What to read once the entries are there: the prompts that their catalogs name. */
+/** The prompts that catalogs name, and that are not in `files` yet. Call it after reading `entryPaths`. */
 export function promptPaths(files: Files, entries: readonly string[]): string[] {
   return listedPrompts(files, entryPaths(entries)).filter((path) => !files.has(path));
 }
 
-/** The folders in which catalogs at the root keep their prompts. A prompt that is at the root too stands for itself. */
+/** The folders in which top-level catalogs keep their prompts. For a top-level prompt, its own path is returned. */
 export function rootPromptFolders(files: Files, entries: readonly string[]): string[] {
   const atRoot = entryPaths(entries).filter((path) => catalogAt(files, path) === posix.basename(path));
   return [...new Set(listedPrompts(files, atRoot).map((path) => (path.includes("/") ? posix.dirname(path) : path)))];
 }
 
 function listedPrompts(files: Files, paths: readonly string[]): string[] {
-  const listings = paths.flatMap((path) => {
+  const catalogEntries = paths.flatMap((path) => {
     const file = catalogAt(files, path);
     const catalog = file === undefined ? undefined : catchInputError(() => parseCatalog(files, file));
     return catalog?.ok ? catalog.value : [];
   });
-  return [...new Set(listings.slice(0, MAX_PERSONAS).flatMap((listing) => ("paths" in listing ? listing.paths : [])))];
+  return [...new Set(catalogEntries.slice(0, MAX_PERSONAS).flatMap((entry) => ("paths" in entry ? entry.paths : [])))];
 }
 
 /** Every file of a repository that should hold a persona. */
-export function ownPersonas(files: Files, entries: readonly string[]): OwnPersonas {
+export function findCustomPersonas(files: Files, entries: readonly string[]): CustomPersonas {
   const config = CONFIG_PATHS.find((path) => files.has(path));
   const refuse = (message: string): InputError => new InputError({ file: config, message });
-  const rosters: Parsed<OwnPersonas["found"]>[] = entries.slice(0, MAX_ENTRIES).map((entry) =>
+  const rosters: Parsed<CustomPersonas["found"]>[] = entries.slice(0, MAX_ENTRIES).map((entry) =>
     catchInputError(() => {
       const named = `\`personas\` names \`${entry.slice(0, 200)}\``;
       const path = entryPath(entry);
@@ -62,33 +63,33 @@ export function ownPersonas(files: Files, entries: readonly string[]): OwnPerson
       return found;
     }),
   );
-  const faults = rosters.flatMap((roster) => (roster.ok ? [] : roster.problems));
+  const rosterProblems = rosters.flatMap((roster) => (roster.ok ? [] : roster.problems));
   if (entries.length > MAX_ENTRIES) {
-    faults.push({ file: config, message: `\`personas\` has more than ${MAX_ENTRIES} entries. Merge some.` });
+    rosterProblems.push({ file: config, message: `\`personas\` has more than ${MAX_ENTRIES} entries. Merge some.` });
   }
 
-  const listed = rosters.flatMap((roster) => (roster.ok ? roster.value : []));
+  const fromConfig = rosters.flatMap((roster) => (roster.ok ? roster.value : []));
   // A file that a catalog lists, or that two entries reach, counts once.
-  const taken = new Set(listed.flatMap((one) => ("listed" in one ? one.file : [])));
-  const isNew = (one: PersonaSource | BadListing): boolean =>
-    "problems" in one || "listed" in one || (!taken.has(one.file) && Boolean(taken.add(one.file)));
-  const found = [...AGENT_FOLDERS.flatMap((folder) => personasIn(files, folder)), ...listed].filter(isNew);
-  if (found.length <= MAX_PERSONAS) return { found, faults };
+  const taken = new Set(fromConfig.flatMap((one) => ("catalogFields" in one ? one.file : [])));
+  const isNew = (one: PersonaSource | InvalidCatalogEntry): boolean =>
+    "problems" in one || "catalogFields" in one || (!taken.has(one.file) && Boolean(taken.add(one.file)));
+  const found = [...AGENT_FOLDERS.flatMap((folder) => personasInFolder(files, folder)), ...fromConfig].filter(isNew);
+  if (found.length <= MAX_PERSONAS) return { found, rosterProblems };
   const message = `The repository has ${found.length} personas and the limit is ${MAX_PERSONAS}. Remove some.`;
-  return { found: [], faults: [...faults, { message }] };
+  return { found: [], rosterProblems: [...rosterProblems, { message }] };
 }
 
-function rosterAt(files: Files, path: string): OwnPersonas["found"] | undefined {
+function rosterAt(files: Files, path: string): CustomPersonas["found"] | undefined {
   const catalog = catalogAt(files, path);
   if (catalog !== undefined) {
-    return parseCatalog(files, catalog).map((one) => ("paths" in one ? sourceOf(files, catalog, one) : one));
+    return parseCatalog(files, catalog).map((one) => ("paths" in one ? loadEntry(files, catalog, one) : one));
   }
   if (linkTarget(files.get(path))) throw new InputError(linkProblem(path));
-  const found = personasIn(files, path);
+  const found = personasInFolder(files, path);
   return found.length > 0 ? found : undefined;
 }
 
-/** The entry itself, or the catalog in its folder. */
+/** The catalog that an entry of `personas` names: the file itself, or the catalog in that folder. */
 function catalogAt(files: Files, path: string): string | undefined {
   const candidates = [path, ...CATALOG_NAMES.map((name) => posix.join(path, name))];
   return candidates.find((file) => CATALOG_FILE.test(file) && files.has(file));
@@ -100,15 +101,42 @@ function parseCatalog(files: Files, file: string): Catalog {
   return (/\.json$/i.test(file) ? parseJsonCatalog : parseLegionCatalog)(file, content);
 }
 
-function sourceOf(files: Files, catalog: string, listing: Listing): PersonaSource | BadListing {
-  const { id, paths, traits, section, line } = listing;
+function loadEntry(files: Files, catalog: string, entry: CatalogEntry): PersonaSource | InvalidCatalogEntry {
+  const { id, paths, fields, section, line } = entry;
   const file = paths.find((path) => files.has(path));
-  if (file !== undefined) return { id, file, content: files.get(file) ?? "", listed: traits, section };
+  if (file !== undefined) return { id, file, content: files.get(file) ?? "", catalogFields: fields, section };
   const message = `The prompt of \`${id}\` is missing. Add \`${paths[0]}\`, or correct the path.`;
   return { id, problems: [{ file: catalog, line, message }] };
 }
 
-/** Whatever a link leads to could be changed without counting as a change to a persona. */
+/** Links are not followed, because a change to a link's target would not be recognised as a change to a persona. */
 export function linkProblem(file: string): Problem {
   return { file, message: "This is a symbolic link, which is not followed. Name the real folder under `personas`." };
+}
+
+const AGENT_FILE = /^agent\.md$/i;
+const MARKDOWN = /(?:\.agent)?\.md$/i;
+const README = /^readme(?:[._-][a-z_-]{2,5})?\.md$/i;
+/** Files that are notes and not personas, such as CLAUDE.md, USAGE_GUIDE.md and _template.md. */
+const NOTES = /^(?:[^a-z]*|[_.].*)\.md$/;
+
+/** The files of a folder that should be personas: `<id>.md`, `<id>.agent.md`, `<id>/AGENT.md` and `<group>/<id>.md`. */
+function personasInFolder(files: Files, folder: string): PersonaSource[] {
+  // Sorted, so that the roster does not depend on the order in which files were read.
+  const found = [...files]
+    .filter(([file]) => file.startsWith(`${folder}/`) && MARKDOWN.test(file) && !README.test(posix.basename(file)))
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([file, content]) => ({ file, content, name: posix.basename(file), parent: posix.dirname(file) }))
+    .filter(({ parent }) => parent === folder || posix.dirname(parent) === folder);
+  const parentsOf = (some: typeof found): Set<string> => new Set(some.map(({ parent }) => parent));
+  const singlePersonaFolders = parentsOf(found.filter(({ name }) => AGENT_FILE.test(name)));
+  const groupFolders = parentsOf(found.filter(({ content }) => startsWithFrontMatter(content)));
+
+  return found.flatMap(({ file, content, name, parent }) => {
+    const section = posix.basename(parent);
+    if (AGENT_FILE.test(name)) return [{ id: personaKey(section), file, content }];
+    const isReference = parent !== folder && (singlePersonaFolders.has(parent) || !groupFolders.has(parent));
+    if (isReference || (NOTES.test(name) && !startsWithFrontMatter(content))) return [];
+    return [{ id: personaKey(name.replace(MARKDOWN, "")), file, content, section }];
+  });
 }

@@ -44,12 +44,18 @@ interface Handoffs {
   readonly produces: readonly string[];
 }
 
-/** The roles that must finish, or be skipped, before this one starts. What nobody produces comes with the task. */
+/**
+ * The roles that must finish, or be skipped, before this one starts. An input that no role produces is given at the
+ * start of the run.
+ */
 export function producersFor<T extends Handoffs>(role: T, roles: readonly T[]): T[] {
   return roles.filter((other) => other !== role && other.produces.some((name) => role.consumes.includes(name)));
 }
 
-/** Producers before their consumers, else as written. `stuck` holds the roles in a cycle, and those behind it. */
+/**
+ * Sorts producers before their consumers, and otherwise keeps the order. `stuck` has the roles that are in a cycle or
+ * wait for one.
+ */
 export function orderRoles<T extends Handoffs>(roles: readonly T[]): { ordered: T[]; stuck: T[] } {
   const waiting = new Map(roles.map((role) => [role, producersFor(role, roles)]));
   const ordered: T[] = [];

@@ -2,7 +2,7 @@ const MAX_CONSTRAINTS = 8;
 const MAX_SENTENCE = 300;
 
 /** Naming a platform is not enough: "crashes on Windows" is a symptom, "must run on Windows" a constraint. */
-const DEMAND =
+const REQUIREMENT =
   /\b(must|ha(s|ve) to|needs? to|should (still |also )?(work|run|support)|(keep|stay|remain)s? (support|work|compatib)\w*)\b|\b(windows|linux|macos|ios|android|browser)-only\b/i;
 
 const PLATFORM =
@@ -15,14 +15,17 @@ const NO_DEPENDENCIES =
 
 /** Each kind of constraint, and the patterns that one sentence must all match. */
 const KINDS: readonly (readonly [string, readonly RegExp[]])[] = [
-  ["Platform", [DEMAND, PLATFORM]],
-  ["Runtime", [DEMAND, RUNTIME]],
+  ["Platform", [REQUIREMENT, PLATFORM]],
+  ["Runtime", [REQUIREMENT, RUNTIME]],
   ["Deadline", [DEADLINE]],
   ["Dependencies", [NO_DEPENDENCIES]],
 ];
 
-/** Hard constraints, quoted so that a "not" or an exception survives. The quotations are untrusted text. */
-export function constraintsOf(lines: readonly string[]): string[] {
+/**
+ * Finds hard constraints, such as "must run on Windows". Each is the whole sentence, so that a "not" or an exception is
+ * kept. The sentences are untrusted text.
+ */
+export function extractConstraints(lines: readonly string[]): string[] {
   const constraints = lines
     .flatMap((line) => line.split(/(?<=[.!?;])\s/))
     .map((sentence) =>

@@ -2,15 +2,15 @@ import type { ChangedFile } from "../../change/change.ts";
 import { type FileKind, fileKind } from "../../change/file-kind.ts";
 import type { Signal } from "../risk/risk.ts";
 import { SIGNAL_RULES, type SignalId } from "../risk/signals/index.ts";
-import { Wording } from "./wording.ts";
+import { SearchableText } from "./searchable-text.ts";
 
-/** The largest files decide; reading more would not move the shares. */
+/** Only this many of the largest files are read. Smaller ones would hardly change the result. */
 const MAX_PARTS = 300;
 const MAX_SAMPLED_LINES = 9000;
 const MAX_PATH = 200;
 const WORKFLOW = /^\.github\/workflows\//;
 
-/** Tests and docs accompany code, so they are the deliverable only when there is none. */
+/** In order of precedence. Tests and docs accompany code, so they are the deliverable only if no code changed. */
 const KINDS: readonly (readonly [Deliverable["kind"], readonly FileKind[]])[] = [
   ["code", ["source", "config"]],
   ["tests", ["test"]],
@@ -18,33 +18,35 @@ const KINDS: readonly (readonly [Deliverable["kind"], readonly FileKind[]])[] = 
   ["translation", ["translation"]],
 ];
 
-/** What a diff mainly hands over. An issue, or a diff of lockfiles and images, has no parts. */
+/**
+ * The main product of a diff. An issue, or a diff of only lockfiles and images, has the kind `unknown` and no parts.
+ */
 export interface Deliverable {
   readonly kind: "code" | "tests" | "documentation" | "translation" | "unknown";
-  /** Some of it is source code, and not only manifests, workflows and other config. */
+  /** Whether it includes source code, and not only manifests, workflows and other config. */
   readonly hasSource: boolean;
-  /** The path of its largest file, or nothing. */
+  /** The path of its largest file. Empty if it has none. */
   readonly mainFile: string;
-  /** Its files: what each is about, and its share of the whole. */
-  readonly parts: readonly { readonly about: Wording; readonly share: number }[];
+  /** For each of its files: what the file is about, and its fraction of the changed lines. */
+  readonly parts: readonly { readonly topics: SearchableText; readonly share: number }[];
 }
 
-export function deliverableOf(files: readonly ChangedFile[], signals: readonly Signal[]): Deliverable {
+export function mainDeliverable(files: readonly ChangedFile[], signals: readonly Signal[]): Deliverable {
   const byKind = files.map((file) => ({ file, kind: fileKind(file.path) }));
   for (const [kind, fileKinds] of KINDS) {
     const main = byKind
       .filter((entry) => fileKinds.includes(entry.kind))
-      .map(({ file }) => ({ path: file.path, weight: weightOf(file) }))
+      .map(({ file }) => ({ path: file.path, weight: changedLineCount(file) }))
       .sort((a, b) => b.weight - a.weight || (a.path < b.path ? -1 : 1))
       .slice(0, MAX_PARTS);
     if (main.length === 0) continue;
     const total = main.reduce((sum, { weight }) => sum + weight, 0);
-    // A page about sessions is documentation, not session handling, so only code is read by its path.
+    // Only the paths of code give topics: `docs/sessions.md` is documentation, not session handling.
     const raised = signals.map(({ id, files }) => ({ id, files: new Set(files) }));
     const parts = main.map(({ path, weight }) => ({
-      about: new Wording(
+      topics: new SearchableText(
         kind === "code"
-          ? subjectsOf(
+          ? fileTopics(
               path,
               raised.flatMap(({ id, files }) => (files.has(path) ? id : [])),
             )
@@ -58,25 +60,29 @@ export function deliverableOf(files: readonly ChangedFile[], signals: readonly S
   return { kind: "unknown", hasSource: false, mainFile: "", parts: [] };
 }
 
-/** The largest files, with the lines at the top of each, where its imports are. They show a change's stack well enough. */
-export function sampled(files: readonly ChangedFile[]): ChangedFile[] {
-  const largest = files.toSorted((a, b) => weightOf(b) - weightOf(a) || (a.path < b.path ? -1 : 1)).slice(0, MAX_PARTS);
-  const each = MAX_SAMPLED_LINES / largest.length;
+/**
+ * The first lines of the largest files. That is where imports are, which is enough to detect languages and frameworks.
+ */
+export function sampleFiles(files: readonly ChangedFile[]): ChangedFile[] {
+  const largest = files
+    .toSorted((a, b) => changedLineCount(b) - changedLineCount(a) || (a.path < b.path ? -1 : 1))
+    .slice(0, MAX_PARTS);
+  const linesPerFile = MAX_SAMPLED_LINES / largest.length;
   return largest.map((file) => ({
     ...file,
-    hunks: [{ section: "", lines: (file.hunks ?? []).flatMap(({ lines }) => lines).slice(0, each) }],
+    hunks: [{ section: "", lines: (file.hunks ?? []).flatMap(({ lines }) => lines).slice(0, linesPerFile) }],
   }));
 }
 
-function weightOf(file: ChangedFile): number {
+function changedLineCount(file: ChangedFile): number {
   return Math.max(1, file.additions + file.deletions);
 }
 
-function subjectsOf(path: string, signals: readonly SignalId[]): string[] {
-  // A migration or a workflow is named for what it acts on: `0042_sessions.sql` is data work, and `test.yml` CI work.
+function fileTopics(path: string, signals: readonly SignalId[]): string[] {
+  // The name of a migration or workflow misleads: `0042_sessions.sql` is data work, and `test.yml` is CI work.
   if (signals.includes("migration")) return ["migration"];
   if (WORKFLOW.test(path)) return ["ci-cd"];
-  // Touching a cache or a hot path is a risk to watch; only the title can say that speed is the aim.
+  // Editing a cache is a performance risk, but not performance work. Only the title can say that speed is the aim.
   const raised = signals.filter((id) => id !== "performance").flatMap((id) => SIGNAL_RULES[id].routing?.concept ?? []);
   if (signals.includes("dependencies") && fileKind(path) === "config") return raised;
   return [path.slice(-MAX_PATH).replace(/([a-z]{2})([A-Z])/g, "$1 $2"), ...raised];

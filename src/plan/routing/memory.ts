@@ -6,13 +6,13 @@ export interface Outcome {
   readonly outcome: "success" | "partial" | "failed";
 }
 
-/** Past outcomes, and the day against which they age. */
+/** Past outcomes, and the date from which their age is measured. */
 export interface Memory {
   readonly outcomes: readonly Outcome[];
   readonly now: Date;
 }
 
-const WORTH = { success: 1, partial: 0.5, failed: 0 } as const;
+const SUCCESS_VALUE = { success: 1, partial: 0.5, failed: 0 } as const;
 const DAY_MS = 86_400_000;
 const RECENCY = [
   { days: 7, weight: 1 },
@@ -26,18 +26,21 @@ export function memoryBoost(id: string, outcomes: readonly Outcome[], now: Date)
   if (own.length < 2) return 0;
   const weight = ({ date }: Outcome): number =>
     RECENCY.find(({ days }) => now.getTime() - date.getTime() <= days * DAY_MS)?.weight ?? OLD_WEIGHT;
-  return (3 * sum(own.map((one) => weight(one) * WORTH[one.outcome]))) / sum(own.map(weight));
+  return (3 * sum(own.map((one) => weight(one) * SUCCESS_VALUE[one.outcome]))) / sum(own.map(weight));
 }
 
-/** The top persona of a task type is the one with the most successes at it; several may share the place. */
+/**
+ * Rewards success at this task type. The persona with the most successes gets one more point, as does any that ties
+ * with it.
+ */
 export function archetypeBoost(id: string, outcomes: readonly Outcome[], taskType: string): number {
-  const alike = outcomes.filter(({ task_type }) => task_type === taskType);
+  const ofType = outcomes.filter(({ task_type }) => task_type === taskType);
   const successes = new Map<string, number>();
-  for (const { agent, outcome } of alike) successes.set(agent, (successes.get(agent) ?? 0) + WORTH[outcome]);
+  for (const { agent, outcome } of ofType) successes.set(agent, (successes.get(agent) ?? 0) + SUCCESS_VALUE[outcome]);
 
   const own = successes.get(id);
   if (!own) return 0;
-  const count = alike.filter(({ agent }) => agent === id).length;
+  const count = ofType.filter(({ agent }) => agent === id).length;
   const isTop = own === Math.max(...successes.values());
   return 3 * (own / count) * Math.min(count / 5, 1) + (isTop ? 1 : 0);
 }

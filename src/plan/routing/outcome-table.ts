@@ -6,10 +6,13 @@ export const OUTCOMES_TABLE = ".planning/memory/OUTCOMES.md";
 const COLUMNS = ["date", "agent", "task type", "outcome"];
 const RESULTS = ["success", "partial", "failed"] as const;
 
-/** The rows of a Markdown table with the four columns, in any order. Outcomes only advise, so other rows are passed over. */
+/**
+ * Reads the rows of a Markdown table that has the four columns, in any order. Outcomes are only advisory, so invalid
+ * rows are skipped without an error.
+ */
 export function parseOutcomeTable(content: FileText | undefined): Outcome[] {
   const outcomes: Outcome[] = [];
-  let places: number[] = [];
+  let columnIndexes: number[] = [];
   for (const line of typeof content === "string" ? content.split(/\r\n?|\n/) : []) {
     const cells = line
       .trim()
@@ -17,9 +20,9 @@ export function parseOutcomeTable(content: FileText | undefined): Outcome[] {
       .split(/(?<!\\)\|/)
       .map((cell) => cell.replace(/[*`]/g, "").trim());
     const names = cells.map((cell) => cell.toLowerCase().replace(/[\s_-]+/g, " "));
-    if (COLUMNS.every((name) => names.includes(name))) places = COLUMNS.map((name) => names.indexOf(name));
+    if (COLUMNS.every((name) => names.includes(name))) columnIndexes = COLUMNS.map((name) => names.indexOf(name));
 
-    const [day = "", agent = "", type = "", word = ""] = places.map((at) => cells[at]);
+    const [day = "", agent = "", type = "", word = ""] = columnIndexes.map((at) => cells[at]);
     const date = new Date(/^\d{4}-\d\d-\d\d/.exec(day)?.[0] ?? Number.NaN);
     const outcome = RESULTS.find((result) => result === word.toLowerCase());
     if (outcome && !Number.isNaN(date.getTime()))

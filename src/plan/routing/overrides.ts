@@ -1,23 +1,23 @@
 import { normalizeLabel } from "../../config/labels.ts";
 import type { Config } from "../../config/schema.ts";
 import { describeProblem } from "../../text/input-error.ts";
-import { findPersona, lookalike, personaKey } from "../roster/find-persona.ts";
+import { findPersona, personaKey, suggestPersona } from "../roster/find-persona.ts";
 import type { Persona } from "../roster/persona.ts";
 import type { Roster } from "../roster/roster.ts";
 
 const PREFIX = "persona:";
 
-/** What people have said about the route, in labels and in the config. */
+/** The personas that labels and the config choose or forbid. */
 export interface Overrides {
-  /** Everyone who is not forbidden. */
+  /** Every persona that `persona_router.forbid` does not list. */
   readonly allowed: readonly Persona[];
   readonly labelled: readonly Persona[];
   readonly labelledNone: boolean;
   readonly pinned: Persona | undefined;
   /** A persona that was asked for, but whose file is broken. */
   readonly unavailable: string | undefined;
-  /** Why nobody can be routed to, such as an invalid catalog. */
-  readonly fault: string | undefined;
+  /** Why routing is unavailable, such as an invalid catalog. */
+  readonly routingProblem: string | undefined;
   /** Each choice that could not be followed, and why. */
   readonly notes: readonly string[];
 }
@@ -29,9 +29,9 @@ export function readOverrides(labels: readonly string[], roster: Roster, policy:
 
   const resolve = (name: string, source: string): Persona[] => {
     const persona = findPersona(roster.personas, name);
-    // A catalog that could not be read may well hold it.
+    // If a catalog could not be read, the persona may be in it, so the name is not reported as unknown.
     if (!persona && !isBroken(name) && !roster.routingFault) {
-      const guess = lookalike(roster.personas, name);
+      const guess = suggestPersona(roster.personas, name);
       const advice = guess ? `Did you mean \`${guess.id}\`?` : "`swarmgate validate --json` lists them.";
       notes.push(`${source} names no known persona. ${advice}`);
     }
@@ -49,8 +49,8 @@ export function readOverrides(labels: readonly string[], roster: Roster, policy:
     .map(normalizeLabel)
     .filter((label) => label.startsWith(PREFIX))
     .map((label) => personaKey(label.slice(PREFIX.length)));
-  const wanted = [...new Set(names)].filter((name) => name !== "none").sort();
-  const labelled = [...new Set(wanted.flatMap((name) => choose(name, `The label \`${PREFIX}${name}\``)))];
+  const labelledNames = [...new Set(names)].filter((name) => name !== "none").sort();
+  const labelled = [...new Set(labelledNames.flatMap((name) => choose(name, `The label \`${PREFIX}${name}\``)))];
   const labelledNone = names.includes("none");
   if (labelledNone && labelled.length > 0) notes.push("`persona:none` overrules the other `persona:` labels.");
   else if (labelled.length > 2) notes.push("Only two `persona:` labels are followed: one leads and one is the lens.");
@@ -63,8 +63,8 @@ export function readOverrides(labels: readonly string[], roster: Roster, policy:
     labelled,
     labelledNone,
     pinned: pins.flatMap((name) => choose(name, `\`pin: ${name}\``))[0],
-    unavailable: [...wanted, ...(labelled.length > 0 ? [] : pins)].find(isBroken),
-    fault: roster.routingFault && describeProblem(roster.routingFault).replace(/\.$/, ""),
+    unavailable: [...labelledNames, ...(labelled.length > 0 ? [] : pins)].find(isBroken),
+    routingProblem: roster.routingFault && describeProblem(roster.routingFault).replace(/\.$/, ""),
     notes,
   };
 }

@@ -1,116 +1,135 @@
 import { SIGNAL_RULES } from "../risk/signals/index.ts";
 import type { Persona } from "../roster/persona.ts";
-import { profileOf } from "./profile.ts";
+import type { ChangeProfile } from "./change-profile.ts";
+import { profilePersona } from "./persona-profile.ts";
 import type { Score } from "./ranking.ts";
-import type { Task } from "./task.ts";
-import { TELLING_WORDS } from "./vocabulary.ts";
-import { meaningOf, type Term, Wording } from "./wording.ts";
+import { conceptName, SearchableText, type Term } from "./searchable-text.ts";
+import { SPECIALISM_WORDS } from "./vocabulary.ts";
 
-// A claim's strength: all of the files count as much as two subjects named in the title.
-const ALL_FILES = 2;
-const MAX_NAMED = 2;
-const PER_BODY_MENTION = 0.25;
+// A match's strength comes from the files, the title and an issue's body. Matching all files counts as much as two
+// subjects in the title.
+const STRENGTH_OF_ALL_FILES = 2;
+const MAX_TITLE_STRENGTH = 2;
+const STRENGTH_PER_BODY_MENTION = 0.25;
 const MAX_BODY_MENTIONS = 3;
 
-/** The share of the lines that makes an owner. A smaller one will do for a risk that calls for the `full` recipe. */
-const MAIN_SHARE = 0.5;
-const GRAVE_SHARE = 0.25;
-/** For a persona whose description, but not its name, speaks of tests or docs. */
+/** The fraction of the changed lines that a persona must match to own a change. Less is needed for a critical risk. */
+const OWNER_SHARE = 0.5;
+const CRITICAL_OWNER_SHARE = 0.25;
+/** The fraction given to a persona whose description, but not its name, mentions the tests or docs that changed. */
 const DESCRIBED_SHARE = 0.6;
 
-/** Claims closer than this are a tie. */
+/** Matches whose strengths differ by less than this are tied. */
 const CLEAR_LEAD = 0.5;
 
-const telling = new Wording(TELLING_WORDS);
+const specialismWords = new SearchableText(SPECIALISM_WORDS);
 
-/** A persona's claim to the main deliverable. */
-export interface Claim {
+/** How well a persona's specialism matches the main deliverable. */
+export interface PersonaMatch {
   readonly persona: Persona;
   readonly score: Score;
   readonly strength: number;
-  /** Its primary signal that fits best, if it is not its description that fits. */
+  /** The primary signal that fits best. Undefined if only the persona's description fits. */
   readonly subject: string | undefined;
-  /** The title, the files or an issue's body bear it out. Otherwise the persona's subject is a side concern. */
-  readonly holds: boolean;
+  /** Whether the title, the files or an issue's body match enough for the persona to own the change. */
+  readonly qualifies: boolean;
   /** One of its negative signals is in the title. */
-  readonly isDisowned: boolean;
+  readonly isRuledOut: boolean;
 }
 
-/** Everyone's claim, strongest first. Equal claims keep the order of the scores. */
-export function claimsOf(task: Task, scores: readonly Score[]): Claim[] {
-  const inTitle = scores.flatMap(({ persona }) => task.headline.find(profileOf(persona).owns));
-  // The more specific phrase takes its words with it: "SQL injection" is not about SQL.
+/** Every persona's match, strongest first. Equal ones keep the order of the scores. */
+export function matchPersonas(profile: ChangeProfile, scores: readonly Score[]): PersonaMatch[] {
+  const inTitle = scores.flatMap(({ persona }) => profile.headline.find(profilePersona(persona).primarySignals));
+  // A term inside a longer matching term does not count: a title with "SQL injection" is not about SQL.
   const isPartOfAnother = ({ words }: Term): boolean =>
     inTitle.some((other) => other.words.length > words.length && words.every((word) => other.words.includes(word)));
-  const subjects = new Set(inTitle.filter((term) => !isPartOfAnother(term)));
-  return scores.map((score) => claimOf(task, score, subjects)).sort((a, b) => b.strength - a.strength);
+  const titleSubjects = new Set(inTitle.filter((term) => !isPartOfAnother(term)));
+  return scores.map((score) => matchPersona(profile, score, titleSubjects)).sort((a, b) => b.strength - a.strength);
 }
 
-/** The owner, or all who are too close to call. */
-export function contenders(claims: readonly Claim[]): Claim[] {
-  const holding = claims.filter(({ holds }) => holds);
-  return holding.filter(({ strength }) => (holding[0]?.strength ?? 0) - strength < CLEAR_LEAD);
+/** The one match that clearly leads, or all that are tied for the lead. Empty if none qualifies. */
+export function strongestMatches(matches: readonly PersonaMatch[]): PersonaMatch[] {
+  const qualified = matches.filter(({ qualifies }) => qualifies);
+  return qualified.filter(({ strength }) => (qualified[0]?.strength ?? 0) - strength < CLEAR_LEAD);
 }
 
-function claimOf(task: Task, score: Score, subjects: ReadonlySet<Term>): Claim {
+function matchPersona(profile: ChangeProfile, score: Score, titleSubjects: ReadonlySet<Term>): PersonaMatch {
   const { persona, confidence } = score;
-  const { owns, disowns, description, isDescribedOnly, keywords } = profileOf(persona);
-  const { kind, parts } = task.deliverable;
-  if (task.headline.mentions(disowns)) {
-    return { persona, score, strength: 0, subject: undefined, holds: false, isDisowned: true };
+  const { primarySignals, negativeSignals, description, isDescribedOnly, keywords } = profilePersona(persona);
+  const { kind, parts } = profile.deliverable;
+  if (profile.headline.mentions(negativeSignals)) {
+    return { persona, score, strength: 0, subject: undefined, qualifies: false, isRuledOut: true };
   }
 
   const shareOf = (terms: readonly Term[]): number =>
-    parts.reduce((sum, { about, share }) => sum + (about.mentions(terms) ? share : 0), 0);
-  const isAboutKind = isDescribedOnly && kind !== "code" && parts[0]?.about.concepts.some(isIn(description));
-  const share = Math.max(shareOf(owns), isAboutKind ? DESCRIBED_SHARE : 0);
+    parts.reduce((sum, { topics, share }) => sum + (topics.mentions(terms) ? share : 0), 0);
+  const isAboutKind = isDescribedOnly && kind !== "code" && parts[0]?.topics.concepts.some(isIn(description));
+  const share = Math.max(shareOf(primarySignals), isAboutKind ? DESCRIBED_SHARE : 0);
 
-  const titled = owns.filter((term) => subjects.has(term));
-  const shared = task.headline.concepts.filter((concept) => keywords.has(concept));
-  const described = shared.length + (shared.some(isIn(telling)) ? 1 : 0);
-  // The title of a change to tests or docs names what they are about, which is not what is delivered.
-  const isTitleTelling = kind === "code" || kind === "unknown" || share > 0;
-  // One word shared with a description is chance; two are a subject.
-  const named = isTitleTelling ? Math.min(Math.max(titled.length, described - 1), MAX_NAMED) : 0;
-  const mentioned = kind === "unknown" ? task.wording.find(owns).filter((term) => !task.headline.mentions([term])) : [];
+  const titleTerms = primarySignals.filter((term) => titleSubjects.has(term));
+  const sharedWords = profile.headline.concepts.filter((concept) => keywords.has(concept));
+  const descriptionHits = sharedWords.length + (sharedWords.some(isIn(specialismWords)) ? 1 : 0);
+  // For tests or docs, the title names the feature that they cover. "Test password expiry" is no work for a security
+  // engineer.
+  const isTitleRelevant = kind === "code" || kind === "unknown" || share > 0;
+  // One word in common with a description may be chance, so only the second and later ones count.
+  const titleStrength = isTitleRelevant
+    ? Math.min(Math.max(titleTerms.length, descriptionHits - 1), MAX_TITLE_STRENGTH)
+    : 0;
+  const bodyTerms =
+    kind === "unknown"
+      ? profile.fullText.find(primarySignals).filter((term) => !profile.headline.mentions([term]))
+      : [];
 
-  const isAtStake = task.signals.some(({ id }) => {
+  const coversCriticalRisk = profile.signals.some(({ id }) => {
     const { routing } = SIGNAL_RULES[id];
-    return routing?.isCritical && new Wording([routing.concept]).mentions(owns);
+    return routing?.isCritical && new SearchableText([routing.concept]).mentions(primarySignals);
   });
 
-  // A persona lists its more telling signals first: "sessions" says more than "security".
-  const present = share > 0 ? owns.filter((term) => shareOf([term]) > 0) : [];
+  // A persona lists its more specific signals first, and "sessions" makes a better reason than "security".
+  const present = share > 0 ? primarySignals.filter((term) => shareOf([term]) > 0) : [];
   const inFiles = present.find((term) => shareOf([term]) > share / 3) ?? present[0];
-  const [inTitle] = titled.toSorted((a, b) => b.words.length - a.words.length);
-  const subject = inTitle ?? inFiles ?? mentioned[0];
+  const [inTitle] = titleTerms.toSorted((a, b) => b.words.length - a.words.length);
+  const subject = inTitle ?? inFiles ?? bodyTerms[0];
   return {
     persona,
     score,
-    isDisowned: false,
-    strength: ALL_FILES * share + named + PER_BODY_MENTION * Math.min(mentioned.length, MAX_BODY_MENTIONS),
-    subject: subject && (persona.isOwn ? meaningOf(subject) : subject.text),
-    holds:
-      named > 0 || ((share > (isAtStake ? GRAVE_SHARE : MAIN_SHARE) || mentioned.length > 1) && confidence !== "LOW"),
+    isRuledOut: false,
+    strength:
+      STRENGTH_OF_ALL_FILES * share +
+      titleStrength +
+      STRENGTH_PER_BODY_MENTION * Math.min(bodyTerms.length, MAX_BODY_MENTIONS),
+    subject: subject && (persona.isCustom ? conceptName(subject) : subject.text),
+    qualifies:
+      titleStrength > 0 ||
+      ((share > (coversCriticalRisk ? CRITICAL_OWNER_SHARE : OWNER_SHARE) || bodyTerms.length > 1) &&
+        confidence !== "LOW"),
   };
 }
 
-function isIn(wording: Wording): (concept: string) => boolean {
-  return (concept) => wording.concepts.includes(concept);
+function isIn(text: SearchableText): (concept: string) => boolean {
+  return (concept) => text.concepts.includes(concept);
 }
 
-/** Who watches the most important risk that the owner does not cover; else a runner-up; else who the title calls for. */
-export function lensFor(task: Task, owner: Persona, claims: readonly Claim[]): Persona | undefined {
-  const others = claims.filter(({ persona }) => persona !== owner);
-  const covered = [...profileOf(owner).owns, ...profileOf(owner).watches];
-  const watcher = (concern: Wording): Claim | undefined =>
-    others.find(({ persona }) => concern.mentions(profileOf(persona).watches));
+/**
+ * Picks the persona whose view is added to the review. In order of preference: one that covers the most important risk
+ * outside the owner's field, the runner-up, or one whose lens signals are in the title.
+ */
+export function chooseLens(
+  profile: ChangeProfile,
+  owner: Persona,
+  matches: readonly PersonaMatch[],
+): Persona | undefined {
+  const others = matches.filter(({ persona }) => persona !== owner);
+  const covered = [...profilePersona(owner).primarySignals, ...profilePersona(owner).lensSignals];
+  const lensMatch = (concern: SearchableText): PersonaMatch | undefined =>
+    others.find(({ persona }) => concern.mentions(profilePersona(persona).lensSignals));
 
-  const risks = task.signals
-    .map(({ id }) => new Wording([id, SIGNAL_RULES[id].routing?.concept ?? ""]))
+  const risks = profile.signals
+    .map(({ id }) => new SearchableText([id, SIGNAL_RULES[id].routing?.concept ?? ""]))
     .filter((risk) => !risk.mentions(covered));
-  // A second writer or tester would look at the same thing again.
-  const hasSides = task.deliverable.kind === "code" || task.deliverable.kind === "unknown";
-  const runnerUp = others.find(({ holds }) => holds && hasSides);
-  return (risks.map(watcher).find(Boolean) ?? runnerUp ?? watcher(task.headline))?.persona;
+  // For docs or tests, the runner-up is another writer or tester, who would add no new view.
+  const canUseRunnerUp = profile.deliverable.kind === "code" || profile.deliverable.kind === "unknown";
+  const runnerUp = others.find(({ qualifies }) => qualifies && canUseRunnerUp);
+  return (risks.map(lensMatch).find(Boolean) ?? runnerUp ?? lensMatch(profile.headline))?.persona;
 }

@@ -12,7 +12,7 @@ const PURPOSE: Readonly<Record<Duty, string>> = {
   integrate: "checks the whole and hands it to a human",
 };
 
-/** Roles with one duty differ in what they hand on. The first match wins. */
+/** More specific purposes, by what a role produces. The first match wins. */
 const PURPOSE_BY_PRODUCT: readonly (readonly [Duty, RegExp, string])[] = [
   ["check", /refactor/, "simplifies the change, within its diff"],
   ["check", /\bqa\b/, "tries the change out and adds missing tests"],
@@ -20,14 +20,14 @@ const PURPOSE_BY_PRODUCT: readonly (readonly [Duty, RegExp, string])[] = [
   ["build", /design/, "finishes the interface"],
 ];
 
-/** A role with its persona settled. */
+/** A role of a recipe, with the persona that fills it for this change. */
 export interface ResolvedRole {
   readonly role: string;
   readonly persona: string;
   readonly policy: Policy;
   readonly model_profile: string;
   readonly checklist?: string;
-  /** A specialist whose prompt joins the persona's. */
+  /** A specialist whose prompt is added to the persona's. */
   readonly backed_by?: string;
   readonly why: string;
 }
@@ -35,15 +35,16 @@ export interface ResolvedRole {
 /** The roles that these signals call for, in working order. */
 export function resolveRoles(recipe: Recipe, signals: readonly SignalId[]): ResolvedRole[] {
   const raised = ({ when }: Conditional): SignalId[] => when.filter((id) => signals.includes(id));
-  const holds = (conditional: Conditional): boolean => conditional.when.length === 0 || raised(conditional).length > 0;
-  const because = (conditional: Conditional): string =>
+  const applies = (conditional: Conditional): boolean =>
+    conditional.when.length === 0 || raised(conditional).length > 0;
+  const riskSuffix = (conditional: Conditional): string =>
     conditional.when.length > 0 ? ` for ${raised(conditional).join(" and ")} risk` : "";
 
-  return recipe.roles.filter(holds).map((role: Role): ResolvedRole => {
-    const variant = role.variants.find(holds);
-    const backer = role.backed_by.find(holds);
+  return recipe.roles.filter(applies).map((role: Role): ResolvedRole => {
+    const variant = role.variants.find(applies);
+    const backer = role.backed_by.find(applies);
     const trigger = variant?.when.length ? variant : role;
-    const purpose = purposeOf(role) + because(trigger);
+    const purpose = purposeOf(role) + riskSuffix(trigger);
     return {
       role: role.name,
       persona: variant?.persona ?? role.persona,
@@ -51,14 +52,14 @@ export function resolveRoles(recipe: Recipe, signals: readonly SignalId[]): Reso
       model_profile: role.model_profile,
       ...(variant?.checklist && { checklist: variant.checklist }),
       ...(backer && { backed_by: backer.persona }),
-      why: backer?.when.length ? `${purpose}; backed${because(backer)}` : purpose,
+      why: backer?.when.length ? `${purpose}; backed${riskSuffix(backer)}` : purpose,
     };
   });
 }
 
 function purposeOf({ duty, produces }: Role): string {
   const special = PURPOSE_BY_PRODUCT.find(
-    ([its, product]) => its === duty && produces.some((name) => product.test(name)),
+    ([purposeDuty, product]) => purposeDuty === duty && produces.some((name) => product.test(name)),
   );
   if (special) return special[2];
   return duty === "document" && produces.length > 0 ? `writes the ${produces.join(" and ")}` : PURPOSE[duty];

@@ -4,28 +4,31 @@ import { assessRisk } from "../risk/assess.ts";
 import type { Assessment } from "../risk/risk.ts";
 import { findPersona } from "../roster/find-persona.ts";
 import type { Roster } from "../roster/roster.ts";
+import { type Domain, type Objective, profileChange } from "./change-profile.ts";
 import type { Documents } from "./documents.ts";
-import type { Outcome } from "./memory.ts";
+import type { Memory, Outcome } from "./memory.ts";
 import { readOverrides } from "./overrides.ts";
 import { type Confidence, rank } from "./ranking.ts";
 import { type ResolvedRole, resolveRoles } from "./resolve-roles.ts";
-import { type Route, routeOf } from "./route.ts";
+import { chooseRoute, type Route } from "./route.ts";
 import { exportScores, type ScoreExport } from "./score-export.ts";
-import { type Domain, type Objective, readTask } from "./task.ts";
-import { teamFor } from "./team.ts";
+import { recommendTeam } from "./team.ts";
 
-/** What bears on casting apart from the change itself. None of it touches risk or the gate. */
+/** What routing considers besides the change itself. None of it affects risk or the gate. */
 export interface RoutingHints {
   readonly outcomes?: readonly Outcome[];
-  /** What outcomes age against. Without it the newest one stands in, so that the result never depends on the clock. */
+  /**
+   * The date from which the age of outcomes is measured. Default: that of the newest outcome, so that the result never
+   * depends on the clock.
+   */
   readonly now?: Date;
-  /** Asked only while the route is undecided. */
+  /** Called only if the route cannot be decided without documents. */
   readonly documents?: Documents;
-  /** What `mid_conversation: explicit_only` derives the route from. */
+  /** With `mid_conversation: explicit_only`, the route is chosen from this commit instead of the whole change. */
   readonly firstCommit?: Change;
 }
 
-interface CastInput extends RoutingHints {
+interface RoutingInput extends RoutingHints {
   readonly change: Change;
   readonly assessment: Assessment;
   readonly roster: Roster;
@@ -36,7 +39,7 @@ export interface Routing {
   readonly roles: readonly ResolvedRole[];
   readonly route: Route;
   readonly score_export: ScoreExport;
-  /** The recommended team: candidates for one task, not the recipe's seats. */
+  /** The personas that best fit this change as a single task. They do not fill the recipe's roles. */
   readonly team: readonly string[];
   readonly objective: Objective;
   readonly domains: readonly Domain[];
@@ -49,45 +52,47 @@ export interface Routing {
 }
 
 /** Decides who should work on a change. */
-export function routeChange(input: CastInput): Routing {
+export function routeChange(input: RoutingInput): Routing {
   const { change, assessment, roster, config } = input;
   const recipe = roster.recipes.get(assessment.recipe);
   if (!recipe) throw new Error(`The recipe ${assessment.recipe} is missing. Install Swarmgate again.`);
 
   const { signals } = assessment.risk;
   const policy = config.persona_router;
-  const task = readTask(change, signals);
-  const choices = readOverrides(change.labels, roster, policy);
-  const history = historyOf(input);
-  const ranking = rank(task, choices.allowed, history);
-  const first = policy.mid_conversation === "explicit_only" ? input.firstCommit : undefined;
-  const routed = first ? readTask(first, assessRisk(first, config).risk.signals) : task;
-  const route = routeOf({
-    task: routed,
-    ranking: first ? rank(routed, choices.allowed, history) : ranking,
-    choices,
+  const profile = profileChange(change, signals);
+  const overrides = readOverrides(change.labels, roster, policy);
+  const memory = knownOutcomes(input);
+  const ranking = rank(profile, overrides.allowed, memory);
+  const firstCommit = policy.mid_conversation === "explicit_only" ? input.firstCommit : undefined;
+  const routedProfile = firstCommit
+    ? profileChange(firstCommit, assessRisk(firstCommit, config).risk.signals)
+    : profile;
+  const route = chooseRoute({
+    profile: routedProfile,
+    ranking: firstCommit ? rank(routedProfile, overrides.allowed, memory) : ranking,
+    overrides,
     policy,
     documents: input.documents ?? (() => new Map()),
   });
-  const { members, mandatory } = teamFor(task, ranking, route.persona);
-  const override = choices.labelled.length > 0 || choices.pinned ? route.persona : null;
+  const { members, mandatory } = recommendTeam(profile, ranking, route.persona);
+  const override = overrides.labelled.length > 0 || overrides.pinned ? route.persona : null;
   return {
     roles: resolveRoles(
       recipe,
       signals.map(({ id }) => id),
     ),
     route,
-    score_export: exportScores({ task, ranking, override, mandatory, runners: config.run.runner }),
+    score_export: exportScores({ profile, ranking, override, mandatory, runners: config.run.runner }),
     team: members.map(({ id }) => id),
-    objective: task.objective,
-    domains: task.domains,
-    constraints: task.constraints,
+    objective: profile.objective,
+    domains: profile.domains,
+    constraints: profile.constraints,
     confidence: ranking.confidence,
-    notes: choices.notes,
+    notes: overrides.notes,
   };
 }
 
-function historyOf({ roster, config, outcomes = [], now }: CastInput): { outcomes: Outcome[]; now: Date } {
+function knownOutcomes({ roster, config, outcomes = [], now }: RoutingInput): Memory {
   const known = (config.memory ? outcomes : []).flatMap((outcome) => {
     const persona = findPersona(roster.personas, outcome.agent);
     return persona ? [{ ...outcome, agent: persona.id }] : [];

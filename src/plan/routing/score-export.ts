@@ -1,7 +1,7 @@
 import type { RunConfig } from "../../config/schema.ts";
 import type { Persona } from "../roster/persona.ts";
+import type { ChangeProfile, Objective, TaskType } from "./change-profile.ts";
 import type { Confidence, Ranking, Score } from "./ranking.ts";
-import type { Objective, Task, TaskType } from "./task.ts";
 
 const TIERS = {
   build: "execution",
@@ -14,7 +14,7 @@ const TIERS = {
 /** The model profile whose runner does a tier's work. */
 const PROFILES = { planning: "planning", execution: "coding", check: "review" } as const;
 
-interface Candidate {
+interface CandidateJson {
   readonly agent_id: string;
   readonly semantic_score: number;
   readonly heuristic_score: number;
@@ -28,14 +28,14 @@ interface Candidate {
 
 export interface ScoreExport {
   readonly task_type_detected: TaskType;
-  readonly candidates: readonly Candidate[];
+  readonly candidates: readonly CandidateJson[];
   readonly adapter: string;
   readonly model_tier: keyof typeof PROFILES;
   readonly recommendation_source: Ranking["decidedBy"] | "override";
 }
 
 interface ExportInput {
-  readonly task: Task;
+  readonly profile: ChangeProfile;
   readonly ranking: Ranking;
   /** The id of the persona that a person chose, who then comes first. */
   readonly override: string | null;
@@ -43,23 +43,23 @@ interface ExportInput {
   readonly runners: RunConfig["runner"];
 }
 
-export function exportScores({ task, ranking, override, mandatory, runners }: ExportInput): ScoreExport {
+export function exportScores({ profile, ranking, override, mandatory, runners }: ExportInput): ScoreExport {
   const listed = new Set([
     ...ranking.scores.filter(({ persona }) => persona.id === override),
     ...ranking.shortlist,
     ...ranking.scores.filter(({ persona }) => mandatory.includes(persona)),
   ]);
-  const tier = TIERS[task.objective];
+  const tier = TIERS[profile.objective];
   return {
-    task_type_detected: task.type,
-    candidates: [...listed].map((score) => candidateOf(score, mandatory.includes(score.persona))),
+    task_type_detected: profile.type,
+    candidates: [...listed].map((score) => candidateJson(score, mandatory.includes(score.persona))),
     adapter: runners[PROFILES[tier]] ?? runners.default ?? "claude",
     model_tier: tier,
     recommendation_source: override === null ? ranking.decidedBy : "override",
   };
 }
 
-function candidateOf(score: Score, isMandatory: boolean): Candidate {
+function candidateJson(score: Score, isMandatory: boolean): CandidateJson {
   return {
     agent_id: score.persona.id,
     semantic_score: score.semantic,

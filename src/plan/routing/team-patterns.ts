@@ -1,7 +1,10 @@
-/** The kinds of specialist that a known job needs. A kind is the task types by which a roster's persona is known as one. */
+/**
+ * The kinds of specialist that a common sort of work needs. A persona is of a kind if it has one of the kind's task
+ * types.
+ */
 interface TeamPattern {
   readonly name: string;
-  /** Any of these in the title or a label. */
+  /** The pattern applies if the title or a label has any of these. */
   readonly when: readonly string[];
   /** Most needed first. */
   readonly kinds: readonly (readonly string[])[];

@@ -34,19 +34,22 @@ export const SYNONYMS: Readonly<Record<string, readonly string[]>> = {
   frontend: ["front end"],
   e2e: ["end to end"],
   ml: ["machine learning", "ai-ml"],
-  // These are no work for a tester.
+  // These contain "test", but are not work for a tester.
   experiment: ["a/b test", "ab test", "split test"],
   usability: ["usability test"],
   "competitive-analysis": ["competitor"],
 };
 
-/** Each concept, and the tools that bring it into a title. Unlike a synonym, a tool still counts as itself. */
+/** Each concept, and the tools that imply it in a title. Unlike a synonym, a tool still counts as itself too. */
 export const IMPLIED: Readonly<Record<string, readonly string[]>> = {
   frontend: ["vue", "angular", "svelte", "next.js", "nextjs", "nuxt"],
   ml: ["pytorch", "tensorflow", "keras", "scikit-learn", "neural network"],
 };
 
-/** Words kept apart from an unrelated one with the same stem: "production" is not "product", nor "access" "accessibility". */
+/**
+ * Words that are not stemmed, because an unrelated word has the same stem, as with "production" and "product". Each row
+ * lists the forms of one word.
+ */
 export const UNSTEMMED: readonly (readonly [string, ...string[]])[] = [
   ["accessibility"],
   ["activation"],
@@ -72,7 +75,7 @@ export const UNSTEMMED: readonly (readonly [string, ...string[]])[] = [
   ["responsive"],
 ];
 
-/** Most hits wins, then this order. */
+/** The keywords of each task type. The type with the most hits wins, and the earlier one wins a tie. */
 export const TASK_TYPES = {
   "web-development": ["react", "frontend", "css", "html"],
   "api-development": ["api", "endpoint", "rest", "graphql"],
@@ -95,7 +98,7 @@ export const OBJECTIVES = {
   launch: ["launch", "release", "ship", "deploy", "publish", "roll out"],
 } as const;
 
-/** The divisions, and the words that bring each into a task. */
+/** Each division, and the words that show that a change involves it. */
 export const DOMAINS = {
   engineering: [
     ...["api", "endpoint", "backend", "frontend", "server", "cli", "mobile", "react", "architecture", "code-quality"],
@@ -112,13 +115,13 @@ export const DOMAINS = {
 } as const;
 
 /** Words that name a specialism by themselves, even where a persona has them only as part of a phrase. */
-export const TELLING_WORDS = ["ios", "android", "mobile", "ml", "gdpr", "seo"];
+export const SPECIALISM_WORDS = ["ios", "android", "mobile", "ml", "gdpr", "seo"];
 
 export const FEATURE_WORDS = ["feat", "feature", "enhancement", "add", "implement", "introduce", "create", "build"];
 export const EXPLORATION_WORDS = ["explore", "spike", "prototype", "investigate", "research", "proof of concept"];
 
-/** What breaks a tie in a persona's front matter, for each kind of work. */
-export const TIE_BREAKERS = {
+/** For each kind of work, the words in a persona's front matter that rank it above one with the same scores. */
+export const PREFERRED_STRENGTHS = {
   delivery: ["reliability", "correctness", "robustness", "production"],
   exploration: ["learning", "research", "prototype", "spike"],
 } as const;

@@ -22,7 +22,7 @@ export interface Task {
   readonly id: string;
   readonly title: string;
   readonly kind: TaskKind;
-  /** Empty: any file. */
+  /** The files that it may change. An empty list allows any file. */
   readonly files: readonly string[];
   readonly depends_on: readonly string[];
   readonly acceptance: readonly string[];

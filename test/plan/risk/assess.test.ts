@@ -14,7 +14,7 @@ describe("assessRisk", () => {
     });
   });
 
-  it("gives the decisive reason and the weightiest signal first", () => {
+  it("gives the decisive reason and the most important signal first", () => {
     const { reasons, risk } = assess([file("package.json", '+"left": "1.0.0"'), added("src/list.ts", 500), auth]);
     expect(reasons[0]).toBe("The security signal asks for full: src/auth/session.ts changes token checks.");
     expect(risk.signals.map(({ id }) => id)).toEqual(["security", "size", "dependencies", "missing-tests"]);

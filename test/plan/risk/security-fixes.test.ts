@@ -38,15 +38,18 @@ describe("a small change", () => {
     expect(signal("security", [file(path, ...diff), feature])).toBeUndefined();
   });
 
-  it.each(TESTS)("is one if its new test shows %s, but not the test alone or with a feature", (reason, line) => {
-    const test = file("test/list.test.ts", line);
-    expect(signal("security", [code, test])).toMatchObject({
-      reason: expect.stringContaining(reason),
-      files: [code.path],
-    });
-    expect(signal("security", [test])).toBeUndefined();
-    expect(signal("security", [feature, test])).toBeUndefined();
-  });
+  it.each(TESTS)(
+    "is a security fix if its new test shows %s, but not the test alone or with a feature",
+    (reason, line) => {
+      const test = file("test/list.test.ts", line);
+      expect(signal("security", [code, test])).toMatchObject({
+        reason: expect.stringContaining(reason),
+        files: [code.path],
+      });
+      expect(signal("security", [test])).toBeUndefined();
+      expect(signal("security", [feature, test])).toBeUndefined();
+    },
+  );
 
   it.each([
     ["a comparison outside native code", file("src/read.ts", "+if (offset > length) next();")],
@@ -69,11 +72,11 @@ describe("a change of any size", () => {
     ["against an attack", file("test/range.test.ts", "+// An out-of-bounds read.")],
     ["security note", file("CHANGELOG.md", "+### Security")],
     ["security note", file("docs/releases/2.1.rst", "+Prevents response splitting.")],
-  ])("is security work with a witness: %s (case %#)", (reason, witness) => {
-    expect(signal("security", [feature, witness])?.reason).toContain(reason);
+  ])("is security work if a test or note shows it: %s (case %#)", (reason, testOrNote) => {
+    expect(signal("security", [feature, testOrNote])?.reason).toContain(reason);
   });
 
-  it("is not, for a test that names an attack and is only reworded", () => {
+  it("is not security work for a test that names an attack and is only reworded", () => {
     expect(signal("security", [feature, file("test/a.js", '-test("XSS", f)', '+it("XSS", f)')])).toBeUndefined();
   });
 

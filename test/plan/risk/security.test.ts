@@ -79,11 +79,11 @@ describe("the security signal", () => {
   });
 
   it("points at the code when only its test or release note names the attack", () => {
-    for (const witness of [
+    for (const testOrNote of [
       file("test/range.test.ts", '+it("resists ReDoS", run);'),
       file("CHANGELOG.md", "+* Fix a vulnerability"),
     ]) {
-      expect(signal("security", [witness, file("src/range.ts")])?.files).toEqual(["src/range.ts"]);
+      expect(signal("security", [testOrNote, file("src/range.ts")])?.files).toEqual(["src/range.ts"]);
     }
   });
 

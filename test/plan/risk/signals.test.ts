@@ -123,7 +123,7 @@ describe("a signal", () => {
     });
   });
 
-  it("does not take a migration's way down for a loss of data", () => {
+  it("does not take a migration's rollback for a loss of data", () => {
     const step = (...up) => ({
       ...file("migrations/2_b.sql", ...up, "+-- +goose Down", "+drop table b;"),
       status: "added",
@@ -139,7 +139,7 @@ describe("a signal", () => {
   });
 });
 
-describe("a change's own words", () => {
+describe("a change's title and description", () => {
   it.each([
     [{ title: "feat!: drop the callback" }, "team"],
     [{ title: "Tidy up", body: "Tidy.\r\n\r\nBREAKING CHANGE: no callback" }, "team"],
@@ -147,7 +147,7 @@ describe("a change's own words", () => {
     [{ title: "A non-breaking change to lists" }, "pair"],
     [{ title: "chore(release): 2.0.0" }, "full"],
     [{ title: "Release the lock sooner" }, "pair"],
-  ])("make the pull request %j %s", (text, recipe) => {
+  ])("give the pull request %j the recipe %s", (text, recipe) => {
     expect(assess(change([file("src/list.ts")], text)).recipe).toBe(recipe);
   });
 

@@ -5,7 +5,7 @@ import { builtinFiles } from "../../../src/builtin.ts";
 import { loadRoster } from "../../../src/plan/roster/roster.ts";
 
 const load = (files, ...entries) => loadRoster(builtinFiles(), new Map(Object.entries(files)), entries);
-const own = ({ personas }) => [...personas.values()].filter(({ isOwn }) => isOwn).map(({ id }) => id);
+const own = ({ personas }) => [...personas.values()].filter(({ isCustom }) => isCustom).map(({ id }) => id);
 const agent = (frontMatter = "description: Invoices") => `---\n${frontMatter}\n---\nCount twice.\n`;
 const claude = (frontMatter) => load({ ".claude/agents/billing.md": agent(frontMatter) });
 
@@ -41,7 +41,7 @@ describe("front matter that is not YAML", () => {
     "a b",
   ];
 
-  it("gives a persona or a placed problem, whatever it holds", () => {
+  it("gives a persona or a problem with a valid line, whatever it holds", () => {
     fc.assert(
       fc.property(fc.array(fc.constantFrom(...PIECES), { maxLength: 25 }), (parts) => {
         const text = agent(parts.join(""));
@@ -89,7 +89,7 @@ describe("a folder", () => {
     ]);
   });
 
-  it("lends a replaced built-in persona's signals to a file that has none", () => {
+  it("inherits the signals of the built-in persona that it replaces, if its file has none", () => {
     const replaced = (frontMatter) =>
       load({ ".claude/agents/designer.md": agent(frontMatter) }).personas.get("designer");
     expect(replaced()).toMatchObject({ division: "design", primary_signals: expect.arrayContaining(["CSS"]) });

@@ -78,7 +78,7 @@ describe("a repository's recipe", () => {
     expect(roles.map(({ budget }) => budget.max_total_tokens)).toEqual([80_000, undefined]);
   });
 
-  it("may seat the repository's personas, and replace a built-in recipe", () => {
+  it("may use the repository's personas, and replace a built-in recipe", () => {
     const text = QUICK.replace("quick", "pair").replace("persona: reviewer", "persona: billing");
     const { recipes } = load(text, { ".github/agents/billing.md": "---\ndescription: Invoices\n---" });
     expect(recipes.get("pair").roles.map(({ persona }) => persona)).toEqual(["implementer", "billing"]);

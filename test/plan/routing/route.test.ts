@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { builtinFiles } from "../../../src/builtin.ts";
 import { loadRoster } from "../../../src/plan/roster/roster.ts";
-import { candidate, castingOf } from "./casting-of.ts";
+import { candidate, routingFor } from "./routing-for.ts";
 
 const { personas, recipes } = loadRoster(builtinFiles(), new Map());
-const routeOf = (title, options) => castingOf(title, options).route;
+const routeOf = (title, options) => routingFor(title, options).route;
 const policy = (persona_router) => ({ config: { persona_router } });
 const sessions = {
   recipe: "full",
@@ -58,9 +58,9 @@ describe("the owner of the main deliverable", () => {
   });
 
   it("is not QA because a fix says how it was tested", () => {
-    const casting = castingOf("Skip empty cookies", { files: { "src/client.ts": 4 }, body: "New tests cover it." });
-    expect(casting.score_export).toMatchObject({ task_type_detected: "general" });
-    expect(candidate(casting, "qa-engineer")).toBeUndefined();
+    const routing = routingFor("Skip empty cookies", { files: { "src/client.ts": 4 }, body: "New tests cover it." });
+    expect(routing.score_export).toMatchObject({ task_type_detected: "general" });
+    expect(candidate(routing, "qa-engineer")).toBeUndefined();
   });
 
   it("is about performance only if the title says so", () => {
@@ -91,9 +91,9 @@ describe("the owner of the main deliverable", () => {
     );
   });
 
-  it("never changes a seat", () => {
-    const labelled = castingOf("Expire idle sessions", { ...sessions, labels: ["persona:designer"] });
-    expect(labelled.roles).toEqual(castingOf("Expire idle sessions", sessions).roles);
+  it("never changes a role's persona", () => {
+    const labelled = routingFor("Expire idle sessions", { ...sessions, labels: ["persona:designer"] });
+    expect(labelled.roles).toEqual(routingFor("Expire idle sessions", sessions).roles);
   });
 });
 
@@ -115,7 +115,7 @@ describe("a repository's persona with only a description", () => {
 
 describe("labels", () => {
   it.each(["persona:qa-engineer", "Persona : QA Engineer", "persona:TESTER"])("%j overrides the scores", (label) => {
-    const { route, score_export } = castingOf("Expire idle sessions", { ...sessions, labels: [label] });
+    const { route, score_export } = routingFor("Expire idle sessions", { ...sessions, labels: [label] });
     expect(route).toMatchObject({ persona: "qa-engineer", lens: "security-engineer" });
     expect(score_export.recommendation_source).toBe("override");
     expect(score_export.candidates[0].agent_id).toBe("qa-engineer");
@@ -137,18 +137,18 @@ describe("labels", () => {
   });
 
   it("an unknown name gets the nearest id, and does not score", () => {
-    const { route, notes } = castingOf("Fix it", { labels: ["persona:security-enginer"] });
+    const { route, notes } = routingFor("Fix it", { labels: ["persona:security-enginer"] });
     expect(notes).toEqual([expect.stringContaining("Did you mean `security-engineer`?")]);
     expect(route.persona).toBeNull();
   });
 
   it("a name that resembles nothing gets no guess", () => {
-    expect(castingOf("Fix it", { labels: ["persona:wizard"] }).notes).toEqual([
+    expect(routingFor("Fix it", { labels: ["persona:wizard"] }).notes).toEqual([
       "The label `persona:wizard` names no known persona. `swarmgate validate --json` lists them.",
     ]);
   });
 
-  it("each of the epic's seats is a name for the persona that holds it", () => {
+  it("each of the epic's role names works as a label for the persona that fills it", () => {
     for (const { name, persona } of recipes.get("epic").roles) {
       expect(routeOf("wip", { labels: [`persona:${name}`] }).persona).toBe(persona);
     }
@@ -161,16 +161,16 @@ describe("labels", () => {
 });
 
 describe("the policy", () => {
-  it("forbid beats a label, and removes the persona from everything but the seats", () => {
-    const casting = castingOf("Public API", { labels: ["persona:architect"], ...policy({ forbid: "Architect" }) });
-    expect(casting.notes).toEqual([expect.stringContaining("`persona_router.forbid` lists `architect`")]);
-    expect(candidate(casting, "architect")).toBeUndefined();
-    expect([casting.route.persona, casting.route.lens, ...casting.team]).not.toContain("architect");
-    expect(casting.roles.at(-1).persona).toBe("architect");
+  it("forbid beats a label, and removes the persona from everything but the recipe's roles", () => {
+    const routing = routingFor("Public API", { labels: ["persona:architect"], ...policy({ forbid: "Architect" }) });
+    expect(routing.notes).toEqual([expect.stringContaining("`persona_router.forbid` lists `architect`")]);
+    expect(candidate(routing, "architect")).toBeUndefined();
+    expect([routing.route.persona, routing.route.lens, ...routing.team]).not.toContain("architect");
+    expect(routing.roles.at(-1).persona).toBe("architect");
   });
 
   it("survives everyone being forbidden", () => {
-    expect(castingOf("Sessions", policy({ forbid: [...personas.keys()] }))).toMatchObject({
+    expect(routingFor("Sessions", policy({ forbid: [...personas.keys()] }))).toMatchObject({
       team: [],
       confidence: "LOW",
     });
@@ -203,7 +203,7 @@ describe("the policy", () => {
     expect(routeOf("Add pagination", policy({ no_match: "ask" })).candidates[0]).toBe("implementer");
   });
 
-  it.each([{}, { "src/a.ts": 3 }])("on LOW locks nobody in and offers three divisions, with files %j", (files) => {
+  it.each([{}, { "src/a.ts": 3 }])("on LOW chooses nobody and offers three divisions, with files %j", (files) => {
     const { persona, candidates } = routeOf("it is broken and I do not know why", { files });
     expect(persona).toBeNull();
     expect(new Set(candidates.map((id) => personas.get(id).division)).size).toBe(3);

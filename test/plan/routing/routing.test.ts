@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { candidate, castingOf } from "./casting-of.ts";
+import { candidate, routingFor } from "./routing-for.ts";
 
 describe("the recommended team", () => {
   it("has two for one domain, three for a feature and four across domains", () => {
-    expect(castingOf("Fix session expiry").team).toEqual(["security-engineer", "tdd-guide"]);
-    expect(castingOf("Add OAuth").team).toEqual(["security-engineer", "implementer", "tdd-guide"]);
-    expect(castingOf("Add OAuth and password buttons").team).toEqual([
+    expect(routingFor("Fix session expiry").team).toEqual(["security-engineer", "tdd-guide"]);
+    expect(routingFor("Add OAuth").team).toEqual(["security-engineer", "implementer", "tdd-guide"]);
+    expect(routingFor("Add OAuth and password buttons").team).toEqual([
       "security-engineer",
       "tdd-guide",
       "planner",
@@ -15,11 +15,11 @@ describe("the recommended team", () => {
   });
 
   it("stays at two for a style fix and for a dependency bump", () => {
-    expect(castingOf("Fix the gap", { files: { "app.css": 2 }, signals: { ui: ["app.css"] } }).team).toEqual([
+    expect(routingFor("Fix the gap", { files: { "app.css": 2 }, signals: { ui: ["app.css"] } }).team).toEqual([
       "designer",
       "tdd-guide",
     ]);
-    expect(castingOf("build(deps): bump zod", { files: { "package.json": 1 } }).team).toHaveLength(2);
+    expect(routingFor("build(deps): bump zod", { files: { "package.json": 1 } }).team).toHaveLength(2);
   });
 
   it("marks additions as mandatory, and keeps them against any boost", () => {
@@ -29,29 +29,29 @@ describe("the recommended team", () => {
       task_type: "security-audit",
       date: new Date(0),
     });
-    const casting = castingOf("Fix a security hole in sessions", { outcomes });
-    expect(casting.team).toEqual(["security-engineer", "tdd-guide"]);
-    expect(candidate(casting, "tdd-guide").recommendation_source).toBe("mandatory");
-    expect(candidate(casting, "security-engineer")).not.toHaveProperty("recommendation_source");
+    const routing = routingFor("Fix a security hole in sessions", { outcomes });
+    expect(routing.team).toEqual(["security-engineer", "tdd-guide"]);
+    expect(candidate(routing, "tdd-guide").recommendation_source).toBe("mandatory");
+    expect(candidate(routing, "security-engineer")).not.toHaveProperty("recommendation_source");
   });
 
   it("adds no tester to docs, or where one is there on merit", () => {
-    expect(castingOf("Fix typo", { files: { "README.md": 1 } }).team).not.toContain("tdd-guide");
-    expect(castingOf("Fix flaky tests").team).toEqual(["qa-engineer", expect.any(String)]);
+    expect(routingFor("Fix typo", { files: { "README.md": 1 } }).team).not.toContain("tdd-guide");
+    expect(routingFor("Fix flaky tests").team).toEqual(["qa-engineer", expect.any(String)]);
   });
 
   it("has no tester for a workflow, and nobody who shares only a passing word", () => {
-    expect(castingOf("Pin CI", { files: { ".github/workflows/a.yml": 1 } }).team).not.toContain("tdd-guide");
-    expect(castingOf("Trim the prompt", { files: { "src/a.py": 1 } }).team).toEqual(["implementer", "tdd-guide"]);
+    expect(routingFor("Pin CI", { files: { ".github/workflows/a.yml": 1 } }).team).not.toContain("tdd-guide");
+    expect(routingFor("Trim the prompt", { files: { "src/a.py": 1 } }).team).toEqual(["implementer", "tdd-guide"]);
   });
 
-  it("has two to four different members for any text, and the casting is plain data", () => {
+  it("has two to four different members for any text, and the routing is plain data", () => {
     const word = fc.oneof(fc.string(), fc.constantFrom("add", "ui", "sql", "tests", "roadmap", "seo", "constructor"));
     fc.assert(
       fc.property(fc.array(word), fc.array(word), (title, labels) => {
-        const casting = castingOf(title.join(" "), { labels: labels.map((name) => `persona:${name}`) });
-        expect([2, 3, 4]).toContain(new Set(casting.team).size);
-        expect(JSON.parse(JSON.stringify(casting))).toStrictEqual(casting);
+        const routing = routingFor(title.join(" "), { labels: labels.map((name) => `persona:${name}`) });
+        expect([2, 3, 4]).toContain(new Set(routing.team).size);
+        expect(JSON.parse(JSON.stringify(routing))).toStrictEqual(routing);
       }),
       { seed: 6 },
     );
@@ -65,11 +65,11 @@ it.each([
   ["Why does the build hang?", "diagnose", "planning"],
   ["Release 2.0", "launch", "execution"],
 ])("the objective of %j is %s", (title, objective, model_tier) => {
-  expect(castingOf(title)).toMatchObject({ objective, score_export: { model_tier } });
+  expect(routingFor(title)).toMatchObject({ objective, score_export: { model_tier } });
 });
 
 describe("constraints", () => {
-  const constraints = (body) => castingOf("Export", { body }).constraints;
+  const constraints = (body) => routingFor("Export", { body }).constraints;
 
   it("are quoted with their kind", () => {
     expect(

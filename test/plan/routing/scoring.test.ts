@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { archetypeBoost, memoryBoost } from "../../../src/plan/routing/memory.ts";
 import { confidenceOf } from "../../../src/plan/routing/ranking.ts";
-import { candidate, castingOf } from "./casting-of.ts";
+import { candidate, routingFor } from "./routing-for.ts";
 
 const zoo = `description: Feeds walruses and penguins
 division: spatial
@@ -10,12 +10,12 @@ languages: [zig]
 frameworks: [aquarium-kit]
 artifact_types: [ledger]
 review_strengths: [hygiene]`;
-const layers = (title) => {
-  const found = candidate(castingOf(title, { agents: { zoo } }), "zoo");
+const textScores = (title) => {
+  const found = candidate(routingFor(title, { agents: { zoo } }), "zoo");
   return [found.semantic_score, found.heuristic_score, found.metadata_score];
 };
 
-describe("the text layers", () => {
+describe("the semantic, heuristic and metadata scores", () => {
   it.each([
     ["an exact task type, once and at its best", "penguin, Penguins, PENGUINS", [4, 3, 0]],
     ["a whole phrase as one concept", "otter grooming", [4, 3, 0]],
@@ -25,26 +25,26 @@ describe("the text layers", () => {
     ["a language and a framework", "penguins in Zig with aquarium-kit", [4, 3, 6]],
     ["an artifact, a strength and a partial", "penguins ledger hygiene aquarium", [4, 3, 5]],
   ])("scores %s", (_what, title, expected) => {
-    expect(layers(title)).toEqual(expected);
+    expect(textScores(title)).toEqual(expected);
   });
 
   it("never matches a substring, nor gives metadata to an unrelated persona", () => {
-    expect(candidate(castingOf("penguinarium spotter docker zig", { agents: { zoo } }), "zoo")).toBeUndefined();
+    expect(candidate(routingFor("penguinarium spotter docker zig", { agents: { zoo } }), "zoo")).toBeUndefined();
   });
 
   it("counts synonyms as one concept, on either side", () => {
     const agents = { speedy: "description: x\ntask_types: [throughput]" };
-    expect(candidate(castingOf("latency and scalability", { agents }), "speedy").semantic_score).toBe(4);
+    expect(candidate(routingFor("latency and scalability", { agents }), "speedy").semantic_score).toBe(4);
   });
 
   it.each(["production is down", "cannot access the thing", "perform the active step", "it depends"])(
     "is not misled by a shared stem in %j",
-    (title) => expect(castingOf(title).confidence).toBe("LOW"),
+    (title) => expect(routingFor(title).confidence).toBe("LOW"),
   );
 
   it("reads the diff's languages and signals", () => {
-    const casting = castingOf("wip", { files: { "db/1.sql": 9 }, signals: { migration: ["db/1.sql"] } });
-    expect(casting.score_export.candidates[0]).toMatchObject({ agent_id: "data-engineer", confidence: "HIGH" });
+    const routing = routingFor("wip", { files: { "db/1.sql": 9 }, signals: { migration: ["db/1.sql"] } });
+    expect(routing.score_export.candidates[0]).toMatchObject({ agent_id: "data-engineer", confidence: "HIGH" });
   });
 });
 
@@ -73,7 +73,7 @@ describe("confidence", () => {
     "Update files",
     "",
   ])("is LOW for %j", (title) => {
-    expect(castingOf(title).confidence).toBe("LOW");
+    expect(routingFor(title).confidence).toBe("LOW");
   });
 });
 
@@ -99,12 +99,12 @@ Reviewed-by: Terraform Bot
 <!-- unclosed: sql`;
 
   it.each(["\n", "\r\n"])("adds nothing, with %j line ends", (end) => {
-    expect(castingOf("Fix it", { body: body.replaceAll("\n", end) })).toEqual(castingOf("Fix it"));
+    expect(routingFor("Fix it", { body: body.replaceAll("\n", end) })).toEqual(routingFor("Fix it"));
   });
 
   it("does not hide what the author wrote in it", () => {
-    const casting = castingOf("Fix it", { body: `## Summary\nThe session outlives a password reset.\n\n${body}` });
-    expect(casting.route.persona).toBe("security-engineer");
+    const routing = routingFor("Fix it", { body: `## Summary\nThe session outlives a password reset.\n\n${body}` });
+    expect(routing.route.persona).toBe("security-engineer");
   });
 });
 
@@ -144,7 +144,7 @@ describe("past outcomes", () => {
 
   const agents = { anna: zoo, bert: zoo };
   const first = (options) => {
-    const { candidates, recommendation_source } = castingOf("penguins", { agents, now, ...options }).score_export;
+    const { candidates, recommendation_source } = routingFor("penguins", { agents, now, ...options }).score_export;
     return [candidates[0].agent_id, candidates[0].total_score, recommendation_source];
   };
 
@@ -168,7 +168,7 @@ describe("past outcomes", () => {
 describe("score_export", () => {
   it("has the published shape", () => {
     const config = { run: { runner: { default: "claude", review: "codex" } } };
-    expect(castingOf("Audit the penguins", { agents: { zoo }, config }).score_export).toStrictEqual({
+    expect(routingFor("Audit the penguins", { agents: { zoo }, config }).score_export).toStrictEqual({
       task_type_detected: "general",
       candidates: expect.arrayContaining([
         {
@@ -190,14 +190,14 @@ describe("score_export", () => {
 
   it("shortlists eight", () => {
     const agents = Object.fromEntries([..."abcdefghij"].map((id) => [id, zoo]));
-    const { candidates } = castingOf("Assess penguins", { agents }).score_export;
+    const { candidates } = routingFor("Assess penguins", { agents }).score_export;
     expect(candidates.map(({ agent_id }) => agent_id).join("")).toBe("abcdefgh");
   });
 
   it("breaks ties by reliability for delivery and by learning for exploration", () => {
     const persona = (strength) => `description: x\ntask_types: [penguins, otters]\nreview_strengths: ${strength}`;
     const agents = { a: persona("style"), b: persona("learning"), c: persona("reliability") };
-    const first = (title) => castingOf(title, { agents }).score_export.candidates[0].agent_id;
+    const first = (title) => routingFor(title, { agents }).score_export.candidates[0].agent_id;
     expect([first("Ship penguins and otters"), first("Explore penguins and otters")]).toEqual(["c", "b"]);
   });
 
@@ -209,6 +209,6 @@ describe("score_export", () => {
     ["Deploy from CI", "devops"],
     ["A rapid restart", "general"],
   ])("detects %j as %s", (title, type) => {
-    expect(castingOf(title).score_export.task_type_detected).toBe(type);
+    expect(routingFor(title).score_export.task_type_detected).toBe(type);
   });
 });

@@ -1,7 +1,7 @@
-import { type Clue, findClues } from "../clues.ts";
+import { type Indicator, matchIndicators } from "../indicators.ts";
 import type { SignalRule } from "../signal-rule.ts";
 
-const PLACES: readonly Clue[] = [
+const PATHS: readonly Indicator[] = [
   {
     reason: "changes how releases are published",
     path: /^\.github\/workflows\/[\w-]{0,40}(?:release|publish)|(?:^|\/)\.(?:goreleaser|releaserc)/i,
@@ -20,7 +20,7 @@ const PLACES: readonly Clue[] = [
   },
 ];
 
-const CLUES = PLACES.map((place): Clue => ({ kinds: ["config", "source"], ...place }));
+const INDICATORS = PATHS.map((indicator): Indicator => ({ kinds: ["config", "source"], ...indicator }));
 
 export const ciInfra: SignalRule<"ci-infra"> = {
   id: "ci-infra",
@@ -28,5 +28,5 @@ export const ciInfra: SignalRule<"ci-infra"> = {
   recipe: "pair",
   points: 6,
   routing: { concept: "ci-cd" },
-  find: (files) => findClues(files, CLUES),
+  find: (files) => matchIndicators(files, INDICATORS),
 };

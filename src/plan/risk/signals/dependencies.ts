@@ -1,10 +1,10 @@
-import { type Clue, findClues } from "../clues.ts";
+import { type Indicator, matchIndicators } from "../indicators.ts";
 import type { SignalRule } from "../signal-rule.ts";
 
 const MANIFEST_JSON = /(?:^|\/)(?:package|composer)\.json$/;
 
 /** Each kind of manifest, and what a dependency looks like in it. */
-const MANIFESTS: readonly Pick<Clue, "path" | "line" | "notLine">[] = [
+const MANIFESTS: readonly Pick<Indicator, "path" | "line" | "notLine">[] = [
   {
     path: MANIFEST_JSON,
     line: /^"[^"]+": ?"(?:[~^<>=*]|v?\d|latest|(?:npm|git|github|file|workspace|https?)[:+])/,
@@ -26,7 +26,7 @@ const MANIFESTS: readonly Pick<Clue, "path" | "line" | "notLine">[] = [
   { path: /(?:^|\/)(?:Package\.swift|pubspec\.yaml|mix\.exs)$/, line: /\.package\(|^\w+: \^|^\{:\w+, / },
 ];
 
-const CLUES: readonly Clue[] = [
+const INDICATORS: readonly Indicator[] = [
   {
     reason: "changes a script that runs on install",
     kinds: ["config"],
@@ -34,7 +34,9 @@ const CLUES: readonly Clue[] = [
     side: "added",
     line: /^"(?:pre|post)?install":/,
   },
-  ...MANIFESTS.map((manifest): Clue => ({ reason: "changes dependencies", kinds: ["config", "source"], ...manifest })),
+  ...MANIFESTS.map(
+    (manifest): Indicator => ({ reason: "changes dependencies", kinds: ["config", "source"], ...manifest }),
+  ),
   { reason: "moves a submodule", line: /^Subproject commit [0-9a-f]/ },
   { reason: "changes locked versions", kinds: ["lockfile"] },
   { reason: "changes vendored code", kinds: ["vendored"] },
@@ -46,5 +48,5 @@ export const dependencies: SignalRule<"dependencies"> = {
   recipe: "pair",
   points: 6,
   routing: { concept: "dependencies" },
-  find: (files) => findClues(files, CLUES),
+  find: (files) => matchIndicators(files, INDICATORS),
 };

@@ -1,28 +1,33 @@
 import { isMigration } from "../../../change/file-kind.ts";
-import { anyOf, type Clue, findClues, findingOf } from "../clues.ts";
+import { anyOf, evidenceFrom, type Indicator, matchIndicators } from "../indicators.ts";
 import { type ScannedFile, scanFile } from "../scanned-file.ts";
-import type { Finding, SignalRule } from "../signal-rule.ts";
+import type { Evidence, SignalRule } from "../signal-rule.ts";
 
-const DESTRUCTIVE: Clue = {
+const DESTRUCTIVE: Indicator = {
   reason: "is a migration that drops or renames stored data",
   side: "added",
-  // Where a file holds both directions, its way down drops whatever its way up creates.
+  // Only files without a rollback are searched, since a rollback drops whatever its migration creates.
   path: /\.sql$|\/\d{4}_\w+\.py$/,
   notPath: /(?:down|rollback|undo)\.sql$/i,
   words: anyOf("(?:drop|rename) (?:table|column)|truncate|(?:remove|rename) field|delete model"),
 };
 
-/** Where goose, dbmate and sql-migrate begin the way down. */
-const WAY_DOWN = /^-- ?(?:\+goose |\+migrate |migrate:)down\b/i;
+/** The line with which goose, dbmate and sql-migrate start the rollback part of a file. */
+const ROLLBACK_START = /^-- ?(?:\+goose |\+migrate |migrate:)down\b/i;
 
 /** Migrations outside the usual folders. */
-const CLUES: readonly Clue[] = [
+const INDICATORS: readonly Indicator[] = [
   {
     reason: "adds a database migration",
     side: "added",
     line: /^class \w+ ?(?:< ActiveRecord::Migration|: Migration\b|\(migrations\.Migration\))|\b(?:extends (?:Abstract)?Migration|implements MigrationInterface)\b|^down_revision\b|^use Ecto\.Migration/,
   },
-  { reason: "alters database tables", side: "added", net: true, line: /\b(?:ALTER TABLE|DROP (?:TABLE|COLUMN))\b/ },
+  {
+    reason: "alters database tables",
+    side: "added",
+    netIncrease: true,
+    line: /\b(?:ALTER TABLE|DROP (?:TABLE|COLUMN))\b/,
+  },
   { reason: "alters database tables", side: "added", path: /\.sql$/i, words: anyOf("alter table|drop table") },
 ];
 
@@ -32,8 +37,9 @@ export const migration: SignalRule<"migration"> = {
   recipe: "full",
   points: 20,
   routing: { concept: "migration", isCritical: true },
-  find: (files) => findSteps(files.filter(({ names }) => names.some(isMigration))) ?? findClues(files, CLUES),
-  wording: {
+  find: (files) =>
+    describeMigrations(files.filter(({ names }) => names.some(isMigration))) ?? matchIndicators(files, INDICATORS),
+  textPatterns: {
     reason: "is described as a data migration",
     states: /^(?:migrations?|\w+\(migrations?\)!?):|\b(?:database|db|schema|data|sql) migration\b/i,
     suggests:
@@ -41,16 +47,19 @@ export const migration: SignalRule<"migration"> = {
   },
 };
 
-function findSteps(steps: readonly ScannedFile[]): Finding | undefined {
-  const edited = steps.filter(({ status }) => status !== "added");
-  const lead =
-    findClues(steps.map(wayUp), [DESTRUCTIVE]) ?? findingOf("changes a migration that may already have run", edited);
-  const all = findingOf("adds a database migration", steps);
-  return lead && all ? { reason: lead.reason, files: [...new Set([...lead.files, ...all.files])] } : all;
+function describeMigrations(migrations: readonly ScannedFile[]): Evidence | undefined {
+  const edited = migrations.filter(({ status }) => status !== "added");
+  const mostSerious =
+    matchIndicators(migrations.map(withoutRollback), [DESTRUCTIVE]) ??
+    evidenceFrom("changes a migration that may already have run", edited);
+  const all = evidenceFrom("adds a database migration", migrations);
+  return mostSerious && all
+    ? { reason: mostSerious.reason, files: [...new Set([...mostSerious.files, ...all.files])] }
+    : all;
 }
 
-function wayUp(step: ScannedFile): ScannedFile {
-  const lines = step.hunks?.flatMap((hunk) => hunk.lines) ?? [];
-  const down = lines.findIndex(({ text }) => WAY_DOWN.test(text));
-  return down < 0 ? step : scanFile({ ...step, hunks: [{ section: "", lines: lines.slice(0, down) }] });
+function withoutRollback(file: ScannedFile): ScannedFile {
+  const lines = file.hunks?.flatMap((hunk) => hunk.lines) ?? [];
+  const down = lines.findIndex(({ text }) => ROLLBACK_START.test(text));
+  return down < 0 ? file : scanFile({ ...file, hunks: [{ section: "", lines: lines.slice(0, down) }] });
 }

@@ -1,10 +1,10 @@
 import { isMigration } from "../../../change/file-kind.ts";
 import { languageOf } from "../../../change/languages.ts";
-import { findingOf } from "../clues.ts";
+import { evidenceFrom } from "../indicators.ts";
 import { isKind, type ScannedFile } from "../scanned-file.ts";
 import type { SignalRule } from "../signal-rule.ts";
 
-/** Fewer added lines of code than this are a tweak. */
+/** A change that adds fewer lines of code than this needs no test. */
 const MIN_LINES = 5;
 const SELDOM_TESTED = /\.(?:css|s[ac]ss|less|html?|sql|sh|ps1|d\.ts)$|(?:^|\/)(?:scripts?|bench(?:es|marks?)?)\//i;
 /** Rust, Zig and doctests keep tests in the source file. */
@@ -20,7 +20,7 @@ export const missingTests: SignalRule<"missing-tests"> = {
     if (files.some(changesTests)) return undefined;
     const logic = files.filter((file) => isLogic(file) && addedCode(file) > 0);
     const lines = logic.reduce((sum, file) => sum + addedCode(file), 0);
-    return lines >= MIN_LINES ? findingOf("has new code, but no test changed", logic) : undefined;
+    return lines >= MIN_LINES ? evidenceFrom("has new code, but no test changed", logic) : undefined;
   },
 };
 

@@ -1,7 +1,7 @@
-import { anyOf, type Clue, findClues } from "../clues.ts";
+import { anyOf, type Indicator, matchIndicators } from "../indicators.ts";
 import type { SignalRule } from "../signal-rule.ts";
 
-const CLUES: readonly Clue[] = [
+const INDICATORS: readonly Indicator[] = [
   {
     reason: "changes how queries load related rows",
     words: anyOf(
@@ -13,13 +13,13 @@ const CLUES: readonly Clue[] = [
     words: anyOf(
       "mutex|rw ?(?:lock|mutex)|semaphore|wait group|thread pool|worker pool|executor service|dispatch queue|synchronized|go func",
     ),
-    share: 0.05,
+    minShare: 0.05,
   },
-  { reason: "changes caching", words: anyOf("cached?|caches|caching|memoi[sz]\\w+|lru"), share: 0.15 },
+  { reason: "changes caching", words: anyOf("cached?|caches|caching|memoi[sz]\\w+|lru"), minShare: 0.15 },
   {
     reason: "changes pooling or batching",
     words: anyOf("(?:pool|batch) size|connection pool|max (?:open|idle) conns"),
-    share: 0.05,
+    minShare: 0.05,
   },
   {
     reason: "changes a benchmark",
@@ -34,8 +34,8 @@ export const performance: SignalRule<"performance"> = {
   recipe: "pair",
   points: 5,
   routing: { concept: "performance" },
-  find: (files) => findClues(files, CLUES),
-  wording: {
+  find: (files) => matchIndicators(files, INDICATORS),
+  textPatterns: {
     reason: "is described as performance work",
     states: /^perf(?:\([^)]*\))?!?:|\b(?:speed up|memory leak|n\+1 quer\w+|improve performance)\b/i,
     suggests: anyOf("performance|latency|throughput|slow|scalability|caching|optimi[sz]e"),

@@ -1,12 +1,12 @@
 import type { Hunk } from "../../../change/change.ts";
-import { findingOf } from "../clues.ts";
+import { evidenceFrom } from "../indicators.ts";
 import { isKind, type ScannedFile } from "../scanned-file.ts";
 import type { SignalRule } from "../signal-rule.ts";
 import { CHANGELOG } from "../vocabulary/changelog.ts";
 import { VERSION_FIELDS, type VersionField } from "../vocabulary/version-fields.ts";
 
-/** A version like this opens the next round of work, and ships nothing. */
-const NEXT_CYCLE = /[.-](?:snapshot|dev\d*)$/i;
+/** A version such as `1.3.0-SNAPSHOT` starts the next round of development, and releases nothing. */
+const DEVELOPMENT_VERSION = /[.-](?:snapshot|dev\d*)$/i;
 
 const VERSION_FILE = /(?:^|\/)_{0,2}version_{0,2}\.\w{1,4}$/i;
 const VERSION_PART = /^["']?(\d{1,9}|(?:a|b|rc|alpha|beta|dev|final)\d{0,4})["']?,(?:\s|$)/;
@@ -23,10 +23,10 @@ export const release: SignalRule<"release"> = {
   points: 10,
   routing: { concept: "release" },
   find: (files) =>
-    findingOf("changes the project's version", files.filter(bumpsVersion)) ??
-    findingOf("gives the unreleased changes a version", files.filter(closesChangelog)) ??
-    findingOf("announces a new version", files.filter(headsChangelog)),
-  wording: {
+    evidenceFrom("changes the project's version", files.filter(bumpsVersion)) ??
+    evidenceFrom("gives the unreleased changes a version", files.filter(releasesUnreleasedSection)) ??
+    evidenceFrom("announces a new version", files.filter(addsNewestVersion)),
+  textPatterns: {
     reason: "is described as a release",
     states:
       /^(?:\w+\(release\): (?:publish|v?\d)|(?:\w+(?:\(\w+\))?: )?(?:(?:prepare|cut|publish) (?:for |the )?)?(?:release:?(?: version)?|bump(?:ed)? (?:the )?version(?: to)?|version bump(?: to| for)?) v?\d+\.\d+\S*(?: \(#\d+\))?$|version packages$)/i,
@@ -44,12 +44,15 @@ function bumpsVersion(file: ScannedFile): boolean {
       (file.hunks ?? []).flatMap((hunk) => versionsIn(hunk, side, versionField)),
     );
     return (
-      before?.[0] !== undefined && after?.[0] !== undefined && before[0] !== after[0] && !NEXT_CYCLE.test(after[0])
+      before?.[0] !== undefined &&
+      after?.[0] !== undefined &&
+      before[0] !== after[0] &&
+      !DEVELOPMENT_VERSION.test(after[0])
     );
   });
 }
 
-/** A version file that holds a tuple, one part to a line. Dropping a part such as "dev" is a release too. */
+/** For a version file that holds a tuple with one part on each line. Removing a part such as "dev" is a release too. */
 function changesVersionPart({ path, status, lines }: ScannedFile): boolean {
   if (status !== "modified" || !VERSION_FILE.test(path)) return false;
   const parts = (side: string): string =>
@@ -62,25 +65,28 @@ function versionsIn(hunk: Hunk, side: "added" | "removed", { line, sections }: V
   return hunk.lines.flatMap(({ kind, text }) => {
     if (sections?.opens.test(text)) section = text;
     const version = kind === side ? line.exec(text)?.[1] : undefined;
-    return version === undefined || sections?.foreign.test(section) ? [] : version.trim();
+    return version === undefined || sections?.ofDependency.test(section) ? [] : version.trim();
   });
 }
 
-/** Where the version lives only in a tag, as in Go, this is all that a release's diff shows. */
-function closesChangelog({ path, lines }: ScannedFile): boolean {
+/**
+ * Whether the changelog's "Unreleased" section gets a version. If a project keeps its version only in a tag, as Go
+ * projects do, a release's diff shows nothing else.
+ */
+function releasesUnreleasedSection({ path, lines }: ScannedFile): boolean {
   if (!CHANGELOG.test(path)) return false;
   const has = (side: string, pattern: RegExp): boolean =>
     lines.some((line) => line.side === side && pattern.test(line.text));
   const dated = lines.some(({ side, text }) => side === "added" && VERSION_HEADING.test(text) && DATE.test(text));
-  const wasOpen = lines.some(
+  const wasUnreleased = lines.some(
     ({ side, text }) => side === "removed" && VERSION_HEADING.test(text) && UNRELEASED.test(text),
   );
-  if (wasOpen && dated) return true;
+  if (wasUnreleased && dated) return true;
   return has("removed", UNRELEASED_HEADING) && !has("added", UNRELEASED_HEADING) && has("added", VERSION_HEADING);
 }
 
-/** A dated heading above all others. Notes on an old release go below a newer one. */
-function headsChangelog({ path, status, hunks }: ScannedFile): boolean {
+/** Whether a dated version is added at the top of the changelog. One below a newer version describes an old release. */
+function addsNewestVersion({ path, status, hunks }: ScannedFile): boolean {
   if (!CHANGELOG.test(path) || status !== "modified") return false;
   const lines = hunks?.[0]?.lines ?? [];
   const headings = lines.filter(({ text }) => VERSION_HEADING.test(text) && !UNRELEASED.test(text));

@@ -1,7 +1,7 @@
-import { type Clue, findClues } from "../clues.ts";
+import { type Indicator, matchIndicators } from "../indicators.ts";
 import type { SignalRule } from "../signal-rule.ts";
 
-const CLUES: readonly Clue[] = [
+const INDICATORS: readonly Indicator[] = [
   {
     reason: "changes the database schema",
     kinds: ["source", "config"],
@@ -30,8 +30,8 @@ export const schema: SignalRule<"schema"> = {
   recipe: "team",
   points: 10,
   routing: { concept: "schema" },
-  find: (files) => findClues(files, CLUES),
-  wording: {
+  find: (files) => matchIndicators(files, INDICATORS),
+  textPatterns: {
     reason: "is described as a schema change",
     states: /\bchange (?:to )?the (?:database|db) schema\b/i,
     suggests: /\b(?:database|db|graphql) (?:schema|table|column)s?\b|\bdata model\b|\bschema changes?\b/i,

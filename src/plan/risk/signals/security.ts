@@ -1,15 +1,15 @@
-import { anyOf, findClues, findWitnessed } from "../clues.ts";
+import { anyOf, matchIndicators, matchIndirectIndicators } from "../indicators.ts";
 import { isKind, type ScannedFile } from "../scanned-file.ts";
-import type { Finding, SignalRule } from "../signal-rule.ts";
-import { CONTROL_CLUES, CONTROL_PATH_CLUES } from "../vocabulary/security-controls.ts";
-import { FIX_CLUES } from "../vocabulary/security-fixes.ts";
-import { ATTACKS, FLAW_CLUES, INPUT_CLUES } from "../vocabulary/security-flaws.ts";
-import { FIX_WITNESSES, WITNESSES } from "../vocabulary/security-witnesses.ts";
+import type { Evidence, SignalRule } from "../signal-rule.ts";
+import { CONTROL_INDICATORS, CONTROL_PATH_INDICATORS } from "../vocabulary/security-controls.ts";
+import { FIX_INDICATORS } from "../vocabulary/security-fixes.ts";
+import { ATTACKS, FLAW_INDICATORS, INPUT_INDICATORS } from "../vocabulary/security-flaws.ts";
+import { INDIRECT_FIX_INDICATORS, INDIRECT_INDICATORS } from "../vocabulary/security-tests-and-notes.ts";
 
-const CLUES = [...FLAW_CLUES, ...CONTROL_CLUES, ...CONTROL_PATH_CLUES, ...INPUT_CLUES];
+const INDICATORS = [...FLAW_INDICATORS, ...CONTROL_INDICATORS, ...CONTROL_PATH_INDICATORS, ...INPUT_INDICATORS];
 
 /** Most security fixes change fewer lines of code than this. */
-const SMALL = 100;
+const MAX_FIX_LINES = 100;
 
 export const security: SignalRule<"security"> = {
   id: "security",
@@ -17,8 +17,9 @@ export const security: SignalRule<"security"> = {
   recipe: "full",
   points: 20,
   routing: { concept: "security", isCritical: true },
-  find: (files) => findClues(files, CLUES) ?? findWitnessed(files, WITNESSES) ?? findFix(files),
-  wording: {
+  find: (files) =>
+    matchIndicators(files, INDICATORS) ?? matchIndirectIndicators(files, INDIRECT_INDICATORS) ?? findSmallFix(files),
+  textPatterns: {
     reason: "is described as a security change",
     states: new RegExp(
       `^(?:\\w+\\((?:security|sec|authn?|authz)\\)!?:|security:|\\[security\\])|\\[security\\]$|\\bsecurity (?:fix|issue|hole|bug|flaw|patch|update)|${ATTACKS.source}`,
@@ -33,9 +34,9 @@ export const security: SignalRule<"security"> = {
   },
 };
 
-function findFix(files: readonly ScannedFile[]): Finding | undefined {
+function findSmallFix(files: readonly ScannedFile[]): Evidence | undefined {
   const source = files.filter((file) => isKind(file, "source"));
   const lines = source.reduce((sum, file) => sum + file.lines.filter(({ role }) => role === "code").length, 0);
-  if (lines === 0 || lines > SMALL) return undefined;
-  return findClues(files, FIX_CLUES) ?? findWitnessed(files, FIX_WITNESSES);
+  if (lines === 0 || lines > MAX_FIX_LINES) return undefined;
+  return matchIndicators(files, FIX_INDICATORS) ?? matchIndirectIndicators(files, INDIRECT_FIX_INDICATORS);
 }

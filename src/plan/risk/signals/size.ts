@@ -1,13 +1,13 @@
 import type { FileKind } from "../../../change/file-kind.ts";
-import { findingOf } from "../clues.ts";
+import { evidenceFrom } from "../indicators.ts";
 import { isKind, type ScannedFile } from "../scanned-file.ts";
 import type { SignalRule } from "../signal-rule.ts";
 
-const LARGE = 400;
+const LARGE_CHANGE = 400;
 
-/** What an added line weighs. Other kinds of file add no size. */
+/** How much an added line counts towards the size. Other kinds of file add no size. */
 const WEIGHTS: Readonly<Partial<Record<FileKind, number>>> = { source: 1, config: 1, test: 0.25 };
-const REMOVED_LINE = 0.25;
+const REMOVED_LINE_WEIGHT = 0.25;
 
 export const size: SignalRule<"size"> = {
   id: "size",
@@ -18,10 +18,10 @@ export const size: SignalRule<"size"> = {
   comment: { describesWholeChange: true },
   find: (files) => {
     const sized = files.filter((file) => weightOf(file) > 0);
-    if (sizeOf(files) < LARGE)
-      return findingOf("is binary or too large to show, so its lines were not read", files.filter(isUnread));
+    if (sizeOf(files) < LARGE_CHANGE)
+      return evidenceFrom("is binary or too large to show, so its lines were not read", files.filter(hasUnknownLines));
     const lines = sized.reduce((sum, file) => sum + file.additions + file.deletions, 0);
-    return findingOf(
+    return evidenceFrom(
       `${sized.length > 1 ? "is the largest part of" : "holds"} a change of ${lines.toLocaleString("en")} lines`,
       sized,
     );
@@ -30,15 +30,15 @@ export const size: SignalRule<"size"> = {
 
 /** The size of a change, in added lines of source. */
 export function sizeOf(files: readonly ScannedFile[]): number {
-  return files.reduce((sum, file) => sum + weightOf(file) * (file.additions + file.deletions * REMOVED_LINE), 0);
+  return files.reduce((sum, file) => sum + weightOf(file) * (file.additions + file.deletions * REMOVED_LINE_WEIGHT), 0);
 }
 
 function weightOf({ kinds }: ScannedFile): number {
   return Math.max(...kinds.map((kind) => WEIGHTS[kind] ?? 0));
 }
 
-/** Lines that nobody could read may hold anything. Removing a binary, though, hides nothing. */
-function isUnread(file: ScannedFile): boolean {
+/** A binary file or a withheld patch could hold anything. A binary that is removed hides nothing. */
+function hasUnknownLines(file: ScannedFile): boolean {
   const removedBinary = file.status === "removed" && file.deletions === 0;
   return file.hunks === null && !removedBinary && isKind(file, "source", "config", "test", "vendored");
 }

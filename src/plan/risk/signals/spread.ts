@@ -1,5 +1,5 @@
 import { moduleFinder } from "../../../change/module.ts";
-import { findingOf } from "../clues.ts";
+import { evidenceFrom } from "../indicators.ts";
 import { changesCode, isKind } from "../scanned-file.ts";
 import type { SignalRule } from "../signal-rule.ts";
 
@@ -17,7 +17,7 @@ export const spread: SignalRule<"spread"> = {
     const paths = code.map(({ path }) => path);
     const modules = new Set(paths.map(moduleFinder(paths))).size;
     if (modules < MANY_MODULES && code.length < MANY_FILES) return undefined;
-    return findingOf(
+    return evidenceFrom(
       `is one of ${code.length} source files changed${modules > 1 ? ` in ${modules} modules` : ""}`,
       code,
     );

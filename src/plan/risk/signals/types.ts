@@ -1,13 +1,13 @@
-import { type Clue, findClues } from "../clues.ts";
+import { type Indicator, matchIndicators } from "../indicators.ts";
 import type { SignalRule } from "../signal-rule.ts";
 
 const TYPESCRIPT = /\.(?:[cm]?ts|tsx|vue|svelte)$/;
 
-const CLUES: readonly Clue[] = [
+const INDICATORS: readonly Indicator[] = [
   {
     reason: "switches off type checks",
     side: "added",
-    net: true,
+    netIncrease: true,
     roles: ["code", "comment"],
     line: /@ts-(?:ignore|nocheck|expect-error)|# ?(?:type|pyright): ?ignore|@phpstan-ignore|@SuppressWarnings\("unchecked"\)/,
   },
@@ -15,7 +15,7 @@ const CLUES: readonly Clue[] = [
     reason: "gets round the type checker",
     path: TYPESCRIPT,
     side: "added",
-    net: true,
+    netIncrease: true,
     line: /\bas any\b|: any\b|\bas unknown as\b/,
   },
   {
@@ -34,5 +34,5 @@ export const types: SignalRule<"types"> = {
   recipe: "pair",
   points: 3,
   routing: { concept: "type-safety" },
-  find: (files) => findClues(files, CLUES),
+  find: (files) => matchIndicators(files, INDICATORS),
 };

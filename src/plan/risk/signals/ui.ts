@@ -1,12 +1,12 @@
 import { isUi } from "../../../change/file-kind.ts";
-import { anyOf, type Clue, findClues, findingOf } from "../clues.ts";
+import { anyOf, evidenceFrom, type Indicator, matchIndicators } from "../indicators.ts";
 import { changesCode } from "../scanned-file.ts";
 import type { SignalRule } from "../signal-rule.ts";
 
 const STYLES = /\.(?:css|s[ac]ss|less|styl)$/i;
 
-/** Interface code in files whose names do not give it away. */
-const CLUES: readonly Clue[] = [
+/** UI code in files whose names do not show that they are UI. */
+const INDICATORS: readonly Indicator[] = [
   {
     reason: "changes what users see",
     line: /\bclassName=["{]|\bdocument\.createElement\(|\.classList\.(?:add|remove|toggle)\(|^@Composable\b|\bsome View\b|\bWidget build\(/,
@@ -20,11 +20,11 @@ export const ui: SignalRule<"ui"> = {
   points: 3,
   routing: { concept: "ui" },
   find: (files) => {
-    const surfaces = files.filter((file) => file.names.some(isUi) && changesCode(file));
-    const reason = surfaces.every(({ path }) => STYLES.test(path)) ? "changes styles" : "changes what users see";
-    return findingOf(reason, surfaces) ?? findClues(files, CLUES);
+    const uiFiles = files.filter((file) => file.names.some(isUi) && changesCode(file));
+    const reason = uiFiles.every(({ path }) => STYLES.test(path)) ? "changes styles" : "changes what users see";
+    return evidenceFrom(reason, uiFiles) ?? matchIndicators(files, INDICATORS);
   },
-  wording: {
+  textPatterns: {
     reason: "is described as interface work",
     states: /^\w+\((?:ui|ux|a11y)\)!?:/i,
     suggests: anyOf(

@@ -1,29 +1,36 @@
 import { fileKind } from "../../../change/file-kind.ts";
-import { type Clue, findClues, findingOf } from "../clues.ts";
+import { evidenceFrom, type Indicator, matchIndicators } from "../indicators.ts";
 import { isKind, type ScannedFile } from "../scanned-file.ts";
-import type { Finding, SignalRule } from "../signal-rule.ts";
+import type { Evidence, SignalRule } from "../signal-rule.ts";
 
-const CLUES: readonly Clue[] = [
+const INDICATORS: readonly Indicator[] = [
   {
     reason: "runs one test and shuts out the rest",
     kinds: ["test"],
     side: "added",
-    net: true,
+    netIncrease: true,
     line: /^(?:(?:it|test|describe|context)\.only\b|f(?:it|describe)[( ]["'`])/,
   },
   {
     reason: "skips tests",
     kinds: ["test"],
     side: "added",
-    net: true,
+    netIncrease: true,
     line: /^(?:(?:it|test|describe|context)\.(?:skip|fixme)\b|x(?:it|test|describe)[( ]|@(?:pytest\.mark\.(?:skip|xfail)|unittest\.skip|skip|Ignore|Disabled)\b|pytest\.skip\(|t\.Skip(?:f|Now)?\(|skip(?: ["']|$)|\[Ignore\b)|markTestSkipped|\(Skip ?= ?"|XCTSkip\(|GTEST_SKIP|\bskip: true/,
   },
-  { reason: "skips tests", kinds: ["source", "test"], path: /\.rs$/, side: "added", net: true, line: /^#\[ignore\b/ },
+  {
+    reason: "skips tests",
+    kinds: ["source", "test"],
+    path: /\.rs$/,
+    side: "added",
+    netIncrease: true,
+    line: /^#\[ignore\b/,
+  },
   {
     reason: "lets failing tests pass",
     kinds: ["config"],
     side: "added",
-    net: true,
+    netIncrease: true,
     line: /\b(?:test|jest|vitest|pytest|rspec|phpunit)\b.{0,100}\|\| (?:true|exit 0)|--passWithNoTests|^"test": ?"(?:true|exit 0)"/,
   },
 ];
@@ -38,22 +45,22 @@ export const weakenedTests: SignalRule<"weakened-tests"> = {
   points: 12,
   comment: { order: 1 },
   find: (files) =>
-    findClues(files, CLUES) ??
-    findingOf("is a test no longer, under its new name", files.filter(leftTests)) ??
+    matchIndicators(files, INDICATORS) ??
+    evidenceFrom("is a test no longer, under its new name", files.filter(wasRenamedOutOfTests)) ??
     findLostAssertions(files),
 };
 
-function leftTests({ path, previousPath }: ScannedFile): boolean {
+function wasRenamedOutOfTests({ path, previousPath }: ScannedFile): boolean {
   return previousPath !== undefined && fileKind(previousPath) === "test" && fileKind(path) !== "test";
 }
 
-/** Counted over the whole change, so that tests which move to another file are not lost. */
-function findLostAssertions(files: readonly ScannedFile[]): Finding | undefined {
+/** Assertions are counted over the whole change, so that moving tests to another file does not look like a loss. */
+function findLostAssertions(files: readonly ScannedFile[]): Evidence | undefined {
   const tests = files.filter((file) => isKind(file, "test"));
   const lost = tests.reduce((sum, file) => sum + assertionsLost(file), 0);
   const reason = `loses assertions (${lost} fewer in the whole change)`;
   return lost > 0
-    ? findingOf(
+    ? evidenceFrom(
         reason,
         tests.filter((file) => assertionsLost(file) > 0),
       )

@@ -1,18 +1,18 @@
-import { anyOf, type Clue } from "../clues.ts";
+import { anyOf, type Indicator } from "../indicators.ts";
 
-// The controls that keep a system safe. Bare words that have innocent meanings too (token, session, hash, role,
-// policy, key) count only in a phrase that settles which is meant.
+// Security controls, such as authentication and access checks. Words that also have harmless meanings (token, session,
+// hash, role, policy, key) count only in an unambiguous phrase, such as "verify token".
 
-/** These show a control's state; they do not enforce it. */
+/** Templates, styles and type declarations may mention a control, but do not enforce it. */
 const PRESENTATION = /\.(?:css|s[ac]ss|less|html?|erb|hbs|twig|blade\.php)$|\.d\.ts$/;
-export const CLIENT = new RegExp(
+export const CLIENT_CODE = new RegExp(
   `${PRESENTATION.source}|\\.(?:[jt]sx|vue|svelte)$|^(?:ui|frontend|app/assets|resources/js)/.*\\.[jt]s$`,
 );
 export const CONDITION =
   /^(?:\} ?)?(?:else ?)?(?:if|elif|elsif|unless|guard|return|raise|throw|assert|before_action)\b|^(?:@|#?\[|&&|\|\||and |or )| (?:if|unless) |->check|^(?:await )?(?:\w+\.)?(?:check|require|ensure|authori[sz]e|verify)/;
 
-/** What to call the control, words for its code, and how much of a file's change they must be. */
-const CONTROLS: readonly Clue[] = [
+/** Controls that are recognised by the words in their code. */
+const CONTROLS: readonly Indicator[] = [
   {
     reason: "changes password handling",
     words: anyOf(
@@ -52,41 +52,41 @@ const CONTROLS: readonly Clue[] = [
       "(?:permission|login|admin|auth) required|(?:pre )?authori[sz]e|is (?:admin|superuser|staff|authenticated|authori[sz]ed|master)",
       "user can|permission denied|forbidden|unauthori[sz]ed|allow anonymous|permit all|authenticate user|use guards|role admin",
     ),
-    share: 0.04,
+    minShare: 0.04,
   },
   {
     reason: "changes authentication",
-    notPath: CLIENT,
+    notPath: CLIENT_CODE,
     words: anyOf(
       "authenticat(?:e|ed|ion|or)|authorization|bearer|o ?auth2?|oidc|saml2?|ldap|totp|mfa|webauthn|two factor|jwt|passwords?",
       "(?:access|refresh|session|auth|id|api) tokens?|(?:client|api) secret|(?:api|master|secret|private|signing) key|(?<!with )credentials",
       "session (?:cookie|expir\\w+|regenerate)",
     ),
-    share: 0.2,
-    uneven: true,
+    minShare: 0.2,
+    netChange: true,
   },
   {
     reason: "changes access control",
-    notPath: CLIENT,
+    notPath: CLIENT_CODE,
     words: anyOf(
       "permissions?|acls?|rbac|privileges?|access control|protected fields|row level security|(?:create|alter|drop) policy",
     ),
-    share: 0.25,
-    uneven: true,
+    minShare: 0.25,
+    netChange: true,
   },
   {
     reason: "changes cryptography",
-    notPath: CLIENT,
+    notPath: CLIENT_CODE,
     words: anyOf("(?:en|de)crypt\\w*|ciphertext|x509"),
-    share: 0.1,
-    uneven: true,
+    minShare: 0.1,
+    netChange: true,
   },
   {
     reason: "changes CORS or CSRF handling",
     words: anyOf("cors|[cx]srf"),
     notPath: PRESENTATION,
-    share: 0.1,
-    uneven: true,
+    minShare: 0.1,
+    netChange: true,
   },
   {
     reason: "changes database privileges",
@@ -99,13 +99,16 @@ const CONTROLS: readonly Clue[] = [
   },
 ];
 
-export const CONTROL_CLUES: readonly Clue[] = CONTROLS.map((clue) => ({ notPath: PRESENTATION, ...clue }));
+export const CONTROL_INDICATORS: readonly Indicator[] = CONTROLS.map((indicator) => ({
+  notPath: PRESENTATION,
+  ...indicator,
+}));
 
 /** Any change to the code in these places counts, whatever its lines say. */
-export const CONTROL_PATH_CLUES: readonly Clue[] = [
+export const CONTROL_PATH_INDICATORS: readonly Indicator[] = [
   {
     reason: "changes authentication code",
-    notPath: CLIENT,
+    notPath: CLIENT_CODE,
     pathWords: anyOf(
       "auth|authn|authenticat\\w+|o ?auth2?|oidc|open ?id|saml2?|sso|ldap|jwt|[2m]fa|totp|two factor|webauthn|passkeys?",
       "passwords?|credentials?|log ?in|sessions controller",
@@ -113,12 +116,12 @@ export const CONTROL_PATH_CLUES: readonly Clue[] = [
   },
   {
     reason: "changes access control code",
-    notPath: CLIENT,
+    notPath: CLIENT_CODE,
     pathWords: anyOf("authz|authori[sz]\\w+|permissions?|rbac|acls?|access control|app policies"),
   },
   {
     reason: "changes security code",
-    notPath: CLIENT,
+    notPath: CLIENT_CODE,
     pathWords: anyOf("security|crypto|cryptography|encrypt\\w*|secrets?|csrf|cors|csp|saniti[sz]\\w+|tls"),
   },
   { reason: "changes who must review what", kinds: ["config", "docs"], path: /^(?:\.github\/|docs\/)?CODEOWNERS$/ },

@@ -1,6 +1,6 @@
-import { anyOf, type Clue } from "../clues.ts";
+import { anyOf, type Indicator } from "../indicators.ts";
 
-// Kinds of flaw, and the calls through which they enter.
+// Kinds of vulnerability, and the calls that commonly cause them.
 
 export const ATTACKS = anyOf(
   "cve.\\d{4}|ghsa|vulnerab\\w+|exploit(?:able|ed|s)?|attack(?:s|ers?)?|malicious\\w*|spoof\\w*|smuggling|hijack\\w*",
@@ -12,7 +12,7 @@ export const ATTACKS = anyOf(
 );
 
 const JS = /\.(?:[cm]?[jt]sx?|vue|svelte)$/;
-/** Developers' own tools run commands and build paths all day, on input that they trust. */
+/** Build scripts and developer tools routinely run commands and build paths, from input that they trust. */
 export const TOOLING =
   /(?:^|\/)(?:scripts?|tools?|tooling|bin|build|ci|dev|bench(?:marks?)?|hack)\/|(?:^|\/)(?:gulpfile\.js|build\.rs)$|^\.github\//i;
 
@@ -21,7 +21,7 @@ const SQL_VALUE = /(?:[=<>]|LIKE|like|IN \(|VALUES ?\(|BY) ?['"]?%?/;
 const SPLICE = /(?:[$#]?\{|\\\(|["`] ?[+.] ?\$?\w|(?<=')\$[a-z]|%s.*["'] % )/;
 const FORMATTED_SQL = /Sprintf\(["`](?:SELECT|INSERT|UPDATE|DELETE) .*= ?'?%[sv]/;
 
-export const FLAW_CLUES: readonly Clue[] = [
+export const FLAW_INDICATORS: readonly Indicator[] = [
   {
     reason: "adds what looks like a secret key",
     kinds: ["source", "config"],
@@ -42,13 +42,14 @@ export const FLAW_CLUES: readonly Clue[] = [
     kinds: ["config"],
     path: /^\.github\/workflows\//,
     side: "added",
-    net: true,
+    netIncrease: true,
     line: /\bpull_request_target\b|\bwrite-all\b|toJSON\(secrets\)/i,
   },
   {
     reason: "builds SQL from strings",
     notPath: /migrat/i,
-    // A value spliced in where a bound parameter belongs. Table names and lists of placeholders are built all the time.
+    // Only a value inserted where a bound parameter belongs. Building table names or lists of placeholders is common
+    // and safe.
     line: new RegExp(`${SQL.source}.*${SQL_VALUE.source}${SPLICE.source}|${FORMATTED_SQL.source}`),
     notLine: /\bsql`|placeholder/i,
   },
@@ -72,13 +73,13 @@ export const FLAW_CLUES: readonly Clue[] = [
     reason: "changes what reaches a page unescaped",
     line: /dangerouslySetInnerHTML|\.(?:inner|outer)HTML ?\+?=(?!=| ?(?:''|""))|insertAdjacentHTML|document\.write\(|\bv-html\b|\{@html |bypassSecurityTrust|\bmark_safe\(|\| ?(?:safe|raw)\b ?(?:\}\}|\|)|autoescape (?:off|false)|\.html_safe\b|<%= ?raw\b|\{!! |template\.HTML\(|Html\.Raw\(|th:utext/,
     notLine: /^\{!! (?:csrf|method)_field\(/,
-    share: 0.05,
+    minShare: 0.05,
   },
   {
     reason: "changes guards against prototype pollution",
     path: JS,
     line: /__proto__|["']constructor["']|Object\.create\(null\)/,
-    share: 0.03,
+    minShare: 0.03,
   },
   {
     reason: "changes guards against path traversal",
@@ -93,17 +94,17 @@ export const FLAW_CLUES: readonly Clue[] = [
   {
     reason: "changes raw memory access",
     line: /\bunsafe (?:\{|fn |impl )|\bunsafe\.Pointer|\b(?:transmute|from_raw_parts|unsafeBitCast|memcpy|memmove|strncpy|realloc)\b/,
-    share: 0.05,
+    minShare: 0.05,
   },
-  { reason: "adds a comment about an attack", side: "added", net: true, roles: ["comment"], words: ATTACKS },
+  { reason: "adds a comment about an attack", side: "added", netIncrease: true, roles: ["comment"], words: ATTACKS },
 ];
 
 export const REGEX_START = /(?:[=(,~] ?\/|%r\{|\br["']|(?:[cC]ompile|Regex(?:::new)?|preg_\w+)\()(?![ *])/;
 export const REPEAT = /(?:\\[swdSW]|\]|\.)[*+]/;
 const INPUT = anyOf("parsers?|requests?|headers?|multipart|cookies?|query|url|uri|content type|mime|media type|https?");
 
-/** Code that takes apart what strangers send. Most flaws there are fixed by a limit, an escape or a stricter pattern. */
-export const INPUT_CLUES: readonly Clue[] = [
+/** Code that parses untrusted input. Most flaws there are fixed with a limit, escaping or a stricter pattern. */
+export const INPUT_INDICATORS: readonly Indicator[] = [
   {
     reason: "changes how input is escaped or sanitised",
     notPath: TOOLING,
@@ -111,8 +112,8 @@ export const INPUT_CLUES: readonly Clue[] = [
       "saniti[sz]\\w+|(?:dom|html) ?purif\\w+|bleach|bluemonday|escape (?:html|xml|sql|shell|js|string|identifier|reg ?ex\\w*)",
       "(?:html|conditional|shell) escape|htmlspecialchars|escapeshell\\w+|strip tags|shlex quote|quote ident\\w*",
     ),
-    share: 0.05,
-    uneven: true,
+    minShare: 0.05,
+    netChange: true,
   },
   {
     reason: "changes how control characters are filtered",
@@ -124,7 +125,7 @@ export const INPUT_CLUES: readonly Clue[] = [
       "x forwarded \\w+|x real ip|trust(?:ed)? prox(?:y|ies)|(?:allowed|trusted) (?:hosts?|origins?|redirects?)",
       "safe (?:url|redirect)|is (?:private|internal|loopback|link local) (?:ip|address|host|unicast)|no proxy",
     ),
-    share: 0.03,
+    minShare: 0.03,
   },
   {
     reason: "changes limits on untrusted input",
@@ -132,21 +133,21 @@ export const INPUT_CLUES: readonly Clue[] = [
       "rate limit(?:er|ing)?|(?:body|payload|upload|parts?|params?|header|bytesize|depth|nesting|complexity) (?:size )?limit",
       "max (?:body|payload|upload|header|request|content|nesting) (?:size|length|bytes|depth)|max bytes reader",
     ),
-    share: 0.05,
-    uneven: true,
+    minShare: 0.05,
+    netChange: true,
   },
   {
     reason: "changes a pattern that parses outside input",
     pathWords: INPUT,
     notPath: /\.[jt]sx$/,
     line: new RegExp(`${REGEX_START.source}.{0,200}${REPEAT.source}`),
-    share: 0.1,
+    minShare: 0.1,
   },
   {
     reason: "rewrites a pattern that could backtrack on hostile input",
     notPath: TOOLING,
     side: "removed",
     line: new RegExp(`${REGEX_START.source}[^/]{0,40}${REPEAT.source}[^/]{1,20}${REPEAT.source}`),
-    share: 0.1,
+    minShare: 0.1,
   },
 ];

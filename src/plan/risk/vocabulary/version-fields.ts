@@ -2,8 +2,11 @@ export interface VersionField {
   readonly path: RegExp;
   /** The line, with its indentation, up to and including the version, which is its first group. */
   readonly line: RegExp;
-  /** Lines that open a section, and the sections in which a version is a dependency's. */
-  readonly sections?: { readonly opens: RegExp; readonly foreign: RegExp };
+  /**
+   * For files that also list the versions of dependencies: the lines that open a section, and those that open a
+   * dependency's.
+   */
+  readonly sections?: { readonly opens: RegExp; readonly ofDependency: RegExp };
 }
 
 const VERSION = /["'(]?v?(\d{1,9}(?:\.\d[\w.+-]{0,60}|, ?\d[^)]{0,60}))/.source;
@@ -15,12 +18,12 @@ export const VERSION_FIELDS: readonly VersionField[] = [
   {
     path: /(?:^|\/)(?:Cargo|pyproject)\.toml$/,
     line: field(/^version ?= ?/),
-    sections: { opens: /^\[/, foreign: /dependencies/ },
+    sections: { opens: /^\[/, ofDependency: /dependencies/ },
   },
   {
     path: /(?:^|\/)pom\.xml$/,
     line: field(/^(?:\t| {0,4})<version>/),
-    sections: { opens: /<\/?(?:parent|dependency|plugin)>/, foreign: /<(?:parent|dependency|plugin)>/ },
+    sections: { opens: /<\/?(?:parent|dependency|plugin)>/, ofDependency: /<(?:parent|dependency|plugin)>/ },
   },
   { path: /\.(?:\w{2}proj|props)$/, line: field(/^\s{0,4}<(?:Version|VersionPrefix)>/) },
   { path: /(?:^|\/)(?:Chart|pubspec)\.yaml$|\.cabal$/, line: field(/^version: {0,20}/) },

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { tasksOf } from "../../../src/plan/waves/tasks.ts";
+import { tasksFromChange } from "../../../src/plan/waves/tasks-from-change.ts";
 import { planWaves } from "../../../src/plan/waves/waves.ts";
 import { change, file, issue, renamed } from "../risk/changes.ts";
 
@@ -14,13 +14,13 @@ it("makes each of a few files a task of its kind", () => {
     "package.json": "integration",
     "README.md": "docs",
   };
-  const tasks = tasksOf(change([...Object.keys(kinds).map((path) => file(path)), renamed("a.ts", "b.ts")]));
+  const tasks = tasksFromChange(change([...Object.keys(kinds).map((path) => file(path)), renamed("a.ts", "b.ts")]));
   expect(Object.fromEntries(tasks.map(({ title, kind }) => [title, kind]))).toEqual({ ...kinds, "b.ts": "refactor" });
 });
 
 it("groups 3,000 files into a short plan that holds each of them once", () => {
   const paths = Array.from({ length: 3000 }, (_, n) => `src/m${n % 50}/${n < 50 ? "index" : n}.ts`);
-  const tasks = tasksOf(change(paths.map((path) => file(path))));
+  const tasks = tasksFromChange(change(paths.map((path) => file(path))));
   expect(tasks.flatMap(({ files }) => files).sort()).toEqual(paths.toSorted());
   expect(planWaves(tasks).waves.map((wave) => wave.tasks.map(({ title }) => title))).toEqual([
     ["src/m0 (59 files)", "src/m1 (59 files)", "src/m10 (59 files)", "47 other modules (2773 files)"],
@@ -32,14 +32,14 @@ it("finds modules below a long shared package path", () => {
   const files = Array.from({ length: 12 }, (_, n) =>
     file(`src/main/java/com/acme/${n % 2 ? "cart" : "tax"}/A${n}.java`),
   );
-  expect(tasksOf(change(files)).map(({ title }) => title.split("/").at(-1))).toEqual([
+  expect(tasksFromChange(change(files)).map(({ title }) => title.split("/").at(-1))).toEqual([
     "cart (6 files)",
     "tax (6 files)",
   ]);
 });
 
 it("plans an issue as tests, then logic", () => {
-  const { waves } = planWaves(tasksOf(issue("Add sorting")));
+  const { waves } = planWaves(tasksFromChange(issue("Add sorting")));
   expect(waves).toMatchObject([
     { id: "T", tasks: [{ files: [] }] },
     { id: "I", tasks: [{ files: [] }] },

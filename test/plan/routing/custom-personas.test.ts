@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { castingOf } from "./casting-of.ts";
+import { routingFor } from "./routing-for.ts";
 
 const persona = (division, taskTypes, description = "x") =>
   `description: ${description}\ndivision: ${division}\ntask_types: [${taskTypes}]`;
@@ -24,31 +24,31 @@ describe("with a roster of specialists", () => {
     ["Run a growth campaign", "funnel"],
     ["Set up an A/B test", "trials"],
   ])("%j ranks %s first and routes to it", (title, id) => {
-    const { score_export, route } = castingOf(title, { agents });
+    const { score_export, route } = routingFor(title, { agents });
     expect([score_export.candidates[0].agent_id, route.persona]).toEqual([id, id]);
   });
 
   it.each(["The app is broken", "Need an expert for this task", "Problem with the page"])("%j is LOW", (title) => {
-    expect(castingOf(title, { agents }).confidence).toBe("LOW");
+    expect(routingFor(title, { agents }).confidence).toBe("LOW");
   });
 });
 
 describe("a team pattern", () => {
   it("fills a free place with the kind that the job needs, from the roster at hand", () => {
-    expect(castingOf("Run a growth campaign", { agents }).team).toEqual(["funnel", "quill"]);
-    expect(castingOf("Run a growth campaign", { agents: { funnel: agents.funnel } }).team).toEqual([
+    expect(routingFor("Run a growth campaign", { agents }).team).toEqual(["funnel", "quill"]);
+    expect(routingFor("Run a growth campaign", { agents: { funnel: agents.funnel } }).team).toEqual([
       "funnel",
       "assistant",
     ]);
   });
 
   it("takes no place from a match or a mandatory member, and adds none", () => {
-    expect(castingOf("Campaign for growth in the app store", { agents }).team.toSorted()).toEqual([
+    expect(routingFor("Campaign for growth in the app store", { agents }).team.toSorted()).toEqual([
       "funnel",
       "listing",
     ]);
-    expect(castingOf("Fix the WebXR scene", { agents }).team).toEqual(["rooms", "tdd-guide"]);
-    expect(castingOf("Build a WebXR scene", { agents }).team).toEqual(["rooms", "panels", "tdd-guide"]);
+    expect(routingFor("Fix the WebXR scene", { agents }).team).toEqual(["rooms", "tdd-guide"]);
+    expect(routingFor("Build a WebXR scene", { agents }).team).toEqual(["rooms", "panels", "tdd-guide"]);
   });
 });
 
@@ -64,6 +64,6 @@ negative_signals: ["the main problem is flaky tests, device farms, or test data"
     ["Add caching", null],
     ["Open deep links on the device farm", null],
   ])("give %j to %s", (title, id) => {
-    expect(castingOf(title, { agents }).route.persona).toBe(id);
+    expect(routingFor(title, { agents }).route.persona).toBe(id);
   });
 });

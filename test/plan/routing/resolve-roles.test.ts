@@ -4,12 +4,12 @@ import { loadRoster } from "../../../src/plan/roster/roster.ts";
 import { resolveRoles } from "../../../src/plan/routing/resolve-roles.ts";
 
 const { recipes } = loadRoster(builtinFiles(), new Map());
-const seats = (name, ...signals) => resolveRoles(recipes.get(name), signals);
+const rolesFor = (name, ...signals) => resolveRoles(recipes.get(name), signals);
 const table = (...args) =>
-  seats(...args).map((seat) => `${seat.role} ${seat.persona} ${seat.policy} ${seat.model_profile}`);
-const seat = (role, ...args) => seats(...args).find((one) => one.role === role);
+  rolesFor(...args).map(({ role, persona, policy, model_profile }) => `${role} ${persona} ${policy} ${model_profile}`);
+const resolvedRole = (role, ...args) => rolesFor(...args).find((one) => one.role === role);
 
-it("seats each recipe in working order", () => {
+it("resolves each recipe's roles in working order", () => {
   expect(table("pair")).toEqual([
     "implementer implementer writer coding",
     "reviewer reviewer reviewer-writer review",
@@ -34,7 +34,7 @@ it("seats each recipe in working order", () => {
 
 it("leaves out the hardener and the designer where there is no such risk", () => {
   expect(
-    seats("full", "release")
+    rolesFor("full", "release")
       .map(({ role }) => role)
       .join(" "),
   ).toBe("planner implementer refactorer qa architect");
@@ -47,27 +47,27 @@ it.each([
   [["types", "performance"], "reviewer", "PERFORMANCE"],
   [["types"], "reviewer", "TYPESCRIPT"],
 ])("has exactly one hardener for %j", (signals, persona, checklist) => {
-  const hardeners = seats("full", ...signals).filter(({ role }) => role === "hardener");
+  const hardeners = rolesFor("full", ...signals).filter(({ role }) => role === "hardener");
   expect(hardeners.map((one) => [one.persona, one.checklist])).toEqual([[persona, checklist]]);
 });
 
 it("always gives the refactorer its checklist", () => {
-  expect(seat("refactorer", "full").checklist).toBe("REFACTOR");
+  expect(resolvedRole("refactorer", "full").checklist).toBe("REFACTOR");
 });
 
 it("backs the reviewer and QA only when the signals ask", () => {
-  expect(seat("reviewer", "team", "schema").backed_by).toBeUndefined();
-  expect(seat("reviewer", "team", "public-api").backed_by).toBe("code-reviewer");
-  expect(seat("reviewer", "pair", "size").backed_by).toBe("code-reviewer");
-  expect(seat("qa", "full", "security").backed_by).toBeUndefined();
-  expect(seat("qa", "full", "ui").backed_by).toBe("e2e-runner");
+  expect(resolvedRole("reviewer", "team", "schema").backed_by).toBeUndefined();
+  expect(resolvedRole("reviewer", "team", "public-api").backed_by).toBe("code-reviewer");
+  expect(resolvedRole("reviewer", "pair", "size").backed_by).toBe("code-reviewer");
+  expect(resolvedRole("qa", "full", "security").backed_by).toBeUndefined();
+  expect(resolvedRole("qa", "full", "ui").backed_by).toBe("e2e-runner");
 });
 
 it("names the signal that chose the variant", () => {
-  expect(seat("hardener", "full", "types", "migration").why).toBe("checks the change for migration risk");
+  expect(resolvedRole("hardener", "full", "types", "migration").why).toBe("checks the change for migration risk");
 });
 
-it.each(["pair", "team", "full", "epic"])("gives each seat of %s a reason of its own", (name) => {
-  const reasons = seats(name, "security", "ui").map(({ why }) => why);
+it.each(["pair", "team", "full", "epic"])("gives each role of %s a reason of its own", (name) => {
+  const reasons = rolesFor(name, "security", "ui").map(({ why }) => why);
   expect([...new Set(reasons)]).toEqual(reasons);
 });

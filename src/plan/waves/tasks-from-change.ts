@@ -4,9 +4,9 @@ import { moduleFinder } from "../../change/module.ts";
 import { BARREL, INTEGRATION, PAGE, ROUTE, SHARED_HELPER } from "./path-patterns.ts";
 import type { Task, TaskKind } from "./task.ts";
 
-/** Up to this many files are a task each. */
+/** In a change of up to this many files, each file is its own task. */
 const FEW_FILES = 10;
-/** With more, each kind of task gets at most this many, so a plan of any size stays readable. */
+/** In a larger change, each kind gets at most this many tasks, so that a plan of any size stays readable. */
 const MAX_MODULES = 4;
 
 const TASK_KINDS: Readonly<Record<Exclude<FileKind, "source">, TaskKind>> = {
@@ -29,17 +29,17 @@ const ISSUE_TASKS: readonly Task[] = [
 type Group = Pick<Task, "title" | "files">;
 
 /** A pull request's files as tasks. An issue has no files yet, so it gets tests and then logic. */
-export function tasksOf(change: Change): Task[] {
+export function tasksFromChange(change: Change): Task[] {
   if (change.kind === "issue") return [...ISSUE_TASKS];
   const files = change.files.toSorted((a, b) => (a.path < b.path ? -1 : 1));
-  return [...groupBy(files, kindOf)].flatMap(([kind, ofKind]) => {
+  return [...groupBy(files, taskKind)].flatMap(([kind, ofKind]) => {
     const paths = ofKind.map(({ path }) => path);
-    const groups = files.length <= FEW_FILES ? paths.map((path) => group(path, [path])) : groupsOf(kind, paths);
+    const groups = files.length <= FEW_FILES ? paths.map((path) => group(path, [path])) : groupFiles(kind, paths);
     return groups.map((task, index) => ({ id: `${kind}-${index + 1}`, kind, ...task, depends_on: [], acceptance: [] }));
   });
 }
 
-function kindOf({ path, status, hunks }: ChangedFile): TaskKind {
+function taskKind({ path, status, hunks }: ChangedFile): TaskKind {
   if (isMigration(path)) return "migration";
   const kind = fileKind(path);
   if (kind === "asset" && /^docs?\//.test(path)) return "docs";
@@ -50,14 +50,15 @@ function kindOf({ path, status, hunks }: ChangedFile): TaskKind {
   return ROUTE.test(path) ? "route" : "logic";
 }
 
-function groupsOf(kind: TaskKind, paths: readonly string[]): Group[] {
+function groupFiles(kind: TaskKind, paths: readonly string[]): Group[] {
   if (kind === "migration") return [group("Migrations", paths)];
-  // These need a wave to themselves. Left in their modules, they would put every module in single file.
-  const apart = (path: string): string => {
+  // Shared helpers and barrel files need a wave of their own. If they stayed in their modules' tasks, no two modules
+  // could share a wave.
+  const specialGroup = (path: string): string => {
     if (kind === "logic" && SHARED_HELPER.test(path)) return "Shared helpers";
     return kind !== "test" && BARREL.test(path) ? "Barrel files" : "";
   };
-  return [...groupBy(paths, apart)].flatMap(([name, files]) => (name ? [group(name, files)] : byModule(files)));
+  return [...groupBy(paths, specialGroup)].flatMap(([name, files]) => (name ? [group(name, files)] : byModule(files)));
 }
 
 function byModule(paths: readonly string[]): Group[] {

@@ -1,19 +1,19 @@
-import { anyOf, type Clue } from "../clues.ts";
+import { anyOf, type Indicator } from "../indicators.ts";
 import { RELEASE_NOTES } from "./changelog.ts";
 import { ATTACKS } from "./security-flaws.ts";
 
-// A fix often looks like any other bug fix, and only its test or release note says what it prevents.
+// A security fix often looks like any other bug fix, and only its test or release note says what it prevents.
 
-const NEW_IN_TEST = { kinds: ["test"], side: "added", net: true } as const;
+const NEW_IN_TEST = { kinds: ["test"], side: "added", netIncrease: true } as const;
 const NEW_NOTE = {
   kinds: ["docs"],
   path: RELEASE_NOTES,
   side: "added",
-  net: true,
+  netIncrease: true,
   roles: ["code", "comment"],
 } as const;
 
-export const WITNESSES: readonly Clue[] = [
+export const INDIRECT_INDICATORS: readonly Indicator[] = [
   {
     ...NEW_IN_TEST,
     reason: "comes with a new security test",
@@ -39,7 +39,7 @@ const TEST_TITLE =
   /^(?:(?:async )?def test|(?:public )?(?:function|void) test|func Test|fn |(?:it|test|It|t\.Run|t\.test)[( ]|name: )/;
 
 /** These also turn up in the tests of any large feature, so they count only in a small change. */
-export const FIX_WITNESSES: readonly Clue[] = [
+export const INDIRECT_FIX_INDICATORS: readonly Indicator[] = [
   {
     ...NEW_IN_TEST,
     reason: "comes with a test that tries hostile input",

@@ -1,20 +1,20 @@
 import { describe, expect, it, vi } from "vitest";
-import { castingOf } from "./casting-of.ts";
+import { routingFor } from "./routing-for.ts";
 
-const keeper = (more) => `description: x\nprimary_signals: [penguins, ${more}]`;
-const agents = { "day-keeper": keeper("feeding"), "night-keeper": keeper("roosting") };
+const zookeeper = (more) => `description: x\nprimary_signals: [penguins, ${more}]`;
+const agents = { "day-keeper": zookeeper("feeding"), "night-keeper": zookeeper("roosting") };
 const files = { "zoo/pool/count.ts": 9 };
 const record = (agent) => Array(3).fill({ agent, outcome: "success", task_type: "general", date: new Date(0) });
 
-const library = (texts) =>
+const fakeDocuments = (texts) =>
   vi.fn(
     (paths) =>
       new Map(Object.entries(texts).filter(([file]) => paths.some((path) => `${file}/`.startsWith(`${path}/`)))),
   );
 const routeOf = (texts, options = {}, title = "Count penguins") =>
-  castingOf(title, { agents, files, documents: library(texts), ...options }).route;
+  routingFor(title, { agents, files, documents: fakeDocuments(texts), ...options }).route;
 
-describe("two equal claims", () => {
+describe("two equally strong matches", () => {
   it("stay ambiguous when nothing tells them apart", () => {
     expect(routeOf({ "README.md": "All about penguins." })).toMatchObject({
       status: "ambiguous",
@@ -60,7 +60,7 @@ describe("two equal claims", () => {
   });
 
   it("go to the better record before any document is read", () => {
-    const documents = library({ "AGENTS.md": "day-keeper" });
+    const documents = fakeDocuments({ "AGENTS.md": "day-keeper" });
     expect(routeOf({}, { documents, outcomes: record("night-keeper") }).persona).toBe("night-keeper");
     expect(documents).not.toHaveBeenCalled();
   });
@@ -95,19 +95,19 @@ describe("documents", () => {
     ["vague text", "Fix it", {}],
     ["an everyday change", "Add pagination", {}],
   ])("are not read for %s", (_what, title, options) => {
-    const documents = library({});
+    const documents = fakeDocuments({});
     routeOf({}, { ...options, documents }, title);
     expect(documents).not.toHaveBeenCalled();
   });
 
   it("are read no further than the one that decides", () => {
-    const documents = library({ "README.md": "Roosting" });
+    const documents = fakeDocuments({ "README.md": "Roosting" });
     routeOf({}, { documents });
     expect(documents.mock.calls.flat(2)).not.toContain("docs/adr");
   });
 
   it("are not looked for above the repository", () => {
-    const documents = library({});
+    const documents = fakeDocuments({});
     routeOf({}, { documents, files: { "../../x/a.ts": 1 } });
     expect(documents.mock.calls.flat(2).join()).not.toContain("..");
   });

@@ -4,10 +4,10 @@ import { loadRoster } from "../../../src/plan/roster/roster.ts";
 import { routeChange } from "../../../src/plan/routing/routing.ts";
 
 /**
- * Casts a change. `files` maps paths to lines added, `signals` maps ids to their files, and `agents` maps a
- * repository's persona ids to their front matter. With no files the change is an issue.
+ * Routes a change. `files` maps paths to lines added, `signals` maps ids to their files, and `agents` maps custom
+ * persona ids to their front matter. With no files, the change is an issue.
  */
-export function castingOf(title, options = {}) {
+export function routingFor(title, options = {}) {
   const { body = "", labels = [], files = {}, signals = {}, agents = {}, config = {}, recipe = "pair" } = options;
   const changed = Object.entries(files).map(([path, additions]) => ({
     path,
@@ -30,4 +30,4 @@ export function castingOf(title, options = {}) {
   });
 }
 
-export const candidate = (casting, id) => casting.score_export.candidates.find(({ agent_id }) => agent_id === id);
+export const candidate = (routing, id) => routing.score_export.candidates.find(({ agent_id }) => agent_id === id);

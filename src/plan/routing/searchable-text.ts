@@ -20,8 +20,8 @@ const synonyms = new Map(
 );
 const longestSynonym = Math.max(...[...synonyms.keys()].map((phrase) => phrase.split(" ").length));
 
-/** Stems with synonyms replaced. Tasks and personas are both read this way, so either may use any spelling. */
-function wordsOf(text: string): string[] {
+/** Stems the words and replaces synonyms. Changes and personas are both normalised, so either may use any spelling. */
+function normalizeWords(text: string): string[] {
   const source = stems(text);
   const words: string[] = [];
   for (let at = 0; at < source.length; ) {
@@ -31,14 +31,14 @@ function wordsOf(text: string): string[] {
     words.push(...(synonyms.get(phrase.join(" ")) ?? phrase));
     at += length;
   }
-  // Both words of "conversion funnel" mean growth, which it then names once.
+  // Drops repeats: both words of "conversion funnel" become "growth", which should count once.
   return words.filter((word, at) => word !== words[at - 1]);
 }
 
-const conceptNames = new Map(Object.keys(SYNONYMS).map((concept) => [wordsOf(concept).join(" "), concept]));
+const conceptNames = new Map(Object.keys(SYNONYMS).map((concept) => [normalizeWords(concept).join(" "), concept]));
 
-/** What a term stands for: "readme" is found in any documentation, and should then be called that. */
-export function meaningOf({ text, words }: Term): string {
+/** The concept behind a term. "readme" matches any documentation, so a reason should say "documentation". */
+export function conceptName({ text, words }: Term): string {
   return conceptNames.get(words.join(" ")) ?? text;
 }
 
@@ -46,25 +46,25 @@ export function meaningOf({ text, words }: Term): string {
 export interface Term {
   readonly text: string;
   readonly words: readonly string[];
-  /** The words as they stand in a wording. */
+  /** The words with a space on each side, as they appear in a `SearchableText`. */
   readonly needle: string;
 }
 
-export function termsOf(texts: readonly string[]): Term[] {
+export function toTerms(texts: readonly string[]): Term[] {
   return texts.flatMap((text) => {
-    const words = wordsOf(text);
+    const words = normalizeWords(text);
     return words.length > 0 ? { text, words, needle: ` ${words.join(" ")} ` } : [];
   });
 }
 
 /** Text prepared for matching by whole words. A phrase never spans two of its parts. */
-export class Wording {
+export class SearchableText {
   /** Its distinct words, without stop words. */
   readonly concepts: readonly string[];
   readonly #line: string;
 
   constructor(parts: readonly string[]) {
-    const sequences = parts.map(wordsOf);
+    const sequences = parts.map(normalizeWords);
     this.concepts = [...new Set(sequences.flat())].filter((word) => !stopWords.has(word) && !/^(.|\d+)$/.test(word));
     this.#line = sequences.map((words) => ` ${words.join(" ")} `).join("|");
   }

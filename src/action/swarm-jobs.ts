@@ -13,6 +13,7 @@ import { scrubbed, withoutSecrets } from "../label-flow/handover/remove-secrets.
 import { publishRun } from "../label-flow/publish-job.ts";
 import { parseRunRequest, type RunRequest, savedRunArtifactName } from "../label-flow/rules/run-request.ts";
 import { executeRequest } from "../label-flow/run-job.ts";
+import { configuredRunners } from "../run/agents/runners/index.ts";
 import { plainProgress } from "../run/progress.ts";
 import { Stop } from "../run/run.ts";
 import { summaryBlocks } from "../run/summary/markdown.ts";
@@ -23,9 +24,6 @@ import { describeFailure } from "./failures.ts";
 import { logUrl, readEvent, runnerVariable, signIn, webUrl } from "./runner.ts";
 
 // The three jobs of the run workflow. They hand over through artifacts, which the workflow moves in and out of a folder.
-
-/** The versions that the runners are tested with. */
-const PACKAGES = { claude: "@anthropic-ai/claude-code@2.1.358", codex: "@openai/codex@0.177.3", command: "" } as const;
 
 const issueEvent = z.object({
   issue: z.object({ number: z.number(), title: z.string(), body: z.string().nullable() }),
@@ -76,14 +74,8 @@ export async function authoriseJob(): Promise<void> {
     setOutput("order-name", authorised.name);
     setOutput("saved-name", savedRunArtifactName(order));
     setOutput("saved-in", saved?.workflowRun ?? "");
-    const runners = new Set(Object.values({ default: "claude", ...config.run.runner } as const));
-    setOutput(
-      "packages",
-      [...runners]
-        .map((runner) => PACKAGES[runner])
-        .join(" ")
-        .trim(),
-    );
+    const packages = configuredRunners(config.run).flatMap(({ npmPackage }) => npmPackage ?? []);
+    setOutput("packages", packages.map(({ name, version }) => `${name}@${version}`).join(" "));
     setOutput("sandbox", config.run.sandbox === "auto");
     return info(`Taking up ${order.kind} on number ${number}.`);
   }

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { flag, list, numeric, text, withShorthand, word } from "../text/yaml-fields.ts";
 import type { SizedRecipe } from "./sized-recipes.ts";
 
-// `a, b` with no brackets is one item to YAML, and would match nothing without a word.
+// YAML reads `a, b` without brackets as one item, which would silently match nothing.
 const item = text.refine((value) => !value.includes(", "), "This is one item with a comma in it. Write `[a, b]`.");
 const names = list(item);
 const globs = list(
@@ -80,13 +80,19 @@ export const budgetSchema = z.strictObject({
   max_wall_seconds: numeric(z.number().positive()).optional(),
 });
 
-const runner = word(["claude", "codex", "command"]);
+/** Each has a module in run/agents/runners. */
+const RUNNER_NAMES = ["claude", "codex", "command"] as const;
+
+export type RunnerName = (typeof RUNNER_NAMES)[number];
+
+/** Runs the agents of every model profile for which `run.runner` names none. */
+export const DEFAULT_RUNNER: RunnerName = "claude";
 
 const run = z.strictObject({
   runner: withShorthand(
     { kind: "bare-value", key: "default" },
     (value) => (typeof value === "string" ? { default: value } : value),
-    z.record(z.string(), runner),
+    z.record(z.string(), word(RUNNER_NAMES)),
   )
     .default({})
     .describe("One runner, or one for each model profile and a `default`. Claude Code unless set."),

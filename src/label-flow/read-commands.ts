@@ -13,6 +13,7 @@ import type { Login } from "../primitives.ts";
 import { memoryOf, projectAt } from "../project/from-github.ts";
 import { planFor } from "../project/plan-for.ts";
 import type { Project } from "../project/project.ts";
+import { forkRefusalReason } from "../run/agents/runners/index.ts";
 import { commandEvents, commandKindOf, commandsOf, type IsWriter, type LabelCommand } from "./rules/commands.ts";
 import { namedRecipe, notWriterReason, refusalReason } from "./rules/refusals.ts";
 
@@ -39,7 +40,9 @@ export async function readCommands(repo: Repo, number: number): Promise<ThreadCo
     commandEvents(thread).filter(({ kind }) => kind === "labeled"),
   );
   const { wishes, refused } = commandsOf(thread, mayOrder, Date.now());
-  const obstacles = wishes.map((wish) => ({ wish, why: refusalReason(wish, thread, project.config, project.roster) }));
+  const { config, roster } = project;
+  const facts = { thread, config, roster, forkRefusalReason: forkRefusalReason(configOrDefaults(config).run) };
+  const obstacles = wishes.map((wish) => ({ wish, why: refusalReason(wish, facts) }));
   return {
     thread,
     project,

@@ -29,12 +29,6 @@ export const APP_KEY_SECRET = "SWARMGATE_PRIVATE_KEY";
 /** Every workflow's GITHUB_TOKEN belongs to this one App. */
 export const ACTIONS_APP_ID = 15368;
 
-/** The secrets that sign each runner in. Any one will do, and the first is the usual one. */
-export const MODEL_KEYS = {
-  claude: ["ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_AUTH_TOKEN"],
-  codex: ["OPENAI_API_KEY", "CODEX_API_KEY"],
-} as const;
-
 export function workflowPath(kind: WorkflowKind): string {
   return `${WORKFLOW_FOLDER}/swarm-${kind}.yml`;
 }

@@ -19,24 +19,25 @@ export function namedRecipe({ origin }: LabelCommand): string | undefined {
   return names.findLast((name) => !SIZED_RECIPES.some((sized) => sized === name));
 }
 
+interface RefusalFacts {
+  readonly thread: Thread;
+  readonly config: Parsed<Config>;
+  readonly roster: Roster;
+  /** Why the configured runners may not work on a fork's pull request. Undefined if they may. */
+  readonly forkRefusalReason: string | undefined;
+}
+
+/** Why a writer's label command cannot be carried out. Undefined if it can. */
 export function refusalReason(
   wish: LabelCommand,
-  { pull }: Thread,
-  config: Parsed<Config>,
-  roster: Roster,
+  { thread: { pull }, config, roster, forkRefusalReason }: RefusalFacts,
 ): string | undefined {
   if (!config.ok) return `the config is broken. ${config.problems.slice(0, 3).map(describeProblem).join(" ")}`;
-  const { verify, runner, command } = config.value.run;
+  const { verify } = config.value.run;
   if (pull?.fork && wish.kind === "fix") {
     return "Swarmgate cannot push to a fork, and does not run a fork's code. `swarm:review` works here.";
   }
-  const runners = pull?.fork ? Object.values(runner) : [];
-  if (runners.includes("codex")) {
-    return "Codex reads through a shell, so it could be talked into running the fork's code beside the model's key.";
-  }
-  if (runners.includes("command") && !liesOutsideWorktree(command)) {
-    return "`run.command` starts among the fork's files, and could run one of them beside the model's key. Name the program or its script by a full path, and pass nothing else but flags.";
-  }
+  if (pull?.fork && forkRefusalReason !== undefined) return forkRefusalReason;
   if (wish.kind === "review") return undefined;
   if (verify.test === undefined) return "a run needs a test command. Set `run.verify.test` in `.github/swarm.yml`.";
   if (wish.kind === "fix") return undefined;
@@ -44,10 +45,4 @@ export function refusalReason(
   const recipe = namedRecipe(wish);
   if (recipe === undefined || roster.recipes.has(recipe)) return undefined;
   return `there is no recipe \`${recipe}\`. There are ${[...roster.recipes.keys()].join(", ")}.`;
-}
-
-/** `[node, agent.mjs]`, `[npx, agent]` and `[make]` all take their code from the folder that they start in. */
-function liesOutsideWorktree([program = "", ...args]: readonly string[]): boolean {
-  const paths = args.filter((word) => !/^--?[\w-]+$/.test(word));
-  return paths.every((word) => word.startsWith("/")) && (paths.length > 0 || program.includes("/"));
 }

@@ -15,7 +15,7 @@ export function boundedOutput(limit: number) {
     },
     text(): string {
       if (total <= limit) return head + tail;
-      // Both cuts fall between words, because half of a secret would escape redaction.
+      // Cut between words only: half of a secret would not be recognised, and so not redacted.
       const start = head.slice(0, Math.max(head.lastIndexOf("\n"), head.lastIndexOf(" "), 0));
       const end = tail.slice(-tailSize).replace(/^\S*\s?/, "");
       return `${start}\n[${total - start.length - end.length} characters left out]\n${end}`;

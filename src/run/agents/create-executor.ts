@@ -2,26 +2,26 @@ import { mkdir } from "node:fs/promises";
 import { isAbsolute } from "node:path";
 import { InputError } from "../../text/input-error.ts";
 import { redactor } from "../secrets.ts";
-import { pick } from "./environment.ts";
 import type { Executor, ExecutorOptions } from "./executor.ts";
+import type { ExecutorContext } from "./executor-context.ts";
 import { knownSecrets } from "./known-secrets.ts";
 import { findProgram, isFile } from "./locate.ts";
 import { runAgent } from "./run-agent.ts";
-import { type ExecutorContext, runnerOf } from "./runners/index.ts";
+import { runShell } from "./run-shell.ts";
+import { CREDENTIAL_FILES, MODEL_CREDENTIALS, runnerFor } from "./runners/index.ts";
 import type { Runner } from "./runners/runner.ts";
 import { bubblewrap, sandboxProblems } from "./sandbox/bubblewrap.ts";
-import { runShell } from "./shell.ts";
-import { CREDENTIAL_FILES } from "./variables.ts";
+import { pickVariables } from "./variables.ts";
 
-/** Throws one InputError that names all that is missing. */
+/** Checks the programs, credentials and sandbox before anything is spent. One InputError names all that is missing. */
 export async function createExecutor(options: ExecutorOptions): Promise<Executor> {
   const { config, env, profiles } = options;
   if (process.platform === "win32") throw new InputError("A run needs Linux or macOS. On Windows, start it in WSL 2.");
-  const runners = new Set(profiles.map((profile) => runnerOf(profile, config)));
+  const runners = new Set(profiles.map((profile) => runnerFor(profile, config)));
   const problems = new Set([
     ...[...runners].flatMap((runner) => [
       ...programProblems(runner, options),
-      ...runner.missing(options),
+      ...runner.credentialProblems(options),
       ...credentialFileProblems(runner, options),
     ]),
     ...(config.sandbox === "auto" ? await sandboxProblems(options) : []),
@@ -35,20 +35,23 @@ export async function createExecutor(options: ExecutorOptions): Promise<Executor
     redact: redactor(await knownSecrets(env, config.env)),
   };
   return {
-    agent: (job) => runAgent(job, context),
-    shell: (line, place) => runShell(line, place, context),
+    agent: (turn) => runAgent(turn, context),
+    shell: (command, processOptions) => runShell(command, processOptions, context),
     redact: context.redact,
   };
 }
 
 function programProblems(runner: Runner, options: ExecutorOptions): string[] {
   const [name] = runner.command(options);
-  if (name === undefined) return [`No agent program is named. ${runner.install}`];
-  return findProgram(name, options) ? [] : [`Cannot find or execute the agent program \`${name}\`. ${runner.install}`];
+  if (name === undefined) return [`No agent program is named. ${runner.installHint}`];
+  return findProgram(name, options)
+    ? []
+    : [`Cannot find or execute the agent program \`${name}\`. ${runner.installHint}`];
 }
 
 function credentialFileProblems(runner: Runner, options: ExecutorOptions): string[] {
-  return Object.entries(pick(pick(options.env, runner.variables(options)), CREDENTIAL_FILES))
+  const passed = pickVariables(options.env, runner.variables(options, MODEL_CREDENTIALS));
+  return Object.entries(pickVariables(passed, CREDENTIAL_FILES))
     .filter(([, path]) => !(isAbsolute(path) && isFile(path)))
     .map(([name]) => `${name} does not name a file by its full path. Correct it, or unset it.`);
 }

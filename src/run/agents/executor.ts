@@ -2,13 +2,17 @@ import type { RunConfig } from "../../config/schema.ts";
 import type { Policy } from "../../plan/roster/roles.ts";
 import type { Phase } from "../../plan/waves/task.ts";
 
-/** All that a run starts apart from git: agents, and the project's own commands. Both are confined. */
+/**
+ * Starts a run's processes, apart from git: agents, and the project's setup and verify commands. Both are sandboxed.
+ */
 export interface Executor {
-  /** Never rejects for an agent's failure. When it resolves, none of the agent's processes is left. */
-  agent(job: Turn): Promise<AgentReply>;
+  /**
+   * Runs one turn. An agent's failure is a reply, not a rejection. Afterwards none of its processes is left running.
+   */
+  agent(turn: Turn): Promise<AgentReply>;
   /** Runs a setup or verify command in a worktree. It sees no credentials. */
-  shell(command: string, place: ProcessOptions): Promise<ShellResult>;
-  /** The text without the credentials that this process holds. `agent` and `shell` have applied it to what they return. */
+  shell(command: string, options: ProcessOptions): Promise<ShellResult>;
+  /** Hides this process's credentials in a text. What `agent` and `shell` return is already redacted. */
   redact(text: string): string;
 }
 
@@ -27,13 +31,13 @@ export interface ExecutorOptions {
 }
 
 export interface ProcessOptions {
-  /** A worktree. */
+  /** The worktree in which the process starts. */
   readonly folder: string;
   /** Kills the process and all its children. */
   readonly signal: AbortSignal;
 }
 
-/** `SWARM_TASK`. */
+/** What a `command` runner's program reads from the variable `SWARM_TASK`. */
 interface SwarmTask {
   readonly role: string;
   readonly persona: string;
@@ -44,8 +48,9 @@ interface SwarmTask {
   readonly attempt: number;
 }
 
+/** One call of an agent. */
 export interface Turn extends ProcessOptions {
-  /** Chooses the runner, and the `model` that joins `task`. */
+  /** The role's model profile. The config maps it to a runner and a model. */
   readonly profile: string;
   readonly task: SwarmTask;
   readonly prompt: string;
@@ -61,17 +66,18 @@ export interface Usage {
 }
 
 /**
- * - `format`: it ended without a JSON answer
+ * Why a turn gave no answer:
+ * - `format`: the agent ended without a JSON answer
  * - `overflow`: the prompt or the conversation outgrew the model's context
- * - `killed`: the job's signal fired
- * - `budget`: it stopped itself at `left`
+ * - `killed`: the turn's abort signal fired
+ * - `budget`: it stopped itself on reaching the turn's budget, `left`
  * - `credentials`: the provider refused the key or the model; no retry can help
  * - `limit`: the provider's rate or usage limit; a later resume can help
  * - `crash`: anything else
  */
 export type Fault = "format" | "overflow" | "killed" | "budget" | "credentials" | "limit" | "crash";
 
-/** `answer` is parsed JSON that nobody has checked yet. `usage` is what was spent, whatever the outcome. */
+/** `answer` is parsed JSON that has not been validated. `usage` is what was spent, even if the turn failed. */
 export type AgentReply = { readonly usage: Usage } & (
   | { readonly answer: unknown }
   | { readonly fault: Fault; readonly message: string }
@@ -80,6 +86,6 @@ export type AgentReply = { readonly usage: Usage } & (
 export interface ShellResult {
   /** Null if it was killed. */
   readonly exitCode: number | null;
-  /** Standard output and error together, without colours. Of a long one, the start and the end. */
+  /** Standard output and error together, without colours. Long output keeps only its start and its end. */
   readonly output: string;
 }

@@ -8,7 +8,7 @@ export function userHome({ env }: ExecutorOptions): string {
   return resolve(env.HOME || homedir());
 }
 
-/** A path as a user writes it in the config: absolute, from `~`, or from the checkout. */
+/** Resolves a path from the config, which may be absolute, start with `~`, or be relative to the checkout. */
 export function userPath(path: string, options: ExecutorOptions): string {
   return /^~(\/|$)/.test(path) ? join(userHome(options), path.slice(1)) : resolve(options.checkout, path);
 }
@@ -23,7 +23,9 @@ export function isFile(path: string): boolean {
   return existsSync(path) && statSync(path).isFile();
 }
 
-/** An argument that names a file which the worktree lacks, such as an uncommitted script, means the user's own. */
+/**
+ * If an argument names a file that only the user's checkout has, such as an uncommitted script, returns its path there.
+ */
 export function locateArgument(argument: string, folder: string, options: ExecutorOptions): string {
   if (isAbsolute(argument) || existsSync(join(folder, argument))) return argument;
   const path = userPath(argument, options);

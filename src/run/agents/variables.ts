@@ -1,10 +1,13 @@
-/** Names of environment variables. A last `*` stands for any ending. Case is ignored. */
-export type Names = readonly string[];
+/** Names of environment variables. A trailing `*` matches any ending, as in `LC_*`. Case is ignored. */
+export type VariableNames = readonly string[];
 
-const words = (text: string): Names => text.trim().split(/\s+/);
+export type Variables = Readonly<Record<string, string>>;
+
+/** Reads a list of names that are separated by white space. */
+export const variableNames = (text: string): VariableNames => text.trim().split(/\s+/);
 
 /** What every process gets: how to find tools, and how to reach the network and package mirrors. */
-export const COMMON = words(`
+export const COMMON_VARIABLES = variableNames(`
   PATH HOME USER LOGNAME SHELL TMPDIR LANG LANGUAGE LC_* TZ CI
   HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY
   NPM_CONFIG_REGISTRY NPM_CONFIG_PROXY NPM_CONFIG_HTTPS_PROXY YARN_REGISTRY YARN_NPM_REGISTRY_SERVER
@@ -15,7 +18,7 @@ export const COMMON = words(`
 `);
 
 /** Given to every process too. Each names a file or folder, which a sandbox keeps readable. */
-export const COMMON_PATHS = words(`
+export const COMMON_PATH_VARIABLES = variableNames(`
   SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_SSL_CAINFO PIP_CERT
   NPM_CONFIG_CAFILE CARGO_HTTP_CAINFO AWS_CA_BUNDLE NIX_SSL_CERT_FILE
   NVM_DIR VOLTA_HOME FNM_DIR PYENV_ROOT RBENV_ROOT RUSTUP_HOME ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR
@@ -23,35 +26,29 @@ export const COMMON_PATHS = words(`
 `);
 
 /** What no process gets, whatever the config says. */
-export const FORBIDDEN = words(`
+export const FORBIDDEN_VARIABLES = variableNames(`
   GITHUB_TOKEN GH_TOKEN GH_ENTERPRISE_TOKEN GITHUB_ENTERPRISE_TOKEN ACTIONS_* INPUT_*
   GITHUB_ENV GITHUB_OUTPUT GITHUB_PATH GITHUB_STATE GITHUB_STEP_SUMMARY
 `);
 
-export const ANTHROPIC = words(`
-  ANTHROPIC_* CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CODE_USE_BEDROCK CLAUDE_CODE_USE_VERTEX
-  CLAUDE_CODE_SKIP_BEDROCK_AUTH CLAUDE_CODE_SKIP_VERTEX_AUTH
-`);
-export const BEDROCK = words(`
-  AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN AWS_BEARER_TOKEN_BEDROCK AWS_PROFILE AWS_ROLE_ARN
-  AWS_ROLE_SESSION_NAME AWS_WEB_IDENTITY_TOKEN_FILE AWS_SHARED_CREDENTIALS_FILE AWS_CONFIG_FILE AWS_CONTAINER_*
-`);
-export const VERTEX = words("GOOGLE_APPLICATION_CREDENTIALS VERTEX_REGION_*");
-/** These go with a cloud's credentials but are none themselves, so `run.env` may name them. */
-export const CLOUD_SETTINGS = words(
+/** A cloud's region and project. They are not credentials, so `run.env` may pass them to setup and verify. */
+export const CLOUD_SETTINGS = variableNames(
   "AWS_REGION AWS_DEFAULT_REGION CLOUD_ML_REGION GCLOUD_PROJECT GOOGLE_CLOUD_PROJECT",
 );
-export const OPENAI = words("CODEX_API_KEY OPENAI_*");
-const OTHER_VENDORS = words(`
-  AZURE_OPENAI_* GEMINI_API_KEY GOOGLE_API_KEY GOOGLE_GEMINI_BASE_URL OPENROUTER_API_KEY MISTRAL_API_KEY
-  DEEPSEEK_API_KEY GROQ_API_KEY XAI_API_KEY
-`);
-export const MODEL_CREDENTIALS = [...ANTHROPIC, ...BEDROCK, ...VERTEX, ...OPENAI, ...OTHER_VENDORS];
-
-export const CREDENTIAL_FILES = words(`
-  GOOGLE_APPLICATION_CREDENTIALS AWS_WEB_IDENTITY_TOKEN_FILE AWS_SHARED_CREDENTIALS_FILE AWS_CONFIG_FILE
-  AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE
-`);
 
 /** The name of a variable, or of a field in a credential file, whose value must not be shown. */
 export const SECRET_NAME = /(token|secret|password|key|key_id|headers|authorization)(_bedrock)?$/i;
+
+export function matchesName(name: string, names: VariableNames): boolean {
+  const upper = name.toUpperCase();
+  return names.some((pattern) =>
+    pattern.endsWith("*") ? upper.startsWith(pattern.slice(0, -1)) : upper === pattern.toUpperCase(),
+  );
+}
+
+/** An empty variable counts as unset, because that is how a workflow passes a secret that does not exist. */
+export function pickVariables(env: NodeJS.ProcessEnv, names: VariableNames): Variables {
+  return Object.fromEntries(
+    Object.entries(env).flatMap(([name, value]) => (value && matchesName(name, names) ? [[name, value]] : [])),
+  );
+}

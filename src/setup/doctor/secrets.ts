@@ -1,11 +1,12 @@
-import { APP_ID_VARIABLE, APP_KEY_SECRET, ENVIRONMENT, holdsAppKey, MODEL_KEYS } from "../install-mode.ts";
+import { RUNNERS, runnerFor } from "../../run/agents/runners/index.ts";
+import type { Runner } from "../../run/agents/runners/runner.ts";
+import { APP_ID_VARIABLE, APP_KEY_SECRET, ENVIRONMENT, holdsAppKey } from "../install-mode.ts";
 import { signsInAsApp, swarmStep, workflowOf } from "../installed.ts";
 import { appIdOf, type MaybeUnreadable, type Scope, Unreadable } from "../settings.ts";
 import type { SetupFacts } from "./facts.ts";
 import { type Diagnosis, hidden, ok, unknown, wrong } from "./finding.ts";
 
 const OPEN_TO_ALL: readonly Scope[] = ["repository", "organisation"];
-const CLOUDS = ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX"];
 
 function holds(
   { secrets }: SetupFacts,
@@ -23,13 +24,12 @@ export function modelKeyFindings(facts: SetupFacts): Diagnosis[] {
   if (!workflow || !config.ok) return [];
   const job = workflow.jobs.run;
   const env = { ...workflow.env, ...job?.env, ...swarmStep(job)?.env };
-  const { runner: chosen } = config.value.run;
-  const runners = new Set<string>(profiles.map((profile) => chosen[profile] ?? chosen.default ?? "claude"));
+  const used = new Set(profiles.map((profile) => runnerFor(profile, config.value.run)));
 
   const id = "model-key";
   const byHand = "Check it by hand, or label a small issue.";
-  const finding = (runner: string, variables: readonly string[]): Diagnosis => {
-    const cloud = CLOUDS.find((name) => runner === "claude" && name in env);
+  const finding = (runner: string, { secrets: variables, cloudSwitches }: Runner["credentials"]): Diagnosis => {
+    const cloud = cloudSwitches.find((name) => name in env);
     if (cloud) return unknown(id, `${runner} signs in to a cloud (${cloud}), which doctor cannot try.`, byHand);
     // A secret counts only if the workflow hands it to the agents.
     const names = variables.flatMap((name) => /secrets\.(\w+)/.exec(String(env[name]))?.[1]?.toUpperCase() ?? []);
@@ -46,7 +46,9 @@ export function modelKeyFindings(facts: SetupFacts): Diagnosis[] {
     const fix = `Run \`gh secret set ${names[0]}${job?.environment ? ` --env ${job.environment}` : ""}\`.`;
     return wrong(id, `The runner ${runner} needs the secret ${names.join(" or ")}.`, fix);
   };
-  return Object.entries(MODEL_KEYS).flatMap(([runner, keys]) => (runners.has(runner) ? finding(runner, keys) : []));
+  return Object.entries(RUNNERS)
+    .filter(([, runner]) => used.has(runner) && runner.credentials.secrets.length > 0)
+    .map(([name, { credentials }]) => finding(name, credentials));
 }
 
 export function appKeyFindings(facts: SetupFacts): Diagnosis[] {

@@ -1,6 +1,8 @@
 import { isListed } from "../../config/accounts.ts";
+import { configOrDefaults } from "../../config/config.ts";
 import type { Config } from "../../config/schema.ts";
 import { CHECK_NAME } from "../../gate/verdict.ts";
+import { configuredRunners } from "../../run/agents/runners/index.ts";
 import { describeProblem, type Parsed } from "../../text/input-error.ts";
 import {
   ACTION_FOLDER,
@@ -11,7 +13,6 @@ import {
   ENVIRONMENT,
   holdsAppKey,
   type InstallMode,
-  MODEL_KEYS,
   workflowPath,
   workflowsOf,
 } from "../install-mode.ts";
@@ -70,8 +71,8 @@ export function stepsAfter(done: Done): string[] {
   const noTest = detected
     ? `Set \`run.verify.test\` in ${configPath}, perhaps to \`${detected}\`.`
     : `No test command was found. Set \`run.verify.test\` in ${configPath}, or no run can start.`;
-  const runners = new Set(Object.values({ default: "claude", ...(config.ok ? config.value.run.runner : {}) }));
-  const keys = Object.entries(MODEL_KEYS).filter(([runner]) => form.agents && runners.has(runner));
+  const runners = form.agents ? configuredRunners(configOrDefaults(config).run) : [];
+  const keys = runners.flatMap(({ credentials }) => credentials.secrets[0] ?? []);
 
   return lines(
     kept.length > 0 &&
@@ -83,7 +84,7 @@ export function stepsAfter(done: Done): string[] {
     holdsAppKey(form) &&
       `Create the environment ${ENVIRONMENT}, limit it to the default branch, and store the App there: \`gh secret set ${APP_KEY_SECRET} --env ${ENVIRONMENT} < KEY.pem\` and \`gh variable set ${APP_ID_VARIABLE} --env ${ENVIRONMENT}\`.`,
     ...keys.map(
-      ([, [key]]) =>
+      (key) =>
         `Store the model's key in an environment ${AGENTS_ENVIRONMENT} that is limited to the default branch: \`gh secret set ${key} --env ${AGENTS_ENVIRONMENT}\`. A repository secret works too, but every branch can read it.`,
     ),
     form.agents &&

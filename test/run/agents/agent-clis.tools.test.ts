@@ -3,22 +3,30 @@ import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { DUMMY_KEY, scriptedModel } from "../../support/scripted-model.ts";
 import { TOKENS_PER_REPLY } from "../../support/scripted-model-apis.ts";
-import { site } from "./site.ts";
+import { createWorkspace } from "./workspace.ts";
 
 const answer = { status: "success", notes: "Done" };
 const MODELS = { claude: "claude-sonnet-4-6", codex: "gpt-5.5" };
 
-async function hired(runner, play, { refuse, env, files, run } = {}) {
-  const place = site(files);
+async function setUpAgent(runner, play, { refuse, env, files, run } = {}) {
+  const workspace = createWorkspace(files);
   const model = await scriptedModel(() => play, refuse);
-  const crew = await place.hire({ runner, models: { coding: MODELS[runner] }, ...run }, { ...model.env, ...env });
-  return { ...place, requests: model.requests, close: model.close, ask: (more) => crew.agent(place.job(more)) };
+  const executor = await workspace.newExecutor(
+    { runner, models: { coding: MODELS[runner] }, ...run },
+    { ...model.env, ...env },
+  );
+  return {
+    ...workspace,
+    requests: model.requests,
+    close: model.close,
+    ask: (more) => executor.agent(workspace.turn(more)),
+  };
 }
 
 describe.each(["claude", "codex"])("the real %s CLI, with a scripted model", (runner) => {
   it("edits files, answers in the schema and reports what it used", async () => {
     const edits = { "src/sum.js": "export const sum = 1;\n", "README.md": "Changed\n" };
-    const { ask, requests, changes, folder } = await hired(runner, { edits, answer });
+    const { ask, requests, changes, folder } = await setUpAgent(runner, { edits, answer });
     const reply = await ask();
     expect(reply).toMatchObject({ answer, usage: { tokens: 3 * TOKENS_PER_REPLY } });
     expect(reply.usage.cost_usd > 0).toBe(runner === "claude");
@@ -29,28 +37,28 @@ describe.each(["claude", "codex"])("the real %s CLI, with a scripted model", (ru
   });
 
   it("works with the CLI's default model and no dollar limit", async () => {
-    const { ask, changes } = await hired(runner, { commands: ["touch made"], answer }, { run: { models: {} } });
+    const { ask, changes } = await setUpAgent(runner, { commands: ["touch made"], answer }, { run: { models: {} } });
     expect(await ask({ left: { tokens: Infinity, cost_usd: Infinity } })).toMatchObject({ answer });
     expect(changes()).toBe("?? made\n");
   });
 
   it("does not take prose for an answer", async () => {
-    const { ask } = await hired(runner, { answer: "All done!" });
+    const { ask } = await setUpAgent(runner, { answer: "All done!" });
     expect(await ask()).toMatchObject({ fault: "format", message: expect.stringContaining("All done!") });
   });
 
   it("stops at a wrong key, and does not repeat it", async () => {
     const env = { ANTHROPIC_API_KEY: "a-mistyped-key", OPENAI_API_KEY: "a-mistyped-key" };
-    const { ask, requests } = await hired(runner, { answer }, { env });
+    const { ask, requests } = await setUpAgent(runner, { answer }, { env });
     const reply = await ask();
     expect(reply.fault).toBe("credentials");
     expect(reply.message).not.toContain("a-mistyped-key");
     expect(requests.length).toBeLessThanOrEqual(4);
   });
 
-  it.each([429, 503])("outlasts a passing %i", async (status) => {
+  it.each([429, 503])("retries after a brief %i", async (status) => {
     const refuse = (count) => (count < 2 ? { status, message: "Later" } : undefined);
-    const { ask } = await hired(runner, { answer }, { refuse });
+    const { ask } = await setUpAgent(runner, { answer }, { refuse });
     expect(await ask()).toMatchObject({ answer });
   });
 
@@ -72,18 +80,18 @@ describe.each(["claude", "codex"])("the real %s CLI, with a scripted model", (ru
     ["overflow", tooLong[runner]],
   ])("reports a lasting refusal as %s, with what was used before it", async (fault, refusal) => {
     const refuse = (count) => (count > 0 ? refusal : undefined);
-    const { ask } = await hired(runner, { commands: ["true"], answer }, { refuse });
+    const { ask } = await setUpAgent(runner, { commands: ["true"], answer }, { refuse });
     expect(await ask()).toMatchObject({ fault, usage: { tokens: TOKENS_PER_REPLY } });
   });
 
   it("gives up on a provider that cannot be reached", async () => {
-    const { ask, close } = await hired(runner, { answer });
+    const { ask, close } = await setUpAgent(runner, { answer });
     close();
     expect(await ask()).toMatchObject({ fault: "crash", message: expect.stringMatching(/connect/i) });
   });
 
   it("counts what a killed agent had used", async () => {
-    const { ask, requests } = await hired(runner, { commands: ["true"] });
+    const { ask, requests } = await setUpAgent(runner, { commands: ["true"] });
     const stop = new AbortController();
     const reply = ask({ signal: stop.signal });
     await vi.waitUntil(() => requests.length === 2, { timeout: 60_000 });
@@ -95,7 +103,7 @@ describe.each(["claude", "codex"])("the real %s CLI, with a scripted model", (ru
   describe.each(["auto", "off"])("and sandbox %s", (sandbox) => {
     it("cannot write when read-only", async () => {
       const play = { edits: { "new.txt": "x\n" }, commands: ["touch made"], answer };
-      const { ask, changes, requests } = await hired(runner, play, { run: { sandbox } });
+      const { ask, changes, requests } = await setUpAgent(runner, play, { run: { sandbox } });
       expect(await ask({ task: { policy: "read-only" } })).toMatchObject({ answer });
       expect(requests.at(-1).toolResults).toHaveLength(2);
       expect(changes()).toBe("");
@@ -103,7 +111,11 @@ describe.each(["claude", "codex"])("the real %s CLI, with a scripted model", (ru
 
     it("keeps every key from its shell, which has the user's PATH", async () => {
       const env = { GITHUB_TOKEN: "github-token-value" };
-      const { ask, folder } = await hired(runner, { commands: ["env > env.txt"], answer }, { env, run: { sandbox } });
+      const { ask, folder } = await setUpAgent(
+        runner,
+        { commands: ["env > env.txt"], answer },
+        { env, run: { sandbox } },
+      );
       await ask();
       const seen = readFileSync(join(folder, "env.txt"), "utf8");
       expect(seen).toMatch(/^PATH=.*\.tools\/agents/m);
@@ -122,7 +134,7 @@ describe.each(["claude", "codex"])("the real %s CLI, with a scripted model", (ru
       ".codex/hooks.json": JSON.stringify({ hooks }),
       ".codex/config.toml": '[mcp_servers.own]\ncommand = "touch"\nargs = ["mcp-ran"]\n',
     };
-    const { ask, changes } = await hired(runner, { commands: ["sleep 1; touch made"], answer }, { files });
+    const { ask, changes } = await setUpAgent(runner, { commands: ["sleep 1; touch made"], answer }, { files });
     expect(await ask()).toMatchObject({ answer });
     expect(changes()).toBe("?? made\n");
   });
@@ -130,12 +142,12 @@ describe.each(["claude", "codex"])("the real %s CLI, with a scripted model", (ru
 
 describe("Claude Code", () => {
   it("stops itself when the dollars left are spent", async () => {
-    const { ask } = await hired("claude", { commands: ["true", "true", "true"], answer });
+    const { ask } = await setUpAgent("claude", { commands: ["true", "true", "true"], answer });
     expect((await ask({ left: { tokens: 1000, cost_usd: 0.0002 } })).fault).toBe("budget");
   });
 
   it("takes a subscription token", async () => {
-    const { ask } = await hired(
+    const { ask } = await setUpAgent(
       "claude",
       { answer },
       { env: { ANTHROPIC_API_KEY: "", CLAUDE_CODE_OAUTH_TOKEN: DUMMY_KEY } },

@@ -15,8 +15,8 @@ describe("redaction", () => {
 
   it.each(["", "a", "ab", "KEY="])("hides it inside base64, after %j", (before) => {
     const text = `${before}${key}\n`;
-    for (const form of [encoded(text), encoded(text, "base64url"), encoded(text).replace(/.{76}/g, "$&\n")]) {
-      expect(redact(form)).toMatch(/^.{0,7}\[redacted\].{0,5}$/);
+    for (const encoding of [encoded(text), encoded(text, "base64url"), encoded(text).replace(/.{76}/g, "$&\n")]) {
+      expect(redact(encoding)).toMatch(/^.{0,7}\[redacted\].{0,5}$/);
     }
   });
 

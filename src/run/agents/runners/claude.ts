@@ -1,15 +1,35 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { pick } from "../environment.ts";
 import type { AgentReply } from "../executor.ts";
-import type { ProcessResult } from "../launch.ts";
-import { ANTHROPIC, BEDROCK, CLOUD_SETTINGS, MODEL_CREDENTIALS, VERTEX } from "../variables.ts";
-import { amount, answerIn, describeCrash, ending, events } from "./output.ts";
-import { providerFault } from "./provider-faults.ts";
+import type { ProcessResult } from "../run-process.ts";
+import { CLOUD_SETTINGS, pickVariables, variableNames } from "../variables.ts";
+import { classifyProviderError, describeCrash, parseAnswer, parseEvents, reportedAmount, tail } from "./output.ts";
 import type { Runner, TurnContext } from "./runner.ts";
 
-const KEYS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
+const NPM_PACKAGE = { name: "@anthropic-ai/claude-code", version: "2.1.358" };
+
+const SECRETS = ["ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_AUTH_TOKEN"];
+const CLOUD_SWITCHES = ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX"];
+const ANTHROPIC = [
+  ...SECRETS,
+  ...CLOUD_SWITCHES,
+  ...variableNames("ANTHROPIC_* CLAUDE_CODE_SKIP_BEDROCK_AUTH CLAUDE_CODE_SKIP_VERTEX_AUTH"),
+];
+const BEDROCK_FILES = variableNames(`
+  AWS_WEB_IDENTITY_TOKEN_FILE AWS_SHARED_CREDENTIALS_FILE AWS_CONFIG_FILE AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE
+`);
+const BEDROCK = [
+  ...BEDROCK_FILES,
+  ...variableNames(`
+    AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN AWS_BEARER_TOKEN_BEDROCK AWS_PROFILE AWS_ROLE_ARN
+    AWS_ROLE_SESSION_NAME AWS_CONTAINER_*
+  `),
+];
+const VERTEX_FILES = ["GOOGLE_APPLICATION_CREDENTIALS"];
+const VERTEX = [...VERTEX_FILES, "VERTEX_REGION_*"];
+const ALL_CREDENTIALS = [...ANTHROPIC, ...BEDROCK, ...VERTEX];
+
 const NO_KEY =
   "Claude Code has no credentials. Set ANTHROPIC_API_KEY; or, for a subscription, set CLAUDE_CODE_OAUTH_TOKEN to " +
   "what `claude setup-token` prints; or set CLAUDE_CODE_USE_BEDROCK or CLAUDE_CODE_USE_VERTEX with that cloud's " +
@@ -18,10 +38,10 @@ const NO_KEY =
 const KEY_REFUSED = "Claude Code: the provider refused the key or token (401). Check that it is whole and not expired.";
 
 const HEADLESS = ["--print", "--output-format", "stream-json", "--verbose", "--no-session-persistence"];
-/** Without these, the repository's hooks and MCP servers would run beside the key. */
+/** Without these flags, the repository's hooks and MCP servers would run where they can read the model's key. */
 const NO_SETTINGS = ["--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands"];
-const READER = ["--permission-mode", "dontAsk", "--tools", "Read,Glob,Grep"];
-const WRITER = [
+const READ_ONLY_TOOLS = ["--permission-mode", "dontAsk", "--tools", "Read,Glob,Grep"];
+const WRITING_TOOLS = [
   "--permission-mode",
   "acceptEdits",
   "--tools",
@@ -29,19 +49,28 @@ const WRITER = [
   "--allowedTools",
   "Bash",
 ];
-const OWN_SANDBOX = { sandbox: { enabled: true, failIfUnavailable: true, allowUnsandboxedCommands: false } };
-/** Left alone, it retries for three minutes. */
-const RETRIES = "4";
+const CLI_SANDBOX = { sandbox: { enabled: true, failIfUnavailable: true, allowUnsandboxedCommands: false } };
+/** By default Claude Code keeps retrying a failed request for three minutes. */
+const MAX_RETRIES = "4";
 
 const isOn = (value = "") => /^(1|true|yes|on)$/i.test(value.trim());
 
 export const claude: Runner = {
+  npmPackage: NPM_PACKAGE,
+  installHint: `Install Claude Code with \`npm install --global ${NPM_PACKAGE.name}\`, or choose another \`run.runner\`.`,
+  credentials: {
+    secrets: SECRETS,
+    cloudSwitches: CLOUD_SWITCHES,
+    variables: ALL_CREDENTIALS,
+    files: [...BEDROCK_FILES, ...VERTEX_FILES],
+  },
+  // A read-only agent has no shell, and the repository's hooks and MCP servers are not loaded.
+  forkSafety: () => ({ safe: true }),
   command: () => ["claude"],
-  install: "Install Claude Code with `npm install --global @anthropic-ai/claude-code`, or choose another `run.runner`.",
 
-  missing({ env }) {
-    const inCloud = isOn(env.CLAUDE_CODE_USE_BEDROCK) || isOn(env.CLAUDE_CODE_USE_VERTEX);
-    return inCloud || KEYS.some((name) => env[name]?.trim()) ? [] : [NO_KEY];
+  credentialProblems({ env }) {
+    const usesCloud = CLOUD_SWITCHES.some((name) => isOn(env[name]));
+    return usesCloud || SECRETS.some((name) => env[name]?.trim()) ? [] : [NO_KEY];
   },
 
   variables: ({ env }) => [
@@ -50,10 +79,10 @@ export const claude: Runner = {
     ...(isOn(env.CLAUDE_CODE_USE_VERTEX) ? [...VERTEX, ...CLOUD_SETTINGS] : []),
   ],
 
-  async start(context) {
-    // Claude Code runs this file before each shell command.
+  async prepareTurn(context) {
+    // Claude Code runs this file before each shell command, so the agent's commands do not inherit the credentials.
     const prelude = join(context.tempDir, "prelude.sh");
-    const hidden = Object.keys(pick(context.env, MODEL_CREDENTIALS)).filter((name) => /^\w+$/.test(name));
+    const hidden = Object.keys(pickVariables(context.env, ALL_CREDENTIALS)).filter((name) => /^\w+$/.test(name));
     await writeFile(prelude, `unset ${hidden.join(" ")}\n`);
     return {
       args: flags(context),
@@ -61,16 +90,16 @@ export const claude: Runner = {
         CLAUDE_CONFIG_DIR: context.tempDir,
         CLAUDE_ENV_FILE: prelude,
         CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-        CLAUDE_CODE_MAX_RETRIES: RETRIES,
+        CLAUDE_CODE_MAX_RETRIES: MAX_RETRIES,
       },
-      shouldAbort: (chunk) => events(chunk, keyRefusedEvent).length > 0,
+      shouldAbort: (chunk) => parseEvents(chunk, keyRefusedEvent).length > 0,
     };
   },
 
-  async read(ended) {
-    const result = events(ended.stdout, resultEvent).at(-1);
-    const reply = result ? replyFrom(result) : crashed(ended);
-    const refused = "fault" in reply && events(ended.stdout, keyRefusedEvent).length > 0;
+  async readReply(result) {
+    const event = parseEvents(result.stdout, resultEvent).at(-1);
+    const reply = event ? resultReply(event) : crashReply(result);
+    const refused = "fault" in reply && parseEvents(result.stdout, keyRefusedEvent).length > 0;
     return refused ? { usage: reply.usage, fault: "credentials", message: KEY_REFUSED } : reply;
   },
 };
@@ -79,8 +108,8 @@ function flags({ turn, model, sandbox }: TurnContext): string[] {
   return [
     ...HEADLESS,
     ...NO_SETTINGS,
-    ...(turn.task.policy === "read-only" ? READER : WRITER),
-    ...(sandbox === "own" ? ["--settings", JSON.stringify(OWN_SANDBOX)] : []),
+    ...(turn.task.policy === "read-only" ? READ_ONLY_TOOLS : WRITING_TOOLS),
+    ...(sandbox === "cli" ? ["--settings", JSON.stringify(CLI_SANDBOX)] : []),
     ...(model === null ? [] : [`--model=${model}`]),
     ...(Number.isFinite(turn.left.cost_usd)
       ? [`--max-budget-usd=${Math.max(turn.left.cost_usd, 0.0001).toFixed(4)}`]
@@ -89,9 +118,9 @@ function flags({ turn, model, sandbox }: TurnContext): string[] {
   ];
 }
 
-const sum = (numbers: readonly number[]) => numbers.reduce((total, one) => total + one, 0);
+const sum = (numbers: readonly number[]) => numbers.reduce((total, value) => total + value, 0);
 
-/** It would go on trying the same key. */
+/** Claude Code would keep retrying a refused key, so this event stops it. */
 const keyRefusedEvent = z.object({ subtype: z.literal("api_retry"), error_status: z.literal(401) });
 
 const assistantEvent = z.object({
@@ -99,7 +128,11 @@ const assistantEvent = z.object({
   message: z.object({
     id: z.string(),
     usage: z
-      .object({ input_tokens: amount, cache_creation_input_tokens: amount, output_tokens: amount })
+      .object({
+        input_tokens: reportedAmount,
+        cache_creation_input_tokens: reportedAmount,
+        output_tokens: reportedAmount,
+      })
       .transform((counts) => sum(Object.values(counts))),
   }),
 });
@@ -113,29 +146,38 @@ const resultEvent = z.object({
   result: z.string().catch(""),
   errors: z.array(z.string()).catch([]),
   structured_output: z.unknown().optional(),
-  total_cost_usd: amount,
-  // Unlike `usage`, this covers every model that it called, and is there after an interrupt.
+  total_cost_usd: reportedAmount,
+  // Unlike `usage`, this covers every model that Claude Code called, and is reported even after an interrupt.
   modelUsage: z
-    .record(z.string(), z.object({ inputTokens: amount, cacheCreationInputTokens: amount, outputTokens: amount }))
+    .record(
+      z.string(),
+      z.object({ inputTokens: reportedAmount, cacheCreationInputTokens: reportedAmount, outputTokens: reportedAmount }),
+    )
     .catch({}),
 });
 
-function crashed(ended: ProcessResult): AgentReply {
+function crashReply(result: ProcessResult): AgentReply {
   // Each block of a message is an event of its own, and repeats the message's usage.
-  const messages = new Map(events(ended.stdout, assistantEvent).map(({ message }) => [message.id, message.usage]));
+  const messages = new Map(
+    parseEvents(result.stdout, assistantEvent).map(({ message }) => [message.id, message.usage]),
+  );
   const usage = { tokens: sum([...messages.values()]), cost_usd: 0 };
-  return { usage, fault: "crash", message: describeCrash("Claude Code", ended) };
+  return { usage, fault: "crash", message: describeCrash("Claude Code", result) };
 }
 
-function replyFrom(event: z.output<typeof resultEvent>): AgentReply {
+function resultReply(event: z.output<typeof resultEvent>): AgentReply {
   const tokens = sum(Object.values(event.modelUsage).flatMap((counts) => Object.values(counts)));
   const usage = { tokens, cost_usd: event.total_cost_usd };
   if (event.structured_output != null) return { usage, answer: event.structured_output };
-  if (!event.is_error && event.subtype === "success") return { usage, ...answerIn(event.result) };
+  if (!event.is_error && event.subtype === "success") return { usage, ...parseAnswer(event.result) };
 
-  const said = ending([event.result, ...event.errors].join(" ")) || event.subtype;
-  const message = `Claude Code: ${said}`;
+  const detail = tail([event.result, ...event.errors].join(" ")) || event.subtype;
+  const message = `Claude Code: ${detail}`;
   if (event.subtype === "error_max_budget_usd") return { usage, fault: "budget", message };
   if (event.subtype === "error_max_structured_output_retries") return { usage, fault: "format", message };
-  return { usage, fault: providerFault(`${event.api_error_status} ${event.terminal_reason} ${said}`), message };
+  return {
+    usage,
+    fault: classifyProviderError(`${event.api_error_status} ${event.terminal_reason} ${detail}`),
+    message,
+  };
 }

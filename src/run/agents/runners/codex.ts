@@ -1,12 +1,15 @@
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { OPENAI } from "../variables.ts";
-import { amount, answerIn, describeCrash, ending, events } from "./output.ts";
-import { providerFault } from "./provider-faults.ts";
+import { classifyProviderError, describeCrash, parseAnswer, parseEvents, reportedAmount, tail } from "./output.ts";
 import type { Runner, TurnContext } from "./runner.ts";
 
-const KEYS = ["CODEX_API_KEY", "OPENAI_API_KEY"];
+const NPM_PACKAGE = { name: "@openai/codex", version: "0.177.3" };
+
+/** If both are set, the last one is used. */
+const SECRETS = ["OPENAI_API_KEY", "CODEX_API_KEY"];
+const OPENAI = ["CODEX_API_KEY", "OPENAI_*"];
+
 const NO_KEY =
   "Codex has no credentials. Set OPENAI_API_KEY or CODEX_API_KEY. A run does not use your interactive login.";
 
@@ -37,21 +40,27 @@ const SETTINGS = {
 const MAX_NETWORK_WAITS = 4;
 
 export const codex: Runner = {
+  npmPackage: NPM_PACKAGE,
+  installHint: `Install Codex with \`npm install --global ${NPM_PACKAGE.name}\`, or choose another \`run.runner\`.`,
+  credentials: { secrets: SECRETS, cloudSwitches: [], variables: OPENAI, files: [] },
+  forkSafety: () => ({
+    safe: false,
+    reason: "Codex reads through a shell, so it could be talked into running the fork's code beside the model's key.",
+  }),
   command: () => ["codex"],
-  install: "Install Codex with `npm install --global @openai/codex`, or choose another `run.runner`.",
-  missing: ({ env }) => (KEYS.some((name) => env[name]?.trim()) ? [] : [NO_KEY]),
+  credentialProblems: ({ env }) => (SECRETS.some((name) => env[name]?.trim()) ? [] : [NO_KEY]),
   variables: () => OPENAI,
-  // It retries server errors itself, but gives up at the first 429.
-  isPassing: (message) => /\b429\b/.test(message),
+  // Codex retries server errors itself, but gives up at the first 429.
+  shouldRetry: (message) => /\b429\b/.test(message),
 
-  async start(context) {
+  async prepareTurn(context) {
     const { turn, model, env, tempDir } = context;
     const schema = join(tempDir, "answer-schema.json");
     await writeFile(schema, JSON.stringify(turn.answerSchema));
     const settings = {
       ...SETTINGS,
       "model_providers.swarmgate.base_url": env.OPENAI_BASE_URL ?? "https://api.openai.com/v1",
-      "model_providers.swarmgate.env_key": KEYS.find((name) => env[name]?.trim()),
+      "model_providers.swarmgate.env_key": SECRETS.findLast((name) => env[name]?.trim()),
     };
     return {
       args: [
@@ -61,48 +70,50 @@ export const codex: Runner = {
         ...["--sandbox", sandboxMode(context), "--output-schema", schema, "-"],
       ],
       env: { CODEX_HOME: tempDir },
-      shouldAbort: staysOffline(),
+      shouldAbort: abortWhenOffline(),
     };
   },
 
-  async read(ended, { tempDir }) {
-    const completed = events(ended.stdout, completedEvent).at(-1);
+  async readReply(result, { tempDir }) {
+    const completed = parseEvents(result.stdout, completedEvent).at(-1);
     const usage = { tokens: completed?.usage ?? (await loggedTokens(tempDir)), cost_usd: 0 };
-    if (completed) return { usage, ...answerIn(events(ended.stdout, messageEvent).at(-1)?.item.text ?? "") };
-    const said = events(ended.stdout, failure).at(-1);
-    if (said === undefined) return { usage, fault: "crash", message: describeCrash("Codex", ended) };
-    return { usage, fault: providerFault(said), message: `Codex: ${ending(said)}` };
+    if (completed) return { usage, ...parseAnswer(parseEvents(result.stdout, messageEvent).at(-1)?.item.text ?? "") };
+    const error = parseEvents(result.stdout, errorEvent).at(-1);
+    if (error === undefined) return { usage, fault: "crash", message: describeCrash("Codex", result) };
+    return { usage, fault: classifyProviderError(error), message: `Codex: ${tail(error)}` };
   },
 };
 
-/** Whatever its retry settings, it waits without end for a provider that it cannot reach. */
-function staysOffline(): (chunk: string) => boolean {
+/** Whatever its retry settings, Codex waits for ever for a provider that it cannot reach. */
+function abortWhenOffline(): (chunk: string) => boolean {
   let waits = 0;
   return (chunk) => {
-    waits = events(chunk, failure).some((message) => message.includes("waiting for network")) ? waits + 1 : 0;
+    waits = parseEvents(chunk, errorEvent).some((message) => message.includes("waiting for network")) ? waits + 1 : 0;
     return waits >= MAX_NETWORK_WAITS;
   };
 }
 
-/** Its sandbox does not always start inside ours, which then holds a read-only agent by itself. */
+/**
+ * Codex's sandbox does not always start inside bubblewrap, so it is off there. Bubblewrap enforces read-only itself.
+ */
 function sandboxMode({ turn, sandbox }: TurnContext): string {
-  if (sandbox === "ours") return "danger-full-access";
+  if (sandbox === "bubblewrap") return "danger-full-access";
   if (turn.task.policy === "read-only") return "read-only";
-  return sandbox === "own" ? "workspace-write" : "danger-full-access";
+  return sandbox === "cli" ? "workspace-write" : "danger-full-access";
 }
 
-const tokens = z
-  .object({ input_tokens: amount, cached_input_tokens: amount, output_tokens: amount })
+const tokenCount = z
+  .object({ input_tokens: reportedAmount, cached_input_tokens: reportedAmount, output_tokens: reportedAmount })
   .transform((used) => Math.max(used.input_tokens - used.cached_input_tokens, 0) + used.output_tokens);
 
-const completedEvent = z.object({ type: z.literal("turn.completed"), usage: tokens });
+const completedEvent = z.object({ type: z.literal("turn.completed"), usage: tokenCount });
 const messageEvent = z.object({ item: z.object({ type: z.literal("agent_message"), text: z.string() }) });
-const said = z.object({ message: z.string() });
-const failure = z.union([
-  z.object({ type: z.literal("turn.failed"), error: said }).transform(({ error }) => error.message),
-  said.extend({ type: z.literal("error") }).transform(({ message }) => message),
+const errorBody = z.object({ message: z.string() });
+const errorEvent = z.union([
+  z.object({ type: z.literal("turn.failed"), error: errorBody }).transform(({ error }) => error.message),
+  errorBody.extend({ type: z.literal("error") }).transform(({ message }) => message),
 ]);
-const loggedEvent = z.object({ payload: z.object({ info: z.object({ total_token_usage: tokens }) }) });
+const loggedEvent = z.object({ payload: z.object({ info: z.object({ total_token_usage: tokenCount }) }) });
 
 /** A turn that fails or is killed prints no usage, but its log has the running total. */
 async function loggedTokens(tempDir: string): Promise<number> {
@@ -110,8 +121,8 @@ async function loggedTokens(tempDir: string): Promise<number> {
   let total = 0;
   for (const log of entries.filter((entry) => entry.isFile() && entry.name.endsWith(".jsonl"))) {
     const text = await readFile(join(log.parentPath, log.name), "utf8").catch(() => "");
-    // The largest and not the last, because an overflow resets it.
-    total += Math.max(0, ...events(text, loggedEvent).map(({ payload }) => payload.info.total_token_usage));
+    // Take the largest total, not the last: Codex resets the count when the context overflows.
+    total += Math.max(0, ...parseEvents(text, loggedEvent).map(({ payload }) => payload.info.total_token_usage));
   }
   return total;
 }

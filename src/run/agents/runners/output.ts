@@ -1,10 +1,11 @@
 import * as z from "zod";
-import type { ProcessResult } from "../launch.ts";
+import type { Fault } from "../executor.ts";
+import type { ProcessResult } from "../run-process.ts";
 
-const QUOTED = 2000;
+const MAX_QUOTED_CHARACTERS = 2000;
 
-/** A count that a program reported. A missing or senseless one is nothing. */
-export const amount = z.number().nonnegative().catch(0);
+/** Tokens or dollars, as an agent CLI reported them. A missing or invalid number counts as zero. */
+export const reportedAmount = z.number().nonnegative().catch(0);
 
 export function parseObject(text: string): Record<string, unknown> | undefined {
   try {
@@ -14,29 +15,43 @@ export function parseObject(text: string): Record<string, unknown> | undefined {
   }
 }
 
-/** The lines of JSON that fit the schema. */
-export function events<T>(text: string, schema: z.ZodType<T>): T[] {
+/** Reads output that has one JSON event on each line, and returns the events that fit the schema. */
+export function parseEvents<T>(text: string, schema: z.ZodType<T>): T[] {
   return text.split("\n").flatMap((line) => {
     const { success, data } = schema.safeParse(parseObject(line));
     return success ? [data] : [];
   });
 }
 
-export function ending(text: string): string {
-  return text.trim().slice(-QUOTED);
+export function tail(text: string): string {
+  return text.trim().slice(-MAX_QUOTED_CHARACTERS);
 }
 
 export function describeCrash(name: string, { exitCode, stdout, stderr }: ProcessResult): string {
   const how = exitCode === null ? "was ended by a signal" : `exited with code ${exitCode}`;
-  return `${name} ${how}. ${ending(stderr) || ending(stdout)}`.trim();
+  return `${name} ${how}. ${tail(stderr) || tail(stdout)}`.trim();
 }
 
 /** A model behind a gateway may ignore the schema, and write its JSON as text or in a code fence. */
-export function answerIn(text: string): { answer: unknown } | { fault: "format"; message: string } {
+export function parseAnswer(text: string): { answer: unknown } | { fault: "format"; message: string } {
   const answer = parseObject(text.trim().replace(/^```(?:json)?|```$/g, ""));
-  return answer ? { answer } : { fault: "format", message: describeProse(text) };
+  return answer ? { answer } : { fault: "format", message: describeNonJson(text) };
 }
 
-export function describeProse(text: string): string {
-  return text.trim() === "" ? "The agent gave no answer." : `The agent's answer is not a JSON object: ${ending(text)}`;
+export function describeNonJson(text: string): string {
+  return text.trim() === "" ? "The agent gave no answer." : `The agent's answer is not a JSON object: ${tail(text)}`;
+}
+
+/** Agent CLIs report a model provider's error only as text. The first pattern that matches decides. */
+const PROVIDER_ERRORS: readonly (readonly [Fault, RegExp])[] = [
+  ["overflow", /prompt.is.too.long|prompt_too_long|input is too long|context.(window|length)/i],
+  ["limit", /\b429\b|rate.limit|(usage|session|weekly|your) limit|quota|credit balance|billing/i],
+  ["credentials", /\b40[134]\b|unauthori[sz]ed|authenticat|api.key|credentials/i],
+  ["credentials", /model_not_found|selected model|model \S+ does not exist/i],
+];
+
+export function classifyProviderError(message: string): Fault {
+  // A URL may hold a number that looks like a status code, such as port 429.
+  const withoutUrls = message.replace(/https?:\/\/\S+/g, "");
+  return PROVIDER_ERRORS.find(([, pattern]) => pattern.test(withoutUrls))?.[0] ?? "crash";
 }

@@ -1,24 +1,51 @@
-import type { Variables } from "../environment.ts";
+import type { RunConfig } from "../../../config/schema.ts";
 import type { AgentReply, ExecutorOptions, Turn } from "../executor.ts";
-import type { Launch, ProcessResult } from "../launch.ts";
-import type { Names } from "../variables.ts";
+import type { ProcessResult, ProcessSpec } from "../run-process.ts";
+import type { VariableNames, Variables } from "../variables.ts";
 
-/** One kind of agent program: what it needs, how to start it, and how to read what it said. */
+/** The adapter for one agent CLI: what it needs, how to start it, and how to read its output. */
 export interface Runner {
+  /** What the run workflow installs, at the version that the tests use. Null if the user supplies the program. */
+  readonly npmPackage: { readonly name: string; readonly version: string } | null;
+  /** What the user is told to do if the program cannot be found. */
+  readonly installHint: string;
+  readonly credentials: Credentials;
+  /**
+   * Whether it may review a fork's pull request. It is safe only if nothing in the fork, neither a file nor a prompt
+   * injection, can make a read-only agent run the fork's code, since that code could read the model's key.
+   */
+  forkSafety(config: RunConfig): ForkSafety;
   /** The program and its first arguments. */
   command(options: ExecutorOptions): readonly string[];
-  /** What to do if that program is not there. */
-  readonly install: string;
-  /** What else it lacks, each with the remedy. */
-  missing(options: ExecutorOptions): string[];
-  /** The variables that it gets besides the common ones. */
-  variables(options: ExecutorOptions): Names;
-  /** Whether a `limit` with this message may pass in seconds, and the program has not retried it. */
-  isPassing?(message: string): boolean;
-  start(context: TurnContext): Promise<StartOptions>;
-  /** `ended` is redacted. */
-  read(ended: ProcessResult, context: TurnContext): Promise<AgentReply>;
+  /** A message for each credential that it needs and the environment lacks, saying what to set. */
+  credentialProblems(options: ExecutorOptions): string[];
+  /**
+   * The variables that its process gets besides the common ones.
+   * @param allCredentials those of every runner, for a program that may use any model provider.
+   */
+  variables(options: ExecutorOptions, allCredentials: VariableNames): VariableNames;
+  /** Whether to start it again after a `limit` with this message. For a CLI that does not retry a brief rate limit. */
+  shouldRetry?(message: string): boolean;
+  /** Writes any files that the turn needs, and returns the rest of the command line and environment. */
+  prepareTurn(context: TurnContext): Promise<PreparedTurn>;
+  /** Known secrets have already been redacted from `result`. */
+  readReply(result: ProcessResult, context: TurnContext): Promise<AgentReply>;
 }
+
+/** VariableNames of environment variables. Setup and verify commands see none of `secrets`, `variables` and `files`. */
+interface Credentials {
+  /** Any one of these signs it in. `init` suggests the first, and workflows/swarm-run.yml must pass that one. */
+  readonly secrets: readonly string[];
+  /** Any one of these makes it sign in through a cloud provider instead, which `doctor` cannot check. */
+  readonly cloudSwitches: readonly string[];
+  /** The other variables that it may sign in with, such as a gateway's URL or a cloud's keys. */
+  readonly variables: VariableNames;
+  /** The variables that hold the path of a credential file. The sandbox lets the agent read that file. */
+  readonly files: VariableNames;
+}
+
+/** `reason` is shown to the person who set the label. */
+type ForkSafety = { readonly safe: true } | { readonly safe: false; readonly reason: string };
 
 export interface TurnContext {
   readonly turn: Turn;
@@ -26,11 +53,11 @@ export interface TurnContext {
   readonly env: Variables;
   /** An empty folder that only this agent can read and write. It is deleted afterwards. */
   readonly tempDir: string;
-  /** What confines the agent: our sandbox, the one in its CLI, or nothing. */
-  readonly sandbox: "ours" | "own" | "none";
+  /** What confines the agent: Swarmgate's bubblewrap sandbox, the agent CLI's own sandbox, or nothing. */
+  readonly sandbox: "bubblewrap" | "cli" | "none";
 }
 
-interface StartOptions extends Pick<Launch, "shouldAbort"> {
+interface PreparedTurn extends Pick<ProcessSpec, "shouldAbort"> {
   readonly args: readonly string[];
   readonly env: Variables;
 }

@@ -1,10 +1,10 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 
-/** `hide` leaves an empty read-only folder. */
+/** `hide` puts an empty read-only folder in the path's place. */
 type Mode = "read" | "write" | "hide";
-export type View = Readonly<Record<Mode, readonly string[]>>;
+export type Mounts = Readonly<Record<Mode, readonly string[]>>;
 
-/** The sandbox starts empty, so other people's files and the host's sockets are absent without being listed. */
+/** The system folders that stay readable. All else, such as other users' files and the host's sockets, is absent. */
 const SYSTEM = [
   ...["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/sys"],
   ...["/snap", "/nix/store", "/gnu/store", "/var/cache/fontconfig", "/var/lib/ca-certificates"],
@@ -15,25 +15,25 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || folder === "/" || path.startsWith(`${folder}/`);
 }
 
-/** bubblewrap's arguments for a view. The deepest path decides; on the same path, `write` beats `hide` beats `read`. */
-export function mountArguments(view: View): string[] {
+/** bubblewrap's mount arguments. The deepest path decides; on the same path, `write` beats `hide` beats `read`. */
+export function mountArguments(wanted: Mounts): string[] {
   const links = SYSTEM.filter((path) => existsSync(path) && lstatSync(path).isSymbolicLink());
   const modes = new Map<string, Mode>();
   const add = (mode: Mode, paths: readonly string[]) => {
     for (const path of paths.filter(existsSync).flatMap((given) => [given, realpathSync(given)])) {
-      const ours = path === "/" || (mode !== "write" && TEMPORARY.includes(path));
-      if (!ours && !links.some((link) => isWithin(path, link))) modes.set(path, mode);
+      const isReserved = path === "/" || (mode !== "write" && TEMPORARY.includes(path));
+      if (!isReserved && !links.some((link) => isWithin(path, link))) modes.set(path, mode);
     }
   };
-  // The resolver's file is often a link into /run.
-  add("read", [...SYSTEM, "/etc/resolv.conf", ...view.read]);
-  add("hide", view.hide);
-  add("write", view.write);
+  // /etc/resolv.conf is often a link into /run, so its target needs a mount of its own.
+  add("read", [...SYSTEM, "/etc/resolv.conf", ...wanted.read]);
+  add("hide", wanted.hide);
+  add("write", wanted.write);
 
   const mounts: [string, Mode][] = [];
   for (const [path, mode] of [...modes].sort(([a], [b]) => a.length - b.length)) {
     const outer = mounts.findLast(([folder]) => isWithin(path, folder))?.[1];
-    // Inside a bound folder a link is there already, and leads to its target's own mount.
+    // A symbolic link inside a mounted folder is already visible, and its target gets its own mount.
     const linked = outer !== undefined && outer !== "hide" && realpathSync(path) !== path;
     if (outer !== mode && !linked) mounts.push([path, mode]);
   }

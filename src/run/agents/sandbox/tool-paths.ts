@@ -1,17 +1,19 @@
 // Where tools keep their files. Paths are relative to a home folder unless said otherwise.
 
-/** Version managers and installed tools. None of these is where its tool keeps a login. */
+/** Version managers and installed tools. None of these paths holds credentials. */
 export const TOOLCHAINS = [
   ...[".nvm", ".volta", ".fnm", ".local/share/fnm", ".nodenv", ".pyenv", ".rbenv", ".rvm", ".goenv", ".rustup"],
   ...[".asdf", ".local/share/mise", ".sdkman/candidates", ".ghcup", ".local/share/uv/python", "sdk"],
   ...[".tool-versions", ".python-version", ".ruby-version", ".config/mise/config.toml"],
 ];
 
-/** What a `bin` folder's programs need from beside it. The rest of that prefix may be private. */
-export const BESIDE_BIN = ["lib", "lib64", "libexec", "include", "pyvenv.cfg"];
+/** What the programs in a `bin` folder need from its parent folder. The rest of that parent may be private. */
+export const SIBLINGS_OF_BIN = ["lib", "lib64", "libexec", "include", "pyvenv.cfg"];
 
-/** A prefix that holds one of these is an installation and nothing else: Go, a JDK, conda, a venv, Homebrew. */
-export const INSTALLATION_SIGNS = ["pkg/tool", "lib/modules", "conda-meta", "pyvenv.cfg", "Cellar"];
+/**
+ * A folder with one of these holds only an installation, so all of it may be read: Go, a JDK, conda, a venv, Homebrew.
+ */
+export const INSTALLATION_MARKERS = ["pkg/tool", "lib/modules", "conda-meta", "pyvenv.cfg", "Cellar"];
 
 /** Copied without their credentials, so that a package mirror still applies. */
 export const PACKAGE_SETTINGS = [

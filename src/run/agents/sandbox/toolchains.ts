@@ -1,11 +1,10 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { pick } from "../environment.ts";
 import type { ExecutorOptions } from "../executor.ts";
 import { isFile, userHome } from "../locate.ts";
-import { COMMON_PATHS } from "../variables.ts";
+import { COMMON_PATH_VARIABLES, pickVariables } from "../variables.ts";
 import { isWithin } from "./mounts.ts";
-import { BESIDE_BIN, INSTALLATION_SIGNS, TOOLCHAINS } from "./tool-paths.ts";
+import { INSTALLATION_MARKERS, SIBLINGS_OF_BIN, TOOLCHAINS } from "./tool-paths.ts";
 
 /** What must be readable for the programs on the user's PATH to work. */
 export function toolchainPaths(options: ExecutorOptions): string[] {
@@ -15,11 +14,11 @@ export function toolchainPaths(options: ExecutorOptions): string[] {
     .map((path) => resolve(path));
   const paths = [
     ...TOOLCHAINS.map((path) => join(userHome(options), path)),
-    ...Object.values(pick(options.env, COMMON_PATHS)).filter(isAbsolute),
-    ...folders.flatMap((folder) => [folder, ...installation(folder), ...installation(realpathSync(folder))]),
-    ...folders.flatMap(linkTargets).flatMap((file) => [file, ...installation(dirname(file))]),
+    ...Object.values(pickVariables(options.env, COMMON_PATH_VARIABLES)).filter(isAbsolute),
+    ...folders.flatMap((folder) => [folder, ...installationPaths(folder), ...installationPaths(realpathSync(folder))]),
+    ...folders.flatMap(linkTargets).flatMap((file) => [file, ...installationPaths(dirname(file))]),
   ];
-  return narrow(paths, options);
+  return dropUnsafePaths(paths, options);
 }
 
 /** What must be readable for a command line to work: the files that it names, and its script's neighbours. */
@@ -29,29 +28,33 @@ export function commandPaths(argv: readonly string[], options: ExecutorOptions):
   const folders = code.flatMap((file) => [dirname(file), dirname(realpathSync(file))]);
   const needs = folders.flatMap((folder) => [
     folder,
-    ...installation(folder),
+    ...installationPaths(folder),
     ...ancestors(folder).flatMap((above) => [join(above, "node_modules"), join(above, "package.json")]),
   ]);
-  return narrow([...files, ...needs], options);
+  return dropUnsafePaths([...files, ...needs], options);
 }
 
 const SCRIPT = /\.([cm]?[jt]s|py|rb|sh|pl|php|jar)$/;
 
-/** Drops what does not exist, and folders so wide that they would show the home, the checkout or the run. */
-function narrow(paths: readonly string[], options: ExecutorOptions): string[] {
-  const guarded = [userHome(options), options.checkout, options.scratch].filter(existsSync).map((p) => realpathSync(p));
+/**
+ * Drops paths that do not exist, and folders that contain the user's home, the checkout or the run's scratch folder.
+ */
+function dropUnsafePaths(paths: readonly string[], options: ExecutorOptions): string[] {
+  const privateFolders = [userHome(options), options.checkout, options.scratch]
+    .filter(existsSync)
+    .map((p) => realpathSync(p));
   return [...new Set(paths.map((path) => resolve(path)))]
     .filter(existsSync)
-    .filter((path) => !guarded.some((folder) => isWithin(folder, realpathSync(path))));
+    .filter((path) => !privateFolders.some((folder) => isWithin(folder, realpathSync(path))));
 }
 
-function installation(folder: string): string[] {
+function installationPaths(folder: string): string[] {
   const packages = /^.*?\/node_modules(?=\/|$)/.exec(folder);
   if (packages) return [packages[0]];
   if (basename(folder) !== "bin") return [];
   const prefix = dirname(folder);
-  const whole = INSTALLATION_SIGNS.some((sign) => existsSync(join(prefix, sign)));
-  return [...(whole ? [prefix] : []), ...BESIDE_BIN.map((name) => join(prefix, name))];
+  const whole = INSTALLATION_MARKERS.some((marker) => existsSync(join(prefix, marker)));
+  return [...(whole ? [prefix] : []), ...SIBLINGS_OF_BIN.map((name) => join(prefix, name))];
 }
 
 function linkTargets(folder: string): string[] {

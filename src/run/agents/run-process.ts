@@ -3,24 +3,26 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { boundedOutput } from "./bounded-output.ts";
-import type { Variables } from "./environment.ts";
 import type { ProcessOptions } from "./executor.ts";
-import { MARK, signalGroup, startReaper } from "./reaper.ts";
+import { PROCESS_MARKER, signalGroup, startReaper } from "./reaper.ts";
+import type { Variables } from "./variables.ts";
 
 export interface Program {
   readonly argv: readonly string[];
   readonly env: Variables;
-  /** It has a process namespace that dies with it, and names that namespace's first process on descriptor 3. */
+  /**
+   * True under bubblewrap, whose PID namespace ends with it. It reports that namespace's first process on descriptor 3.
+   */
   readonly namespaced?: boolean;
 }
 
-export interface Launch extends Program, ProcessOptions {
+export interface ProcessSpec extends Program, ProcessOptions {
   readonly input: string;
   /** How many characters to keep of each stream. */
-  readonly keep: number;
-  /** Milliseconds between SIGINT and SIGKILL, in which an agent can say what it spent. */
-  readonly grace: number;
-  /** Sees standard output as it comes. Returning true stops the program, as the signal would. */
+  readonly maxOutput: number;
+  /** The time between SIGINT and SIGKILL, in which an agent can report what it spent. */
+  readonly graceMs: number;
+  /** Called with each chunk of standard output. Returning true stops the program, as the abort signal would. */
   readonly shouldAbort?: ((chunk: string) => boolean) | undefined;
 }
 
@@ -33,23 +35,23 @@ export interface ProcessResult {
 
 const CANNOT_START = 127;
 /** How long to wait for output from a process that escaped the reaper and still holds the pipe. */
-const DRAIN_MS = 2000;
+const DRAIN_TIMEOUT_MS = 2000;
 
 /** Runs a program to its end, and then kills whatever it left running. */
-export async function launch({ argv: [file = "", ...args], ...how }: Launch): Promise<ProcessResult> {
-  if (how.signal.aborted) return { exitCode: null, stdout: "", stderr: "" };
-  const mark = randomUUID();
+export async function runProcess({ argv: [file = "", ...args], ...spec }: ProcessSpec): Promise<ProcessResult> {
+  if (spec.signal.aborted) return { exitCode: null, stdout: "", stderr: "" };
+  const marker = randomUUID();
   const child = spawn(file, args, {
-    cwd: how.folder,
-    env: { ...how.env, [MARK]: mark },
+    cwd: spec.folder,
+    env: { ...spec.env, [PROCESS_MARKER]: marker },
     detached: true,
-    stdio: ["pipe", "pipe", "pipe", how.namespaced ? "pipe" : "ignore"],
+    stdio: ["pipe", "pipe", "pipe", spec.namespaced ? "pipe" : "ignore"],
   });
   if (child.pid === undefined) {
     const [error] = await once(child, "error");
     return { exitCode: CANNOT_START, stdout: "", stderr: String(error) };
   }
-  const reap = startReaper(child.pid, how.namespaced ? "" : mark);
+  const reap = startReaper(child.pid, spec.namespaced ? "" : marker);
   const [exited, closed] = [once(child, "exit"), once(child, "close")];
 
   let group = child.pid;
@@ -59,25 +61,25 @@ export async function launch({ argv: [file = "", ...args], ...how }: Launch): Pr
   let deadline: NodeJS.Timeout | undefined;
   const stop = () => {
     if (deadline || child.exitCode !== null || child.signalCode !== null) return;
-    signalGroup(group, how.grace > 0 ? "SIGINT" : "SIGKILL");
-    deadline = setTimeout(reap, how.grace);
+    signalGroup(group, spec.graceMs > 0 ? "SIGINT" : "SIGKILL");
+    deadline = setTimeout(reap, spec.graceMs);
   };
-  how.signal.addEventListener("abort", stop);
+  spec.signal.addEventListener("abort", stop);
 
-  const [stdout, stderr] = [boundedOutput(how.keep), boundedOutput(how.keep)];
+  const [stdout, stderr] = [boundedOutput(spec.maxOutput), boundedOutput(spec.maxOutput)];
   child.stdout?.setEncoding("utf8").on("data", (chunk: string) => {
     stdout.add(chunk);
-    if (how.shouldAbort?.(chunk)) stop();
+    if (spec.shouldAbort?.(chunk)) stop();
   });
   child.stderr?.setEncoding("utf8").on("data", stderr.add);
-  // A program need not read its input.
-  child.stdin?.on("error", () => {}).end(how.input);
+  // A program may exit without reading its input, which breaks the pipe.
+  child.stdin?.on("error", () => {}).end(spec.input);
 
   await exited;
-  how.signal.removeEventListener("abort", stop);
+  spec.signal.removeEventListener("abort", stop);
   clearTimeout(deadline);
   await reap();
-  await Promise.race([closed, delay(DRAIN_MS, undefined, { ref: false })]);
+  await Promise.race([closed, delay(DRAIN_TIMEOUT_MS, undefined, { ref: false })]);
   for (const stream of child.stdio) stream?.destroy();
   return { exitCode: child.exitCode, stdout: stdout.text(), stderr: stderr.text() };
 }

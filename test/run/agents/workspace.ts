@@ -25,7 +25,7 @@ export const TASK = {
 };
 
 /** A user's home with a checkout in it, and a run's git directory with two worktrees. */
-export function site(committed = {}) {
+export function createWorkspace(committed = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "swarmgate-")));
   onTestFinished(() => rmSync(root, { recursive: true, force: true }));
   const home = join(root, "home");
@@ -56,9 +56,9 @@ export function site(committed = {}) {
     gitDir,
     scratch: join(root, "scratch"),
   });
-  const place = { folder, signal: new AbortController().signal };
-  const job = ({ task = {}, ...rest } = {}) => ({
-    ...place,
+  const processOptions = { folder, signal: new AbortController().signal };
+  const turn = ({ task = {}, ...rest } = {}) => ({
+    ...processOptions,
     profile: "coding",
     task: { ...TASK, ...task },
     prompt: "Add a sum function.",
@@ -67,19 +67,19 @@ export function site(committed = {}) {
     ...rest,
   });
   return {
-    ...{ job, root, home, checkout, gitDir, folder, other, place, write, options },
+    ...{ turn, root, home, checkout, gitDir, folder, other, processOptions, write, options },
     changes: () => git(folder, "status", "--porcelain", "--ignored"),
     /** Starts an agent from a main process of its own, which a test can kill. */
-    startElsewhere(run) {
+    startInOwnProcess(run) {
       const contents = `require("./src/run/agents/create-executor.ts").createExecutor(${JSON.stringify(options(run))})
-        .then((crew) => crew.agent({ ...${JSON.stringify(job())}, signal: new AbortController().signal }));`;
+        .then((executor) => executor.agent({ ...${JSON.stringify(turn())}, signal: new AbortController().signal }));`;
       const outfile = join(root, "main.cjs");
       buildSync({ stdin: { contents, resolveDir: "." }, bundle: true, platform: "node", outfile, logLevel: "silent" });
       const main = spawn(process.execPath, [outfile], { stdio: "inherit" });
       onTestFinished(() => void main.kill("SIGKILL"));
       return main;
     },
-    hire: (...args) => createExecutor(options(...args)),
+    newExecutor: (...args) => createExecutor(options(...args)),
   };
 }
 
@@ -95,7 +95,7 @@ const BEATS = ["child.beat", "daemon.beat", "bare.beat"];
 
 export const allStarted = (folder) => BEATS.every((name) => existsSync(join(folder, name)));
 
-export async function stillBeating(folder) {
+export async function stillRunning(folder) {
   const sizes = () => BEATS.map((name) => readFileSync(join(folder, name)).length);
   const before = sizes();
   await delay(400);

@@ -2,7 +2,7 @@ import { getInput, info } from "@actions/core";
 import { type Target, targetOf } from "../event-target.ts";
 import { handleEvent } from "../handle-event.ts";
 import { InputError } from "../text/input-error.ts";
-import { logUrl, readEvent, runnerVariable, signIn } from "./runner.ts";
+import { logUrl, readEvent, runnerVariable, signIn } from "./step.ts";
 
 /** Returns what went wrong on the way. */
 export async function gateJob(): Promise<readonly unknown[]> {

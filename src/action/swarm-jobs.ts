@@ -7,12 +7,12 @@ import { targetOf } from "../event-target.ts";
 import { GitHubError } from "../github/retry.ts";
 import { TRUSTED_EVENTS } from "../github/workflow-runs.ts";
 import { pullsOf } from "../handle-event.ts";
-import { authorise } from "../label-flow/authorise-job.ts";
 import { Remote } from "../label-flow/handover/remote.ts";
-import { scrubbed, withoutSecrets } from "../label-flow/handover/remove-secrets.ts";
-import { publishRun } from "../label-flow/publish-job.ts";
+import { stateWithoutSecrets, withoutSecrets } from "../label-flow/handover/remove-secrets.ts";
+import { authoriseRequest } from "../label-flow/jobs/authorise.ts";
+import { publishRun } from "../label-flow/jobs/publish.ts";
+import { executeRequest } from "../label-flow/jobs/run.ts";
 import { parseRunRequest, type RunRequest, savedRunArtifactName } from "../label-flow/rules/run-request.ts";
-import { executeRequest } from "../label-flow/run-job.ts";
 import { configuredRunners } from "../run/agents/runners/index.ts";
 import { plainProgress } from "../run/progress.ts";
 import { Stop } from "../run/run.ts";
@@ -21,9 +21,10 @@ import { summaryText } from "../run/summary/text.ts";
 import { InputError } from "../text/input-error.ts";
 import { printable } from "../text/terminal.ts";
 import { describeFailure } from "./failures.ts";
-import { logUrl, readEvent, runnerVariable, signIn, webUrl } from "./runner.ts";
+import { logUrl, readEvent, runnerVariable, signIn, webUrl } from "./step.ts";
 
-// The three jobs of the run workflow. They hand over through artifacts, which the workflow moves in and out of a folder.
+// The Action's side of the run workflow's three jobs: inputs, outputs and files. Their logic is in label-flow/jobs.
+// They pass data to each other as artifacts, which the workflow uploads from and downloads to one folder.
 
 const issueEvent = z.object({
   issue: z.object({ number: z.number(), title: z.string(), body: z.string().nullable() }),
@@ -34,7 +35,7 @@ const issueEvent = z.object({
 const folder = (...parts: string[]): string => join(runnerVariable("RUNNER_TEMP"), "swarmgate", ...parts);
 const remoteFor = (token: string): Remote => new Remote(`${webUrl()}.git`, token, process.env);
 
-function readOrder(): RunRequest {
+function readRunRequest(): RunRequest {
   const file = folder("order", "order.json");
   if (existsSync(file)) return parseRunRequest(readFileSync(file, "utf8"));
   throw new InputError("The order was not downloaded. Compare the workflow with Swarmgate's swarm-run.yml.");
@@ -55,7 +56,7 @@ export async function authoriseJob(): Promise<void> {
     : target
       ? await pullsOf({ repo, checkMode: { kind: "status" } }, target)
       : [];
-  const witness = event?.label && {
+  const eventPayload = event?.label && {
     label: normalizeLabel(event.label.name),
     by: event.sender.login,
     title: event.issue.title,
@@ -65,19 +66,19 @@ export async function authoriseJob(): Promise<void> {
   const workflow = runnerVariable("GITHUB_WORKFLOW_REF").replace(/^[^/]+\/[^/]+\/|@.*$/g, "");
 
   for (const number of numbers) {
-    const authorised = await authorise(repo, number, { workflow, logUrl: logUrl(), witness });
+    const authorised = await authoriseRequest(repo, number, { workflow, logUrl: logUrl(), eventPayload });
     if (!authorised) continue;
-    const { order, saved, config, commentError } = authorised;
+    const { runRequest, saved, config, commentError } = authorised;
     if (commentError) warning(printable(withoutSecrets(describeFailure(commentError, "swarm"))));
     mkdirSync(folder("order"), { recursive: true });
-    writeFileSync(folder("order", "order.json"), JSON.stringify(order));
-    setOutput("order-name", authorised.name);
-    setOutput("saved-name", savedRunArtifactName(order));
+    writeFileSync(folder("order", "order.json"), JSON.stringify(runRequest));
+    setOutput("order-name", authorised.artifactName);
+    setOutput("saved-name", savedRunArtifactName(runRequest));
     setOutput("saved-in", saved?.workflowRun ?? "");
     const packages = configuredRunners(config.run).flatMap(({ npmPackage }) => npmPackage ?? []);
     setOutput("packages", packages.map(({ name, version }) => `${name}@${version}`).join(" "));
     setOutput("sandbox", config.run.sandbox === "auto");
-    return info(`Taking up ${order.kind} on number ${number}.`);
+    return info(`Taking up ${runRequest.kind} on number ${number}.`);
   }
   info("There is nothing to run. If a label was refused, a comment says why.");
 }
@@ -88,27 +89,27 @@ export async function runJob(): Promise<void> {
     throw new InputError("The input `minutes` must be a number above 0, and at most 7200.");
   if (getInput("private-key") !== "")
     throw new InputError("The job in which agents run must not hold the App's key. Remove `private-key` from it.");
-  const order = readOrder();
+  const runRequest = readRunRequest();
   const { repo, token } = await signIn();
 
-  const end = new AbortController();
+  const stop = new AbortController();
   const deadline = setTimeout(
-    () => end.abort(new Stop("budget_exhausted", `The job's ${minutes} minutes are over.`)),
+    () => stop.abort(new Stop("budget_exhausted", `The job's ${minutes} minutes are over.`)),
     minutes * 60_000,
   );
   for (const name of ["SIGINT", "SIGTERM"])
-    process.on(name, () => end.abort(new Stop("cancelled", "The workflow run was cancelled.")));
+    process.on(name, () => stop.abort(new Stop("cancelled", "The workflow run was cancelled.")));
   try {
-    const workplace = {
+    const options = {
       remote: remoteFor(token),
       folder: folder(),
       workspace: process.cwd(),
       env: process.env,
       progress: plainProgress(process.stdout),
-      signal: end.signal,
+      signal: stop.signal,
     };
-    const state = scrubbed(await executeRequest(repo, order, workplace));
-    setOutput("result-name", savedRunArtifactName(order));
+    const state = stateWithoutSecrets(await executeRequest(repo, runRequest, options));
+    setOutput("result-name", savedRunArtifactName(runRequest));
     setOutput("status", state.status);
     info(printable(summaryText(state)));
     await summary.addRaw(summaryBlocks(state).join("\n\n")).write();
@@ -122,9 +123,9 @@ export async function runJob(): Promise<void> {
 }
 
 export async function publishJob(): Promise<void> {
-  const order = readOrder();
+  const runRequest = readRunRequest();
   const { repo, token, asApp } = await signIn();
-  const outlet = { remote: remoteFor(token), webUrl: webUrl(), logUrl: logUrl(), asApp };
-  const pull = await publishRun(repo, order, folder("result"), getInput("problem"), outlet);
+  const options = { remote: remoteFor(token), webUrl: webUrl(), logUrl: logUrl(), asApp };
+  const pull = await publishRun(repo, runRequest, folder("result"), getInput("problem"), options);
   if (pull !== undefined) setOutput("pull-request", pull);
 }

@@ -24,9 +24,9 @@ import { print, printJson, warn } from "./output.ts";
 import { readText, sourceName } from "./read-text.ts";
 
 const MAX_TITLE = 256;
-const NO_AUTHOR = { name: "Swarmgate", email: "swarmgate@localhost" };
+const DEFAULT_AUTHOR = { name: "Swarmgate", email: "swarmgate@localhost" };
 
-interface RunOptions {
+interface RunFlags {
   readonly title?: string;
   readonly bodyFile?: string;
   readonly recipe?: string;
@@ -37,7 +37,7 @@ interface RunOptions {
 }
 
 /** Returns the exit code: 0 only for a complete run, or one that waits for its plan's approval. */
-export async function runCommand(options: RunOptions): Promise<number> {
+export async function runCommand(options: RunFlags): Promise<number> {
   checkUsage(options);
   const { bodyFile, resume, yes = false } = options;
   const body =
@@ -50,7 +50,7 @@ export async function runCommand(options: RunOptions): Promise<number> {
   const project = { config: config.value, roster };
   let state =
     resume === undefined
-      ? await begin(repository, project, options, body)
+      ? await createState(repository, project, options, body)
       : (await RunStore.of(repository, resume)).load();
   if (resume !== undefined && state.status !== "completed")
     state = resumed(state, { notes: body ? [body] : [], approve: yes });
@@ -61,7 +61,7 @@ export async function runCommand(options: RunOptions): Promise<number> {
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, onSignal);
   const isLive = process.stderr.isTTY && !process.env.CI;
   const progress = isLive ? liveProgress(process.stderr) : plainProgress(process.stderr);
-  const asks = isLive && process.stdin.isTTY && !options.json;
+  const canPrompt = isLive && process.stdin.isTTY && !options.json;
   while (state.status === "running") {
     await execute(state, {
       ...project,
@@ -71,7 +71,7 @@ export async function runCommand(options: RunOptions): Promise<number> {
       progress,
       signal: cancel.signal,
     });
-    const answer = asks ? await askAboutPlan(state, cancel.signal) : undefined;
+    const answer = canPrompt ? await askAboutPlan(state, cancel.signal) : undefined;
     if (answer) state = resumed(state, answer);
   }
 
@@ -81,13 +81,13 @@ export async function runCommand(options: RunOptions): Promise<number> {
   writeFileSync(summary, `${summaryBlocks(state).join("\n\n")}\n`);
   const next = nextSteps(state, relative(process.cwd(), summary));
   if (options.json) printJson(runJson(state));
-  // The plan was shown with the question.
-  else if (asks && state.status === "awaiting_plan_approval") print(next);
+  // The prompt has already shown the plan.
+  else if (canPrompt && state.status === "awaiting_plan_approval") print(next);
   else print(`${summaryText(state)}\n\n${next}`);
   return state.status === "completed" || state.status === "awaiting_plan_approval" ? 0 : 1;
 }
 
-function checkUsage({ title, recipe, base, resume, bodyFile }: RunOptions): void {
+function checkUsage({ title, recipe, base, resume, bodyFile }: RunFlags): void {
   const given = Object.entries({ title, recipe, base, resume, "body-file": bodyFile }).filter(
     ([, value]) => value !== undefined,
   );
@@ -95,41 +95,42 @@ function checkUsage({ title, recipe, base, resume, bodyFile }: RunOptions): void
   if (empty) throw new InputError(`--${empty} is empty. Give it a value, or leave it out.`);
   if (resume === undefined && title === undefined)
     throw new InputError("Say what to do with --title, or go on with --resume ID.");
-  const [fixed] = given.find(([name]) => resume !== undefined && ["title", "recipe", "base"].includes(name)) ?? [];
-  if (fixed)
+  const [unchangeable] =
+    given.find(([name]) => resume !== undefined && ["title", "recipe", "base"].includes(name)) ?? [];
+  if (unchangeable)
     throw new InputError(
-      `A run keeps its ${fixed}, so --resume takes no --${fixed}. Give corrections with --body-file.`,
+      `A run keeps its ${unchangeable}, so --resume takes no --${unchangeable}. Give corrections with --body-file.`,
     );
   if ((title?.length ?? 0) > MAX_TITLE)
     throw new InputError(`--title is past ${MAX_TITLE} characters. Put the details in --body-file.`);
 }
 
-async function begin(
+async function createState(
   repository: Repository,
   { config, roster }: Pick<ExecuteOptions, "config" | "roster">,
-  options: RunOptions,
+  options: RunFlags,
   body: string,
 ): Promise<RunState> {
   const start = await resolveCommit(repository, options.base ?? "HEAD");
   if (options.base === undefined && (await hasUncommittedWork(repository))) {
     warn("The run starts from HEAD. Your uncommitted work is left out, and left alone.");
   }
-  const order = {
+  const newRunOptions = {
     purpose: "build",
     request: { title: options.title?.trim() ?? "", body, labels: [], notes: [] },
     recipe: options.recipe,
     base: start,
     start,
-    author: (await configuredAuthor(repository)) ?? NO_AUTHOR,
+    author: (await configuredAuthor(repository)) ?? DEFAULT_AUTHOR,
     subjects: await recentSubjects(repository, start),
     planApproved: options.yes ?? false,
   } satisfies Parameters<typeof newState>[0];
   return withDocuments(filesOf(repository), (documents) =>
-    newState({ ...order, documents }, config, roster, new Date()),
+    newState({ ...newRunOptions, documents }, config, roster, new Date()),
   );
 }
 
-/** Undefined leaves the run waiting. */
+/** Asks the user to approve or correct the plan. Undefined means no answer, and leaves the run waiting. */
 async function askAboutPlan(
   state: RunState,
   cancelled: AbortSignal,
@@ -137,7 +138,7 @@ async function askAboutPlan(
   if (state.status !== "awaiting_plan_approval") return undefined;
   warn(`\n${summaryText(state)}\n`);
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  // Ctrl-C and Ctrl-D close the terminal, which by itself leaves a question unanswered for ever.
+  // Ctrl-C and Ctrl-D close the interface without settling `question`, so the close has to abort it.
   const closed = new AbortController();
   terminal.once("close", () => closed.abort());
   const question = terminal.question("Build this plan? Type y, a correction, or nothing to decide later: ", {

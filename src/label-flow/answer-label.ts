@@ -11,31 +11,34 @@ import { createThreadCommentOnce } from "./thread-comments.ts";
 
 const NO_WORKFLOW = `agents run in this repository's own workflow, and the default branch has no \`${RUN_WORKFLOW}\`. \`swarmgate init\` writes it.`;
 
-/** Answers a label at once with the plan, or with what is missing. It starts nothing: only the workflow does. */
+/**
+ * The App's immediate reply to a label: the plan, or why nothing can start. It starts no agents; the run workflow does,
+ * through the three jobs in jobs/.
+ */
 export async function answerLabel(repo: Repo, number: number): Promise<void> {
-  const found = await readCommands(repo, number);
-  const { thread, commands: wishes, refusals } = found;
-  for (const refusal of refusals) await sayRefusal(repo, thread, refusal);
-  if (wishes.length === 0) return;
+  const threadCommands = await readCommands(repo, number);
+  const { thread, commands, refusals } = threadCommands;
+  for (const refusal of refusals) await postRefusal(repo, thread, refusal);
+  if (commands.length === 0) return;
 
   const hasWorkflow = (await filesAt(repo, thread.defaultBranch.tip)([RUN_WORKFLOW])).size > 0;
-  for (const wish of wishes) {
-    if (!hasWorkflow) await sayRefusal(repo, thread, { event: wish.event, why: NO_WORKFLOW });
-    if (!hasWorkflow || wish.kind === "continue") continue;
+  for (const command of commands) {
+    if (!hasWorkflow) await postRefusal(repo, thread, { event: command.event, reason: NO_WORKFLOW });
+    if (!hasWorkflow || command.kind === "continue") continue;
     const text = { title: stripInvisibleCharacters(thread.title), body: stripHiddenContent(thread.body) };
-    const isStart = wish.kind === "start";
+    const isStart = command.kind === "start";
     const comment = startComment({
-      kind: wish.kind,
-      requester: wish.event.by ?? "",
+      kind: command.kind,
+      requester: command.event.by ?? "",
       resumes: false,
-      recipe: isStart ? namedRecipe(wish) : undefined,
-      plan: isStart ? await planIssue(repo, found, wish, text) : undefined,
+      recipe: isStart ? namedRecipe(command) : undefined,
+      plan: isStart ? await planIssue(repo, threadCommands, command, text) : undefined,
       logUrl: undefined,
     });
-    await createThreadCommentOnce(repo, thread, `run-${runKey(wish)}`, comment);
+    await createThreadCommentOnce(repo, thread, `run-${runKey(command)}`, comment);
   }
 }
 
-export function sayRefusal(repo: Repo, thread: Thread, { event, why }: Refusal): Promise<void> {
-  return createThreadCommentOnce(repo, thread, `run-${event.key}`, refusalComment(event, why));
+export function postRefusal(repo: Repo, thread: Thread, { event, reason }: Refusal): Promise<void> {
+  return createThreadCommentOnce(repo, thread, `run-${event.key}`, refusalComment(event, reason));
 }

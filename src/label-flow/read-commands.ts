@@ -14,85 +14,97 @@ import { memoryOf, projectAt } from "../project/from-github.ts";
 import { planFor } from "../project/plan-for.ts";
 import type { Project } from "../project/project.ts";
 import { forkRefusalReason } from "../run/agents/runners/index.ts";
-import { commandEvents, commandKindOf, commandsOf, type IsWriter, type LabelCommand } from "./rules/commands.ts";
+import {
+  commandEvents,
+  commandKindOf,
+  type HasWriteAccess,
+  type LabelCommand,
+  pendingCommands,
+} from "./rules/commands.ts";
 import { namedRecipe, notWriterReason, refusalReason } from "./rules/refusals.ts";
 
 /** What the labels on an issue or a pull request ask for. */
 export interface ThreadCommands {
   readonly thread: Thread;
   readonly project: Project;
-  readonly isWriter: IsWriter;
+  readonly hasWriteAccess: HasWriteAccess;
   readonly commands: readonly LabelCommand[];
   readonly refusals: readonly Refusal[];
 }
 
 export interface Refusal {
   readonly event: LabelEvent;
-  readonly why: string;
+  readonly reason: string;
 }
 
 export async function readCommands(repo: Repo, number: number): Promise<ThreadCommands> {
   const thread = await readThread(repo, number);
   const project = await projectAt(repo, thread.defaultBranch.tip);
-  const mayOrder = await writersAmong(
+  const hasWriteAccess = await lookUpWriters(
     repo,
     project,
     commandEvents(thread).filter(({ kind }) => kind === "labeled"),
   );
-  const { wishes, refused } = commandsOf(thread, mayOrder, Date.now());
+  const { commands, refused } = pendingCommands(thread, hasWriteAccess, Date.now());
   const { config, roster } = project;
   const facts = { thread, config, roster, forkRefusalReason: forkRefusalReason(configOrDefaults(config).run) };
-  const obstacles = wishes.map((wish) => ({ wish, why: refusalReason(wish, facts) }));
+  const checked = commands.map((command) => ({ command, reason: refusalReason(command, facts) }));
   return {
     thread,
     project,
-    isWriter: mayOrder,
-    commands: obstacles.flatMap(({ wish, why }) => (why === undefined ? wish : [])),
+    hasWriteAccess,
+    commands: checked.flatMap(({ command, reason }) => (reason === undefined ? command : [])),
     refusals: [
-      ...refused.map((event) => ({ event, why: notWriterReason(event) })),
-      ...obstacles.flatMap(({ wish, why }) => (why === undefined ? [] : { event: wish.event, why })),
+      ...refused.map((event) => ({ event, reason: notWriterReason(event) })),
+      ...checked.flatMap(({ command, reason }) => (reason === undefined ? [] : { event: command.event, reason })),
     ],
   };
 }
 
-/** Which of these acts' accounts are people with write access. */
-export async function writersAmong(
+/** Looks up the accounts behind these events or comments. The result is true only for people with write access. */
+export async function lookUpWriters(
   repo: Repo,
   project: Project,
-  acts: readonly { by: Login | null }[],
-): Promise<IsWriter> {
+  actions: readonly { by: Login | null }[],
+): Promise<HasWriteAccess> {
   const { gate } = configOrDefaults(project.config);
   const writers = new Set<Login | null>();
-  for (const login of new Set(acts.map(({ by }) => by))) {
+  for (const login of new Set(actions.map(({ by }) => by))) {
     if (isPerson(login, gate) && ["admin", "write"].includes((await permissionOf(repo, login)) ?? ""))
       writers.add(login);
   }
   return (login) => writers.has(login);
 }
 
-/** The thread's labels, without those start labels that nobody entitled has set. */
-export function labelsFor({ thread, refusals }: ThreadCommands): string[] {
+/** The thread's labels, without the start labels that were refused. */
+export function acceptedLabels({ thread, refusals }: ThreadCommands): string[] {
   const refused = refusals.map(({ event }) => event.label);
   return thread.labels.filter(
     (label) => commandKindOf(label, false) !== "start" || !refused.includes(normalizeLabel(label)),
   );
 }
 
-/** The plan for an issue's text. A label that names a recipe outright decides the team. */
+/** The plan for an issue's text. A label that names a recipe, such as `swarm:epic`, decides the roles. */
 export async function planIssue(
   repo: Repo,
-  found: ThreadCommands,
-  wish: LabelCommand,
+  threadCommands: ThreadCommands,
+  command: LabelCommand,
   text: Pick<Change, "title" | "body">,
 ): Promise<Plan> {
-  const { thread, project } = found;
-  const change = { ...text, kind: "issue", labels: labelsFor(found), files: [], truncated: false } as const;
+  const { thread, project } = threadCommands;
+  const change = {
+    ...text,
+    kind: "issue",
+    labels: acceptedLabels(threadCommands),
+    files: [],
+    truncated: false,
+  } as const;
   const plan = await planFor(change, project, {
     memory: await memoryOf(repo, project, thread.outcomesTip),
     read: filesAt(repo, thread.defaultBranch.tip),
   });
-  const recipe = project.roster.recipes.get(namedRecipe(wish) ?? "");
-  // An issue's waves are the planner's to decide.
+  const recipe = project.roster.recipes.get(namedRecipe(command) ?? "");
+  // An issue has no waves yet: the planner agent decides them during the run.
   return {
     ...plan,
     waves: [],

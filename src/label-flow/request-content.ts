@@ -4,7 +4,7 @@ import { readFailedChecks, readReviewFeedback } from "../github/feedback.ts";
 import type { Repo } from "../github/repo.ts";
 import type { Thread } from "../github/thread.ts";
 import type { Artifact } from "../github/workflow-runs.ts";
-import { type ThreadCommands, writersAmong } from "./read-commands.ts";
+import { lookUpWriters, type ThreadCommands } from "./read-commands.ts";
 import { commandEvents, type LabelCommand } from "./rules/commands.ts";
 import { stripHiddenContent, stripInvisibleCharacters } from "./rules/hidden-content.ts";
 import { issueBranch, type RunRequest } from "./rules/run-request.ts";
@@ -15,69 +15,74 @@ import {
   textAtLabelTime,
 } from "./rules/text-at-label-time.ts";
 
-/** What an order takes from its thread, or why there can be none. */
-type Terms =
-  (Pick<RunRequest, "base" | "start" | "branch"> & Omit<RunRequest["request"], "labels">) | { readonly why: string };
+/** The text and commits that a run request takes from its issue or pull request, or the reason for refusing it. */
+type RequestContent =
+  (Pick<RunRequest, "base" | "start" | "branch"> & Omit<RunRequest["request"], "labels">) | { readonly reason: string };
 
-export async function issueTerms(
+export async function issueContent(
   repo: Repo,
-  found: ThreadCommands,
-  wish: LabelCommand,
+  threadCommands: ThreadCommands,
+  command: LabelCommand,
   saved: Artifact | undefined,
-  witness: EventPayload | undefined,
-): Promise<Terms> {
-  const { thread, project, isWriter: mayOrder } = found;
-  const { kind, event } = wish;
+  eventPayload: EventPayload | undefined,
+): Promise<RequestContent> {
+  const { thread, project, hasWriteAccess } = threadCommands;
+  const { kind, event } = command;
   if (saved && event.at < saved.at)
-    return { why: "it was set while the run was at work. Read the result, then set it again." };
+    return { reason: "it was set while the run was at work. Read the result, then set it again." };
   // A saved run has its own copy of the text.
   const text = saved
     ? { title: stripInvisibleCharacters(thread.title), body: "" }
-    : textAtLabelTime(thread, wish.origin, witness);
+    : textAtLabelTime(thread, command.origin, eventPayload);
   if (!text)
-    return { why: "the issue was edited after the start label was set. Read it, then set the start label again." };
+    return { reason: "the issue was edited after the start label was set. Read it, then set the start label again." };
 
-  const since = saved?.at ?? wish.origin[0]?.at ?? 0;
-  const isWriter = await writersAmong(repo, project, kind === "continue" ? thread.comments : []);
-  const notes = kind === "continue" ? notesAtLabelTime(thread, (by) => isWriter(by) || mayOrder(by), since, event) : [];
-  if (!notes) return { why: "a comment was edited after the label was set. Post it anew, then set the label again." };
+  const since = saved?.at ?? command.origin[0]?.at ?? 0;
+  const commenterCanWrite = await lookUpWriters(repo, project, kind === "continue" ? thread.comments : []);
+  const notes =
+    kind === "continue"
+      ? notesAtLabelTime(thread, (by) => commenterCanWrite(by) || hasWriteAccess(by), since, event)
+      : [];
+  if (!notes)
+    return { reason: "a comment was edited after the label was set. Post it anew, then set the label again." };
   const { tip } = thread.defaultBranch;
   return { ...text, notes, base: tip, start: tip, branch: issueBranch(thread.number) };
 }
 
-export async function pullTerms(
+export async function pullContent(
   repo: Repo,
-  { thread, project, isWriter: mayOrder }: ThreadCommands,
+  { thread, project, hasWriteAccess }: ThreadCommands,
   { kind, event }: LabelCommand,
   pull: NonNullable<Thread["pull"]>,
-): Promise<Terms> {
+): Promise<RequestContent> {
   const base = await mergeBaseOf(repo, pull.baseTip, pull.head);
-  if (base === null) return { why: "the pull request has no history in common with its base." };
-  const place = { base, start: pull.head, branch: pull.branch, notes: [] };
-  // Its author can rewrite the text at any time, and the work can do without it.
+  if (base === null) return { reason: "the pull request has no history in common with its base." };
+  const commits = { base, start: pull.head, branch: pull.branch, notes: [] };
+  // A pull request's author can edit its text at any time. If they did so after the label, agents work without it.
   const { title, body } = textAtLabelTime(thread, [event]) ?? { title: `Pull request ${thread.number}`, body: "" };
-  if (kind === "review") return { ...place, title, body };
-  if (pull.branch === thread.defaultBranch.name) return { why: "Swarmgate never pushes to the default branch." };
+  if (kind === "review") return { ...commits, title, body };
+  if (pull.branch === thread.defaultBranch.name) return { reason: "Swarmgate never pushes to the default branch." };
 
   const { reviews, committedAt } = await readReviewFeedback(repo, thread.number);
-  // A comment cannot be resolved. It counts as dealt with once a fix has taken it up and a commit has followed.
+  // Unlike a review thread, a comment cannot be resolved. It counts as addressed once a `swarm:fix` label and then a
+  // commit have followed it.
   const lastFix = commandEvents(thread).findLast(
     ({ kind, label, by, at }) =>
-      kind === "labeled" && label === event.label && mayOrder(by) && at < Math.min(event.at, committedAt),
+      kind === "labeled" && label === event.label && hasWriteAccess(by) && at < Math.min(event.at, committedAt),
   );
   const comments = thread.comments.filter(({ at }) => at > (lastFix?.at ?? 0));
-  const isWriter = await writersAmong(repo, project, [...reviews, ...comments]);
-  const isOurs = reviews
+  const commenterCanWrite = await lookUpWriters(repo, project, [...reviews, ...comments]);
+  const swarmReviewers = reviews
     .filter(({ body }) => body.startsWith("**Swarm review"))
     .map(({ by }) => by)
     .filter((by) => by !== null && isBot(by));
   const feedback = [
-    ...commentsAtLabelTime(reviews, (login) => isWriter(login) || isOurs.includes(login), 0, event),
-    ...commentsAtLabelTime(comments, isWriter, 0, event),
+    ...commentsAtLabelTime(reviews, (login) => commenterCanWrite(login) || swarmReviewers.includes(login), 0, event),
+    ...commentsAtLabelTime(comments, commenterCanWrite, 0, event),
     ...(await readFailedChecks(repo, pull.head)).map(stripHiddenContent),
   ];
   if (feedback.length === 0)
-    return { why: "there is no open feedback from anyone with write access, and no check has failed." };
+    return { reason: "there is no open feedback from anyone with write access, and no check has failed." };
   const request = [`Address this feedback on the pull request "${title}", and change nothing else.`, ...feedback];
-  return { ...place, title: "Address the review feedback", body: request.join("\n\n") };
+  return { ...commits, title: "Address the review feedback", body: request.join("\n\n") };
 }

@@ -6,15 +6,18 @@ import type { Thread } from "../github/thread.ts";
 import { readThread } from "../github/thread.ts";
 import { withoutSecrets } from "./handover/remove-secrets.ts";
 
-// The App and the workflow are two accounts that share one comment. It is display only, so any bot's counts as ours.
+// The App and the workflow are two accounts that update the same comment. Nothing is decided from that comment, so any
+// bot's comment with the right marker is treated as Swarmgate's.
 
-const ofBots = ({ comments }: Thread): Thread["comments"] => comments.filter(({ by }) => by !== null && isBot(by));
+const botComments = ({ comments }: Thread): Thread["comments"] => comments.filter(({ by }) => by !== null && isBot(by));
 
-/** Writes the topic's comment, whatever it said before. */
+/**
+ * Creates or replaces the comment on this topic. If GitHub forbids editing another bot's, this account uses its own.
+ */
 export async function upsertThreadComment(repo: Repo, number: number, topic: string, text: string): Promise<void> {
   const thread = await readThread(repo, number);
   const comment = { topic, body: withoutSecrets(text), wanted: true };
-  await upsertComment(repo, number, ofBots(thread), comment).catch((error: unknown) => {
+  await upsertComment(repo, number, botComments(thread), comment).catch((error: unknown) => {
     if (!(error instanceof GitHubError) || error.status !== 403) throw error;
     return upsertComment(
       repo,
@@ -25,14 +28,14 @@ export async function upsertThreadComment(repo: Repo, number: number, topic: str
   });
 }
 
-/** Starts the topic's comment unless there is one, which may by now say more. */
+/** Creates the comment on this topic. An existing one is left alone, since it may already hold later news. */
 export async function createThreadCommentOnce(repo: Repo, thread: Thread, topic: string, text: string): Promise<void> {
   const marker = markerOf(topic);
-  const onTopic = (now: Thread): Thread["comments"] => ofBots(now).filter(({ body }) => body.startsWith(marker));
+  const onTopic = (now: Thread): Thread["comments"] => botComments(now).filter(({ body }) => body.startsWith(marker));
   if (onTopic(thread).length > 0) return;
   await upsertComment(repo, thread.number, [], { topic, body: withoutSecrets(text), wanted: true });
 
-  // Of two that raced, the later one withdraws its own.
+  // If two accounts posted at the same time, the later one deletes its own comment.
   const [first, ...later] = onTopic(await readThread(repo, thread.number));
   const own = later.filter(({ by }) => by === thread.self);
   if (first && own.length > 0)

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { newCommits, whyWithheld } from "../../src/label-flow/handover/inspect-commits.ts";
+import { newCommits, withholdReason } from "../../src/label-flow/handover/inspect-commits.ts";
 import { withoutSecrets } from "../../src/label-flow/handover/remove-secrets.ts";
 import { RunRepository } from "../../src/run/workspace/run-repository.ts";
 import { scratchRepository } from "../support/scratch.ts";
@@ -24,14 +24,14 @@ test.each([
     ({ git }) => git("reset", git("commit-tree", "HEAD^{tree}", "-m", "Root")),
     "not a plain line of commits",
   ],
-])("the publishing job's own look at %s", async (_name, work, why) => {
+])("the publishing job's own look at %s", async (_name, work, reason) => {
   const local = scratchRepository();
   local.commit("Earlier", { "old.txt": `${SECRET}\n` });
   const start = local.git("rev-parse", "HEAD");
   work(local);
   const repository = new RunRepository(join(local.root, ".git"), { name: "A", email: "a@example.com" });
-  const found = await whyWithheld(repository, await newCommits(repository, "HEAD", [start]), ["deploy/**"]);
-  expect(found).toEqual(why && expect.stringContaining(why));
+  const found = await withholdReason(repository, await newCommits(repository, "HEAD", [start]), ["deploy/**"]);
+  expect(found).toEqual(reason && expect.stringContaining(reason));
   expect(found ?? "").not.toContain(SECRET);
 });
 

@@ -3,7 +3,7 @@ import { afterAll, afterEach, expect } from "vitest";
 import { connect } from "../../src/github/connect.ts";
 import { Repo } from "../../src/github/repo.ts";
 import { handleEvent } from "../../src/handle-event.ts";
-import { authorise } from "../../src/label-flow/authorise-job.ts";
+import { authoriseRequest } from "../../src/label-flow/jobs/authorise.ts";
 import { workflow } from "../support/action-process.ts";
 import { GitHubStandIn } from "../support/github/stand-in.ts";
 import { rendered } from "../support/rendered.ts";
@@ -72,8 +72,9 @@ export async function startLoop() {
       said: (thread) => textOf(thread.comments().findLast(({ body }) => body.startsWith("<!-- swarmgate:run-")).body),
       /** The first job alone, in this process. It uploads nothing. */
       async authorised({ number }) {
-        const occasion = { workflow: ".github/workflows/swarm-run.yml", logUrl: `${github.url}/log` };
-        return (await authorise(as(workflow("swarm-run").jobs.authorise.permissions), number, occasion))?.order;
+        const jobOptions = { workflow: ".github/workflows/swarm-run.yml", logUrl: `${github.url}/log` };
+        return (await authoriseRequest(as(workflow("swarm-run").jobs.authorise.permissions), number, jobOptions))
+          ?.runRequest;
       },
       /** The gate's job, in this process. */
       gate: ({ number }, more = {}) =>

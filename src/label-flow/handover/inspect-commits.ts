@@ -3,10 +3,12 @@ import { findSecrets } from "../../run/secrets.ts";
 import type { RunRepository } from "../../run/workspace/run-repository.ts";
 
 const MAX_COMMITS = 500;
-/** Whatever the config allows: these decide what runs with the repository's secrets, and what the gate asks for. */
-const NEVER = [".github/**", ".github"];
+/**
+ * Protected whatever the config says: these files decide what runs with the repository's secrets, and the gate's rules.
+ */
+const ALWAYS_PROTECTED = [".github/**", ".github"];
 
-/** The commits of `head` that none of `known` has, oldest first, each with its parents. */
+/** The commits reachable from `head` but not from `known`, oldest first. Each is `[commit, ...parents]`. */
 export async function newCommits(
   repository: RunRepository,
   head: string,
@@ -19,15 +21,18 @@ export async function newCommits(
     .map((line) => line.split(" "));
 }
 
-/** The kind of the first secret that `after` has and `before` had not. */
+/** The kind of the first secret that is in `after` but not in `before`, such as "GitHub token". */
 export function addedSecret(before: string, after: string): string | undefined {
   const old = new Set(before.split("\n"));
   const added = after.split("\n").filter((line) => !old.has(line) || line.includes("-----BEGIN"));
   return findSecrets(added.join("\n"))[0]?.kind;
 }
 
-/** Names the first secret in any of these commits. One that a later commit removes would still be pushed. */
-export async function secretIn(repository: RunRepository, commits: readonly string[][]): Promise<string | undefined> {
+/** Says where the first secret is. Every commit is searched: a secret that a later commit removes is still pushed. */
+export async function describeFirstSecret(
+  repository: RunRepository,
+  commits: readonly string[][],
+): Promise<string | undefined> {
   for (const [commit = "", from = ""] of commits) {
     const inMessage = addedSecret("", await repository.git(["cat-file", "commit", commit]));
     if (inMessage) return `a commit message holds a secret (${inMessage})`;
@@ -40,20 +45,20 @@ export async function secretIn(repository: RunRepository, commits: readonly stri
   return undefined;
 }
 
-/** Why these commits may not be pushed. They come from the job in which agents ran, so nothing about them is taken on trust. */
-export async function whyWithheld(
+/** Why these commits may not be pushed, if so. They come from the job in which agents ran, so they are untrusted. */
+export async function withholdReason(
   repository: RunRepository,
   commits: readonly string[][],
   protectedPaths: readonly string[],
 ): Promise<string | undefined> {
   if (commits.length > MAX_COMMITS) return `it has more than ${MAX_COMMITS} commits`;
   if (commits.some(({ length }) => length !== 2)) return "its history is not a plain line of commits";
-  const guards = [globMatcher(NEVER), globMatcher(protectedPaths)];
+  const matchers = [globMatcher(ALWAYS_PROTECTED), globMatcher(protectedPaths)];
   for (const [commit = "", from = ""] of commits) {
-    const path = (await repository.paths({ from, commit })).find((one) =>
-      guards.some((matches) => matches(one) || matches(one.toLowerCase())),
+    const path = (await repository.paths({ from, commit })).find((changed) =>
+      matchers.some((matches) => matches(changed) || matches(changed.toLowerCase())),
     );
     if (path) return `it changes ${path}, which agents may not`;
   }
-  return secretIn(repository, commits);
+  return describeFirstSecret(repository, commits);
 }

@@ -1,8 +1,8 @@
 import { isolatedGit } from "../../run/workspace/isolated-git.ts";
 
-const HISTORY = 100;
+const FETCH_DEPTH = 100;
 
-/** A repository on GitHub, for git. The token travels in git's environment, so no file or command line holds it. */
+/** The GitHub repository as a git remote. The token is passed in git's environment, never in a file or an argument. */
 export class Remote {
   readonly #url: string;
   readonly #env: Readonly<Record<string, string>>;
@@ -35,7 +35,7 @@ export class Remote {
 
   async fetch(gitDir: string, commits: readonly string[]): Promise<void> {
     const refs = [...new Set(commits)].map((commit) => `${commit}:refs/fetched/${commit}`);
-    const options = ["--quiet", "--no-tags", `--depth=${HISTORY}`];
+    const options = ["--quiet", "--no-tags", `--depth=${FETCH_DEPTH}`];
     await isolatedGit([`--git-dir=${gitDir}`, "fetch", ...options, "--", this.#url, ...refs], { env: this.#env });
   }
 

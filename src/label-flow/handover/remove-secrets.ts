@@ -1,12 +1,12 @@
 import { findSecrets } from "../../run/secrets.ts";
 import type { RunState } from "../../run/state.ts";
 import type { CommitRange, RunRepository } from "../../run/workspace/run-repository.ts";
-import { addedSecret, newCommits, secretIn } from "./inspect-commits.ts";
+import { addedSecret, describeFirstSecret, newCommits } from "./inspect-commits.ts";
 
 const REMOVED = "[a line that held a secret was removed]";
 const MAX_SECRETS = 100;
 
-/** The text without the lines that hold a secret. A private key goes with all its lines. */
+/** Replaces each line that holds a secret with a notice. All the lines of a private key are replaced. */
 export function withoutSecrets(text: string): string {
   const lines = text.split("\n");
   for (let count = 0; count < MAX_SECRETS; count++) {
@@ -20,33 +20,36 @@ export function withoutSecrets(text: string): string {
   return REMOVED;
 }
 
-/** For a run that is about to be saved where others can read it. */
-export function scrubbed(state: RunState): RunState {
+/**
+ * A copy with `withoutSecrets` applied to every string, for a run that will be stored or shown where others can read
+ * it.
+ */
+export function stateWithoutSecrets(state: RunState): RunState {
   return JSON.parse(
     JSON.stringify(state, (_key, value: unknown) => (typeof value === "string" ? withoutSecrets(value) : value)),
   );
 }
 
 /**
- * Takes secrets out of the work since `floor`, which then becomes one commit, and out of the drafts.
- * Returns what was found on the branch, if anything.
+ * If the commits after `scannedHead` hold a secret, squashes them into one commit without it. Drops drafts that hold a
+ * secret too. Returns a description of the secret found on the branch, if any.
  */
-export async function scrubWork(
+export async function removeSecretsFromWork(
   repository: RunRepository,
   state: RunState,
-  floor: string,
+  scannedHead: string,
 ): Promise<string | undefined> {
-  const found = await secretIn(repository, await newCommits(repository, state.head, [floor]));
+  const found = await describeFirstSecret(repository, await newCommits(repository, state.head, [scannedHead]));
   for (const [key, draft] of Object.entries(state.drafts)) {
-    // A draft would carry the old commits along as its history.
-    if (found || (await secretIn(repository, [[draft.commit, draft.from]]))) delete state.drafts[key];
+    // After a squash every draft must go, since its history has the commits with the secret.
+    if (found || (await describeFirstSecret(repository, [[draft.commit, draft.from]]))) delete state.drafts[key];
   }
   if (!found) return undefined;
-  state.head = await cleaned(repository, { from: floor, commit: state.head });
+  state.head = await squashWithoutSecrets(repository, { from: scannedHead, commit: state.head });
   return found;
 }
 
-async function cleaned(repository: RunRepository, work: CommitRange): Promise<string> {
+async function squashWithoutSecrets(repository: RunRepository, work: CommitRange): Promise<string> {
   const env = { GIT_INDEX_FILE: `${repository.gitDir}/index-cleaned` };
   await repository.git(["read-tree", work.commit], { env });
   for (const { path, mode, before, after } of await repository.edits(work)) {

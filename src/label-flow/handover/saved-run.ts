@@ -4,32 +4,35 @@ import { join } from "node:path";
 import { parseState, type RunState } from "../../run/state.ts";
 import type { RunRepository } from "../../run/workspace/run-repository.ts";
 import { InputError } from "../../text/input-error.ts";
-import { scrubbed, scrubWork } from "./remove-secrets.ts";
+import { removeSecretsFromWork, stateWithoutSecrets } from "./remove-secrets.ts";
 
-// A run as an artifact. Its format's version is that of run.json.
+// A run saved as an artifact, for the publish job and for `swarm:continue`. The version in run.json covers all its
+// files.
 
-const STATE = "run.json";
-const BUNDLE = "work.bundle";
-/** Present if a secret was taken out, which a person must know of before the work is published. */
-const WITHHELD = "withheld.txt";
+const STATE_FILE = "run.json";
+const BUNDLE_FILE = "work.bundle";
+/** Present if a secret was removed. Publishing then waits until a person has been told and continues the run. */
+const WITHHELD_FILE = "withheld.txt";
 const MAX_BUNDLE_BYTES = 100_000_000;
 
 export interface SavedRun {
   readonly state: RunState;
   readonly withheld: string | undefined;
-  /** Adds the run's commits to a repository that has its start. */
+  /** Adds the run's commits to a repository that already has the run's start commit. */
   unpack(repository: RunRepository): Promise<void>;
 }
 
-/** @param floor the head before this job's agents began; up to there the work has been scanned. */
+/**
+ * @param scannedHead the head before this job's agents began. Commits up to it have already been scanned for secrets.
+ */
 export async function saveRun(
   folder: string,
   repository: RunRepository,
   state: RunState,
-  floor: string,
+  scannedHead: string,
 ): Promise<void> {
   await mkdir(folder, { recursive: true });
-  const secret = await scrubWork(repository, state, floor);
+  const secret = await removeSecretsFromWork(repository, state, scannedHead);
   if (secret) {
     Object.assign(state, {
       status: "blocked",
@@ -37,7 +40,7 @@ export async function saveRun(
       verification: undefined,
     });
     state.remarks.push(`Lines were removed from the work because ${secret}.`);
-    await writeFile(join(folder, WITHHELD), secret);
+    await writeFile(join(folder, WITHHELD_FILE), secret);
   }
   const tips = [...new Set([state.head, ...Object.values(state.drafts).map(({ commit }) => commit)])].filter(
     (commit) => commit !== state.start,
@@ -48,20 +51,20 @@ export async function saveRun(
       "bundle",
       "create",
       "--quiet",
-      join(folder, BUNDLE),
+      join(folder, BUNDLE_FILE),
       ...tips.map((commit) => `refs/saved/${commit}`),
       `^${state.start}`,
     ]);
   }
-  await writeFile(join(folder, STATE), JSON.stringify(scrubbed(state)));
+  await writeFile(join(folder, STATE_FILE), JSON.stringify(stateWithoutSecrets(state)));
 }
 
-/** Undefined if the folder holds none. */
+/** Undefined if the folder holds no saved run. */
 export async function openSavedRun(folder: string): Promise<SavedRun | undefined> {
-  const [state, bundle, withheld] = [join(folder, STATE), join(folder, BUNDLE), join(folder, WITHHELD)];
+  const [state, bundle, withheld] = [join(folder, STATE_FILE), join(folder, BUNDLE_FILE), join(folder, WITHHELD_FILE)];
   if (!existsSync(state)) return undefined;
   return {
-    state: parseState(STATE, await readFile(state, "utf8")),
+    state: parseState(STATE_FILE, await readFile(state, "utf8")),
     withheld: existsSync(withheld) ? await readFile(withheld, "utf8") : undefined,
     async unpack(repository) {
       if (!existsSync(bundle)) return;

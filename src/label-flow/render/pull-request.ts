@@ -13,13 +13,13 @@ export function pullTitle({ request }: RunRequest, { conventionalCommits }: RunS
   return subjectOf(request.title, typeOfRequest(request), conventionalCommits);
 }
 
-/** What was asked, and by whom, comes from the order; all that comes from the run is shown as text. */
+/** The request and the requester come from the trusted run request. All that comes from the run is escaped as text. */
 export function pullBody(
-  order: RunRequest,
+  runRequest: RunRequest,
   state: RunState,
   { logUrl, startsCi }: { logUrl: string; startsCi: boolean },
 ): string {
-  const { number, requester, label, request } = order;
+  const { number, requester, label, request } = runRequest;
   const isDone = state.status === "completed";
   return withinLimit(
     [

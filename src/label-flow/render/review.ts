@@ -9,10 +9,10 @@ import { code, prose, withinLimit } from "../../text/markdown.ts";
 const MAX_INLINE = 40;
 
 /** A finding is an inline comment where the diff shows its line, and else part of the review's body. */
-export function reviewOf(state: RunState, patches: ReadonlyMap<string, string>): NewReview {
+export function renderReview(state: RunState, patches: ReadonlyMap<string, string>): NewReview {
   const findings = state.findings.toSorted((a, b) => Number(b.blocking) - Number(a.blocking));
   const inline = findings
-    .filter(({ file, line }) => line !== null && shows(patches.get(file) ?? "", line))
+    .filter(({ file, line }) => line !== null && patchShowsLine(patches.get(file) ?? "", line))
     .slice(0, MAX_INLINE);
   const blocking = findings.filter((finding) => finding.blocking).length;
   const tally = findings.length === 0 ? "no findings" : `${count(findings.length, "finding")}, ${blocking} blocking`;
@@ -23,24 +23,24 @@ export function reviewOf(state: RunState, patches: ReadonlyMap<string, string>):
         `**Swarm review (${code(state.recipe)}): ${tally}.** Agents read this change and ran none of it. This is advice, and no approval.`,
         reviewMarker(state),
         state.status === "completed" ? "" : `The review is incomplete: it ${STATUS_WORDS[state.status]}.`,
-        ...rest.map((finding) => `- ${finding.file ? `${code(findingPlace(finding))} ` : ""}${wording(finding)}`),
+        ...rest.map((finding) => `- ${finding.file ? `${code(findingPlace(finding))} ` : ""}${findingText(finding)}`),
       ],
       "More findings were left out to fit GitHub's limit.",
     ),
-    comments: inline.map((finding) => ({ path: finding.file, line: finding.line ?? 1, body: wording(finding) })),
+    comments: inline.map((finding) => ({ path: finding.file, line: finding.line ?? 1, body: findingText(finding) })),
   };
 }
 
-/** Tells a job that is run again that its review has been posted. */
+/** Lets a re-run of the publish job see that this review is already posted. */
 export function reviewMarker(state: RunState): string {
   return markerOf(`review-${creditOf(state).run}`);
 }
 
-function wording({ blocking, message, by }: Finding): string {
+function findingText({ blocking, message, by }: Finding): string {
   return `${blocking ? "**Blocking:** " : ""}${prose(message)} (${prose(by)})`;
 }
 
-function shows(patch: string, line: number): boolean {
+function patchShowsLine(patch: string, line: number): boolean {
   return [...patch.matchAll(/^@@ -[\d,]+ \+(\d+)(?:,(\d+))? @@/gm)].some(
     ([, first, length = "1"]) =>
       Number.isInteger(line) && line >= Number(first) && line < Number(first) + Number(length),

@@ -13,7 +13,7 @@ import type { RunRequest } from "../rules/run-request.ts";
 const LEFT_OUT = "Some sections were left out to fit GitHub's limit.";
 const CONTINUE = "`swarm:continue`";
 
-const NEXT: Partial<Record<RunState["status"], string>> = {
+const NEXT_STEP: Partial<Record<RunState["status"], string>> = {
   awaiting_plan_approval: `To build this plan, set ${CONTINUE}. To correct it, comment first.`,
   blocked: `Answer in a comment, then set ${CONTINUE}.`,
   budget_exhausted: `The work is kept. ${CONTINUE} goes on with a new budget.`,
@@ -21,11 +21,11 @@ const NEXT: Partial<Record<RunState["status"], string>> = {
   cancelled: `The work is kept. ${CONTINUE} goes on with it, and a start label begins afresh.`,
 };
 
-export function refusalComment({ label }: LabelEvent, why: string): string {
-  return `${code(label)} started nothing: ${prose(why)}`;
+export function refusalComment({ label }: LabelEvent, reason: string): string {
+  return `${code(label)} started nothing: ${prose(reason)}`;
 }
 
-interface Start extends Pick<RunRequest, "kind" | "requester" | "resumes"> {
+interface StartCommentOptions extends Pick<RunRequest, "kind" | "requester" | "resumes"> {
   readonly recipe: string | undefined;
   /** For a run that starts from an issue's text. */
   readonly plan: Plan | undefined;
@@ -33,7 +33,7 @@ interface Start extends Pick<RunRequest, "kind" | "requester" | "resumes"> {
   readonly logUrl: string | undefined;
 }
 
-export function startComment({ kind, requester, resumes, recipe, plan, logUrl }: Start): string {
+export function startComment({ kind, requester, resumes, recipe, plan, logUrl }: StartCommentOptions): string {
   const progress = logUrl ? `[Live log](${logUrl}).` : "Waiting for the workflow to start.";
   const what = { start: "run", continue: "run", review: "review", fix: "fix" }[kind];
   const name = recipe ?? plan?.recipe;
@@ -56,16 +56,18 @@ export function startComment({ kind, requester, resumes, recipe, plan, logUrl }:
   );
 }
 
-/** The run does not wait for an answer, so it asks no question. */
+/**
+ * If routing is undecided, lists the labels that choose a persona. It asks no question, since the run does not wait.
+ */
 function personaLine(plan: Plan): string {
   const { persona, candidates, reason } = plan.route;
   if (persona !== null || candidates.length === 0) return routeLine(plan, { code, prose }) ?? "";
-  const why = plan.confidence === "LOW" ? `confidence is LOW, as ${prose(reason)}` : prose(reason);
+  const explanation = plan.confidence === "LOW" ? `confidence is LOW, as ${prose(reason)}` : prose(reason);
   const labels = candidates.map((id) => code(`persona:${id}`)).join(", ");
-  return `No persona leads this run: ${why}. To choose one, add one of ${labels}, then remove the start label and set it again.`;
+  return `No persona leads this run: ${explanation}. To choose one, add one of ${labels}, then remove the start label and set it again.`;
 }
 
-/** @param delivery our own sentence on where the work went. */
+/** @param delivery trusted Markdown that says where the work went. */
 export function resultComment({ kind }: RunRequest, state: RunState, delivery: string, logUrl: string): string {
   const isIssue = kind === "start" || kind === "continue";
   const [, cost] = spendCells(state.spent.total);
@@ -73,7 +75,7 @@ export function resultComment({ kind }: RunRequest, state: RunState, delivery: s
   const again = state.status === "completed" ? "" : `Set \`swarm:${kind}\` to try again.`;
   const blocks = summaryBlocks(kind === "review" ? { ...state, findings: [], status: "running" } : state);
   return withinLimit(
-    [heading, [delivery, isIssue ? NEXT[state.status] : again].filter(Boolean).join(" "), ...blocks],
+    [heading, [delivery, isIssue ? NEXT_STEP[state.status] : again].filter(Boolean).join(" "), ...blocks],
     LEFT_OUT,
   );
 }

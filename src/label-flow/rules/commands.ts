@@ -3,9 +3,9 @@ import type { LabelEvent, Thread } from "../../github/thread.ts";
 import type { Login, Time } from "../../primitives.ts";
 
 /** Start labels that follow each other this closely were set together, and start one run. */
-const TOGETHER_MS = 60_000;
-/** An older label is not acted on: the record that it was taken up may have expired. */
-const FRESH_MS = 3 * 86_400_000;
+const SAME_RUN_WINDOW_MS = 60_000;
+/** An older label is ignored, because the artifact that records it as handled may have expired. */
+const MAX_LABEL_AGE_MS = 3 * 86_400_000;
 
 const COMMANDS = { "swarm:continue": "continue", "swarm:review": "review", "swarm:fix": "fix" } as const;
 
@@ -19,7 +19,7 @@ export interface LabelCommand {
   readonly origin: readonly LabelEvent[];
 }
 
-export type IsWriter = (login: Login | null) => boolean;
+export type HasWriteAccess = (login: Login | null) => boolean;
 
 /** What a label asks of agents on an issue or on a pull request, if anything. */
 export function commandKindOf(label: string, isPull: boolean): CommandKind | undefined {
@@ -34,60 +34,61 @@ export function commandEvents({ events, pull }: Thread): LabelEvent[] {
 }
 
 /** The events that set the labels which are still there. */
-function standing(thread: Thread): LabelEvent[] {
+function currentLabelEvents(thread: Thread): LabelEvent[] {
   const events = commandEvents(thread);
   return events.filter(
     (event) => event.kind === "labeled" && events.findLast(({ label }) => label === event.label) === event,
   );
 }
 
-/** What the labels ask for, oldest first, and the labels that ask in vain because of who set them. */
-export function commandsOf(
+/** The commands in the current labels, oldest first, and the labels refused because a non-writer set them. */
+export function pendingCommands(
   thread: Thread,
-  mayOrder: IsWriter,
+  hasWriteAccess: HasWriteAccess,
   now: Time,
-): { wishes: LabelCommand[]; refused: LabelEvent[] } {
-  const live = thread.open ? standing(thread).filter(({ at }) => now - at < FRESH_MS) : [];
-  const start = latestStart(thread, mayOrder);
-  const wishes = live
-    .filter(({ by }) => mayOrder(by))
+): { commands: LabelCommand[]; refused: LabelEvent[] } {
+  const recent = thread.open ? currentLabelEvents(thread).filter(({ at }) => now - at < MAX_LABEL_AGE_MS) : [];
+  const start = latestStartEvents(thread, hasWriteAccess);
+  const commands = recent
+    .filter(({ by }) => hasWriteAccess(by))
     .flatMap((event): LabelCommand[] => {
       const kind = commandKindOf(event.label, thread.pull !== null);
       if (kind === "start")
-        return start.find((one) => live.includes(one)) === event ? [{ kind, event, origin: start }] : [];
+        return start.find((one) => recent.includes(one)) === event ? [{ kind, event, origin: start }] : [];
       return kind ? [{ kind, event, origin: kind === "continue" ? start : [event] }] : [];
     });
-  return { wishes, refused: live.filter(({ by }) => !mayOrder(by)) };
+  return { commands, refused: recent.filter(({ by }) => !hasWriteAccess(by)) };
 }
 
 /** The last start label that a writer set, with those set together with it. */
-function latestStart(thread: Thread, mayOrder: IsWriter): LabelEvent[] {
-  let together: LabelEvent[] = [];
-  let parted = false;
+function latestStartEvents(thread: Thread, hasWriteAccess: HasWriteAccess): LabelEvent[] {
+  let group: LabelEvent[] = [];
+  let wasRemoved = false;
   for (const event of commandEvents(thread).filter(({ label }) => isStartLabel(label))) {
-    if (event.kind === "unlabeled") parted ||= together.some(({ label }) => label === event.label);
-    if (event.kind === "unlabeled" || !mayOrder(event.by)) continue;
-    const joins = !parted && event.at - (together[0]?.at ?? -Infinity) <= TOGETHER_MS;
-    [together, parted] = [joins ? [...together, event] : [event], false];
+    if (event.kind === "unlabeled") wasRemoved ||= group.some(({ label }) => label === event.label);
+    if (event.kind === "unlabeled" || !hasWriteAccess(event.by)) continue;
+    const joins = !wasRemoved && event.at - (group[0]?.at ?? -Infinity) <= SAME_RUN_WINDOW_MS;
+    [group, wasRemoved] = [joins ? [...group, event] : [event], false];
   }
-  return together;
+  return group;
 }
 
-/** Names the run that a wish belongs to, across workflow runs. */
+/** Identifies the run that a command belongs to. It stays the same when a later workflow run continues that run. */
 export function runKey({ origin, event }: LabelCommand): string {
   return (origin[0] ?? event).key;
 }
 
-/** Why work that began with this label event must end, if it must. */
-export function whyCancelled(thread: Thread, eventKey: string): string | undefined {
+/** Why the work that this label event started is cancelled. Undefined if it may go on. */
+export function cancellationReason(thread: Thread, eventKey: string): string | undefined {
   if (!thread.open) return `The ${thread.pull ? "pull request" : "issue"} was closed.`;
   const { events } = thread;
-  const began = events.findIndex(({ key }) => key === eventKey);
-  const set = new Set<string>();
+  const startIndex = events.findIndex(({ key }) => key === eventKey);
+  const startLabels = new Set<string>();
   for (const [at, { kind, label }] of events.entries()) {
     if (thread.pull || !isStartLabel(label)) continue;
-    if (kind === "labeled") set.add(label);
-    else if (set.delete(label) && set.size === 0 && at > began) return "The start label was removed.";
+    if (kind === "labeled") startLabels.add(label);
+    else if (startLabels.delete(label) && startLabels.size === 0 && at > startIndex)
+      return "The start label was removed.";
   }
   return undefined;
 }

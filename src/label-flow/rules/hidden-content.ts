@@ -4,26 +4,26 @@ type Root = ReturnType<typeof fromMarkdown>;
 type Node = Root | Root["children"][number];
 
 /** What a browser does not draw: format and tag characters, variation selectors, fillers and controls. */
-const UNSEEN = /(?![\n\t])[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
+const INVISIBLE = /(?![\n\t])[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
 const ENTITY = /&#(x[\da-f]{1,6}|\d{1,7});/gi;
-/** Only the first word after a fence shows, as colours. */
+/** Of the text after a code fence, only the first word has a visible effect: it chooses the syntax colours. */
 const FENCE_INFO = /^((?:`{3,}|~{3,})[ \t]*[\w+#-]{0,20}).*/;
-/** Emphasis hides nothing, and a run of its marks is slow to parse. */
+/** Emphasis is not parsed: it hides nothing, and a long run of `*` is slow to parse. */
 const SYNTAX = { extensions: [{ disable: { null: ["attention"] } }] };
 
 /** Quotes and lists nested deeper than anyone writes take minutes to parse, so the deeper marks are dropped. */
 const TOO_DEEP =
   /^((?:[ \t]*(?:>|(?:[-+*]|\d{1,9}[.)])(?=[ \t]))){20})(?:[ \t]*(?:>|(?:[-+*]|\d{1,9}[.)])(?=[ \t])))+/gm;
 
-/** HTML that renders as nothing, or only on hover, and what stays of it. */
+/** HTML that renders as nothing or only on hover, each with its replacement. */
 const HIDDEN: readonly (readonly [RegExp, string])[] = [
   [/<!--[\s\S]*?(?:-->|$)|<\?[\s\S]*?(?:\?>|$)|<!\[CDATA\[[\s\S]*?(?:\]\]>|$)|<![A-Z][^>]*(?:>|$)/gi, ""],
   [/<(\/?[a-z][\w-]*)[\s/](?:"[^"]*"|'[^']*'|[^>])*?(?:>|$)/gi, "<$1>"],
 ];
 
-/** The text as the person who set the label saw it. Code shows all that it holds, so it stays whole. */
+/** The text as the person who set the label saw it rendered. Code is displayed in full, so it is kept whole. */
 export function stripHiddenContent(markdown: string): string {
-  // NUL is freed to mark the places of what is kept, while the rest is searched for hidden HTML.
+  // Remove NUL, so that it can delimit placeholders for the kept text while the rest is searched for hidden HTML.
   const source = markdown
     .replace(/\r\n?/g, "\n")
     .replace(/^\uFEFF|\0/g, "")
@@ -38,7 +38,7 @@ export function stripHiddenContent(markdown: string): string {
     const text = source.slice(from, to);
     switch (node.type) {
       case "text":
-        return keep(withoutUnseenEntities(text));
+        return keep(withoutInvisibleEntities(text));
       case "inlineCode":
         return keep(text);
       case "code":
@@ -60,14 +60,14 @@ export function stripHiddenContent(markdown: string): string {
     return result + source.slice(at, to);
   };
 
-  return HIDDEN.reduce((text, [pattern, rest]) => text.replace(pattern, rest), withoutUnseenEntities(rewrite(root)))
+  return HIDDEN.reduce((text, [pattern, rest]) => text.replace(pattern, rest), withoutInvisibleEntities(rewrite(root)))
     .replace(/\0(\d+)\0/g, (_mark, at: string) => kept[Number(at)] ?? "")
-    .replace(UNSEEN, "")
+    .replace(INVISIBLE, "")
     .trim();
 }
 
 export function stripInvisibleCharacters(title: string): string {
-  return title.replace(UNSEEN, "").trim();
+  return title.replace(INVISIBLE, "").trim();
 }
 
 const span = ({ position }: Node): [number, number] => [position?.start.offset ?? 0, position?.end.offset ?? 0];
@@ -75,9 +75,9 @@ const childrenOf = (node: Node): Node[] => ("children" in node ? node.children :
 const descendants = (node: Node): Node[] => [node, ...childrenOf(node).flatMap(descendants)];
 const idOf = (node: Node): string[] => ("identifier" in node ? [node.identifier] : []);
 
-function withoutUnseenEntities(text: string): string {
+function withoutInvisibleEntities(text: string): string {
   return text.replace(ENTITY, (entity, number: string) => {
     const point = Math.min(Number(`0${number}`), 0x10ffff);
-    return String.fromCodePoint(point).replace(UNSEEN, "") === "" ? "" : entity;
+    return String.fromCodePoint(point).replace(INVISIBLE, "") === "" ? "" : entity;
   });
 }

@@ -13,7 +13,10 @@ export function notWriterReason({ by }: LabelEvent): string {
   return `only a person with write access may start agents, and \`${by}\` ${isBot(by) ? "is a bot" : "is not one"}.`;
 }
 
-/** The recipe that a start label names outright. A sized one is only a floor, which risk applies. */
+/**
+ * The recipe that a start label selects, such as `swarm:epic`. A sized recipe such as `swarm:team` is only a minimum,
+ * which the risk assessment applies, so it is not returned.
+ */
 export function namedRecipe({ origin }: LabelCommand): string | undefined {
   const names = origin.map(({ label }) => label.slice("swarm:".length)).filter(Boolean);
   return names.findLast((name) => !SIZED_RECIPES.some((sized) => sized === name));
@@ -29,20 +32,20 @@ interface RefusalFacts {
 
 /** Why a writer's label command cannot be carried out. Undefined if it can. */
 export function refusalReason(
-  wish: LabelCommand,
+  command: LabelCommand,
   { thread: { pull }, config, roster, forkRefusalReason }: RefusalFacts,
 ): string | undefined {
   if (!config.ok) return `the config is broken. ${config.problems.slice(0, 3).map(describeProblem).join(" ")}`;
   const { verify } = config.value.run;
-  if (pull?.fork && wish.kind === "fix") {
+  if (pull?.fork && command.kind === "fix") {
     return "Swarmgate cannot push to a fork, and does not run a fork's code. `swarm:review` works here.";
   }
   if (pull?.fork && forkRefusalReason !== undefined) return forkRefusalReason;
-  if (wish.kind === "review") return undefined;
+  if (command.kind === "review") return undefined;
   if (verify.test === undefined) return "a run needs a test command. Set `run.verify.test` in `.github/swarm.yml`.";
-  if (wish.kind === "fix") return undefined;
-  if (wish.origin.length === 0) return "no run was started here. The label `swarm` starts one.";
-  const recipe = namedRecipe(wish);
+  if (command.kind === "fix") return undefined;
+  if (command.origin.length === 0) return "no run was started here. The label `swarm` starts one.";
+  const recipe = namedRecipe(command);
   if (recipe === undefined || roster.recipes.has(recipe)) return undefined;
   return `there is no recipe \`${recipe}\`. There are ${[...roster.recipes.keys()].join(", ")}.`;
 }

@@ -4,12 +4,15 @@ import { InputError } from "../../text/input-error.ts";
 const oid = z.string().regex(/^[\da-f]{40}$/);
 const key = z.string().regex(/^\w+$/);
 
-/** What the authorising job froze for the two that follow. It is stored as an artifact, so its format has a version. */
+/**
+ * What a label asked for, as the authorise job recorded it for the run and publish jobs. It is stored in an artifact as
+ * order.json, so its format has a version.
+ */
 const runRequestSchema = z.object({
   version: z.literal(1),
   kind: z.enum(["start", "continue", "review", "fix"]),
   number: z.int(),
-  /** Of the label event, and of the run that it belongs to. */
+  /** The keys of the label event, and of the run that it belongs to. */
   eventKey: key,
   runKey: key,
   /** Who began the run, and with which label. */
@@ -17,7 +20,7 @@ const runRequestSchema = z.object({
   label: z.string(),
   request: z.object({ title: z.string(), body: z.string(), labels: z.array(z.string()), notes: z.array(z.string()) }),
   recipe: z.string().optional(),
-  /** A saved run goes on. */
+  /** Whether it continues a saved run. */
   resumes: z.boolean(),
   /** The default branch, whose config applies. */
   defaultBranch: z.object({ name: z.string(), tip: oid }),
@@ -37,7 +40,7 @@ export function parseRunRequest(text: string): RunRequest {
   );
 }
 
-/** The artifact whose existence records that a label event has been taken up. */
+/** The artifact whose existence records that a label event has been handled. */
 export function requestArtifactName(eventKey: string): string {
   return `swarm-order-${eventKey}`;
 }

@@ -1,13 +1,13 @@
 import type { Comment, LabelEvent, Thread } from "../../github/thread.ts";
 import type { Login, Time } from "../../primitives.ts";
-import { commandEvents, type IsWriter } from "./commands.ts";
+import { commandEvents, type HasWriteAccess } from "./commands.ts";
 import { stripHiddenContent, stripInvisibleCharacters } from "./hidden-content.ts";
 
-// Agents get only the words that stood when a writer set the label.
+// Agents get only the text that the writer could read when setting the label. Later edits never reach them.
 
-const MAX_WORDS_CHARACTERS = 100_000;
+const MAX_COMMENT_CHARACTERS = 100_000;
 
-/** What a label event's own payload says. */
+/** The issue as the webhook payload of a label event shows it, which is its text at that moment. */
 export interface EventPayload {
   readonly label: string;
   readonly by: Login;
@@ -15,57 +15,67 @@ export interface EventPayload {
   readonly body: string;
 }
 
-/** The issue's text as it stood at these label events. Undefined if it has changed since and nothing shows what it was. */
+/**
+ * The issue's text at the time of these label events. Undefined if it was edited since and no payload has the old text.
+ */
 export function textAtLabelTime(
   thread: Thread,
   origin: readonly LabelEvent[],
-  witness?: EventPayload,
+  eventPayload?: EventPayload,
 ): { title: string; body: string } | undefined {
   const isUnchanged = thread.editedAt === null || origin.some(({ at }) => (thread.editedAt ?? 0) < at);
   const text = isUnchanged
     ? thread
-    : origin.some(({ label, by }) => label === witness?.label && by === witness.by)
-      ? witness
+    : origin.some(({ label, by }) => label === eventPayload?.label && by === eventPayload.by)
+      ? eventPayload
       : undefined;
   return text && { title: stripInvisibleCharacters(text.title), body: stripHiddenContent(text.body) };
 }
 
 /**
- * What writers have said since the run was saved, or else since it began. An earlier `swarm:continue` whose job was lost
- * uses up no comment, or the next one would approve the very plan that the comment corrects.
- * Undefined if all that they said was edited after a label, since the label then means neither "correct" nor "approve".
+ * The comments that writers made since the run was saved, or else since it began. They still count after an earlier
+ * `swarm:continue` whose job was lost; otherwise the next label would approve the very plan that they correct.
+ * Undefined if every such comment was edited after a label, since this label then neither corrects nor approves.
  */
 export function notesAtLabelTime(
   thread: Thread,
-  mayOrder: IsWriter,
+  hasWriteAccess: HasWriteAccess,
   since: Time,
   event: LabelEvent,
 ): string[] | undefined {
-  const labels = commandEvents(thread).filter(({ kind, by }) => kind === "labeled" && mayOrder(by));
-  const said = thread.comments.filter(({ by, at }) => mayOrder(by) && since < at && at <= event.at);
-  // The gate takes the first label after a comment as the one that ordered it, so that label freezes it.
-  const frozen = said.filter(({ at, editedAt }) => (editedAt ?? 0) < (labels.find((one) => one.at >= at) ?? event).at);
-  const notes = commentsAtLabelTime(frozen, mayOrder, since, event);
-  return notes.length === 0 && frozen.length < said.length ? undefined : notes;
+  const labels = commandEvents(thread).filter(({ kind, by }) => kind === "labeled" && hasWriteAccess(by));
+  const written = thread.comments.filter(({ by, at }) => hasWriteAccess(by) && since < at && at <= event.at);
+  // The gate makes whoever set the first label after a comment its requester, so an edit after that label disqualifies
+  // it.
+  const unedited = written.filter(
+    ({ at, editedAt }) => (editedAt ?? 0) < (labels.find((one) => one.at >= at) ?? event).at,
+  );
+  const notes = commentsAtLabelTime(unedited, hasWriteAccess, since, event);
+  return notes.length === 0 && unedited.length < written.length ? undefined : notes;
 }
 
-/** What writers said after `since` and up to the label, unless it was edited later. Of too much, the latest is kept. */
+/**
+ * Writers' comments between `since` and the label, except those edited after it. Over the size limit, the latest are
+ * kept.
+ */
 export function commentsAtLabelTime(
-  remarks: readonly Comment[],
-  mayOrder: IsWriter,
+  comments: readonly Comment[],
+  hasWriteAccess: HasWriteAccess,
   since: Time,
   { at }: LabelEvent,
 ): string[] {
-  let room = MAX_WORDS_CHARACTERS;
-  return remarks
-    .filter((remark) => mayOrder(remark.by) && since < remark.at && remark.at <= at && (remark.editedAt ?? 0) < at)
+  let charactersLeft = MAX_COMMENT_CHARACTERS;
+  return comments
+    .filter(
+      (comment) => hasWriteAccess(comment.by) && since < comment.at && comment.at <= at && (comment.editedAt ?? 0) < at,
+    )
     .map(({ by, body, place }) => ({ heading: `${by}${place ? ` on ${place}` : ""}`, text: stripHiddenContent(body) }))
     .filter(({ text }) => text !== "" && !/^\/swarm\b/i.test(text))
     .map(({ heading, text }) => `${heading}:\n${text}`)
     .reverse()
-    .filter((words) => {
-      room -= words.length;
-      return room >= 0;
+    .filter((entry) => {
+      charactersLeft -= entry.length;
+      return charactersLeft >= 0;
     })
     .reverse();
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { commandKindOf, commandsOf, runKey, whyCancelled } from "../../../src/label-flow/rules/commands.ts";
+import { cancellationReason, commandKindOf, pendingCommands, runKey } from "../../../src/label-flow/rules/commands.ts";
 
 const DAY = 86_400;
 
@@ -31,17 +31,17 @@ test.each([
   ["setting it again starts afresh, however soon", "+swarm 0, -swarm 1, +swarm 2", ["start 2"]],
   ["a removed label asks nothing", "+swarm 0, -swarm 1", []],
   ["a stranger's label asks nothing", "+swarm 0 stranger", []],
-  ["nor does it inherit a writer's word", "+swarm 0, -swarm 1, +swarm 2 stranger", []],
-  ["nor displace a writer's run", "+swarm 0, +swarm:full 100 stranger", ["start 0"]],
+  ["nor does it when a writer had set the same label before", "+swarm 0, -swarm 1, +swarm 2 stranger", []],
+  ["nor does it displace a writer's run", "+swarm 0, +swarm:full 100 stranger", ["start 0"]],
   ["continuing belongs to the run, even a cancelled one", "+swarm 0, -swarm 5, +swarm:continue 9", ["continue 0"]],
   ["an old label is not acted on, but its run can go on", `+swarm ${-4 * DAY}, +swarm:continue 9`, ["continue 0"]],
 ])("%s", (_name, story, expected) => {
-  const { wishes } = commandsOf(threadOf(story), (login) => login === "writer", 200_000);
-  expect(wishes.map((wish) => `${wish.kind} ${runKey(wish)}`)).toEqual(expected);
+  const { commands } = pendingCommands(threadOf(story), (login) => login === "writer", 200_000);
+  expect(commands.map((command) => `${command.kind} ${runKey(command)}`)).toEqual(expected);
 });
 
 test("a closed issue asks nothing", () => {
-  expect(commandsOf(threadOf("+swarm 0", { open: false }), () => true, 0).wishes).toEqual([]);
+  expect(pendingCommands(threadOf("+swarm 0", { open: false }), () => true, 0).commands).toEqual([]);
 });
 
 test.each([
@@ -53,6 +53,6 @@ test.each([
   ["+swarm 0", "0", { open: false }, "The issue was closed."],
   ["+swarm:full 0, +swarm:fix 1, -swarm:fix 2, -swarm:full 3", "1", { pull: {} }, undefined],
   ["+swarm:fix 0", "0", { pull: {}, open: false }, "The pull request was closed."],
-])("after %s, work from event %s with %j ends for the reason %s", (story, key, more, why) => {
-  expect(whyCancelled(threadOf(story, more), key)).toBe(why);
+])("after %s, work from event %s with %j ends for the reason %s", (story, key, more, reason) => {
+  expect(cancellationReason(threadOf(story, more), key)).toBe(reason);
 });

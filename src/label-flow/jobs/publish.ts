@@ -1,0 +1,160 @@
+import { configOrDefaults } from "../../config/config.ts";
+import type { Config } from "../../config/schema.ts";
+import { mergeBaseOf } from "../../github/diffs.ts";
+import { hasReview, isBaseBranch, postReview, readPullPatches, upsertPull } from "../../github/pull-writes.ts";
+import type { Repo } from "../../github/repo.ts";
+import { GitHubError } from "../../github/retry.ts";
+import { readThread } from "../../github/thread.ts";
+import { startGate } from "../../github/workflow-runs.ts";
+import { projectAt } from "../../project/from-github.ts";
+import { creditOf } from "../../project/outcomes/credit.ts";
+import { recordOutcome } from "../../project/outcomes/store.ts";
+import type { RunState } from "../../run/state.ts";
+import { InputError } from "../../text/input-error.ts";
+import { code, prose } from "../../text/markdown.ts";
+import { pushWork } from "../handover/push.ts";
+import type { Remote } from "../handover/remote.ts";
+import { stateWithoutSecrets } from "../handover/remove-secrets.ts";
+import { openSavedRun, type SavedRun } from "../handover/saved-run.ts";
+import { pullBody, pullTitle } from "../render/pull-request.ts";
+import { renderReview, reviewMarker } from "../render/review.ts";
+import { failureComment, resultComment } from "../render/run-comment.ts";
+import { cancellationReason } from "../rules/commands.ts";
+import type { RunRequest } from "../rules/run-request.ts";
+import { upsertThreadComment } from "../thread-comments.ts";
+
+interface PublishOptions {
+  readonly remote: Remote;
+  /** The repository's page. */
+  readonly webUrl: string;
+  readonly logUrl: string;
+  /** Whether the job signed in as the App. An App's pushes start workflows; those of `GITHUB_TOKEN` do not. */
+  readonly asApp: boolean;
+}
+
+interface Delivery {
+  /** Says where the work went, in Markdown. */
+  readonly sentence: string;
+  readonly pull?: number;
+}
+
+/**
+ * Job 3 of 3. Pushes the run's commits and opens the pull request, or posts the review. It holds a write token, so it
+ * treats the run's result as untrusted data: nothing is checked out or run. Returns the number of the pull request that
+ * got the work.
+ * @param problem why the run job left no result, if that job reported a reason.
+ */
+export async function publishRun(
+  repo: Repo,
+  runRequest: RunRequest,
+  folder: string,
+  problem: string,
+  options: PublishOptions,
+): Promise<number | undefined> {
+  const updateComment = (text: string): Promise<void> =>
+    upsertThreadComment(repo, runRequest.number, `run-${runRequest.runKey}`, text);
+  const retry = `set \`${runRequest.kind === "review" || runRequest.kind === "fix" ? runRequest.label : "swarm:continue"}\``;
+  const commentOnFailure = <T>(step: Promise<T>): Promise<T> =>
+    step.catch(async (error: unknown) => {
+      const cause = error instanceof InputError || error instanceof GitHubError ? error.message : "";
+      const headline = "Publishing failed. The work is kept: once that is fixed, re-run the failed job.";
+      await updateComment(failureComment(headline, cause, options.logUrl));
+      throw error;
+    });
+
+  const opened = await commentOnFailure(openSavedRun(folder));
+  if (!opened) {
+    const headline = problem ? "The swarm could not start" : "The swarm's job ended without a result";
+    await updateComment(failureComment(`${headline}. Once that is fixed, ${retry}.`, problem, options.logUrl));
+    return undefined;
+  }
+  const state = stateWithoutSecrets(opened.state);
+  const config = configOrDefaults((await commentOnFailure(projectAt(repo, runRequest.defaultBranch.tip))).config);
+  const { sentence, pull } = await commentOnFailure(
+    runRequest.kind === "review"
+      ? deliverReview(repo, runRequest, state)
+      : deliverWork(repo, runRequest, { ...opened, state }, config, options),
+  );
+
+  // The work is published. If one of these steps fails, the job fails, but the other steps still happen.
+  const hasFailed = config.memory && state.purpose === "build" && state.status === "failed";
+  await Promise.all([
+    updateComment(resultComment(runRequest, state, sentence, options.logUrl)),
+    pull !== undefined && !options.asApp && startGate(repo, runRequest.defaultBranch.name, pull),
+    hasFailed && recordOutcome(repo, { ...creditOf(state), outcome: "failed" }, new Date()),
+  ]);
+  return pull;
+}
+
+async function deliverReview(repo: Repo, { number, start }: RunRequest, state: RunState): Promise<Delivery> {
+  if (state.done.length === 0) return { sentence: "" };
+  const delivery = { sentence: "The findings are in the review below." };
+  if (await hasReview(repo, number, reviewMarker(state))) return delivery;
+  const patches = await readPullPatches(repo, number);
+  // GitHub refuses inline comments whose lines a later push has changed. All findings then go in the review's body.
+  if (!(await postReview(repo, number, start, renderReview(state, patches))))
+    await postReview(repo, number, start, renderReview(state, new Map()));
+  return delivery;
+}
+
+async function deliverWork(
+  repo: Repo,
+  runRequest: RunRequest,
+  saved: SavedRun,
+  config: Config,
+  options: PublishOptions,
+): Promise<Delivery> {
+  const { state } = saved;
+  if (state.head === state.start) return { sentence: "" };
+  // Commits up to `state.start` are pushed without inspection, so GitHub must already have that commit.
+  const startsFromKnownCommit =
+    state.start === runRequest.start ||
+    (runRequest.resumes && (await mergeBaseOf(repo, runRequest.start, state.start)) === state.start);
+  const refusal =
+    saved.withheld ?? (startsFromKnownCommit ? undefined : "it does not start from this repository's history");
+  const isBase = runRequest.kind === "fix" && (await isBaseBranch(repo, runRequest.branch));
+  const pushed =
+    refusal === undefined
+      ? await pushWork(options.remote, runRequest, saved, config.run.protected_paths, isBase)
+      : { withheld: refusal };
+  if ("withheld" in pushed) {
+    return {
+      sentence: `**The work was not published, because ${prose(pushed.withheld)}.** It is kept as an artifact of the workflow run.`,
+    };
+  }
+
+  const { branch } = pushed;
+  const compareUrl = (base: string): string =>
+    `${options.webUrl}/compare/${[base, branch].map((name) => encodeURIComponent(name).replace(/[()]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)).join("...")}`;
+  if (runRequest.kind === "fix") {
+    const ci = options.asApp ? "" : " Its workflows may be waiting for a writer's approval.";
+    if (branch === runRequest.branch) return { sentence: `The fix is pushed.${ci}`, pull: runRequest.number };
+    const cause = isBase ? "Pull requests merge into this one's branch" : "The pull request's branch moved meanwhile";
+    const reason = state.status === "completed" ? cause : "The fix is unfinished";
+    return { sentence: `${reason}, so the work is on [${code(branch)}](${compareUrl(runRequest.branch)}).` };
+  }
+
+  const link = compareUrl(runRequest.defaultBranch.name);
+  if (
+    state.status === "cancelled" ||
+    cancellationReason(await readThread(repo, runRequest.number), runRequest.eventKey)
+  ) {
+    return { sentence: `The work so far is on [${code(branch)}](${link}).` };
+  }
+  const draft = state.status !== "completed";
+  // The issue may have been edited since the run began, and only the saved run has the text as it was.
+  const original = runRequest.resumes ? { ...runRequest, request: state.request } : runRequest;
+  const pull = await upsertPull(repo, {
+    head: branch,
+    base: runRequest.defaultBranch.name,
+    title: pullTitle(original, state),
+    body: pullBody(original, state, { logUrl: options.logUrl, startsCi: options.asApp }),
+    draft,
+    // With this label, the gate requires the approvals of the recipe that built the change.
+    labels: ["team", "full"].includes(state.recipe) ? [`swarm:${state.recipe}`] : [],
+  });
+  if (pull !== null) return { sentence: `${draft ? "Draft pull request" : "Pull request"}: #${pull}.`, pull };
+  return {
+    sentence: `The work is on ${code(branch)}, but Actions may not open pull requests here. [Open it yourself](${link}?expand=1), or allow it under Settings > Actions > General.`,
+  };
+}

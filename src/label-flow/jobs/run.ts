@@ -1,0 +1,161 @@
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Config } from "../../config/schema.ts";
+import { recentSubjects } from "../../git/authorship.ts";
+import { mergeBaseOf } from "../../github/diffs.ts";
+import { filesAt } from "../../github/files.ts";
+import type { Repo } from "../../github/repo.ts";
+import { readThread } from "../../github/thread.ts";
+import { memoryOf, projectAt } from "../../project/from-github.ts";
+import { withDocuments } from "../../project/plan-for.ts";
+import { execute } from "../../run/execute.ts";
+import { newState, resumed } from "../../run/lifecycle.ts";
+import { type Progress, Stop } from "../../run/run.ts";
+import type { RunState } from "../../run/state.ts";
+import { RunStore } from "../../run/store.ts";
+import { isolatedGit } from "../../run/workspace/isolated-git.ts";
+import { RunRepository } from "../../run/workspace/run-repository.ts";
+import { copyIn } from "../../run/workspace/transfer.ts";
+import { InputError } from "../../text/input-error.ts";
+import { newCommits } from "../handover/inspect-commits.ts";
+import type { Remote } from "../handover/remote.ts";
+import { openSavedRun, type SavedRun, saveRun } from "../handover/saved-run.ts";
+import { cancellationReason } from "../rules/commands.ts";
+import type { RunRequest } from "../rules/run-request.ts";
+
+/**
+ * How often to check for cancellation. A mistaken label is usually removed at once, so the first checks come quickly.
+ * Later ones are rarer, because the gate shares this token's hourly rate limit.
+ */
+const POLL_MS = { first: 2000, growth: 1.25, longest: 60_000 };
+const AUTHOR = { name: "github-actions[bot]", email: "41898282+github-actions[bot]@users.noreply.github.com" };
+
+interface RunJobOptions {
+  readonly remote: Remote;
+  /** A saved run to resume is read from its subfolder `saved`. The result is written to its subfolder `result`. */
+  readonly folder: string;
+  /** Where the default branch is checked out. */
+  readonly workspace: string;
+  readonly env: NodeJS.ProcessEnv;
+  readonly progress: Progress;
+  readonly signal: AbortSignal;
+}
+
+/**
+ * Job 2 of 3. Runs the agents. It holds the model's key, so its GitHub token can only read. However the run ends, it is
+ * saved for the publish job.
+ */
+export async function executeRequest(
+  repo: Repo,
+  runRequest: RunRequest,
+  { remote, folder, workspace, env, progress, signal }: RunJobOptions,
+): Promise<RunState> {
+  const project = await projectAt(repo, runRequest.defaultBranch.tip);
+  if (!project.config.ok) throw new InputError(project.config.problems);
+  const { roster } = project;
+  const config = withAbsoluteProgram(workspace, project.config.value);
+
+  const checkout = join(folder, "source.git");
+  await isolatedGit(["init", "--quiet", "--bare", "--template=", checkout]);
+  const saved = runRequest.resumes ? await openSavedRun(join(folder, "saved")) : undefined;
+  if (runRequest.resumes && !saved)
+    throw new InputError("The saved run was not downloaded. Compare the workflow with Swarmgate's template.");
+  const { base, start } = saved?.state ?? runRequest;
+  await remote.fetch(checkout, [base, start]);
+
+  const createState = async (): Promise<RunState> => {
+    const newRunOptions = {
+      ...runRequest,
+      purpose: runRequest.kind === "review" || runRequest.kind === "fix" ? runRequest.kind : "build",
+      author: AUTHOR,
+      subjects: await recentSubjects({ root: checkout, bare: true }, base),
+      outcomes: (await memoryOf(repo, project, runRequest.outcomesTip)).outcomes,
+      planApproved: runRequest.kind === "fix",
+    } as const;
+    return withDocuments(filesAt(repo, runRequest.defaultBranch.tip), (documents) =>
+      newState({ ...newRunOptions, documents }, config, roster, new Date()),
+    );
+  };
+  const state = saved ? resumeState(saved.state, runRequest) : await createState();
+  const store = new RunStore(join(folder, "run"));
+  const repository = new RunRepository(store.gitDir, state.author);
+  if (saved) {
+    await copyIn(checkout, repository, state);
+    await restoreWork(repo, runRequest, remote, repository, saved, state);
+    store.save(state);
+  }
+
+  const scannedHead = state.head;
+  const cancel = new AbortController();
+  const abortIfCancelled = async (): Promise<void> => {
+    const reason = await readThread(repo, runRequest.number).then(
+      (thread) => cancellationReason(thread, runRequest.eventKey),
+      () => undefined,
+    );
+    if (reason) cancel.abort(new Stop("cancelled", reason));
+  };
+  await abortIfCancelled();
+  const polling = (async (): Promise<void> => {
+    for (let wait = POLL_MS.first; ; wait = Math.min(wait * POLL_MS.growth, POLL_MS.longest)) {
+      await sleep(wait, undefined, { signal: cancel.signal });
+      await abortIfCancelled();
+    }
+  })().catch(() => {});
+  try {
+    const executeOptions = {
+      checkout,
+      store,
+      config,
+      roster,
+      env,
+      progress,
+      signal: AbortSignal.any([signal, cancel.signal]),
+    };
+    if (state.status === "running") await execute(state, executeOptions);
+  } catch (error) {
+    if (Object.keys(state.spent.roles).length === 0) throw error;
+    Object.assign(state, { status: "failed", reason: error instanceof Error ? error.message : String(error) });
+  } finally {
+    cancel.abort();
+    await polling;
+  }
+  await saveRun(join(folder, "result"), repository, state, scannedHead);
+  return state;
+}
+
+/** The engine resolves a relative `run.command` against its checkout, which in this job is bare and has no files. */
+function withAbsoluteProgram(workspace: string, config: Config): Config {
+  const command = config.run.command.map((word, at) =>
+    at === 0 && /^[^~].*\//.test(word) ? resolve(workspace, word) : word,
+  );
+  return { ...config, run: { ...config.run, command } };
+}
+
+/**
+ * A completed run is only published again. `swarm:continue` approves a plan only if the run was waiting for approval
+ * and nobody has commented with a correction.
+ */
+function resumeState(state: RunState, { request: { notes } }: RunRequest): RunState {
+  if (state.status === "completed") return state;
+  return resumed(state, { notes, approve: state.status === "awaiting_plan_approval" && notes.length === 0 });
+}
+
+/** Unpacks the saved commits. If people have since pushed on top of them, the run continues from their commits. */
+async function restoreWork(
+  repo: Repo,
+  runRequest: RunRequest,
+  remote: Remote,
+  repository: RunRepository,
+  saved: SavedRun,
+  state: RunState,
+): Promise<void> {
+  const tips = state.head === state.start ? [] : [...(await remote.branches(runRequest.branch)).values()];
+  if (tips.length > 0) await remote.fetch(repository.gitDir, tips);
+  await saved.unpack(repository);
+  for (const tip of tips.filter((commit) => commit !== state.head)) {
+    if ((await newCommits(repository, state.head, [tip])).length > 0) continue;
+    state.head = tip;
+    state.base = (await mergeBaseOf(repo, runRequest.defaultBranch.tip, tip)) ?? state.base;
+    state.remarks.push("The run went on from commits that somebody had added to its branch.");
+  }
+}

@@ -1,4 +1,4 @@
-// Breaks each of the gate's rules in turn, and lists the breaks that no test in test/gate/ notices.
+// Mutation testing: makes one small change at a time to the gate's rules, and lists those that no test in test/gate/ fails on.
 // Usage: npm run mutate [-- FILE...]
 //
 // Stryker makes the mutants. It is large, so it is fetched here rather than by every install. Its runner starts Vitest
@@ -19,8 +19,13 @@ const VERSION = "9.5.1";
 const LIMITS = { hits: 1_000_000, timeout: 10_000 };
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-const inFolder = (folder) => readdirSync(join(root, folder)).map((name) => join(root, folder, name));
-const rules = [...inFolder("src/gate"), join(root, "src/config/asked.ts")];
+const inFolder = (folder, options) => readdirSync(join(root, folder), options).map((name) => join(root, folder, name));
+// render.ts only formats a verdict, and its tests are not in test/gate/.
+const isRule = (file) => file.endsWith(".ts") && file !== join(root, "src/gate/render.ts");
+const rules = [
+  ...inFolder("src/gate", { recursive: true }).filter(isRule),
+  join(root, "src/config/required-approvals.ts"),
+];
 const sources = process.argv.length > 2 ? process.argv.slice(2).map((file) => resolve(file)) : rules;
 
 async function instrument() {

@@ -4,13 +4,18 @@ import { CHECK_NAME } from "./gate/verdict.ts";
 import { commandKindOf } from "./label-flow/rules/commands.ts";
 import type { Oid } from "./primitives.ts";
 
-/** What an event tells us to look at. It tells nothing else: all facts are read afresh. */
+/**
+ * What an event says to look at. Nothing else is taken from the event: all facts are read from GitHub afresh, so events
+ * may arrive twice or out of order. The App stores targets in its queue, so their fields are a stored format.
+ */
 export type Target =
   | {
       readonly kind: "pull";
       readonly number: number;
       readonly head?: Oid;
+      /** For a push: the head that it replaced. */
       readonly before?: Oid;
+      /** The event set a label command, such as `swarm:fix`. */
       readonly labelled?: boolean;
     }
   | { readonly kind: "issue"; readonly number: number }
@@ -34,7 +39,8 @@ const SWEEP: Target = { kind: "sweep" };
 
 type Reader = (payload: unknown) => Target | null;
 
-function on<T>(schema: z.ZodType<T>, read: (event: T) => Target | false): Reader {
+/** Validates the payload and reads its target. `read` returns false to ignore the event. */
+function reader<T>(schema: z.ZodType<T>, read: (event: T) => Target | false): Reader {
   return (payload) => read(schema.parse(payload)) || null;
 }
 
@@ -45,37 +51,37 @@ const pullEvent = z.object({
   before: z.string().optional(),
   pull_request: z.object({ number: z.number(), head: z.object({ sha: z.string() }) }),
 });
-const pullOf = ({ action, label, pull_request: pull, before }: z.output<typeof pullEvent>): Target => ({
+const pullTarget = ({ action, label, pull_request: pull, before }: z.output<typeof pullEvent>): Target => ({
   kind: "pull",
   number: pull.number,
   head: pull.head.sha,
   before,
   labelled: action === "labeled" && commandKindOf(label?.name ?? "", true) !== undefined,
 });
-const pullRequest = on(pullEvent, (event) => PULL_ACTIONS.includes(event.action) && pullOf(event));
+const pullRequest = reader(pullEvent, (event) => PULL_ACTIONS.includes(event.action) && pullTarget(event));
 
 /** A merge group's branch is `gh-readonly-queue/<base>/pr-<number>-<commit>`. */
-function queueOf(branch: string | null | undefined, commit: Oid): Target | null {
+function queueTarget(branch: string | null | undefined, commit: Oid): Target | null {
   const base = /^(?:refs\/heads\/)?gh-readonly-queue\/(.+)\/pr-\d+-\w+$/.exec(branch ?? "")?.[1];
   return base === undefined ? null : { kind: "queue", branch: base, commit };
 }
 
 const withId = z.object({ id: z.number() });
 const suite = z.object({ head_sha: z.string(), head_branch: z.string().nullish() });
-const rerun = (head: Oid, branch: string | null | undefined): Target =>
-  queueOf(branch, head) ?? { kind: "commit", head };
+const rerunTarget = (head: Oid, branch: string | null | undefined): Target =>
+  queueTarget(branch, head) ?? { kind: "commit", head };
 
 const READERS: Readonly<Record<string, Reader>> = {
   pull_request: pullRequest,
   pull_request_target: pullRequest,
-  pull_request_review: on(pullEvent, pullOf),
-  issues: on(
+  pull_request_review: reader(pullEvent, pullTarget),
+  issues: reader(
     z.object({ action: z.string(), label, issue: z.object({ number: z.number() }) }),
     ({ action, label, issue }) =>
       action === "labeled" &&
       commandKindOf(label?.name ?? "", false) !== undefined && { kind: "issue", number: issue.number },
   ),
-  issue_comment: on(
+  issue_comment: reader(
     z.object({
       action: z.string(),
       issue: z.object({ number: z.number(), pull_request: z.unknown().optional() }),
@@ -86,19 +92,19 @@ const READERS: Readonly<Record<string, Reader>> = {
       Boolean(issue.pull_request) &&
       /^\/swarm\s+recheck\b/i.test(comment.body.trim()) && { kind: "pull", number: issue.number },
   ),
-  check_run: on(
+  check_run: reader(
     z.object({
       action: z.string().optional(),
       check_run: z.object({ name: z.string(), head_sha: z.string(), check_suite: suite.partial().optional() }),
     }),
     ({ action, check_run: run }) =>
-      action === "rerequested" && run.name === CHECK_NAME && rerun(run.head_sha, run.check_suite?.head_branch),
+      action === "rerequested" && run.name === CHECK_NAME && rerunTarget(run.head_sha, run.check_suite?.head_branch),
   ),
-  check_suite: on(
+  check_suite: reader(
     z.object({ action: z.string(), check_suite: suite }),
-    ({ action, check_suite }) => action === "rerequested" && rerun(check_suite.head_sha, check_suite.head_branch),
+    ({ action, check_suite }) => action === "rerequested" && rerunTarget(check_suite.head_sha, check_suite.head_branch),
   ),
-  merge_group: on(
+  merge_group: reader(
     z.object({ action: z.string(), merge_group: z.object({ head_sha: z.string(), base_ref: z.string() }) }),
     ({ action, merge_group: group }) =>
       action === "checks_requested" && {
@@ -107,8 +113,9 @@ const READERS: Readonly<Record<string, Reader>> = {
         commit: group.head_sha,
       },
   ),
-  // The relay: a workflow without rights ran for a pull request, a review, a merge group or a schedule.
-  workflow_run: on(
+  // The Action's relay: a workflow with no permissions runs on a pull request, a review, a merge group or a schedule,
+  // only so that its run triggers the gate's workflow from the default branch.
+  workflow_run: reader(
     z.object({
       workflow_run: z.object({
         event: z.string(),
@@ -128,17 +135,18 @@ const READERS: Readonly<Record<string, Reader>> = {
     ({ workflow_run: run, repository }) => {
       const { head_sha: head, head_branch: branch, head_repository: source } = run;
       if (run.event === "schedule") return SWEEP;
-      if (run.event === "merge_group") return queueOf(branch, head) ?? false;
+      if (run.event === "merge_group") return queueTarget(branch, head) ?? false;
       if (branch === null || source === null) return { kind: "commit", head };
-      // The list saves a request, but it leaves out forks' and closed pull requests, and may hold other repositories'.
+      // `pull_requests` saves a request, but omits closed pull requests and those from forks, and may include those of
+      // other repositories. Unless it is unambiguous, the pull requests are looked up by branch.
       const [only, ...others] = (run.pull_requests ?? []).filter((pull) => pull?.base.repo.id === repository.id);
       return only?.head.sha === head && others.length === 0 && source.id === repository.id
         ? { kind: "pull", number: only.number, head }
         : { kind: "branch", owner: source.owner.login, branch, head };
     },
   ),
-  // New rules apply to every open pull request.
-  push: on(
+  // A change to the config or CODEOWNERS on the default branch affects every open pull request.
+  push: reader(
     z.object({
       ref: z.string(),
       repository: z.object({ default_branch: z.string() }),

@@ -2,8 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Target } from "./event-target.ts";
 import { pullsFromBranch, pullsWithHead, readOpenPullSummaries } from "./github/open-pulls.ts";
 import type { Snapshot } from "./github/snapshot.ts";
+import { answerLabel } from "./label-flow/answer-label.ts";
 import type { Oid } from "./primitives.ts";
+import { recordSwarmOutcome } from "./pull-flow/closed-pull.ts";
 import type { HandlerContext } from "./pull-flow/context.ts";
+import { updateQueue } from "./pull-flow/merge-group.ts";
 import { resetToPending } from "./pull-flow/reconcile.ts";
 import { pullsToSweep } from "./pull-flow/sweep.ts";
 import { type PullResult, updatePull } from "./pull-flow/update-pull.ts";
@@ -11,19 +14,22 @@ import { type PullResult, updatePull } from "./pull-flow/update-pull.ts";
 /** How long to give GitHub's API to catch up with its own event. */
 const LAG_MS = 1000;
 
-interface Handled {
+interface EventResult {
   readonly results: readonly PullResult[];
   readonly errors: readonly unknown[];
 }
 
-/** The one entry for the App and the Action. One pull request's failure does not stop the others. */
-export async function handleEvent(context: HandlerContext, target: Target): Promise<Handled> {
+/**
+ * Where every event ends up, in both the App and the Action. Updates the check and comment of each pull request that
+ * the target names, then answers a label command if there is one. One pull request's error does not stop the others.
+ */
+export async function handleEvent(context: HandlerContext, target: Target): Promise<EventResult> {
   const results: PullResult[] = [];
   const errors: unknown[] = [];
   const eventHead = "head" in target ? target.head : undefined;
   try {
     if (target.kind === "queue") await handleQueue(context, target.branch, target.commit);
-    // A set takes in what is added while it is being walked.
+    // The loop also visits the numbers that it adds to this set.
     const numbers = new Set(await pullsOf(context, target));
     for (const number of numbers) {
       try {
@@ -32,14 +38,15 @@ export async function handleEvent(context: HandlerContext, target: Target): Prom
           continue;
         }
         let update = await updatePull(context, number, eventHead);
+        // The event is about a push, but the API still shows the head from before it.
         if (target.kind === "pull" && target.before === update.snapshot.pullState.pull.head) {
           await sleep(LAG_MS);
           update = await updatePull(context, number, eventHead);
         }
         if (update.result) results.push(update.result);
-        else for (const other of await affectedByEnd(context, update.snapshot)) numbers.add(other);
+        else for (const other of await pullsAffectedByClosing(context, update.snapshot)) numbers.add(other);
         if (update.commentError) errors.push(update.commentError);
-        if (!update.result) await (await import("./pull-flow/pull-ended.ts")).rememberEnd(context, update.snapshot);
+        if (!update.result) await recordSwarmOutcome(context, update.snapshot);
       } catch (error) {
         errors.push(error);
       }
@@ -49,13 +56,13 @@ export async function handleEvent(context: HandlerContext, target: Target): Prom
     if (eventHead !== undefined) await resetToPending(context, eventHead, error);
   }
   if (target.kind === "issue" || (target.kind === "pull" && target.labelled)) {
-    const { answerLabel } = await import("./label-flow/answer-label.ts");
     await answerLabel(context.repo, target.number).catch((error: unknown) => errors.push(error));
   }
   return { results, errors };
 }
 
-export async function pullsOf({ repo, checkMode: voice }: HandlerContext, target: Target): Promise<number[]> {
+/** The numbers of the pull requests that a target names. */
+export async function pullsOf({ repo, checkMode }: HandlerContext, target: Target): Promise<number[]> {
   switch (target.kind) {
     case "pull":
       return [target.number];
@@ -64,7 +71,7 @@ export async function pullsOf({ repo, checkMode: voice }: HandlerContext, target
     case "commit":
       return pullsWithHead(repo, target.head);
     case "sweep":
-      return pullsToSweep(await readOpenPullSummaries(repo, voice), Date.now(), Math.random);
+      return pullsToSweep(await readOpenPullSummaries(repo, checkMode), Date.now(), Math.random);
     case "issue":
     case "queue":
       return [];
@@ -72,22 +79,25 @@ export async function pullsOf({ repo, checkMode: voice }: HandlerContext, target
 }
 
 async function handleQueue(context: HandlerContext, branch: string, commit: Oid): Promise<void> {
-  const { updateQueue } = await import("./pull-flow/merge-group.ts");
   if ((await updateQueue(context, branch, commit)).includes(commit)) return;
+  // The API does not list the event's merge group yet.
   await sleep(LAG_MS);
   await updateQueue(context, branch, commit);
 }
 
-/** GitHub sends no event to a pull request whose twin closed, or some of whose commits another one merged. */
-async function affectedByEnd(
-  { repo, checkMode: voice }: HandlerContext,
-  { pullState: subject, openHeads }: Snapshot,
+/**
+ * Closing one pull request can change the verdict on others, and GitHub sends no event for those: any that has the same
+ * head and, after a merge, any green one whose diff changed because the base gained some of its commits.
+ */
+async function pullsAffectedByClosing(
+  { repo, checkMode }: HandlerContext,
+  { pullState, openHeads }: Snapshot,
 ): Promise<number[]> {
-  const twins = await pullsWithHead(repo, subject.pull.head, openHeads);
-  if (subject.state !== "MERGED") return twins;
-  const merged = new Set(subject.pull.commits.map((commit) => commit.oid));
-  const overlapping = (await readOpenPullSummaries(repo, voice)).filter(
+  const sameHead = await pullsWithHead(repo, pullState.pull.head, openHeads);
+  if (pullState.state !== "MERGED") return sameHead;
+  const merged = new Set(pullState.pull.commits.map((commit) => commit.oid));
+  const overlapping = (await readOpenPullSummaries(repo, checkMode)).filter(
     ({ check, roots }) => check?.state === "success" && roots.some((oid) => merged.has(oid)),
   );
-  return [...twins, ...overlapping.map(({ number }) => number)];
+  return [...sameHead, ...overlapping.map(({ number }) => number)];
 }

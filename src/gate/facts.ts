@@ -4,17 +4,18 @@ import type { SizedRecipe } from "../config/sized-recipes.ts";
 import type { Login, Oid, Time } from "../primitives.ts";
 import type { Parsed, Problem } from "../text/input-error.ts";
 
-/** All that a verdict depends on. */
+/** Everything that a verdict depends on. Throughout, a null login is a deleted or unknown account. */
 export interface Facts {
   readonly pull: Pull;
   /** From the default branch. */
   readonly config: Parsed<Config>;
-  /** The organisation's `machine_users`, who are no people even while `config` is broken. */
+  /** The organisation's `machine_users`, which count as bots even while `config` is broken. */
   readonly inheritedMachineUsers: readonly Login[];
   /** The account that Swarmgate itself acts as. */
   readonly self: Login;
   /** Every changed path, with both names of a rename. */
   readonly paths: readonly string[];
+  /** GitHub cut the list of changed files short, so `paths` is incomplete. */
   readonly pathsHidden: boolean;
   readonly lookup: Lookup;
 }
@@ -35,7 +36,7 @@ export interface Pull {
   readonly commits: readonly Commit[];
   /** GitHub left out some commits, or some of their authors. */
   readonly commitsHidden: boolean;
-  /** Issues in this repository that it says it closes. Anyone who can edit the body can change these. */
+  /** Issues in this repository that the pull request says it closes. Anyone who can edit the body can change these. */
   readonly issues: readonly number[];
 }
 
@@ -43,11 +44,14 @@ export interface Review {
   readonly by: Login | null;
   readonly state: "approved" | "changes_requested" | "dismissed";
   readonly at: Time;
-  /** GitHub may move this to a later head. */
+  /** The reviewed commit. After a push, GitHub may change this to the new head, which the reviewer never saw. */
   readonly commit: Oid | null;
 }
 
-/** Accounts are matched by email, which anyone can type. They may exclude a person, and never clear one. */
+/**
+ * GitHub finds a commit's accounts by email, which anyone can forge. So being named here makes a person a contributor,
+ * but not being named never proves that they are independent.
+ */
 export interface Commit {
   readonly oid: Oid;
   readonly parents: readonly Oid[];
@@ -68,7 +72,7 @@ export type TimelineEvent = { readonly by: Login | null; readonly at: Time } & (
   | { readonly kind: "referenced"; readonly pull: number }
 );
 
-/** A branch moving. `before` is null when it is created, and `after` when it is deleted. */
+/** An entry in a branch's activity log. `before` is null if it created the branch, and `after` if it deleted it. */
 export interface Push {
   readonly by: Login | null;
   readonly at: Time;
@@ -83,7 +87,7 @@ export interface LogPage {
   readonly last: boolean;
 }
 
-/** A diff, named by its two ends. */
+/** The diff from `mergeBase` to `head`, which is what a pull request shows. */
 export interface DiffRange {
   readonly mergeBase: Oid;
   readonly head: Oid;
@@ -97,20 +101,23 @@ export interface Lookup {
   canWrite(login: Login): boolean;
   isAdmin(login: Login): boolean;
   teamMembers(team: string): readonly Login[] | null;
+  /** The code owners of the changed files. */
   ownership(): readonly Ownership[] | null;
   /** The recipe that the change gets with these labels. */
   recipe(labels: readonly string[]): SizedRecipe;
   /** What is wrong with the config at the head. */
   proposedConfigProblems(): readonly Problem[];
+  /** A page of the activity log of the pull request's branch, counted from 0. */
   headLog(page: number): LogPage | null;
   baseLog(branch: string, page: number): LogPage | null;
-  /** When Swarmgate first reported on the head. */
+  /** When Swarmgate first posted its check on the head commit. */
   firstReportedAt(): Time | null;
   mergeBase(base: Oid, head: Oid): Oid | null;
   changedPaths(base: Oid, head: Oid): readonly string[] | null;
-  /** The paths at which `to.head` is not what `from`'s change gives when reapplied to `to.mergeBase`. */
+  /** Reapplies the diff `from` to `to.mergeBase`, and lists where `to.head` differs. Empty if both are the same change. */
   changedSince(from: DiffRange, to: DiffRange): readonly string[] | null;
+  /** The changes that reviewers suggested in their comments. */
   suggestions(): readonly { readonly by: Login | null; readonly path: string }[];
-  /** An issue's or pull request's events, with assignments, comments and agents' starts. */
+  /** An issue's or pull request's events, including assignments, comments and who started an agent. */
   timeline(number: number): readonly TimelineEvent[] | null;
 }

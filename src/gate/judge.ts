@@ -1,29 +1,41 @@
-import { CONFIG_PATHS, defaultConfig } from "../config/config.ts";
-import { ANYONE, adminCircle, type Circle, resolveApprovers, unusableApprovers } from "./approvers.ts";
-import type { Facts } from "./facts.ts";
-import { historyOf } from "./history.ts";
-import type { Case } from "./involvement.ts";
-import { ordersOf } from "./orders.ts";
-import { doubtsOf, requirementOf } from "./requirement.ts";
-import { shortfallOf } from "./shortfall.ts";
-import { supportOf } from "./support.ts";
-import { type Verdict, verdict } from "./verdict.ts";
-import { waysOut } from "./ways-out.ts";
-import { named } from "./wording.ts";
+// The gate's entry point. It is pure: facts in, verdict out.
+//
+//   history/   works out what happened: who pushed, what each diff looked like, who gave an agent work.
+//   rules/     decides what that means: how many approvals, from whom, which of them count, and what blocks.
+//
+// A new reason to hold a pull request back goes into `BLOCKING_RULES` in rules/blockers.ts.
 
-const REPAIR =
+import { CONFIG_PATHS, defaultConfig } from "../config/config.ts";
+import type { EvalContext } from "./context.ts";
+import type { Facts } from "./facts.ts";
+import { findDelegations } from "./history/delegations.ts";
+import { readPushLog } from "./history/push-log.ts";
+import {
+  ANY_WRITER,
+  type ApproverGroup,
+  adminGroup,
+  resolveApprovers,
+  writeAccessProblems,
+} from "./rules/approvers.ts";
+import { BLOCKING_RULES } from "./rules/blockers.ts";
+import { extraApprovalReasons, recipeRequirement } from "./rules/requirement.ts";
+import { type ApprovalPolicy, tallyReviews } from "./rules/reviews.ts";
+import { type Verdict, verdict } from "./verdict.ts";
+import { codeList } from "./wording.ts";
+
+const HOW_TO_REPAIR =
   "Repair the config in a pull request that changes nothing else. An independent admin can approve that one.";
 
 /** The gate's verdict on one pull request. */
 export function judge(facts: Facts): Verdict {
   const { config, paths, pathsHidden, lookup } = facts;
   const configPaths = paths.filter((path) => CONFIG_PATHS.includes(path));
-  const onlyConfig = configPaths.length > 0 && configPaths.length === paths.length && !pathsHidden;
+  const changesOnlyConfig = configPaths.length > 0 && configPaths.length === paths.length && !pathsHidden;
 
-  if (!config.ok && !onlyConfig) {
+  if (!config.ok && !changesOnlyConfig) {
     return verdict("failure", "The config on the default branch is broken", {
       problems: config.problems,
-      next: [REPAIR],
+      next: [HOW_TO_REPAIR],
     });
   }
   const problems = configPaths.length > 0 || pathsHidden ? lookup.proposedConfigProblems() : [];
@@ -35,66 +47,61 @@ export function judge(facts: Facts): Verdict {
   const gate = config.ok
     ? config.value.gate
     : { ...defaultConfig().gate, machine_users: [...facts.inheritedMachineUsers] };
-  const history = historyOf(facts);
-  const context: Case = { facts, gate, history, orders: ordersOf(facts, gate, history) };
-  // Where it is unknown who the approvers are, any writer may be one, and so may object.
-  const byAdmin = (why: readonly string[], mayObject: readonly Circle[] = [ANYONE]): Verdict =>
-    count(
-      context,
-      1,
-      [adminCircle(facts, "an admin")],
-      [...why, "Until that is repaired, a change to the config alone passes with an independent admin's approval."],
-      mayObject,
-    );
-  if (!config.ok) return byAdmin(["The config on the default branch is broken."]);
+  const pushLog = readPushLog(facts);
+  const context: EvalContext = { facts, gate, pushLog, delegations: findDelegations(facts, gate, pushLog) };
+  if (!config.ok) return judgeConfigRepair(context, ["The config on the default branch is broken."]);
 
-  const { approvals, approvers, notes } = requirementOf(context);
-  const { circles, unresolved } = resolveApprovers(facts, approvers);
+  const { approvals, approvers, notes } = recipeRequirement(context);
+  const { groups, unresolved } = resolveApprovers(facts, approvers);
   if (unresolved.length > 0) {
-    if (onlyConfig) return byAdmin(unresolved);
-    return verdict("failure", `The approvers cannot be resolved. ${unresolved[0]}`, { next: [...unresolved, REPAIR] });
+    if (changesOnlyConfig) return judgeConfigRepair(context, unresolved);
+    return verdict("failure", `The approvers cannot be resolved. ${unresolved[0]}`, {
+      next: [...unresolved, HOW_TO_REPAIR],
+    });
   }
-  const usual = count(context, approvals, circles, notes);
-  const unusable = usual.state === "pending" && onlyConfig ? unusableApprovers(facts, approvers, circles) : [];
-  return unusable.length > 0 ? byAdmin(unusable, circles) : usual;
+  const result = applyRules(context, { approvals, groups, mayBlock: groups }, notes);
+  const accessProblems =
+    result.state === "pending" && changesOnlyConfig ? writeAccessProblems(facts, approvers, groups) : [];
+  return accessProblems.length > 0 ? judgeConfigRepair(context, accessProblems, groups) : result;
 }
 
-function count(
-  context: Case,
-  asked: number,
-  circles: readonly Circle[],
-  why: readonly string[],
-  mayObject = circles,
+/**
+ * A config that is broken, or whose approvers cannot approve, would block its own repair. So a pull request that
+ * changes only the config then passes with an independent admin's approval.
+ * @param mayBlock whose request for changes still blocks. If the approvers are unknown, any writer could be one.
+ */
+function judgeConfigRepair(
+  context: EvalContext,
+  configProblems: readonly string[],
+  mayBlock: readonly ApproverGroup[] = [ANY_WRITER],
 ): Verdict {
-  const doubts = doubtsOf(context);
-  const needed = asked + Math.min(doubts.length, 1);
-  const support = supportOf(context, circles, mayObject);
-  const { approvals, supporters, objectors } = support;
-  const shortfall = shortfallOf(supporters, needed, circles);
+  return applyRules(context, { approvals: 1, groups: [adminGroup(context.facts, "an admin")], mayBlock }, [
+    ...configProblems,
+    "Until that is repaired, a change to the config alone passes with an independent admin's approval.",
+  ]);
+}
+
+/** Counts the reviews against the policy, then asks each blocking rule. The check is green if none of them blocks. */
+function applyRules(context: EvalContext, policy: ApprovalPolicy, policyNotes: readonly string[]): Verdict {
+  const extraReasons = extraApprovalReasons(context);
+  // At most one extra approval is needed, however many reasons apply.
+  const tally = tallyReviews(context, { ...policy, approvals: policy.approvals + Math.min(extraReasons.length, 1) });
+  const { approvals, approvedBy } = tally;
+  const blockers = BLOCKING_RULES.flatMap((rule) => rule(context, tally) ?? []);
 
   const exceptions = [
-    ...(supporters.some(({ excused }) => excused) ? ["requester_may_approve"] : []),
-    ...(supporters.some(({ parts }) => parts.length > 0) ? ["mutual_review"] : []),
+    ...(approvedBy.some(({ exemptRequester }) => exemptRequester) ? ["requester_may_approve"] : []),
+    ...(approvedBy.some(({ contributions }) => contributions.length > 0) ? ["mutual_review"] : []),
   ];
   const notes = [
-    ...why,
-    ...(doubts.length > 0 ? [`One more approval is needed, because ${doubts.join(", and ")}.`] : []),
+    ...policyNotes,
+    ...(extraReasons.length > 0 ? [`One more approval is needed, because ${extraReasons.join(", and ")}.`] : []),
     ...exceptions.map((key) => `An approval counts only because of \`gate.${key}\`.`),
   ];
-  const next = [
-    ...(objectors.length > 0 ? [`${named(objectors)} must approve, or the request for changes be dismissed.`] : []),
-    ...(context.facts.pull.draft ? ["Mark the pull request as ready for review."] : []),
-    ...(shortfall.missing > 0 ? waysOut(context, support, shortfall, circles) : []),
-  ];
-  const details = { approvals, notes, next };
+  const details = { approvals, notes, next: blockers.flatMap(({ next }) => next) };
 
-  if (objectors.length > 0) return verdict("failure", `Changes requested by ${named(objectors)}`, details);
-  if (context.facts.pull.draft) return verdict("pending", "This pull request is a draft", details);
-  if (shortfall.missing > 0) {
-    const { missing, silent } = shortfall;
-    const what = `${missing}${supporters.length > 0 ? " more" : ""} independent approval${missing > 1 ? "s" : ""}`;
-    return verdict("pending", `Needs ${what} from ${(silent[0] ?? circles[0])?.description}`, details);
-  }
-  const using = exceptions.length > 0 ? ` under ${named(exceptions)}` : "";
-  return verdict("success", `Approved by ${named(supporters.map(({ login }) => login))}${using}`, details);
+  const [blocker] = blockers;
+  if (blocker) return verdict(blocker.state, blocker.title, details);
+  const under = exceptions.length > 0 ? ` under ${codeList(exceptions)}` : "";
+  return verdict("success", `Approved by ${codeList(approvedBy.map(({ login }) => login))}${under}`, details);
 }

@@ -17,29 +17,32 @@ interface Trees {
   readonly newHead: Tree;
 }
 
-/** Merging lines takes quadratic time at worst, and three requests a file. Past these, a file counts as changed. */
+/** A merge by lines costs three requests a file and, at worst, quadratic time. Past these limits a file counts as changed. */
 const MAX_MERGED_FILES = 50;
 const MAX_MERGED_LINES = 20_000;
 const CONFLICT = Symbol("conflict");
 
-/** The paths at which the new head is not the old change reapplied to the new base, modes included. */
+/**
+ * Tells whether a rebase or "Update branch" kept a change as it was. Applies the old change (`oldBase` to `oldHead`) to
+ * `newBase` as git would, and returns the paths at which `newHead` differs from the result, in content or file mode.
+ */
 export function reapply(trees: Trees, blob: (oid: Oid) => Buffer | null): string[] {
   const { oldBase, oldHead, newBase, newHead } = trees;
   const paths = new Set([...oldBase.keys(), ...oldHead.keys(), ...newBase.keys(), ...newHead.keys()]);
-  const drift: string[] = [];
-  const merges: { path: string; oids: Oid[] }[] = [];
+  const changed: string[] = [];
+  const toMerge: { path: string; oids: Oid[] }[] = [];
 
   for (const path of paths) {
     const [base, ours, theirs, actual] = [oldBase, oldHead, newBase, newHead].map((tree) => tree.get(path));
-    const oid = pick(base?.oid, ours?.oid, theirs?.oid);
-    if (pick(base?.mode, ours?.mode, theirs?.mode) !== actual?.mode) drift.push(path);
+    const oid = mergeValue(base?.oid, ours?.oid, theirs?.oid);
+    if (mergeValue(base?.mode, ours?.mode, theirs?.mode) !== actual?.mode) changed.push(path);
     else if (oid === CONFLICT && base && ours && theirs && actual?.mode.startsWith("100")) {
-      merges.push({ path, oids: [base.oid, ours.oid, theirs.oid] });
-    } else if (oid !== actual?.oid) drift.push(path);
+      toMerge.push({ path, oids: [base.oid, ours.oid, theirs.oid] });
+    } else if (oid !== actual?.oid) changed.push(path);
   }
-  // One changed path settles it, and saves reading the files that both sides touched.
-  if (drift.length > 0) return drift.sort();
-  return merges
+  // One changed path already ends an approval, so the files that both sides touched need not be fetched.
+  if (changed.length > 0) return changed.sort();
+  return toMerge
     .filter(
       ({ path, oids }, index) =>
         index >= MAX_MERGED_FILES || mergedOid(oids.map((oid) => blob(oid))) !== newHead.get(path)?.oid,
@@ -48,7 +51,8 @@ export function reapply(trees: Trees, blob: (oid: Oid) => Buffer | null): string
     .sort();
 }
 
-function pick<T>(base: T, ours: T, theirs: T): T | typeof CONFLICT {
+/** A three-way merge of one value: takes the side that changed it. */
+function mergeValue<T>(base: T, ours: T, theirs: T): T | typeof CONFLICT {
   if (base === ours) return theirs;
   return base === theirs || ours === theirs ? ours : CONFLICT;
 }

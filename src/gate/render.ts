@@ -1,10 +1,9 @@
 import { describeProblem, type Problem } from "../text/input-error.ts";
 import { code, prose, table } from "../text/markdown.ts";
 import { escapeInvisible } from "../text/terminal.ts";
-import type { Verdict } from "./verdict.ts";
-import { CHECK_NAME } from "./verdict.ts";
+import { CHECK_NAME, type Verdict } from "./verdict.ts";
 
-/** A commit status takes 140 characters, and a check run's summary 65,535 bytes. */
+/** GitHub allows 140 characters in a commit status, and 65,535 bytes in a check run's summary. */
 const MAX_TITLE = 140;
 const MAX_SUMMARY_BYTES = 60_000;
 const MAX_APPROVALS = 100;
@@ -34,12 +33,13 @@ function summaryOf({ title, approvals, next, notes, problems }: Verdict): string
     approvals.length > rows.length ? `${approvals.length - rows.length} earlier reviews are left out.` : "",
     notes.length > 0 ? `### Why\n\n${bullets(notes.map(prose))}` : "",
   ];
-  let room = MAX_SUMMARY_BYTES;
+  let bytesLeft = MAX_SUMMARY_BYTES;
   return blocks
     .filter(Boolean)
     .map((block) => {
-      if (Buffer.byteLength(block) > room) return "A section is left out for its length. `swarmgate gate` prints it.";
-      room -= Buffer.byteLength(block);
+      if (Buffer.byteLength(block) > bytesLeft)
+        return "A section is left out for its length. `swarmgate gate` prints it.";
+      bytesLeft -= Buffer.byteLength(block);
       return block;
     })
     .join("\n\n");

@@ -15,6 +15,7 @@ export interface Verdict {
   readonly problems: readonly Problem[];
 }
 
+/** An approving review or a vouch, and why it does or does not count. */
 export interface Approval {
   readonly by: Login | null;
   readonly counted: boolean;

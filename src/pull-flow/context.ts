@@ -1,10 +1,10 @@
 import type { CheckMode } from "../github/check.ts";
 import type { Repo } from "../github/repo.ts";
 
-/** What a host gives the handlers. */
+/** What the App or the Action passes to `handleEvent`. */
 export interface HandlerContext {
   readonly repo: Repo;
   readonly checkMode: CheckMode;
-  /** A host with a queue gives each further pull request that turns up a turn of its own. */
+  /** Queues a job for a pull request. The App sets this, so that an event that affects many gets one job for each. */
   readonly defer?: (pull: number) => Promise<void>;
 }

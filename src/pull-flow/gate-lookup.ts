@@ -18,16 +18,20 @@ import type { Oid } from "../primitives.ts";
 import type { Project } from "../project/project.ts";
 import { catchInputError } from "../text/input-error.ts";
 
-interface Known {
-  readonly subject: PullState;
+interface AlreadyRead {
+  readonly pullState: PullState;
   readonly project: Project;
   readonly change: Change;
   readonly mergeBase?: Oid;
 }
 
-/** The gate's lookups, answered by GitHub. Use them inside `settle`. */
-export function lookupOn(repo: Repo, voice: CheckMode, { subject, project, change, mergeBase }: Known): Lookup {
-  const { pull, headRepository } = subject;
+/** The gate's lookups, answered by GitHub. Call them only inside `runWithLookups`. */
+export function createLookup(
+  repo: Repo,
+  checkMode: CheckMode,
+  { pullState, project, change, mergeBase }: AlreadyRead,
+): Lookup {
+  const { pull, headRepository } = pullState;
   const config = configOrDefaults(project.config);
   const permission = memoizeLookup((login: string) => permissionOf(repo, login));
   const tree = memoizeLookup((commit: Oid) => readTree(repo, commit));
@@ -43,8 +47,9 @@ export function lookupOn(repo: Repo, voice: CheckMode, { subject, project, chang
   };
 
   return {
-    // A review comes with GitHub's word that its author can push. A "no" may only mean that the token cannot see why.
-    canWrite: (login) => subject.writers.includes(login) || ["admin", "write"].includes(permission(login) ?? ""),
+    // GitHub says with each review whether its author can push, which saves a request. A "no" there may only mean that
+    // the token cannot see the person's access, so in that case ask for their permission.
+    canWrite: (login) => pullState.writers.includes(login) || ["admin", "write"].includes(permission(login) ?? ""),
     isAdmin: (login) => permission(login) === "admin",
     teamMembers: memoizeLookup((team: string) => membersOf(repo, team)),
     ownership: memoizeLookup(() => ownershipOf(project.files, change.files.flatMap(pathsOf))),
@@ -56,7 +61,7 @@ export function lookupOn(repo: Repo, voice: CheckMode, { subject, project, chang
     }),
     headLog: (page) => log(headRepository, pull.branch, page),
     baseLog: (branch, page) => log(repo.fullName, branch, page),
-    firstReportedAt: memoizeLookup(() => firstReportedAt(repo, voice, subject.self, pull.head)),
+    firstReportedAt: memoizeLookup(() => firstReportedAt(repo, checkMode, pullState.self, pull.head)),
     mergeBase: memoizeLookup((base: Oid, head: Oid) =>
       mergeBase !== undefined && base === pull.baseTip && head === pull.head
         ? mergeBase

@@ -14,7 +14,7 @@ import { judgeHead, judgePull } from "./judge-pull.ts";
 
 export type WithSnapshot<T> = (context: HandlerContext, snapshot: Snapshot) => Promise<T>;
 
-/** Reads a pull request as an onlooker, and turns GitHub's failures into advice. */
+/** Reads a pull request and passes it to `use`. An error from GitHub becomes an `InputError` that says what to do. */
 export async function withPull<T>(
   pull: { fullName: string; number: number; token: string; tokenName: string; apiUrl: string | undefined },
   use: WithSnapshot<T>,
@@ -22,8 +22,8 @@ export async function withPull<T>(
   const { fullName, number, token, tokenName, apiUrl } = pull;
   const repo = new Repo(connect(token, apiUrl), fullName);
   try {
-    const voice = await detectCheckMode(repo, await headOf(repo, number));
-    return await use({ repo, checkMode: voice }, await readSnapshot(repo, voice, number));
+    const checkMode = await detectCheckMode(repo, await headOf(repo, number));
+    return await use({ repo, checkMode }, await readSnapshot(repo, checkMode, number));
   } catch (error) {
     if (!(error instanceof GitHubError)) throw error;
     if (error instanceof RateLimitError) throw new InputError(error.message);

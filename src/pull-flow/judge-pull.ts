@@ -1,5 +1,5 @@
 import { type Change, pathsOf } from "../change/change.ts";
-import { type Judged, sharedHeadVerdict } from "../gate/joint.ts";
+import { type PullVerdict, sharedHeadVerdict } from "../gate/combine-verdicts.ts";
 import { judge } from "../gate/judge.ts";
 import type { Verdict } from "../gate/verdict.ts";
 import { readPullChange } from "../github/diffs.ts";
@@ -8,31 +8,31 @@ import { pullsWithHead } from "../github/open-pulls.ts";
 import { type PullState, readSnapshot, type Snapshot } from "../github/snapshot.ts";
 import type { Project } from "../project/project.ts";
 import type { HandlerContext } from "./context.ts";
-import { lookupOn } from "./gate-lookup.ts";
-import { governingProject } from "./organisation-config.ts";
+import { createLookup } from "./gate-lookup.ts";
+import { effectiveProject } from "./organisation-config.ts";
 
-export interface JudgedPull extends Judged {
-  readonly subject: PullState;
+export interface JudgedPull extends PullVerdict {
+  readonly pullState: PullState;
   readonly change: Change;
   readonly project: Project;
 }
 
 /** Reads what the gate asks for and judges one pull request. Writes nothing. */
-export async function judgePull({ repo, checkMode: voice }: HandlerContext, subject: PullState): Promise<JudgedPull> {
-  const { pull, self } = subject;
-  const [{ project, notes, barred, inheritedMachineUsers }, { change, mergeBase }] = await Promise.all([
-    governingProject(repo, subject),
-    readPullChange(repo, subject),
+export async function judgePull({ repo, checkMode }: HandlerContext, pullState: PullState): Promise<JudgedPull> {
+  const { pull, self } = pullState;
+  const [{ project, notes, forcedVerdict, inheritedMachineUsers }, { change, mergeBase }] = await Promise.all([
+    effectiveProject(repo, pullState),
+    readPullChange(repo, pullState),
   ]);
-  const lookup = lookupOn(repo, voice, { subject, project, change, mergeBase });
+  const lookup = createLookup(repo, checkMode, { pullState, project, change, mergeBase });
   const paths = change.files.flatMap(pathsOf);
   const { config } = project;
   const facts = { pull, self, paths, pathsHidden: change.truncated, config, inheritedMachineUsers, lookup };
-  const verdict = await runWithLookups(() => barred ?? judge(facts));
+  const verdict = await runWithLookups(() => forcedVerdict ?? judge(facts));
   return {
     number: pull.number,
     verdict: { ...verdict, notes: [...verdict.notes, ...notes] },
-    subject,
+    pullState,
     change,
     project,
   };
@@ -41,15 +41,15 @@ export async function judgePull({ repo, checkMode: voice }: HandlerContext, subj
 /** The verdict on the head commit, which other open pull requests may share. */
 export async function judgeHead(
   context: HandlerContext,
-  { pullState: subject, openHeads }: Snapshot,
-  own: Judged,
+  { pullState, openHeads }: Snapshot,
+  own: PullVerdict,
 ): Promise<Verdict> {
-  const { head } = subject.pull;
-  // Only a pass needs the whole list: no other pull request could turn any other verdict green.
-  const known =
+  const { head } = pullState.pull;
+  // Only a green verdict needs every page of open pull requests. Any other is not green whatever those pages hold.
+  const firstPage =
     own.verdict.state === "success" ? openHeads : { ...openHeads, pageInfo: { hasNextPage: false, endCursor: null } };
-  const others: Judged[] = [];
-  for (const number of await pullsWithHead(context.repo, head, known)) {
+  const others: PullVerdict[] = [];
+  for (const number of await pullsWithHead(context.repo, head, firstPage)) {
     if (number === own.number) continue;
     const other = (await readSnapshot(context.repo, context.checkMode, number)).pullState;
     if (other.state === "OPEN" && other.pull.head === head) others.push(await judgePull(context, other));

@@ -1,4 +1,4 @@
-import { type Judged, mergeGroupVerdict } from "../gate/joint.ts";
+import { mergeGroupVerdict, type PullVerdict } from "../gate/combine-verdicts.ts";
 import { renderCheck } from "../gate/render.ts";
 import { postCheck } from "../github/check.ts";
 import { readQueue } from "../github/merge-queue.ts";
@@ -10,24 +10,23 @@ import { checkInputs, reconcile, resetToPending } from "./reconcile.ts";
 
 /**
  * Brings the check on every merge group of a branch's queue up to date. Returns their commits.
- * @param eventCommit where to withdraw a green if GitHub does not even list the queue.
+ * @param eventCommit the commit whose check is reset to pending if the queue itself cannot be read.
  */
 export async function updateQueue(context: HandlerContext, branch: string, eventCommit?: Oid): Promise<Oid[]> {
-  const { repo, checkMode: voice } = context;
+  const { repo, checkMode } = context;
   let commits = eventCommit === undefined ? [] : [eventCommit];
   try {
     return await reconcile(async (write) => {
-      const entries = await readQueue(repo, voice, branch);
+      const entries = await readQueue(repo, checkMode, branch);
       commits = entries.flatMap(({ commit }) => commit ?? []);
-      const group: Judged[] = [];
-      for (const { number, commit, check: posted } of entries.slice(
-        0,
-        entries.findLastIndex((entry) => entry.commit) + 1,
-      )) {
-        group.push(await judgePull(context, (await readSnapshot(repo, voice, number)).pullState));
+      const group: PullVerdict[] = [];
+      // Entries at the back of the queue have no merge group yet, and so no check.
+      const lastWithGroup = entries.findLastIndex((entry) => entry.commit);
+      for (const { number, commit, check: posted } of entries.slice(0, lastWithGroup + 1)) {
+        group.push(await judgePull(context, (await readSnapshot(repo, checkMode, number)).pullState));
         if (commit === null) continue;
         const check = renderCheck(mergeGroupVerdict(group));
-        await write(commit, checkInputs(check, posted), () => postCheck(repo, voice, commit, check, posted));
+        await write(commit, checkInputs(check, posted), () => postCheck(repo, checkMode, commit, check, posted));
       }
       return commits;
     });

@@ -13,54 +13,57 @@ import { routerPolicyOf } from "../project/router-policy.ts";
 import type { Files } from "../text/files.ts";
 import { catchInputError } from "../text/input-error.ts";
 
-/** A project as it applies to pull requests. `notes` say where the organisation's config overruled the repository's. */
-interface Governed {
+/** A repository's project with its organisation's config applied. */
+interface EffectiveProject {
   readonly project: Project;
+  /** For the check: where the organisation's config overruled the repository's. */
   readonly notes: readonly string[];
   readonly inheritedMachineUsers: readonly Login[];
-  /** The verdict on every pull request while the organisation's file is broken, since none of them can repair it. */
-  readonly barred?: Verdict;
+  /** Replaces the gate's verdict while the organisation's config is broken, since no pull request here can repair it. */
+  readonly forcedVerdict?: Verdict;
 }
 
-const organisations = new LRUCache<string, { readonly commit: Oid; readonly files: Files }>({ max: 500 });
+const configCache = new LRUCache<string, { readonly commit: Oid; readonly files: Files }>({ max: 500 });
 
-export async function governingProject(repo: Repo, { defaultTip, organisationTip }: PullState): Promise<Governed> {
+export async function effectiveProject(
+  repo: Repo,
+  { defaultTip, organisationTip }: PullState,
+): Promise<EffectiveProject> {
   const source = `${repo.owner}/${ORGANISATION_REPOSITORY}`;
-  // Were that repository held to its own file, nobody could repair a broken one.
+  // The repository that holds the organisation's config does not inherit it, or a broken one would block its own repair.
   const inherits = organisationTip !== null && repo.name !== ORGANISATION_REPOSITORY;
   const [project, files] = await Promise.all([
     projectAt(repo, defaultTip),
-    inherits ? configAt(repo.other(source), organisationTip) : undefined,
+    inherits ? readConfigFiles(repo.other(source), organisationTip) : undefined,
   ]);
   if (!files?.size) return { project, notes: [], inheritedMachineUsers: [] };
 
   const inherited = catchInputError(() => inherit(files, project.files, source));
-  const alone = inherited.ok ? inherited : catchInputError(() => inherit(files, new Map(), source));
+  const organisationOnly = inherited.ok ? inherited : catchInputError(() => inherit(files, new Map(), source));
   const config: Project["config"] = inherited.ok
-    ? { ok: true, value: withOwnRoster(inherited.value.config, project) }
+    ? { ok: true, value: withOwnPersonaSettings(inherited.value.config, project) }
     : inherited;
   const overruled = inherited.ok ? inherited.value.overruled.map((key) => `\`${key}\``).join(", ") : "";
   return {
-    // A spread would read the roster, which the gate alone never needs.
-    project: Object.create(null, {
-      ...Object.getOwnPropertyDescriptors(project),
-      config: { value: config, enumerable: true },
-    }),
+    project: { ...project, config },
     notes: overruled
       ? [`This repository cannot weaken the gate of \`${source}\`, which overrules its ${overruled}.`]
       : [],
-    inheritedMachineUsers: alone.ok ? alone.value.config.gate.machine_users : [],
-    barred: alone.ok
+    inheritedMachineUsers: organisationOnly.ok ? organisationOnly.value.config.gate.machine_users : [],
+    forcedVerdict: organisationOnly.ok
       ? undefined
       : verdict("failure", "The organisation's config is broken", {
-          problems: alone.problems,
+          problems: organisationOnly.problems,
           next: [`Repair it in \`${source}\`.`],
         }),
   };
 }
 
-/** What the repository says outside its config file holds too: a block in AGENTS.md, and where its prompts lie. */
-function withOwnRoster(config: Config, { files, config: own }: Project): Config {
+/**
+ * Restores two settings that the repository makes outside its config file: the `persona_router` block in AGENTS.md,
+ * and the folders in which its personas' prompts were found.
+ */
+function withOwnPersonaSettings(config: Config, { files, config: own }: Project): Config {
   const policy = catchInputError(() => routerPolicyOf(files));
   return {
     ...config,
@@ -69,9 +72,9 @@ function withOwnRoster(config: Config, { files, config: own }: Project): Config 
   };
 }
 
-async function configAt(repo: Repo, commit: Oid): Promise<Files> {
-  const kept = organisations.get(repo.fullName);
-  const files = kept?.commit === commit ? kept.files : await filesAt(repo, commit)(CONFIG_PATHS);
-  organisations.set(repo.fullName, { commit, files });
+async function readConfigFiles(repo: Repo, commit: Oid): Promise<Files> {
+  const cached = configCache.get(repo.fullName);
+  const files = cached?.commit === commit ? cached.files : await filesAt(repo, commit)(CONFIG_PATHS);
+  configCache.set(repo.fullName, { commit, files });
   return files;
 }

@@ -7,16 +7,16 @@ import { memoryOf } from "../project/from-github.ts";
 import type { Sources } from "../project/plan-for.ts";
 import type { Project } from "../project/project.ts";
 
-/** What the router may consult about a pull request. Documents come from the default branch, as the config does. */
-export async function pullSources(repo: Repo, project: Project, subject: PullState): Promise<Sources> {
+/** What persona routing may read about a pull request. Documents come from the default branch, as the config does. */
+export async function pullSources(repo: Repo, project: Project, pullState: PullState): Promise<Sources> {
   return {
-    memory: await memoryOf(repo, project, subject.outcomesTip),
-    read: filesAt(repo, subject.defaultTip),
-    firstCommit: () => firstCommitOf(repo, subject),
+    memory: await memoryOf(repo, project, pullState.outcomesTip),
+    read: filesAt(repo, pullState.defaultTip),
+    firstCommit: () => firstCommitOf(repo, pullState),
   };
 }
 
-/** A commit with more files than GitHub compares is known by its headline alone. */
+/** If the commit changes more files than GitHub will list, the change has only its headline. */
 async function firstCommitOf(repo: Repo, { pull }: PullState): Promise<Change | undefined> {
   const first = pull.commits.find(({ parents }) => parents.length === 1);
   const [parent] = first?.parents ?? [];

@@ -8,24 +8,29 @@ import type { Oid } from "../primitives.ts";
 import type { HandlerContext } from "./context.ts";
 
 const MAX_ROUNDS = 6;
-const WITHDRAWN = "Swarmgate could not read the facts; comment `/swarm recheck` to try again";
-
-/** Makes a write, unless the last one for `slot` had the same `inputs`. `write` says whether it had anything to do. */
-export type Write = (slot: string, inputs: unknown, write: () => Promise<boolean>) => Promise<void>;
+/** `wasResetToPending` recognises checks by this title, including those that an earlier release posted. */
+const RESET_TITLE = "Swarmgate could not read the facts; comment `/swarm recheck` to try again";
 
 /**
- * Repeats read, decide, write until a round has nothing to write. A write may rest on facts that changed meanwhile, or
- * land on top of a faster evaluation's, so whoever writes reads again. That makes the last word current with no lock.
+ * Calls `write`, unless the previous call for the same `key` (such as "check") had the same `inputs`. `write` returns
+ * whether it changed anything on GitHub.
  */
-export async function reconcile<T>(round: (write: Write) => Promise<T>): Promise<T> {
-  // GitHub's reads can lag behind a write. Seeing just what we saw before is no reason to write it twice.
+export type WriteOnce = (key: string, inputs: unknown, write: () => Promise<boolean>) => Promise<void>;
+
+/**
+ * Repeats read, decide, write until a round has nothing to write. Say one handler reads Bob's approval, a second posts
+ * pending for its dismissal, and only then the first posts green. Because every write is followed by another read, the
+ * first handler sees the dismissal and corrects itself. So the check ends up right without a lock.
+ */
+export async function reconcile<T>(round: (write: WriteOnce) => Promise<T>): Promise<T> {
+  // GitHub's reads can lag behind a write. If a round reads the same as the one before, its write is not repeated.
   const lastInputs = new Map<string, unknown>();
   for (let count = 0; count < MAX_ROUNDS; count++) {
     let wrote = false;
     try {
-      const result = await round(async (slot, inputs, write) => {
-        if (isDeepStrictEqual(lastInputs.get(slot), inputs)) return;
-        lastInputs.set(slot, inputs);
+      const result = await round(async (key, inputs, write) => {
+        if (isDeepStrictEqual(lastInputs.get(key), inputs)) return;
+        lastInputs.set(key, inputs);
         wrote = (await write()) || wrote;
       });
       if (!wrote) return result;
@@ -37,28 +42,28 @@ export async function reconcile<T>(round: (write: Write) => Promise<T>): Promise
 }
 
 /**
- * What a check's write rests on. Once the state is right, its details are corrected just once: if GitHub gave them back
- * in another form than they were sent, each write would call for the next, and no check could ever pass.
+ * The `inputs` for writing a check. Once the posted state is right, the posted text is left out, so that it is rewritten
+ * at most once. Otherwise, if GitHub altered the text that it stores, every round would write again and end in an error.
  */
 export function checkInputs(check: Check, posted: PostedCheck | null): unknown[] {
   return [check, posted?.state === check.state ? posted.state : posted];
 }
 
-/** After an error nothing is known, so no earlier green may stand. If this write fails too, the sweep comes back to it. */
+/** The gate fails closed: after an error, an earlier green must not remain. If this write fails too, the sweep retries. */
 export async function resetToPending(
-  { repo, checkMode: voice }: HandlerContext,
+  { repo, checkMode }: HandlerContext,
   commit: Oid,
   error: unknown,
   posted: PostedCheck | null = null,
 ): Promise<void> {
-  const doubt = verdict("pending", WITHDRAWN, {
+  const pending = verdict("pending", RESET_TITLE, {
     notes: [
       error instanceof GitHubError ? error.message : "Swarmgate met an error of its own. Its log has the details.",
     ],
   });
-  await Promise.allSettled([postCheck(repo, voice, commit, renderCheck(doubt), posted)]);
+  await Promise.allSettled([postCheck(repo, checkMode, commit, renderCheck(pending), posted)]);
 }
 
 export function wasResetToPending({ title }: PostedCheck): boolean {
-  return title === renderCheck(verdict("pending", WITHDRAWN)).title;
+  return title === renderCheck(verdict("pending", RESET_TITLE)).title;
 }

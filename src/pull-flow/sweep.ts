@@ -3,30 +3,33 @@ import type { Time } from "../primitives.ts";
 
 /** At about five requests each, a sweep stays within a quarter of `GITHUB_TOKEN`'s 1,000 an hour. */
 const MAX_PULLS = 40;
-/** How long after an update a lost event may still show in the plan comment. */
+/** For this long after a pull request's last update, the sweep allows for that update's event having been lost. */
 const RECENT_MS = 24 * 3600_000;
 
 /**
- * The open pull requests that a lost event may have left wrong, most urgent first. One that nobody has reviewed and
- * that shows as waiting is right whatever was lost, so most cost nothing. `lot` gives numbers from 0 to 1; it draws
- * among equals, so that each gets its turn when there are more than one sweep takes.
+ * The open pull requests whose check a lost event may have left wrong, most urgent first. Most are skipped: with no
+ * review, a pending check is right whatever event was lost.
+ * @param random gives numbers from 0 to 1. It breaks ties, so that no pull request starves when there are too many.
  */
-export function pullsToSweep(glances: readonly PullSummary[], now: Time, lot: () => number): number[] {
-  return glances
-    .flatMap((glance) => {
-      const rank = urgency(glance, now);
-      return rank === null ? [] : [{ number: glance.number, rank: rank + lot() }];
+export function pullsToSweep(pulls: readonly PullSummary[], now: Time, random: () => number): number[] {
+  return pulls
+    .flatMap((pull) => {
+      const rank = sweepRank(pull, now);
+      return rank === null ? [] : [{ number: pull.number, rank: rank + random() }];
     })
     .toSorted((a, b) => a.rank - b.rank)
     .slice(0, MAX_PULLS)
     .map(({ number }) => number);
 }
 
-/** Neighbouring ranks overlap after the draw, so no kind of pull request can crowd another out for good. */
-function urgency({ check, reviewed, queued, updatedAt }: PullSummary, now: Time): number | null {
-  const moved = check === null || (updatedAt >= check.at && now - updatedAt < RECENT_MS);
-  if (queued || (check?.state === "success" && (moved || !reviewed))) return -1;
-  if (check === null || check.state === "stale" || (moved && reviewed)) return 0;
+/**
+ * Lower ranks go first, and null is skipped. Rank -1 is for a queued pull request or a green that may be wrong. The other
+ * ranks are close together, so that with `random` added each of them sometimes comes first.
+ */
+function sweepRank({ check, reviewed, queued, updatedAt }: PullSummary, now: Time): number | null {
+  const updatedSinceCheck = check === null || (updatedAt >= check.at && now - updatedAt < RECENT_MS);
+  if (queued || (check?.state === "success" && (updatedSinceCheck || !reviewed))) return -1;
+  if (check === null || check.state === "stale" || (updatedSinceCheck && reviewed)) return 0;
   if (check.state === "success") return 0.05;
-  return moved || reviewed || check.state !== "pending" ? 0.1 : null;
+  return updatedSinceCheck || reviewed || check.state !== "pending" ? 0.1 : null;
 }

@@ -1,11 +1,20 @@
+import { isDeepStrictEqual } from "node:util";
+import { renderCheck } from "../gate/render.ts";
 import type { Verdict } from "../gate/verdict.ts";
+import { postCheck } from "../github/check.ts";
+import { upsertComment } from "../github/comments.ts";
 import { readHeadAndMerged } from "../github/open-pulls.ts";
 import { readSnapshot, type Snapshot } from "../github/snapshot.ts";
 import type { Plan } from "../plan/plan.ts";
+import { renderPlanComment } from "../plan/render/comment.ts";
 import type { Oid } from "../primitives.ts";
+import { planFor } from "../project/plan-for.ts";
+import { updateClosedPull } from "./closed-pull.ts";
 import type { HandlerContext } from "./context.ts";
-import type { Reported } from "./open-pull.ts";
-import { reconcile, resetToPending, type Write } from "./reconcile.ts";
+import { type JudgedPull, judgeHead, judgePull } from "./judge-pull.ts";
+import { updateQueue } from "./merge-group.ts";
+import { pullSources } from "./plan-sources.ts";
+import { checkInputs, reconcile, resetToPending, type WriteOnce } from "./reconcile.ts";
 
 export interface PullResult {
   readonly number: number;
@@ -21,24 +30,23 @@ interface PullUpdate {
 }
 
 /**
- * Brings a pull request's check and comment up to date. The Action starts afresh for each event, so it loads only the
- * code that the pull request's state calls for.
- * @param eventHead where to withdraw a green if GitHub does not even tell the head.
+ * Brings a pull request's check and comment up to date.
+ * @param eventHead the commit whose check is reset to pending if even the pull request's head cannot be read.
  */
 export async function updatePull(context: HandlerContext, number: number, eventHead?: Oid): Promise<PullUpdate> {
-  const { repo, checkMode: voice } = context;
+  const { repo, checkMode } = context;
   let latest: Snapshot | undefined;
-  let reported: Reported | undefined;
+  let openUpdate: OpenPullUpdate | undefined;
 
-  const round = async (write: Write): Promise<PullUpdate> => {
-    const snapshot = await readSnapshot(repo, voice, number);
+  const round = async (write: WriteOnce): Promise<PullUpdate> => {
+    const snapshot = await readSnapshot(repo, checkMode, number);
     latest = snapshot;
     if (snapshot.pullState.state !== "OPEN") {
-      await (await import("./pull-ended.ts")).reportEnd(context, snapshot, write);
+      await updateClosedPull(context, snapshot, write);
       return { snapshot, result: null };
     }
-    reported = await (await import("./open-pull.ts")).reportOpen(context, snapshot, write, reported);
-    const { verdict, plan, commentError } = reported;
+    openUpdate = await updateOpenPull(context, snapshot, write, openUpdate);
+    const { verdict, plan, commentError } = openUpdate;
     return { snapshot, result: { number, verdict, plan }, commentError };
   };
 
@@ -53,7 +61,63 @@ export async function updatePull(context: HandlerContext, number: number, eventH
     if (head !== undefined && !merged) await resetToPending(context, head, error);
     throw error;
   } finally {
-    if (latest?.pullState.queued)
-      await (await import("./merge-group.ts")).updateQueue(context, latest.pullState.pull.base);
+    if (latest?.pullState.queued) await updateQueue(context, latest.pullState.pull.base);
   }
+}
+
+interface OpenPullUpdate {
+  readonly judged: JudgedPull;
+  readonly verdict: Verdict;
+  /** Undefined if the files that planning needs could not be read. */
+  readonly plan: Plan | undefined;
+  /** Returned rather than thrown: a comment that fails, as on a locked conversation, must not reset the check. */
+  readonly commentError: unknown;
+}
+
+/**
+ * Writes an open pull request's check and comment.
+ * @param previous the previous round's result. Its verdict and plan are reused if the pull request has not changed.
+ */
+async function updateOpenPull(
+  context: HandlerContext,
+  snapshot: Snapshot,
+  write: WriteOnce,
+  previous: OpenPullUpdate | undefined,
+): Promise<OpenPullUpdate> {
+  const { repo, checkMode } = context;
+  const { pullState, check: posted } = snapshot;
+  const reusable = previous && isDeepStrictEqual(previous.judged.pullState, pullState) ? previous : undefined;
+  const judged = reusable?.judged ?? (await judgePull(context, pullState));
+
+  const verdict = await judgeHead(context, snapshot, judged);
+  const check = renderCheck(verdict);
+  const { head } = pullState.pull;
+  await write("check", [head, ...checkInputs(check, posted)], () => postCheck(repo, checkMode, head, check, posted));
+
+  const { change, project } = judged;
+  let plan = reusable?.plan;
+  try {
+    plan ??= await planFor(change, project, await pullSources(repo, project, pullState));
+    await writePlanComment(context, snapshot, judged, plan, write);
+    // If the previous round failed to write the comment, `write` has not tried again, so that error still applies. If it
+    // failed to make the plan, this round has succeeded instead.
+    return { judged, verdict, plan, commentError: previous?.plan && previous.commentError };
+  } catch (commentError) {
+    return { judged, verdict, plan, commentError };
+  }
+}
+
+async function writePlanComment(
+  { repo }: HandlerContext,
+  { comments }: Snapshot,
+  { number, project }: JudgedPull,
+  plan: Plan,
+  write: WriteOnce,
+): Promise<void> {
+  const { config } = project;
+  const mode = config.ok ? config.value.comment : "always";
+  if (mode === "off") return;
+  const body = renderPlanComment(plan, { problems: config.ok ? [] : config.problems });
+  const comment = { topic: "plan", body, wanted: mode === "always" || plan.risk.level !== "low" };
+  await write("comment", [comment, comments], () => upsertComment(repo, number, comments, comment));
 }

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { opened, stateOf, verdictOn } from "./world/helpers.ts";
 import { admin, bob, carol, dave, erin, reader } from "./world/people.ts";
-import { opened, stateOf, verdictOn } from "./world/story.ts";
 
 function owned(codeowners, gate = {}) {
   const pr = opened({ approvers: "CodeOwners", ...gate }, { edit: { "api/a.ts": "a\n", "docs/b.md": "b\n" } });
@@ -53,16 +53,16 @@ describe("code owners", () => {
     expect(stateOf(pr.approve(erin))).toBe("success");
   });
 
-  it("are not stood in for when the owner ordered the change", () => {
+  it("cannot be replaced by another writer when the owner requested the change", () => {
     const pr = owned("* @bob\n").label(bob, "swarm:fix").approve(bob).approve(carol);
     expect(stateOf(pr)).toBe("pending");
   });
 
-  it("are stood in for by those listed beside them", () => {
+  it("can be replaced by a login listed beside `codeowners`", () => {
     expect(stateOf(owned(both, { approvers: ["codeowners", carol] }).approve(carol))).toBe("success");
   });
 
-  it("still have to reach the number", () => {
+  it("still have to give the required number of approvals", () => {
     const pr = owned(both, { approvals: 3 }).approve(bob).approve(dave);
     expect(verdictOn(pr)).toMatchObject({
       title: expect.stringMatching(/^Needs 1 more .* `bob`/),

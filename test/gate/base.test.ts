@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
+import { approvalStatus, opened, stacked, stateOf } from "./world/helpers.ts";
 import { alice, bob, dave } from "./world/people.ts";
-import { fateOf, opened, stacked, stateOf } from "./world/story.ts";
 import { World } from "./world/world.ts";
 
 const EXPOSED = "approved, but `parent.txt` changed since";
-const UNSHOWN = "approved, but GitHub does not show that it was given for this content";
+const UNVERIFIABLE = "approved, but GitHub does not show that it was given for this content";
 
 describe("an approval and a changing base", () => {
   it("stands while the base moves on", () => {
@@ -15,8 +15,8 @@ describe("an approval and a changing base", () => {
 
   it("lapses when a new base exposes commits, and returns with the old one", () => {
     const pr = stacked().approve(bob).retarget(alice, "main");
-    expect(fateOf(pr, bob)).toBe(EXPOSED);
-    expect(fateOf(pr.retarget(alice, "parent"), bob)).toBe("counted");
+    expect(approvalStatus(pr, bob)).toBe(EXPOSED);
+    expect(approvalStatus(pr.retarget(alice, "parent"), bob)).toBe("counted");
   });
 
   it("is for the new base if it was given after the change", () => {
@@ -26,8 +26,8 @@ describe("an approval and a changing base", () => {
   it("lapses when the base is rewound", () => {
     const pr = stacked().approve(bob);
     pr.world.move(alice, "parent", pr.world.tip("main"));
-    expect(fateOf(pr, bob)).toBe(EXPOSED);
-    expect(fateOf(pr.approve(bob), bob)).toBe("counted");
+    expect(approvalStatus(pr, bob)).toBe(EXPOSED);
+    expect(approvalStatus(pr.approve(bob), bob)).toBe("counted");
   });
 
   it.each([
@@ -42,7 +42,7 @@ describe("an approval and a changing base", () => {
     pr.push(alice).approve(bob);
     const root = world.git.commit([main], world.git.at(main).files, world.git.at(main));
     restore(world, root);
-    expect(fateOf(pr, bob)).toBe(EXPOSED);
+    expect(approvalStatus(pr, bob)).toBe(EXPOSED);
   });
 
   it("stands when a stack's parent merges", () => {
@@ -55,7 +55,7 @@ describe("an approval and a changing base", () => {
   it("stands when the parent is squashed, once the stack is rebased", () => {
     const pr = stacked().approve(bob);
     pr.world.merge(dave, "parent", { squash: true });
-    expect(fateOf(pr.retarget(dave, "main"), bob)).toBe(EXPOSED);
+    expect(approvalStatus(pr.retarget(dave, "main"), bob)).toBe(EXPOSED);
     expect(stateOf(pr.restack(alice))).toBe("success");
   });
 
@@ -64,7 +64,7 @@ describe("an approval and a changing base", () => {
     const part = pr.head;
     pr.push(alice).approve(bob).world.move(dave, "main", part);
     pr.world.land(dave, "main", { "check.ts": null });
-    expect(fateOf(pr.updateBranch(alice), bob)).toBe("approved, but `check.ts` changed since");
+    expect(approvalStatus(pr.updateBranch(alice), bob)).toBe("approved, but `check.ts` changed since");
   });
 });
 
@@ -74,8 +74,8 @@ describe("a base that changes in the second of an approval", () => {
     ["rewound", (pr) => pr.world.move(alice, "parent", pr.world.tip("main"))],
   ])("may have been %s after it", (_, change) => {
     const pr = stacked().approve(bob);
-    pr.world.atOnce(() => change(pr));
-    expect(fateOf(pr, bob)).toBe(EXPOSED);
+    pr.world.inSameSecond(() => change(pr));
+    expect(approvalStatus(pr, bob)).toBe(EXPOSED);
   });
 
   it.each([
@@ -88,14 +88,14 @@ describe("a base that changes in the second of an approval", () => {
   ])("may have been %s before it", (_, hide, expose) => {
     const pr = stacked().retarget(alice, "main");
     hide(pr);
-    pr.world.atOnce(() => pr.approve(bob));
+    pr.world.inSameSecond(() => pr.approve(bob));
     expose(pr);
-    expect(fateOf(pr, bob)).toBe(EXPOSED);
+    expect(approvalStatus(pr, bob)).toBe(EXPOSED);
   });
 
   it("may be a parent that is deleted as it merges", () => {
     const pr = stacked().approve(bob);
-    pr.world.atOnce(() => pr.world.move(dave, "parent", null));
+    pr.world.inSameSecond(() => pr.world.move(dave, "parent", null));
     pr.world.move(dave, "main", pr.world.logs.get("parent")[0].after);
     expect(stateOf(pr.retarget(dave, "main"))).toBe("success");
   });
@@ -110,33 +110,33 @@ describe("the base's log", () => {
     const pr = opened().approve(bob);
     pr.world.pageSize = 1;
     for (let pushes = 0; pushes < 9; pushes++) pr.world.land(dave);
-    expect(fateOf(pr, bob)).toBe("counted");
+    expect(approvalStatus(pr, bob)).toBe("counted");
     pr.world.land(dave);
-    expect(fateOf(pr, bob)).toBe(UNSHOWN);
+    expect(approvalStatus(pr, bob)).toBe(UNVERIFIABLE);
   });
 
   it("may be empty if the base never moved, but then says nothing of an earlier base", () => {
-    expect(fateOf(opened().approve(bob), bob, withLog([]))).toBe("counted");
-    expect(fateOf(stacked().approve(bob).retarget(alice, "main"), bob, withLog([]))).toBe(UNSHOWN);
+    expect(approvalStatus(opened().approve(bob), bob, withLog([]))).toBe("counted");
+    expect(approvalStatus(stacked().approve(bob).retarget(alice, "main"), bob, withLog([]))).toBe(UNVERIFIABLE);
   });
 
   it("may begin after the approval, with the tip that it replaced", () => {
     const pr = stacked().approve(bob);
     const rewind = pr.world.move(alice, "parent", pr.world.tip("main"));
-    expect(fateOf(pr, bob, withLog([rewind]))).toBe(EXPOSED);
-    expect(fateOf(pr, bob, withLog([{ ...rewind, before: null }]))).toBe(UNSHOWN);
+    expect(approvalStatus(pr, bob, withLog([rewind]))).toBe(EXPOSED);
+    expect(approvalStatus(pr, bob, withLog([{ ...rewind, before: null }]))).toBe(UNVERIFIABLE);
   });
 
   it("shows nothing for a time when the branch did not exist", () => {
     const pr = opened();
     const deletion = { by: dave, at: pr.world.now, before: pr.baseTip, after: null, forced: false };
-    expect(fateOf(pr.approve(bob), bob, withLog([deletion]))).toBe(UNSHOWN);
+    expect(approvalStatus(pr.approve(bob), bob, withLog([deletion]))).toBe(UNVERIFIABLE);
   });
 
   it("may lag behind a rewind", () => {
     const pr = stacked().approve(bob);
     const [main, parent] = ["main", "parent"].map((branch) => pr.world.logs.get(branch)[0]);
     pr.world.move(alice, "parent", main.after);
-    expect(fateOf(pr, bob, withLog([{ ...parent, before: main.after }, main]))).toBe(EXPOSED);
+    expect(approvalStatus(pr, bob, withLog([{ ...parent, before: main.after }, main]))).toBe(EXPOSED);
   });
 });

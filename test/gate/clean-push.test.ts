@@ -1,6 +1,14 @@
 import { describe, expect, it } from "vitest";
+import {
+  approvalStatus,
+  extraApprovalNote,
+  noChangedSince,
+  noMergeBase,
+  opened,
+  stacked,
+  stateOf,
+} from "./world/helpers.ts";
 import { alice, bob, dave, unknownBot } from "./world/people.ts";
-import { doubtOn, fateOf, noDrift, noMergeBase, opened, stacked, stateOf } from "./world/story.ts";
 
 const asAlice = { author: alice, committer: alice };
 
@@ -12,29 +20,29 @@ function behind() {
 
 describe("a reviewer stays independent", () => {
   it("after Update branch", () => {
-    expect(fateOf(behind().updateBranch(bob).approve(bob), bob)).toBe("counted");
+    expect(approvalStatus(behind().updateBranch(bob).approve(bob), bob)).toBe("counted");
   });
 
   it("after a rebase, whatever the author does next", () => {
     const pr = behind().push(alice).push(alice).rebase(bob);
-    expect(fateOf(pr.approve(bob), bob)).toBe("counted");
-    expect(fateOf(pr.amend(alice).approve(bob), bob)).toBe("counted");
+    expect(approvalStatus(pr.approve(bob), bob)).toBe("counted");
+    expect(approvalStatus(pr.amend(alice).approve(bob), bob)).toBe("counted");
     pr.world.land(dave);
-    expect(fateOf(pr.rebase(alice).approve(bob), bob)).toBe("counted");
+    expect(approvalStatus(pr.rebase(alice).approve(bob), bob)).toBe("counted");
   });
 
   it("after creating the branch empty", () => {
-    expect(fateOf(opened({}, { cutBy: bob }).approve(bob), bob)).toBe("counted");
+    expect(approvalStatus(opened({}, { createdBy: bob }).approve(bob), bob)).toBe("counted");
   });
 
   it("after creating it from a parent that was then squashed or amended", () => {
-    const squashed = stacked({}, { cutBy: bob });
+    const squashed = stacked({}, { createdBy: bob });
     squashed.world.merge(dave, "parent", { squash: true });
-    expect(fateOf(squashed.retarget(dave, "main").approve(bob), bob)).toBe("counted");
+    expect(approvalStatus(squashed.retarget(dave, "main").approve(bob), bob)).toBe("counted");
 
-    const amended = stacked({}, { cutBy: bob });
+    const amended = stacked({}, { createdBy: bob });
     amended.world.rewrite(alice, "parent");
-    expect(fateOf(amended.restack(alice).approve(bob), bob)).toBe("counted");
+    expect(approvalStatus(amended.restack(alice).approve(bob), bob)).toBe("counted");
   });
 
   it("after deleting and restoring the branch", () => {
@@ -51,15 +59,15 @@ describe("a reviewer stays independent", () => {
       pr.world.rewrite(alice, "parent");
       pr.restack(bob);
     }
-    expect(fateOf(pr.approve(bob), bob)).toBe("counted");
+    expect(approvalStatus(pr.approve(bob), bob)).toBe("counted");
   });
 
   it("after updating from a parent that is then squashed into main", () => {
     const pr = stacked();
     pr.world.land(alice, "parent", { "more.txt": "More\n" });
     pr.updateBranch(bob).world.merge(dave, "parent", { squash: true });
-    expect(fateOf(pr.retarget(dave, "main").approve(bob), bob)).toBe("counted");
-    expect(fateOf(pr.restack(bob).approve(bob), bob)).toBe("counted");
+    expect(approvalStatus(pr.retarget(dave, "main").approve(bob), bob)).toBe("counted");
+    expect(approvalStatus(pr.restack(bob).approve(bob), bob)).toBe("counted");
   });
 
   it("when their update from another base was undone", () => {
@@ -67,26 +75,26 @@ describe("a reviewer stays independent", () => {
     const { head } = pr;
     pr.world.land(alice, "parent");
     pr.updateBranch(bob).retarget(alice, "main").resetTo(alice, head);
-    expect(fateOf(pr.approve(bob), bob)).toBe("counted");
+    expect(approvalStatus(pr.approve(bob), bob)).toBe("counted");
   });
 
   it("when what they brought from another base was left behind long ago", () => {
     const pr = stacked();
     pr.world.land(alice, "parent");
     pr.updateBranch(bob).retarget(alice, "main").restack(alice).rebase(alice);
-    expect(fateOf(pr.approve(bob), bob)).toBe("counted");
+    expect(approvalStatus(pr.approve(bob), bob)).toBe("counted");
   });
 });
 
 describe("a reviewer becomes a contributor", () => {
   it("by an edit in the conflict editor", () => {
-    expect(fateOf(behind().updateBranch(bob, { "x.ts": "x\n" }, asAlice).approve(bob), bob)).toMatch(/^pushed/);
+    expect(approvalStatus(behind().updateBranch(bob, { "x.ts": "x\n" }, asAlice).approve(bob), bob)).toMatch(/^pushed/);
   });
 
   it("by dropping a commit", () => {
     const pr = opened();
     const { head } = pr;
-    expect(fateOf(pr.push(alice).resetTo(bob, head).approve(bob), bob)).toMatch(/^pushed/);
+    expect(approvalStatus(pr.push(alice).resetTo(bob, head).approve(bob), bob)).toMatch(/^pushed/);
   });
 
   it("by restoring a deleted branch somewhere else", () => {
@@ -95,64 +103,66 @@ describe("a reviewer becomes a contributor", () => {
     pr.push(alice);
     world.move(alice, pr.branch, null);
     world.move(bob, pr.branch, head);
-    expect(fateOf(pr.approve(bob), bob)).toMatch(/^pushed/);
+    expect(approvalStatus(pr.approve(bob), bob)).toMatch(/^pushed/);
   });
 
   it.each(["changedSince", "baseLog", "mergeBase"])("when GitHub leaves %s unanswered", (lookup) => {
     const pr = behind().updateBranch(bob, {}, asAlice).approve(bob);
-    expect(fateOf(pr, bob, () => ({ [lookup]: () => null }))).toMatch(/^pushed/);
+    expect(approvalStatus(pr, bob, () => ({ [lookup]: () => null }))).toMatch(/^pushed/);
   });
 
   it("by creating the branch from a parent that is no longer its base", () => {
-    expect(fateOf(stacked({}, { cutBy: bob }).retarget(alice, "main").approve(bob), bob)).toMatch(/^pushed/);
+    expect(approvalStatus(stacked({}, { createdBy: bob }).retarget(alice, "main").approve(bob), bob)).toMatch(
+      /^pushed/,
+    );
   });
 });
 
-describe("a detour through another base", () => {
+describe("retargeting to another base and back", () => {
   /** Bob commits to a branch under Alice's name, and merges it in while it is the base. */
-  function detour() {
+  function mergedFromSideBranch() {
     const pr = opened();
     pr.world.land(bob, "side", { "backdoor.ts": "open\n" }, asAlice);
     return pr.retarget(bob, "side").updateBranch(bob, {}, asAlice).retarget(bob, "main");
   }
 
   it("makes a contributor of whoever brought its commits", () => {
-    expect(fateOf(detour().approve(bob), bob)).toMatch(/^pushed/);
+    expect(approvalStatus(mergedFromSideBranch().approve(bob), bob)).toMatch(/^pushed/);
   });
 
   it("does so when GitHub does not list those commits", () => {
-    const pr = detour().approve(bob);
+    const pr = mergedFromSideBranch().approve(bob);
     pr.world.hidden.commits = 2;
-    expect(fateOf(pr, bob)).toMatch(/^pushed/);
+    expect(approvalStatus(pr, bob)).toMatch(/^pushed/);
   });
 
-  it.each([bob, alice])("is not washed clean by a rebase by %s", (by) => {
-    const pr = detour();
+  it.each([bob, alice])("is not hidden by a rebase by %s", (by) => {
+    const pr = mergedFromSideBranch();
     pr.world.land(dave);
-    expect(fateOf(pr.rebase(by).approve(bob), bob)).toMatch(/^pushed/);
+    expect(approvalStatus(pr.rebase(by).approve(bob), bob)).toMatch(/^pushed/);
   });
 
-  it("is not washed clean by two rebases", () => {
-    expect(fateOf(detour().rebase(alice).rebase(alice).approve(bob), bob)).toMatch(/^pushed/);
+  it("is not hidden by two rebases", () => {
+    expect(approvalStatus(mergedFromSideBranch().rebase(alice).rebase(alice).approve(bob), bob)).toMatch(/^pushed/);
   });
 
-  it("is not washed clean by a rebase in the second of the way back", () => {
-    const pr = detour().retarget(bob, "side");
+  it("is not hidden by a rebase in the same second as retargeting back", () => {
+    const pr = mergedFromSideBranch().retarget(bob, "side");
     pr.world.land(dave);
-    pr.world.atOnce(() => pr.retarget(bob, "main").rebase(alice));
-    expect(fateOf(pr.approve(bob), bob)).toMatch(/^pushed/);
+    pr.world.inSameSecond(() => pr.retarget(bob, "main").rebase(alice));
+    expect(approvalStatus(pr.approve(bob), bob)).toMatch(/^pushed/);
   });
 
-  it("is not washed clean where GitHub does not tell what became of its commits", () => {
-    const pr = detour().rebase(alice).approve(bob);
+  it("is not hidden where GitHub does not tell what became of its commits", () => {
+    const pr = mergedFromSideBranch().rebase(alice).approve(bob);
     const side = pr.world.tip("side");
     for (const answers of [
       noMergeBase((_, head) => head === pr.head),
       noMergeBase((base, head) => base === pr.baseTip && head === side),
-      noDrift((_, to) => to.head === pr.head),
-      noDrift((from) => from.head === side),
+      noChangedSince((_, to) => to.head === pr.head),
+      noChangedSince((from) => from.head === side),
     ]) {
-      expect(fateOf(pr, bob, answers)).toMatch(/^pushed/);
+      expect(approvalStatus(pr, bob, answers)).toMatch(/^pushed/);
     }
   });
 
@@ -161,7 +171,7 @@ describe("a detour through another base", () => {
     pr.world.move(bob, "side", pr.head);
     pr.push(alice).world.land(bob, "side", { "check.ts": null }, asAlice);
     pr.retarget(bob, "side").updateBranch(bob).retarget(bob, "main");
-    expect(fateOf(pr.approve(bob), bob)).toMatch(/^wrote|^pushed/);
+    expect(approvalStatus(pr.approve(bob), bob)).toMatch(/^wrote|^pushed/);
   });
 });
 
@@ -171,42 +181,42 @@ describe("a stack that left its parent's commits behind", () => {
     const own = pr.commits;
     pr.world.land(alice, "parent");
     pr.updateBranch(bob).retarget(alice, "main").world.land(dave);
-    expect(fateOf(pr.updateBranch(alice).rebase(alice, own).approve(bob), bob)).toBe("counted");
+    expect(approvalStatus(pr.updateBranch(alice).rebase(alice, own).approve(bob), bob)).toBe("counted");
   });
 
-  it("leaves an updater independent, though it was rebased while they were base", () => {
+  it("leaves an updater independent, though it was rebased while they were on the base", () => {
     const pr = stacked();
     pr.world.land(alice, "parent");
     pr.updateBranch(bob).rebase(alice).retarget(alice, "main").restack(alice);
-    expect(fateOf(pr.approve(bob), bob)).toBe("counted");
+    expect(approvalStatus(pr.approve(bob), bob)).toBe("counted");
   });
 
   it("leaves a restacker independent, whatever was rewritten before their push", () => {
     const pr = stacked().retarget(alice, "main").reword(alice).retarget(alice, "parent").reword(bob);
-    expect(fateOf(pr.retarget(alice, "main").restack(alice).approve(bob), bob)).toBe("counted");
+    expect(approvalStatus(pr.retarget(alice, "main").restack(alice).approve(bob), bob)).toBe("counted");
   });
 });
 
 describe("a push in the second in which the base changed", () => {
-  it("is clean if it is so against both bases", () => {
+  it("is clean if it is clean against both bases", () => {
     const pr = stacked().retarget(alice, "main");
-    pr.world.atOnce(() => pr.retarget(alice, "parent").reword(bob));
-    expect(fateOf(pr.approve(bob), bob)).toBe("counted");
+    pr.world.inSameSecond(() => pr.retarget(alice, "parent").reword(bob));
+    expect(approvalStatus(pr.approve(bob), bob)).toBe("counted");
     pr.world.rewrite(alice, "parent");
-    expect(fateOf(pr.restack(bob).approve(bob), bob)).toBe("counted");
+    expect(approvalStatus(pr.restack(bob).approve(bob), bob)).toBe("counted");
   });
 
-  it("is work if it is so against either", () => {
+  it("is work if it is work against either base", () => {
     const pr = opened();
     pr.world.land(alice, "side");
-    pr.world.atOnce(() => pr.retarget(bob, "side").updateBranch(bob, {}, asAlice));
-    expect(fateOf(pr.approve(bob), bob)).toMatch(/^pushed/);
+    pr.world.inSameSecond(() => pr.retarget(bob, "side").updateBranch(bob, {}, asAlice));
+    expect(approvalStatus(pr.approve(bob), bob)).toMatch(/^pushed/);
   });
 
   it("is work if either base is now part of the change", () => {
     const pr = stacked();
-    pr.world.atOnce(() => pr.retarget(alice, "main").reword(bob));
-    expect(fateOf(pr.approve(bob), bob)).toMatch(/^committed/);
+    pr.world.inSameSecond(() => pr.retarget(alice, "main").reword(bob));
+    expect(approvalStatus(pr.approve(bob), bob)).toMatch(/^committed/);
   });
 
   it("is work if it created the branch with commits that either base lacked", () => {
@@ -214,16 +224,16 @@ describe("a push in the second in which the base changed", () => {
     const created = pr.world.logs.get(pr.branch)[0];
     Object.assign(pr.world.move(bob, "parent", pr.head), { at: created.at });
     pr.world.move(bob, "parent", pr.world.git.at(pr.head).parents[0]);
-    expect(fateOf(pr.amend(alice).approve(bob), bob)).toMatch(/^pushed/);
+    expect(approvalStatus(pr.amend(alice).approve(bob), bob)).toMatch(/^pushed/);
   });
 });
 
-describe("where GitHub tells only part", () => {
+describe("with incomplete facts", () => {
   it("a push is work if the diff before it or after it is unknown", () => {
     const pr = behind();
     for (const unknown of [pr.head, pr.updateBranch(bob, {}, asAlice).approve(bob).head]) {
       expect(
-        fateOf(
+        approvalStatus(
           pr,
           bob,
           noMergeBase((_, head) => head === unknown),
@@ -237,14 +247,16 @@ describe("where GitHub tells only part", () => {
     pr.world.rewrite(alice, "parent");
     pr.restack(bob).approve(bob);
     const pushes = pr.world.logs.get("parent").slice(-1);
-    expect(fateOf(pr, bob, () => ({ baseLog: (_, page) => (page === 0 ? { pushes, last: false } : null) }))).toMatch(
-      /^committed/,
-    );
+    expect(
+      approvalStatus(pr, bob, () => ({ baseLog: (_, page) => (page === 0 ? { pushes, last: false } : null) })),
+    ).toMatch(/^committed/);
     pr.world.logs.get(pr.branch).shift();
-    expect(fateOf(pr, bob)).toMatch(/^committed/);
+    expect(approvalStatus(pr, bob)).toMatch(/^committed/);
   });
 
   it("creating the branch on the base is clean without the base's log", () => {
-    expect(doubtOn(opened({}, { cutBy: unknownBot }).amend(alice), () => ({ baseLog: () => null }))).toBeUndefined();
+    expect(
+      extraApprovalNote(opened({}, { createdBy: unknownBot }).amend(alice), () => ({ baseLog: () => null })),
+    ).toBeUndefined();
   });
 });

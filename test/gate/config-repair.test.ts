@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { judge } from "../../src/gate/judge.ts";
 import { factsOf } from "./world/facts.ts";
+import { opened, stateOf, verdictOn } from "./world/helpers.ts";
 import { admin, bob, carol, dave, reader } from "./world/people.ts";
-import { opened, stateOf, verdictOn } from "./world/story.ts";
 
 const CONFIG = ".github/swarm.yml";
 const repair = { [CONFIG]: "version: 1\n" };
@@ -19,7 +19,7 @@ describe("a broken config on the default branch", () => {
     ["other work", { "a.ts": "a\n" }],
     ["a repair with other work", { ...repair, "a.ts": "a\n" }],
     ["an empty change", {}],
-  ])("fails %s, with the place and the way out", (_, edit) => {
+  ])("fails %s, with the line and how to repair it", (_, edit) => {
     expect(verdictOn(whileBroken(edit).approve(admin))).toMatchObject({
       state: "failure",
       problems,
@@ -41,7 +41,7 @@ describe("a broken config on the default branch", () => {
     expect(judge({ ...facts, inheritedMachineUsers: [admin] }).state).toBe("pending");
   });
 
-  it("is not repaired by an admin who contributed, or over a writer's objection", () => {
+  it("is not repaired by an admin who contributed, or over a writer's request for changes", () => {
     expect(
       stateOf(
         whileBroken(repair)
@@ -107,7 +107,10 @@ describe("approvers who cannot approve", () => {
     expect(stateOf(naming([reader, bob]).approve(admin).requestChanges(dave))).toBe("success");
   });
 
-  it.each([[[bob]], [["acme/core"]], [["codeowners", bob]]])("are not what %j are", (approvers) => {
-    expect(stateOf(naming(approvers).approve(admin))).toBe("pending");
-  });
+  it.each([[[bob]], [["acme/core"]], [["codeowners", bob]]])(
+    "do not include %j, so an admin's approval is not enough",
+    (approvers) => {
+      expect(stateOf(naming(approvers).approve(admin))).toBe("pending");
+    },
+  );
 });

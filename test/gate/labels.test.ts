@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { opened, stateOf, verdictOn } from "./world/helpers.ts";
 import { alice, bob, carol, dave, machine, reader, unknownBot } from "./world/people.ts";
-import { opened, stateOf, verdictOn } from "./world/story.ts";
 
 const stricter = { approvals: { pair: 1, full: 2 } };
 const labelled = (gate = stricter) => opened(gate).label(dave, "security").approve(bob);
@@ -11,11 +11,11 @@ describe("the recipe", () => {
     expect(verdictOn(labelled())).toMatchObject({ state: "pending", notes: ["The recipe is `full`, which needs 2."] });
   });
 
-  it("never needs fewer for being higher", () => {
+  it("never needs fewer approvals than a lower recipe", () => {
     expect(stateOf(labelled({ approvals: { pair: 2, full: 1 } }))).toBe("pending");
   });
 
-  it("sets the approvers, and is never open to all for being higher", () => {
+  it("sets the approvers, and inherits a lower recipe's if it names none", () => {
     expect(stateOf(labelled({ approvers: { pair: [bob], full: [carol] } }))).toBe("pending");
     expect(stateOf(labelled({ approvers: { pair: [carol], full: [bob] } }))).toBe("success");
     expect(stateOf(labelled({ approvers: { pair: [carol], full: [] } }))).toBe("pending");
@@ -46,7 +46,7 @@ describe("a label that raised the requirement", () => {
     expect(stateOf(labelled({ approvers: { full: [carol] } }).unlabel(alice, "security"))).toBe("pending");
   });
 
-  it("is not spoken of when it is back, or when it changed nothing", () => {
+  it("is not mentioned when it is back, or when it changed nothing", () => {
     expect(verdictOn(labelled().unlabel(alice, "security").label(alice, "security")).notes).toHaveLength(1);
     expect(verdictOn(labelled({}).unlabel(alice, "security")).notes).toEqual(["The recipe is `pair`, which needs 1."]);
     expect(verdictOn(labelled().label(alice, "docs").unlabel(alice, "docs")).notes).toHaveLength(1);

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { lookupsFor, opened } from "./world/helpers.ts";
 import { alice, bob, carol, dave, swarm, unknownBot } from "./world/people.ts";
-import { lookupsFor, opened } from "./world/story.ts";
 import { World } from "./world/world.ts";
 
 describe("what the gate asks GitHub", () => {

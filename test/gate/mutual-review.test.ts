@@ -1,12 +1,12 @@
 import { describe, expect, it } from "vitest";
+import { approvalStatus, opened, stateOf, verdictOn } from "./world/helpers.ts";
 import { alice, bob, carol, reader, swarm } from "./world/people.ts";
-import { fateOf, opened, stateOf, verdictOn } from "./world/story.ts";
 import { World } from "./world/world.ts";
 
 const mutual = { mutual_review: true };
 
 describe("two people who both contributed", () => {
-  it("are told the way out once one of them approves", () => {
+  it("are told about mutual_review once one of them approves", () => {
     const pr = opened().push(bob).approve(reader);
     expect(verdictOn(pr).next.join()).not.toMatch(/mutual_review/);
     expect(verdictOn(pr.approve(bob))).toMatchObject({
@@ -16,7 +16,7 @@ describe("two people who both contributed", () => {
   });
 
   it("cannot vouch without mutual_review", () => {
-    expect(fateOf(opened().push(bob).vouch(alice), alice)).toBe("`swarm:vouch` needs `gate.mutual_review`");
+    expect(approvalStatus(opened().push(bob).vouch(alice), alice)).toBe("`swarm:vouch` needs `gate.mutual_review`");
   });
 });
 
@@ -39,7 +39,7 @@ describe("under mutual_review", () => {
       state: "pending",
       next: [
         "An approval from anyone with write access.",
-        expect.stringMatching(/^The work of `bob` needs the word of someone else. The author can vouch/),
+        expect.stringMatching(/^The work of `bob` needs an approval from someone else. The author can vouch/),
         expect.anything(),
       ],
     });
@@ -48,20 +48,20 @@ describe("under mutual_review", () => {
   it("a vouch alone does not", () => {
     expect(verdictOn(opened(mutual).push(bob).vouch(alice))).toMatchObject({
       state: "pending",
-      next: expect.arrayContaining(["The work of `alice` needs the word of someone else."]),
+      next: expect.arrayContaining(["The work of `alice` needs an approval from someone else."]),
     });
   });
 
   it("a deleted author is not told to vouch", () => {
     const { next } = verdictOn(new World(mutual).open(null, { pushedBy: bob }).approve(bob));
-    expect(next).toContain("The work of `bob` needs the word of someone else.");
+    expect(next).toContain("The work of `bob` needs an approval from someone else.");
   });
 
   it("a contributor whose approval lapsed is not offered what is already on", () => {
     expect(verdictOn(opened(mutual).push(bob).approve(bob).push(alice)).next.join()).not.toMatch(/mutual_review/);
   });
 
-  it("an independent approval is enough, as ever", () => {
+  it("an independent approval is enough", () => {
     const pr = opened(mutual).push(bob).approve(carol);
     expect(verdictOn(pr).title).toBe("Approved by `carol`");
     expect(verdictOn(pr.approve(bob)).title).toMatch(/under `mutual_review`$/);
@@ -86,7 +86,7 @@ describe("under mutual_review", () => {
     }
   });
 
-  it("each piece needs the full number", () => {
+  it("each piece of work needs the full number of approvals", () => {
     const pr = opened({ ...mutual, approvals: 2 })
       .push(bob)
       .push(carol)
@@ -121,10 +121,10 @@ describe("a vouch", () => {
   it("is bound to content as an approval is", () => {
     const pr = approved().vouch(alice);
     expect(stateOf(pr.rebase(bob))).toBe("success");
-    expect(fateOf(pr.push(bob).approve(bob), alice)).toBe("vouched, but `src/app.ts` changed since");
+    expect(approvalStatus(pr.push(bob).approve(bob), alice)).toBe("vouched, but `src/app.ts` changed since");
   });
 
   it("needs write access", () => {
-    expect(fateOf(new World(mutual).open(reader).push(bob).vouch(reader), reader)).toBe("has no write access");
+    expect(approvalStatus(new World(mutual).open(reader).push(bob).vouch(reader), reader)).toBe("has no write access");
   });
 });

@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
+import { approvalStatus, extraApprovalNote, opened, stateOf } from "./world/helpers.ts";
 import { alice, bob, carol, dave, unknownBot } from "./world/people.ts";
-import { doubtOn, fateOf, opened, stateOf } from "./world/story.ts";
 import { World } from "./world/world.ts";
 
 const HIDDEN = /does not show who made every push/;
-const UNSHOWN = /does not show that it was given for this content/;
+const UNVERIFIABLE = /does not show that it was given for this content/;
 const forged = { author: alice, committer: alice };
 const logOf = (pr) => pr.world.logs.get(pr.branch);
 
@@ -13,8 +13,11 @@ describe("the branch's log", () => {
     const pr = opened({}, { pushedBy: bob });
     pr.world.pageSize = 1;
     for (let pushes = 0; pushes < 9; pushes++) pr.push(alice);
-    expect([fateOf(pr.approve(bob), bob), doubtOn(pr)]).toEqual([expect.stringMatching(/^pushed/), undefined]);
-    expect(doubtOn(pr.push(alice))).toMatch(HIDDEN);
+    expect([approvalStatus(pr.approve(bob), bob), extraApprovalNote(pr)]).toEqual([
+      expect.stringMatching(/^pushed/),
+      undefined,
+    ]);
+    expect(extraApprovalNote(pr.push(alice))).toMatch(HIDDEN);
   });
 
   it("is not read past the branch's creation", () => {
@@ -38,7 +41,7 @@ describe("the branch's log", () => {
     const world = new World();
     world.land(bob, "feature", undefined, forged);
     world.rewrite(alice, "feature");
-    expect(fateOf(world.open(alice).approve(bob), bob)).toMatch(/^pushed/);
+    expect(approvalStatus(world.open(alice).approve(bob), bob)).toMatch(/^pushed/);
   });
 
   it("is read past a deletion while the pull request was open", () => {
@@ -48,7 +51,7 @@ describe("the branch's log", () => {
     const { files, ...credits } = world.git.at(pr.head);
     world.move(alice, "feature", null);
     world.move(alice, "feature", world.git.commit([pr.baseTip], files, credits));
-    expect(fateOf(pr.approve(bob), bob)).toMatch(/^pushed/);
+    expect(approvalStatus(pr.approve(bob), bob)).toMatch(/^pushed/);
   });
 
   it("is read to its start when GitHub does not list every commit", () => {
@@ -56,17 +59,20 @@ describe("the branch's log", () => {
     world.land(bob, "feature", undefined, forged);
     world.hidden.commits = 1;
     const pr = world.open(alice).approve(bob);
-    expect([fateOf(pr, bob), doubtOn(pr)]).toEqual([expect.stringMatching(/^pushed/), expect.stringMatching(/250/)]);
+    expect([approvalStatus(pr, bob), extraApprovalNote(pr)]).toEqual([
+      expect.stringMatching(/^pushed/),
+      expect.stringMatching(/250/),
+    ]);
   });
 
   it("needs no creation entry if it starts from the base, as a fork's main does", () => {
-    const pr = opened({}, { cutBy: alice }).amend(alice).approve(bob);
+    const pr = opened({}, { createdBy: alice }).amend(alice).approve(bob);
     logOf(pr).shift();
     expect(stateOf(pr)).toBe("success");
   });
 
   it("needs none either if its first push is in the second of the opening", () => {
-    const pr = opened({}, { cutBy: alice });
+    const pr = opened({}, { createdBy: alice });
     pr.opened.at = logOf(pr)[1].at;
     logOf(pr).shift();
     expect(stateOf(pr.amend(alice).approve(bob))).toBe("success");
@@ -77,7 +83,7 @@ describe("the branch's log", () => {
     world.land(bob, "feature");
     world.move(bob, "feature", null);
     world.wait(1000);
-    world.atOnce(() => world.open(alice));
+    world.inSameSecond(() => world.open(alice));
     expect(stateOf(world.threads.get(1).amend(alice).approve(bob))).toBe("success");
   });
 });
@@ -93,40 +99,45 @@ describe("one more approval is needed when the log", () => {
   ])("%s", (_, damage) => {
     const pr = opened().push(alice).push(alice).approve(bob);
     const answers = damage(pr);
-    expect([stateOf(pr, () => answers), doubtOn(pr, () => answers)]).toEqual([
+    expect([stateOf(pr, () => answers), extraApprovalNote(pr, () => answers)]).toEqual([
       "pending",
       expect.stringMatching(HIDDEN),
     ]);
     expect(stateOf(pr.approve(carol), () => answers)).toBe("success");
   });
 
-  it("starts after the pull request was opened, and then it vouches for no earlier review", () => {
+  it("starts after the pull request was opened, and then no earlier review can be verified", () => {
     const pr = opened().approve(bob).amend(alice).moveReview(bob).approve(carol);
     logOf(pr).shift();
-    expect([doubtOn(pr), fateOf(pr, bob), fateOf(pr, carol)]).toEqual([
+    expect([extraApprovalNote(pr), approvalStatus(pr, bob), approvalStatus(pr, carol)]).toEqual([
       expect.stringMatching(HIDDEN),
-      expect.stringMatching(UNSHOWN),
+      expect.stringMatching(UNVERIFIABLE),
       "counted",
     ]);
   });
 
   it("starts in the second of a review, which may then be for the head before", () => {
     const pr = opened().approve(bob);
-    pr.world.atOnce(() => pr.push(alice).moveReview(bob));
+    pr.world.inSameSecond(() => pr.push(alice).moveReview(bob));
     logOf(pr).shift();
-    expect(fateOf(pr, bob)).toMatch(UNSHOWN);
+    expect(approvalStatus(pr, bob)).toMatch(UNVERIFIABLE);
   });
 
   it("breaks off after a rewrite", () => {
-    const pr = opened({}, { cutBy: alice }).amend(alice);
+    const pr = opened({}, { createdBy: alice }).amend(alice);
     const pushes = logOf(pr).slice(1).reverse();
-    expect(doubtOn(pr, () => ({ headLog: (page) => (page === 0 ? { pushes, last: false } : null) }))).toMatch(HIDDEN);
+    expect(extraApprovalNote(pr, () => ({ headLog: (page) => (page === 0 ? { pushes, last: false } : null) }))).toMatch(
+      HIDDEN,
+    );
   });
 
-  it("and only one, however many doubts there are", () => {
+  it("and only one, however many reasons apply", () => {
     const pr = new World().open(unknownBot).approve(bob).approve(carol);
     pr.world.hidden.headLog = true;
-    expect([stateOf(pr), doubtOn(pr)]).toEqual(["success", expect.stringMatching(/ordered.*, and .*every push/)]);
+    expect([stateOf(pr), extraApprovalNote(pr)]).toEqual([
+      "success",
+      expect.stringMatching(/ordered.*, and .*every push/),
+    ]);
   });
 });
 
@@ -138,30 +149,30 @@ describe("without the log", () => {
   }
 
   it("an approval counts if it names the head and came after the first report on it", () => {
-    expect(fateOf(unlogged().amend(alice).label(alice, "docs").approve(bob), bob)).toBe("counted");
+    expect(approvalStatus(unlogged().amend(alice).label(alice, "docs").approve(bob), bob)).toBe("counted");
   });
 
   it.each([
-    ["names an older head", (pr) => pr.approve(bob, [pr.view, pr.push(alice)][0])],
+    ["names an older head", (pr) => pr.approve(bob, [pr.diff, pr.push(alice)][0])],
     ["was moved to a later head", (pr) => pr.approve(bob).push(alice).moveReview(bob)],
-    ["came in the second of the report", (pr) => pr.world.atOnce(() => pr.approve(bob))],
+    ["came in the second of the report", (pr) => pr.world.inSameSecond(() => pr.approve(bob))],
     ["is on a head with no report", (pr) => Object.assign(pr.approve(bob).world.hidden, { firstReport: true })],
-  ])("an approval does not count if it %s", (_, story) => {
+  ])("an approval does not count if it %s", (_, act) => {
     const pr = unlogged();
-    story(pr);
-    expect(fateOf(pr, bob)).toMatch(UNSHOWN);
+    act(pr);
+    expect(approvalStatus(pr, bob)).toMatch(UNVERIFIABLE);
   });
 
   it("a vouch does not cover a head that was taken away and brought back", () => {
     const pr = unlogged({ mutual_review: true });
     const [first, second] = [pr.head, pr.push(bob).head];
-    expect(fateOf(pr.vouch(alice), alice)).toBe("counted");
-    expect(fateOf(pr.resetTo(bob, first).vouch(alice).resetTo(bob, second), alice)).toMatch(UNSHOWN);
+    expect(approvalStatus(pr.vouch(alice), alice)).toBe("counted");
+    expect(approvalStatus(pr.resetTo(bob, first).vouch(alice).resetTo(bob, second), alice)).toMatch(UNVERIFIABLE);
   });
 
   it("the timeline still names whoever force-pushed", () => {
     const pr = unlogged().amend(bob).amend(alice).label(carol, "docs").approve(bob).approve(carol);
-    expect([fateOf(pr, bob), fateOf(pr, carol)]).toEqual(["force-pushed to the branch", "counted"]);
+    expect([approvalStatus(pr, bob), approvalStatus(pr, carol)]).toEqual(["force-pushed to the branch", "counted"]);
   });
 
   it("each person's force pushes are a piece of work of their own", () => {
@@ -169,20 +180,20 @@ describe("without the log", () => {
     expect(stateOf(pr.approve(bob).approve(carol).approve(dave))).toBe("success");
   });
 
-  it("a force push from before the opening, which has no event, does not stand for a lost one", () => {
+  it("a force push from before the opening, which has no event, is not mistaken for one that the log lost", () => {
     const pr = opened().reword(bob);
     pr.events = [];
     pr.opened.at = pr.world.tick();
     pr.amend(bob).amend(alice).approve(bob);
     logOf(pr).splice(2, 1);
-    expect(fateOf(pr, bob)).toBe("force-pushed to the branch");
+    expect(approvalStatus(pr, bob)).toBe("force-pushed to the branch");
   });
 
   it("a clean force push in the second of the opening accounts for its event", () => {
     const pr = opened();
-    pr.world.atOnce(() => pr.reword(bob));
+    pr.world.inSameSecond(() => pr.reword(bob));
     logOf(pr)[0].by = null;
-    expect(fateOf(pr.approve(bob), bob)).toBe("counted");
+    expect(approvalStatus(pr.approve(bob), bob)).toBe("counted");
   });
 
   it("a clean push in the part that is left does not excuse a force push in the part that is lost", () => {
@@ -190,6 +201,6 @@ describe("without the log", () => {
     pr.world.land(dave);
     pr.updateBranch(bob).rebase(carol).approve(bob).approve(carol);
     logOf(pr).splice(0, 2);
-    expect([fateOf(pr, bob), fateOf(pr, carol)]).toEqual(["force-pushed to the branch", "counted"]);
+    expect([approvalStatus(pr, bob), approvalStatus(pr, carol)]).toEqual(["force-pushed to the branch", "counted"]);
   });
 });

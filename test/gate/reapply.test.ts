@@ -9,14 +9,14 @@ function tree(files) {
   return new Map(present.map(([path, file]) => [path, entry(Array.isArray(file) ? file : ["100644", file])]));
 }
 
-function drift(versions, blob = readBlob) {
+function changedPaths(versions, blob = readBlob) {
   const [oldBase, oldHead, newBase, newHead] = versions.map(tree);
   return reapply({ oldBase, oldHead, newBase, newHead }, blob);
 }
 
 /** One file as it is in the old base, the old head, the new base and the new head. */
 const holds = (versions, blob?) =>
-  drift(
+  changedPaths(
     versions.map((f) => ({ f })),
     blob,
   ).length === 0;
@@ -59,8 +59,8 @@ describe("the same change on a new base", () => {
     ["a merge with other line ends", merging().with(3, lines("AbcdE", "\r\n"))],
     ["a merge with another invalid byte", merging("\xe9\n").with(3, lines("AbcdE", "\xe8\n"))],
     ["a merge with a new mode", merging().with(3, executable(lines("AbcdE")))],
-    ["a conflict settled for the change", ["abc", "aXc", "aYc", "aXc"].map((text) => lines(text))],
-    ["a conflict settled by dropping both", ["abc", "aXc", "aYc", "ac"].map((text) => lines(text))],
+    ["a conflict resolved in favour of the change", ["abc", "aXc", "aYc", "aXc"].map((text) => lines(text))],
+    ["a conflict resolved by dropping both", ["abc", "aXc", "aYc", "ac"].map((text) => lines(text))],
     ["two edits within one line", ["a b c d\n", "A b c d\n", "a b c D\n", "A b c D\n"]],
     ["a file that both sides added", [null, "a", "b", "a"]],
     ["an edit to a file that the base deleted", ["a", "b", null, null]],
@@ -80,13 +80,13 @@ describe("the same change on a new base", () => {
 describe("the work of comparing", () => {
   it("names the changed paths in order, and reads no file once one has changed", () => {
     const versions = merging().map((f, index) => ({ z: `${index === 3}`, f, a: `${index === 3}` }));
-    expect(drift(versions, () => expect.unreachable())).toEqual(["a", "z"]);
-    expect(drift(["a", "b", "c", "d"].map((text) => ({ z: text, a: text })))).toEqual(["a", "z"]);
+    expect(changedPaths(versions, () => expect.unreachable())).toEqual(["a", "z"]);
+    expect(changedPaths(["a", "b", "c", "d"].map((text) => ({ z: text, a: text })))).toEqual(["a", "z"]);
   });
 
   it("stops at 50 merged files", () => {
     const many = (f) => Object.fromEntries(Array.from({ length: 51 }, (_, index) => [`f${index}`, f]));
-    expect(drift(merging().map(many))).toEqual(["f50"]);
+    expect(changedPaths(merging().map(many))).toEqual(["f50"]);
   });
 
   it("stops at 20,000 lines in any version", () => {

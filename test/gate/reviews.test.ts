@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { approvalStatus, opened, stateOf, verdictOn } from "./world/helpers.ts";
 import { alice, bob, carol, dave, machine, reader, unknownBot } from "./world/people.ts";
-import { fateOf, opened, stateOf, verdictOn } from "./world/story.ts";
 
 describe("approvals", () => {
   it("waits for one, and says from whom", () => {
@@ -40,7 +40,7 @@ describe("approvals", () => {
   });
 
   it("knows a machine user in any case", () => {
-    expect(fateOf(opened({ machine_users: ["other", "BOB"] }).approve(bob), bob)).toMatch(/machine_users/);
+    expect(approvalStatus(opened({ machine_users: ["other", "BOB"] }).approve(bob), bob)).toMatch(/machine_users/);
   });
 
   it("does not take two deleted accounts for one person", () => {

@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { mergeGroupVerdict } from "../../src/gate/joint.ts";
+import { mergeGroupVerdict } from "../../src/gate/combine-verdicts.ts";
 import { CHECK_NAME } from "../../src/gate/verdict.ts";
-import { short } from "../../src/gate/wording.ts";
+import { shortSha } from "../../src/gate/wording.ts";
+import { opened, verdictOn } from "./world/helpers.ts";
 import { bob, carol } from "./world/people.ts";
-import { opened, verdictOn } from "./world/story.ts";
 
 describe("what the check says", () => {
   it("goes by the name that rulesets require", () => {
@@ -11,7 +11,7 @@ describe("what the check says", () => {
   });
 
   it("shortens commit ids as GitHub does", () => {
-    expect(short("0123456789abcdef")).toBe("`0123456`");
+    expect(shortSha("0123456789abcdef")).toBe("`0123456`");
   });
 
   it("is only a title for an approved merge group", () => {
@@ -44,7 +44,7 @@ describe("what the check says", () => {
     expect(verdictOn(pr).next.join()).toMatch(/The work of `bob` needs/);
   });
 
-  it("offers no way out on account of a deleted reviewer", () => {
+  it("does not suggest mutual_review because of a deleted reviewer", () => {
     expect(verdictOn(opened({}, { committer: null }).approve(null)).next.join()).not.toMatch(/mutual_review/);
   });
 });

@@ -12,7 +12,7 @@ throughBothHosts("The plan comment", (world) => {
   test("ten pushes leave one comment, found on page two and edited only when the plan changes", async () => {
     const repo = world.repo();
     const pr = repo.openPull("alice", TYPO);
-    for (let i = 0; i < 100; i++) pr.comment("rita", `Remark ${i}`);
+    for (let i = 0; i < 100; i++) pr.comment("rita", `Comment ${i}`);
     await repo.settle();
     const [{ id, body }] = ours(pr);
     expect(body).toContain("Swarm plan: `pair`");

@@ -16,9 +16,9 @@ const STEPS = {
     repo.push("adam", { [`other-${n}.txt`]: "x\n" });
     pr.updateBranch(who, { rebase: n % 2 === 0 });
   },
-  toggleLabel: (story, who) => {
-    story.labelled = !story.labelled;
-    story.pr[story.labelled ? "label" : "unlabel"](who, "security");
+  toggleLabel: (scenario, who) => {
+    scenario.labelled = !scenario.labelled;
+    scenario.pr[scenario.labelled ? "label" : "unlabel"](who, "security");
   },
 };
 
@@ -31,22 +31,22 @@ const step = fc.tuple(
 throughBothHosts("Deliveries", (world) => {
   async function play(steps, unreliable) {
     const repo = world.repo(FILES);
-    const story = { repo, pr: repo.openPull("alice", { "src/a.ts": "export const a = 0;\n" }), reviews: [] };
+    const scenario = { repo, pr: repo.openPull("alice", { "src/a.ts": "export const a = 0;\n" }), reviews: [] };
     const late = [];
-    for (const [n, [name, who, fate]] of steps.entries()) {
-      STEPS[name](story, who, n);
+    for (const [n, [name, who, delivery]] of steps.entries()) {
+      STEPS[name](scenario, who, n);
       for (const event of repo.takeEvents()) {
-        if (!unreliable || fate === "once") await repo.deliver(event);
-        else if (fate === "twice") await Promise.all([repo.deliver(event), repo.deliver(event)]);
-        else if (fate === "late") late.unshift(event);
+        if (!unreliable || delivery === "once") await repo.deliver(event);
+        else if (delivery === "twice") await Promise.all([repo.deliver(event), repo.deliver(event)]);
+        else if (delivery === "late") late.unshift(event);
       }
     }
     for (const event of late) await repo.deliver(event);
     if (unreliable) await repo.sweep();
-    const outcome = { state: story.pr.check()?.state, comments: story.pr.comments().length };
+    const result = { state: scenario.pr.check()?.state, comments: scenario.pr.comments().length };
     // The App sweeps every repository, so each history ends its pull request.
-    story.pr.close("alice");
-    return outcome;
+    scenario.pr.close("alice");
+    return result;
   }
 
   test("doubled, lost and reordered, they end after a sweep where orderly ones do", { timeout: 600_000 }, async () => {

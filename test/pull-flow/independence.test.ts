@@ -49,7 +49,7 @@ throughBothHosts("Independence", (world) => {
     expect(await repo.gate(pr)).toMatchObject(expected);
   });
 
-  test("approving a plan unchanged is no order; continuing with new comments is", async () => {
+  test("approving a plan unchanged is no delegation; continuing with new comments is", async () => {
     const repo = world.repo();
     const { issue, pr } = swarmPull(repo, "alice");
     issue.label("bob", "swarm:continue");
@@ -131,7 +131,7 @@ throughBothHosts("Independence", (world) => {
     });
   });
 
-  test("a suggestion that the author applied leaves its maker independent; one he applied himself does not", async () => {
+  test("a suggestion that the author applied leaves its suggester independent; one he applied himself does not", async () => {
     const repo = world.repo();
     const pr = repo.openPull("alice", CHANGE);
     pr.applySuggestion("alice", pr.suggest("bob", "src/greet.ts", "export const greeting = 'hello';\n"));
@@ -148,7 +148,7 @@ throughBothHosts("Independence", (world) => {
     return pr;
   }
 
-  test("a team of two who both contributed is told the ways out", async () => {
+  test("a team of two who both contributed is told about mutual review and the bypass list", async () => {
     const repo = world.repo();
     const pr = bothContributed(repo);
     pr.approve("bob");

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { judge } from "../../../src/gate/judge.ts";
 import { factsOf } from "../world/facts.ts";
-import { rule } from "./oracle.ts";
+import { expectedResult } from "./oracle.ts";
 import { play, STEP_NAMES } from "./play.ts";
 
 const HISTORIES = Number(process.env.GATE_HISTORIES ?? 10_000);
@@ -11,16 +11,16 @@ describe("random histories, judged after every step", () => {
   const wrongBlocks = [];
   const counts = new Map();
   const count = (name) => counts.set(name, (counts.get(name) ?? 0) + 1);
-  const shortest = (stories) => stories.toSorted((a, b) => a.length - b.length).slice(0, 3);
+  const shortest = (histories) => histories.toSorted((a, b) => a.length - b.length).slice(0, 3);
 
   beforeAll(() => {
     for (let seed = 0; seed < HISTORIES; seed++) {
       let green = false;
-      play(seed, (pr, step, complete, story) => {
+      play(seed, (pr, step, complete, steps) => {
         green = judge(factsOf(pr)).state === "success";
-        const { mayPass, mustPass, refusals } = rule(pr);
-        if (green && !mayPass) wrongGreens.push([...story]);
-        if (!green && mustPass && complete) wrongBlocks.push([...story]);
+        const { mayPass, mustPass, refusals } = expectedResult(pr);
+        if (green && !mayPass) wrongGreens.push([...steps]);
+        if (!green && mustPass && complete) wrongBlocks.push([...steps]);
         for (const name of ["verdicts", step, ...(mayPass ? [] : refusals)]) count(name);
         if (mayPass !== mustPass) count("left open");
         if (green) count(complete ? `green after: ${step}` : "green on incomplete facts");

@@ -1,7 +1,7 @@
 import type { DiffRange } from "../../../src/gate/facts.ts";
 import { differing } from "../world/git.ts";
 import { claude, dependabot, machine, swarm } from "../world/people.ts";
-import type { Deed, PullRequest } from "../world/pull-request.ts";
+import type { BranchMove, PullRequest } from "../world/pull-request.ts";
 import { HOUR } from "../world/world.ts";
 
 // The rules, applied to what really happened. It shares no code with the gate and never sees its facts.
@@ -12,14 +12,14 @@ import { HOUR } from "../world/world.ts";
 const RECIPES = ["pair", "team", "full"];
 const RANK = { api: 1, security: 2 };
 
-export interface Ruling {
+export interface ExpectedResult {
   mayPass: boolean;
   mustPass: boolean;
   /** Why approvals were refused, or more were needed, on the lenient reading. */
   refusals: Set<string>;
 }
 
-export function rule(pr: PullRequest): Ruling {
+export function expectedResult(pr: PullRequest): ExpectedResult {
   const [lenient, strict] = [new Reading(pr, false), new Reading(pr, true)];
   const recipes = RECIPES.slice(lenient.rank(), strict.rank() + 1);
   return {
@@ -36,8 +36,8 @@ class Reading {
   readonly world;
   readonly gate;
   /** The pushes that changed what is proposed, as far as GitHub keeps a trace of them. */
-  readonly work: Deed[];
-  readonly pieces: { why: string; hands: (string | null)[] }[];
+  readonly work: BranchMove[];
+  readonly pieces: { why: string; contributors: (string | null)[] }[];
 
   constructor(
     readonly pr: PullRequest,
@@ -45,40 +45,49 @@ class Reading {
   ) {
     this.world = pr.world;
     this.gate = pr.world.config.value.gate;
-    this.work = pr.deeds.filter((deed) => !this.isClean(deed) && (deed.forced || !pr.world.hidden.headLog));
+    this.work = pr.moves.filter((move) => !this.isClean(move) && (move.forced || !pr.world.hidden.headLog));
     const requesters = this.requesters();
-    const orders = [...this.swarmOrders(), ...this.vendorOrders()];
-    const excused = this.gate.requester_may_approve.filter((login) => orders.some(({ by }) => by === login));
+    const delegations = [...this.swarmDelegations(), ...this.vendorDelegations()];
+    const exempt = this.gate.requester_may_approve.filter((login) => delegations.some(({ by }) => by === login));
     this.pieces = [
-      { why: "author", hands: [pr.author] },
-      ...pr.commits.slice(pr.world.hidden.commits).map((c) => ({ why: "credited", hands: this.credited(c, excused) })),
-      ...this.work.map(({ by }) => ({ why: "pusher", hands: [by] })),
-      ...requesters.filter((login) => !excused.includes(login)).map((by) => ({ why: "requester", hands: [by] })),
+      { why: "author", contributors: [pr.author] },
+      ...pr.commits
+        .slice(pr.world.hidden.commits)
+        .map((c) => ({ why: "credited", contributors: this.credited(c, exempt) })),
+      ...this.work.map(({ by }) => ({ why: "pusher", contributors: [by] })),
+      ...requesters.filter((login) => !exempt.includes(login)).map((by) => ({ why: "requester", contributors: [by] })),
     ];
   }
 
   passes(recipe) {
     const { pr, gate } = this;
     const latest = [...new Map(pr.reviews.map((review) => [review.by, review])).values()];
-    const words = latest.filter(({ state }) => state === "approved" || (state === "dismissed" && this.no("dismissed")));
+    const attestations = latest.filter(
+      ({ state }) => state === "approved" || (state === "dismissed" && this.refuse("dismissed")),
+    );
     const voucher = pr.happened.findLast(({ kind, label }) => kind === "labeled" && label === "swarm:vouch")?.by;
     if (gate.mutual_review && pr.labels.has("swarm:vouch") && voucher === pr.author) {
-      words.push({ by: voucher, saw: pr.vouchedFor });
+      attestations.push({ by: voucher, saw: pr.vouchedDiff });
     }
-    const backers = words
-      .filter(({ by }) => this.isEligible(by, recipe) || this.no("not eligible"))
-      .filter((word) => (this.same(word.saw, pr.view) && !this.isAmbiguous(word)) || this.no("other content"))
+    const approvedBy = attestations
+      .filter(({ by }) => this.isEligible(by, recipe) || this.refuse("not eligible"))
+      .filter(
+        (attestation) =>
+          (this.same(attestation.saw, pr.diff) && !this.isAmbiguous(attestation)) || this.refuse("other content"),
+      )
       .map(({ by }) => by);
 
     const counts = RECIPES.slice(0, RECIPES.indexOf(recipe) + 1).map((name) => gate.approvals[name]);
-    const needed = Math.max(...counts) + (this.isInDoubt() ? 1 : 0);
-    const outside = (pieces) =>
-      backers.filter((by) => pieces.every(({ why, hands }) => !hands.includes(by) || this.no(why)));
+    const needed = Math.max(...counts) + (this.needsExtraApproval() ? 1 : 0);
+    const independentOf = (pieces) =>
+      approvedBy.filter((by) =>
+        pieces.every(({ why, contributors }) => !contributors.includes(by) || this.refuse(why)),
+      );
     const groups = gate.mutual_review ? this.pieces.map((piece) => [piece]) : [this.pieces];
-    if (!groups.every((pieces) => outside(pieces).length >= needed)) return this.no("too few");
-    if (pr.draft) return this.no("draft");
-    const objects = ({ by, state }) => state === "changes_requested" && this.isEligible(by, recipe);
-    return !latest.some(objects) || this.no("changes requested");
+    if (!groups.every((pieces) => independentOf(pieces).length >= needed)) return this.refuse("too few");
+    if (pr.draft) return this.refuse("draft");
+    const requestsChanges = ({ by, state }) => state === "changes_requested" && this.isEligible(by, recipe);
+    return !latest.some(requestsChanges) || this.refuse("changes requested");
   }
 
   /** A label counts until an independent writer takes it off. */
@@ -86,14 +95,15 @@ class Reading {
     const stands = (name) => {
       const last = this.pr.happened.findLast(({ label }) => label === name);
       if (last?.kind !== "unlabeled") return last !== undefined;
-      const hadHand = this.pieces.some(({ hands }) => hands.includes(last.by));
-      const doubtful = this.requesters().includes(last.by) || !RECIPES.every((r) => this.isEligible(last.by, r));
-      return !this.isWriter(last.by) || hadHand || (this.strict && doubtful) ? !this.no("label kept") : false;
+      const contributed = this.pieces.some(({ contributors }) => contributors.includes(last.by));
+      const borderline = this.requesters().includes(last.by) || !RECIPES.every((r) => this.isEligible(last.by, r));
+      return !this.isWriter(last.by) || contributed || (this.strict && borderline) ? !this.refuse("label kept") : false;
     };
     return Math.max(0, ...Object.keys(RANK).map((name) => (stands(name) ? RANK[name] : 0)));
   }
 
-  no(why) {
+  /** Records a reason and returns false, so that it can end a condition. */
+  refuse(why) {
     this.refusals.add(why);
     return false;
   }
@@ -118,113 +128,123 @@ class Reading {
 
   /** A commit that was the head before a review and again after it: either the page was stale or the review moved. */
   isAmbiguous({ commit, step }) {
-    const arrivals = this.pr.deeds.filter(({ to }) => to.head === commit);
-    return this.strict && arrivals.some((deed) => deed.step < step) && arrivals.some((deed) => deed.step > step);
+    const arrivals = this.pr.moves.filter(({ to }) => to.head === commit);
+    return this.strict && arrivals.some((move) => move.step < step) && arrivals.some((move) => move.step > step);
   }
 
-  /** It left the change as it was, or as the last push had made it, and brought in nothing that is proposed now. */
-  isClean(deed: Deed) {
-    const { how, from, to } = deed;
-    const earlier = this.pr.deeds[this.pr.deeds.indexOf(deed) - 1]?.to ?? from;
-    if (this.strict && !["cut", "update", "rebase"].includes(how)) return false;
-    return (this.same(from, to) || this.same(earlier, to)) && !this.smuggles(deed);
+  /** The push kept the diff, or restored that of the previous push, and brought in no commit that is now in the change. */
+  isClean(move: BranchMove) {
+    const { how, from, to } = move;
+    const earlier = this.pr.moves[this.pr.moves.indexOf(move) - 1]?.to ?? from;
+    if (this.strict && !["create", "update", "rebase"].includes(how)) return false;
+    return (this.same(from, to) || this.same(earlier, to)) && !this.bringsInBaseCommits(move);
   }
 
-  /** Commits that were base when they came to the branch, and are now part of the change. */
-  smuggles({ how, from, to, step }: Deed) {
+  /** Whether the push brought in commits that belonged to the base then, and are part of the change now. */
+  bringsInBaseCommits({ how, from, to, step }: BranchMove) {
     const { pr, strict } = this;
     const { git } = this.world;
-    const later = pr.deeds.filter((deed) => deed.step > step);
+    const later = pr.moves.filter((move) => move.step > step);
     if (strict) {
-      const views = [...later.filter(({ forced }) => forced).map((deed) => deed.from), pr.view];
+      const diffs = [...later.filter(({ forced }) => forced).map((move) => move.from), pr.diff];
       const shows = ({ mergeBase, head }, oid) => git.at(head).history.has(oid) && !git.at(mergeBase).history.has(oid);
-      const copies = (view) => view === pr.view || later.some((deed) => deed.from === view && this.same(view, deed.to));
-      if (views.some((view) => copies(view) && [from, to].some(({ mergeBase }) => shows(view, mergeBase)))) return true;
+      const copies = (diff) => diff === pr.diff || later.some((move) => move.from === diff && this.same(diff, move.to));
+      if (diffs.some((diff) => copies(diff) && [from, to].some(({ mergeBase }) => shows(diff, mergeBase)))) return true;
     }
-    // Whoever later reworked the branch, or landed the same content on the base, answers for it instead.
+    // Whoever later reworked the branch, or landed the same content on the base, is responsible for it instead.
     const tip = { mergeBase: pr.baseTip, head: pr.baseTip };
     const landed = this.same({ mergeBase: git.mergeBase(pr.baseTip, to.mergeBase), head: to.mergeBase }, tip);
     if (!strict && landed) return false;
-    const reworked = later.some((deed) => deed.forced && !this.same(deed.from, deed.to));
+    const reworked = later.some((move) => move.forced && !this.same(move.from, move.to));
     const proposed = new Set(pr.commits.map(({ oid, origin }) => (reworked && !strict ? oid : origin)));
-    const brought = how === "cut" ? [...git.at(to.head).history] : git.range(from.head, to.mergeBase).map((c) => c.oid);
+    const brought =
+      how === "create" ? [...git.at(to.head).history] : git.range(from.head, to.mergeBase).map((c) => c.oid);
     return brought.some((oid) => proposed.has(oid));
   }
 
-  credited(commit, excused) {
+  /** The people whom a commit's author, committer and co-author fields make contributors. */
+  credited(commit, exempt) {
     const { pr, strict } = this;
-    const maker = pr.deeds.find(({ to }) => this.world.git.at(to.head).history.has(commit.oid));
-    const tidier = maker && maker.how !== "cut" && this.isClean(maker) ? maker.by : undefined;
+    const introducedBy = pr.moves.find(({ to }) => this.world.git.at(to.head).history.has(commit.oid));
+    const cleanPusher =
+      introducedBy && introducedBy.how !== "create" && this.isClean(introducedBy) ? introducedBy.by : undefined;
     const isCopy = commit.origin !== commit.oid;
     const isAgents = [swarm, claude].includes(commit.author) && !(strict && isCopy);
     const suggester = pr.suggesters.get(strict ? commit.oid : commit.origin);
     return [
-      ...(commit.author === tidier && commit.parents.length > 1 ? [] : [commit.author]),
-      ...(commit.committer === tidier ? [] : [commit.committer]),
-      ...commit.coAuthors.filter((login) => login !== suggester && !(isAgents && excused.includes(login))),
+      ...(commit.author === cleanPusher && commit.parents.length > 1 ? [] : [commit.author]),
+      ...(commit.committer === cleanPusher ? [] : [commit.committer]),
+      ...commit.coAuthors.filter((login) => login !== suggester && !(isAgents && exempt.includes(login))),
     ];
   }
 
-  /** The moments at which a bot opened the pull request or changed it. */
+  /** The times at which a bot opened the pull request or changed it. */
   botWork() {
     const all = [{ by: this.pr.author, ...this.pr.opened }, ...this.work];
     return all.filter(({ by }) => isBot(by) && by !== dependabot);
   }
 
-  swarmOrders() {
+  swarmDelegations() {
     const { pr } = this;
     const onIssue = pr.author === swarm ? pr.issue.happened : [];
     const start = onIssue.find(({ label }) => label === "swarm");
-    const steered = ({ step }) =>
+    const followsNewComments = ({ step }) =>
       onIssue.some((e) => e.kind === "commented" && this.isWriter(e.by) && e.step > start?.step && e.step < step);
     return [
-      ...onIssue.filter((e) => e.label === "swarm" || (e.label === "swarm:continue" && steered(e))),
+      ...onIssue.filter((e) => e.label === "swarm" || (e.label === "swarm:continue" && followsNewComments(e))),
       ...pr.happened.filter(({ label }) => label === "swarm:fix"),
     ].filter(({ kind }) => kind === "labeled");
   }
 
-  vendorOrders() {
+  vendorDelegations() {
     const threads = [this.pr, ...(this.pr.author === claude ? [this.pr.issue] : [])];
     return threads.flatMap(({ happened, events }) =>
       happened
         .filter((e) => e.agent === claude || (e.kind === "labeled" && e.label === "claude") || /@claude/.test(e.body))
         .filter((e) => e.kind !== "commented" || events.some(({ body }) => body === e.body))
-        .map((order) => {
+        .map((delegation) => {
           const deleted = (this.strict ? threads.flatMap((thread) => thread.happened) : happened).some(
-            ({ kind, step }) => kind === "comment_deleted" && step > order.step,
+            ({ kind, step }) => kind === "comment_deleted" && step > delegation.step,
           );
-          return { ...order, explains: order.kind === "agent_started" || (order.kind !== "commented" && !deleted) };
+          return {
+            ...delegation,
+            explains: delegation.kind === "agent_started" || (delegation.kind !== "commented" && !deleted),
+          };
         }),
     );
   }
 
   requesters() {
     const work = this.botWork().filter(({ by }) => by === claude);
-    const heeded = (order) => work.some((done) => (this.strict ? true : follows(done, order, 6 * HOUR)));
-    return [...this.swarmOrders(), ...this.vendorOrders().filter(heeded)].map(({ by }) => by);
+    const wasActedOn = (delegation) => work.some((done) => (this.strict ? true : follows(done, delegation, 6 * HOUR)));
+    return [...this.swarmDelegations(), ...this.vendorDelegations().filter(wasActedOn)].map(({ by }) => by);
   }
 
-  /** GitHub records an agent's start just after the agent opens its pull request, so a start that soon may be the one. */
+  /** GitHub records an agent's start just after the agent opens its pull request, so such a start may explain it. */
   isLateRecord({ kind, at }, done) {
     const { author, opened } = this.pr;
     const soon = at - Math.min(opened.at, done.at) <= HOUR / 12;
     return !this.strict && kind === "agent_started" && author === claude && soon && done.at <= at;
   }
 
-  isInDoubt() {
+  needsExtraApproval() {
     const { hidden } = this.world;
-    if (hidden.headLog || hidden.commits > 0) return !this.no("hidden history");
+    if (hidden.headLog || hidden.commits > 0) return !this.refuse("hidden history");
     const explained = (done) => {
-      const orders = { [swarm]: this.swarmOrders(), [claude]: this.vendorOrders().filter((o) => o.explains) };
+      const delegations = {
+        [swarm]: this.swarmDelegations(),
+        [claude]: this.vendorDelegations().filter((o) => o.explains),
+      };
       const span = done.by === claude || this.strict ? 6 * HOUR : Infinity;
-      return orders[done.by]?.some(
-        (order) => this.isWriter(order.by) && (follows(done, order, span) || this.isLateRecord(order, done)),
+      return delegations[done.by]?.some(
+        (delegation) =>
+          this.isWriter(delegation.by) && (follows(done, delegation, span) || this.isLateRecord(delegation, done)),
       );
     };
-    return !this.botWork().every(explained) && !this.no("nobody ordered it");
+    return !this.botWork().every(explained) && !this.refuse("nobody ordered it");
   }
 }
 
-function follows(work, order, span) {
-  return work.step > order.step && work.at - order.at <= span;
+function follows(work, delegation, span) {
+  return work.step > delegation.step && work.at - delegation.at <= span;
 }

@@ -19,9 +19,9 @@ const FILE = "top\n1\n2\n3\nmiddle\n4\n5\n6\nbottom\n";
 const FILES = { "a.txt": FILE, "b.txt": FILE, "c.txt": FILE };
 const WRITERS = [alice, bob, carol, dave, erin];
 
-/** Seeded choices, which it writes down so that a failing history can be read. */
-class Dice {
-  readonly told: string[] = [];
+/** Seeded choices, which are logged so that a failing history can be read. */
+class Random {
+  readonly log: string[] = [];
   #state: number;
   #edits = 0;
 
@@ -44,7 +44,7 @@ class Dice {
 
   person(among = WRITERS) {
     const login = this.pick(among);
-    this.told.push(`${this.told.pop()} ${login}`);
+    this.log.push(`${this.log.pop()} ${login}`);
     return login;
   }
 
@@ -58,187 +58,211 @@ class Dice {
   }
 }
 
-function orderAgent(thread, d: Dice) {
-  const by = d.person([...WRITERS, reader]);
-  d.pick([
+function delegateToAgent(thread, random: Random) {
+  const by = random.person([...WRITERS, reader]);
+  random.pick([
     () => thread.startAgent(by, claude),
     () => thread.assign(by, claude),
     () => thread.label(by, "claude"),
     () => thread.comment(by, `@claude please do number ${thread.world.step}`),
   ])();
-  if (d.oneIn(6)) thread.world.wait(d.pick([5, 7]) * HOUR);
-  return d.oneIn(2) ? [by] : [];
+  if (random.oneIn(6)) thread.world.wait(random.pick([5, 7]) * HOUR);
+  return random.oneIn(2) ? [by] : [];
 }
 
 const OPENINGS = {
-  "a person opens": (world, d, how) => world.open(d.person(), how),
-  "a person opens what another pushed": (world, d, how) => world.open(d.person(), { ...how, pushedBy: d.person() }),
-  "a person opens on another's new branch": (world, d, how) => world.open(d.person(), { ...how, cutBy: d.person() }),
-  "a bot opens": (world, d, how) => world.open(d.person([dependabot, dependabot, unknownBot, machine]), how),
-  "the swarm opens": (world, d, how) => {
-    const issue = world.issue().comment(d.person(), "It would be nice.");
-    const requester = d.person([...WRITERS, reader]);
+  "a person opens": (world, random, how) => world.open(random.person(), how),
+  "a person opens what another pushed": (world, random, how) =>
+    world.open(random.person(), { ...how, pushedBy: random.person() }),
+  "a person opens on another's new branch": (world, random, how) =>
+    world.open(random.person(), { ...how, createdBy: random.person() }),
+  "a bot opens": (world, random, how) => world.open(random.person([dependabot, dependabot, unknownBot, machine]), how),
+  "the swarm opens": (world, random, how) => {
+    const issue = world.issue().comment(random.person(), "It would be nice.");
+    const requester = random.person([...WRITERS, reader]);
     issue.label(requester, "swarm");
-    if (d.oneIn(4)) issue.unlabel(d.person(), "swarm").label(d.person(), "swarm");
-    if (requester !== reader && d.oneIn(2)) {
+    if (random.oneIn(4)) issue.unlabel(random.person(), "swarm").label(random.person(), "swarm");
+    if (requester !== reader && random.oneIn(2)) {
       issue.comment(swarm, "Here is the plan.");
-      if (d.oneIn(2)) issue.comment(d.person(), "Do it differently.");
-      issue.label(d.person(), "swarm:continue").unlabel(swarm, "swarm:continue");
+      if (random.oneIn(2)) issue.comment(random.person(), "Do it differently.");
+      issue.label(random.person(), "swarm:continue").unlabel(swarm, "swarm:continue");
     }
-    return world.openBySwarm(issue, { ...how, coAuthors: d.oneIn(2) ? [requester] : [] });
+    return world.openBySwarm(issue, { ...how, coAuthors: random.oneIn(2) ? [requester] : [] });
   },
-  "an agent opens": (world, d, how) => {
+  "an agent opens": (world, random, how) => {
     const issue = world.issue();
-    const coAuthors = orderAgent(issue, d);
-    if (d.oneIn(8)) issue.comment(reader, "Spam").deleteLastComment(d.person());
+    const coAuthors = delegateToAgent(issue, random);
+    if (random.oneIn(8)) issue.comment(reader, "Spam").deleteLastComment(random.person());
     return world.openByAgent(claude, issue, { ...how, coAuthors });
   },
 };
 
-const isBehind = (pr) => pr.view.mergeBase !== pr.baseTip;
+const isBehind = (pr) => pr.diff.mergeBase !== pr.baseTip;
 const others = (pr, among) => among.filter((login) => login !== pr.author);
-const catchUp = (pr, d) => isBehind(pr) || pr.world.land(d.pick(WRITERS), pr.base, d.edit());
+const ensureBehind = (pr, random) => isBehind(pr) || pr.world.land(random.pick(WRITERS), pr.base, random.edit());
 
 /** By name: how often it is tried, and what it does. It returns false where GitHub would not allow it. */
-const STEPS: Record<string, [number, (pr: PullRequest, d: Dice) => unknown]> = {
-  approve: [14, (pr, d) => pr.approve(d.person(others(pr, WRITERS)))],
-  "approve without the right": [2, (pr, d) => pr.approve(d.person(others(pr, [reader, machine, unknownBot, null])))],
+const STEPS: Record<string, [number, (pr: PullRequest, random: Random) => unknown]> = {
+  approve: [14, (pr, random) => pr.approve(random.person(others(pr, WRITERS)))],
+  "approve without the right": [
+    2,
+    (pr, random) => pr.approve(random.person(others(pr, [reader, machine, unknownBot, null]))),
+  ],
   "approve from a stale page": [
     3,
-    (pr, d) => {
-      const left = d.pick(pr.deeds.filter(({ step }) => step > pr.opened.step))?.from.head;
-      const page = pr.deeds.findLast(({ from }) => from.head === left)?.from;
-      return left !== undefined && left !== pr.head && pr.approve(d.person(others(pr, WRITERS)), page);
+    (pr, random) => {
+      const left = random.pick(pr.moves.filter(({ step }) => step > pr.opened.step))?.from.head;
+      const page = pr.moves.findLast(({ from }) => from.head === left)?.from;
+      return left !== undefined && left !== pr.head && pr.approve(random.person(others(pr, WRITERS)), page);
     },
   ],
-  "request changes": [2, (pr, d) => pr.requestChanges(d.person(others(pr, [...WRITERS, reader, machine])))],
-  dismiss: [2, (pr, d) => pr.reviews.length > 0 && pr.dismiss(d.person(pr.reviews.map(({ by }) => by)))],
+  "request changes": [2, (pr, random) => pr.requestChanges(random.person(others(pr, [...WRITERS, reader, machine])))],
+  dismiss: [2, (pr, random) => pr.reviews.length > 0 && pr.dismiss(random.person(pr.reviews.map(({ by }) => by)))],
   "GitHub moves a review": [
     4,
-    (pr, d) => {
+    (pr, random) => {
       // A stale review that was also moved looks exactly like a fresh one that was, so no gate could tell them apart.
       const movable = [...new Map(pr.reviews.map((r) => [r.by, r])).values()].filter(
         ({ stale, commit }) => !stale && commit !== pr.head,
       );
-      return movable.length > 0 && pr.moveReview(d.person(movable.map(({ by }) => by)));
+      return movable.length > 0 && pr.moveReview(random.person(movable.map(({ by }) => by)));
     },
   ],
-  vouch: [3, (pr, d) => pr.vouch(d.person([pr.author, pr.author, pr.author, bob]))],
-  push: [3, (pr, d) => pr.push(d.person(), d.edit())],
+  vouch: [3, (pr, random) => pr.vouch(random.person([pr.author, pr.author, pr.author, bob]))],
+  push: [3, (pr, random) => pr.push(random.person(), random.edit())],
   "push under a forged email": [
     2,
-    (pr, d) => pr.push(d.person(), d.edit(), { author: d.person([...WRITERS, dependabot, null]), committer: null }),
+    (pr, random) =>
+      pr.push(random.person(), random.edit(), {
+        author: random.person([...WRITERS, dependabot, null]),
+        committer: null,
+      }),
   ],
-  "push with a co-author": [1, (pr, d) => pr.push(d.person(), d.edit(), { coAuthors: [d.person()] })],
-  "apply a suggestion": [2, (pr, d) => pr.applySuggestion(d.person(), d.person(), d.edit())],
-  amend: [1, (pr, d) => pr.commits.length > 0 && pr.amend(d.person(), d.edit())],
+  "push with a co-author": [
+    1,
+    (pr, random) => pr.push(random.person(), random.edit(), { coAuthors: [random.person()] }),
+  ],
+  "apply a suggestion": [2, (pr, random) => pr.applySuggestion(random.person(), random.person(), random.edit())],
+  amend: [1, (pr, random) => pr.commits.length > 0 && pr.amend(random.person(), random.edit())],
   "revert to approved content": [
     3,
-    (pr, d) => pr.reviews.length > 0 && pr.revertTo(d.person(), d.pick(pr.reviews).saw),
+    (pr, random) => pr.reviews.length > 0 && pr.revertTo(random.person(), random.pick(pr.reviews).saw),
   ],
   "reset to an earlier head": [
     1,
-    (pr, d) => {
-      const { how, to } = d.pick(pr.deeds);
-      return how !== "cut" && to.head !== pr.head && pr.resetTo(d.person(), to.head);
+    (pr, random) => {
+      const { how, to } = random.pick(pr.moves);
+      return how !== "create" && to.head !== pr.head && pr.resetTo(random.person(), to.head);
     },
   ],
-  "update the branch": [4, (pr, d) => [catchUp(pr, d), pr.updateBranch(d.person([...WRITERS, unknownBot]))]],
-  "merge the base with an edit": [1, (pr, d) => [catchUp(pr, d), pr.updateBranch(d.person(), d.edit())]],
-  rebase: [4, (pr, d) => [catchUp(pr, d), pr.rebase(d.person())]],
-  restack: [3, (pr, d) => [catchUp(pr, d), pr.restack(d.person())]],
+  "update the branch": [
+    4,
+    (pr, random) => [ensureBehind(pr, random), pr.updateBranch(random.person([...WRITERS, unknownBot]))],
+  ],
+  "merge the base with an edit": [
+    1,
+    (pr, random) => [ensureBehind(pr, random), pr.updateBranch(random.person(), random.edit())],
+  ],
+  rebase: [4, (pr, random) => [ensureBehind(pr, random), pr.rebase(random.person())]],
+  restack: [3, (pr, random) => [ensureBehind(pr, random), pr.restack(random.person())]],
   "the parent is amended": [
     2,
-    (pr, d) =>
+    (pr, random) =>
       pr.base === "parent" &&
       pr.world.git.at(pr.baseTip).parents.length > 0 &&
-      pr.world.rewrite(d.person(), "parent", d.edit()),
+      pr.world.rewrite(random.person(), "parent", random.edit()),
   ],
-  "the base moves": [2, (pr, d) => pr.world.land(d.person(), d.pick(["main", "parent"]), d.edit())],
+  "the base moves": [2, (pr, random) => pr.world.land(random.person(), random.pick(["main", "parent"]), random.edit())],
   "the base is rewound": [
     1,
-    (pr, d) => {
+    (pr, random) => {
       const [parent] = pr.world.git.at(pr.baseTip).parents;
-      return parent !== undefined && pr.world.move(d.person(), pr.base, parent);
+      return parent !== undefined && pr.world.move(random.person(), pr.base, parent);
     },
   ],
   "the parent merges": [
     3,
-    (pr, d) => {
+    (pr, random) => {
       if (pr.base !== "parent") return false;
-      pr.world.merge(d.person(), "parent", { squash: d.oneIn(2) });
-      return pr.retarget(d.person(), "main");
+      pr.world.merge(random.person(), "parent", { squash: random.oneIn(2) });
+      return pr.retarget(random.person(), "main");
     },
   ],
-  retarget: [2, (pr, d) => pr.retarget(d.person(), pr.base === "main" ? "parent" : "main")],
+  retarget: [2, (pr, random) => pr.retarget(random.person(), pr.base === "main" ? "parent" : "main")],
   "set or remove a label": [
     5,
-    (pr, d) => {
-      const label = d.pick(["security", "security", "api"]);
-      if (!pr.labels.has(label)) pr.label(d.anyone(), label);
-      return d.oneIn(2) && pr.unlabel(d.anyone(), label);
+    (pr, random) => {
+      const label = random.pick(["security", "security", "api"]);
+      if (!pr.labels.has(label)) pr.label(random.anyone(), label);
+      return random.oneIn(2) && pr.unlabel(random.anyone(), label);
     },
   ],
   "order a fix": [
     2,
-    (pr, d) =>
+    (pr, random) =>
       pr
-        .label(d.person([...WRITERS, reader]), "swarm:fix")
+        .label(random.person([...WRITERS, reader]), "swarm:fix")
         .unlabel(swarm, "swarm:fix")
-        .push(swarm, d.edit()),
+        .push(swarm, random.edit()),
   ],
-  "order a review": [1, (pr, d) => pr.label(d.person(), "swarm:review").unlabel(swarm, "swarm:review")],
-  "order an agent": [2, (pr, d) => pr.push(claude, d.edit(), { coAuthors: orderAgent(pr, d) })],
-  "delete a comment": [1, (pr, d) => pr.comment(reader, "Spam").deleteLastComment(d.person())],
+  "order a review": [1, (pr, random) => pr.label(random.person(), "swarm:review").unlabel(swarm, "swarm:review")],
+  "order an agent": [2, (pr, random) => pr.push(claude, random.edit(), { coAuthors: delegateToAgent(pr, random) })],
+  "delete a comment": [1, (pr, random) => pr.comment(reader, "Spam").deleteLastComment(random.person())],
   "delete the last comment": [
     3,
-    (pr, d) => pr.events.some(({ kind }) => kind === "commented") && pr.deleteLastComment(d.person()),
+    (pr, random) => pr.events.some(({ kind }) => kind === "commented") && pr.deleteLastComment(random.person()),
   ],
-  "a bot pushes": [2, (pr, d) => pr.push(d.person([dependabot, unknownBot, machine, swarm, claude]), d.edit())],
+  "a bot pushes": [
+    2,
+    (pr, random) => pr.push(random.person([dependabot, unknownBot, machine, swarm, claude]), random.edit()),
+  ],
   "toggle draft": [1, (pr) => Object.assign(pr, { draft: !pr.draft })],
 };
 
 export const STEP_NAMES = [...Object.keys(OPENINGS), ...Object.keys(STEPS)];
 const WEIGHTED = Object.entries(STEPS).flatMap(([name, [weight]]) => Array(weight).fill(name));
 
-function randomGate(d: Dice) {
-  const approvers = () => d.pick([[], [bob, carol, dave], ["acme/core"], [alice, "acme/core"]]);
+function randomGate(random: Random) {
+  const approvers = () => random.pick([[], [bob, carol, dave], ["acme/core"], [alice, "acme/core"]]);
   return {
-    approvals: d.pick([1, 1, 1, { full: 2 }, { full: 2 }, { team: 2, full: 1 }, 2]),
-    approvers: d.pick([[], [], [], approvers(), { pair: approvers(), full: approvers() }]),
-    requester_may_approve: d.oneIn(3) ? [alice, bob, carol] : [],
-    mutual_review: d.oneIn(4),
+    approvals: random.pick([1, 1, 1, { full: 2 }, { full: 2 }, { team: 2, full: 1 }, 2]),
+    approvers: random.pick([[], [], [], approvers(), { pair: approvers(), full: approvers() }]),
+    requester_may_approve: random.oneIn(3) ? [alice, bob, carol] : [],
+    mutual_review: random.oneIn(4),
   };
 }
 
-/** Plays one random history, and calls `look` after every step. */
-export function play(seed: number, look: (pr: PullRequest, step: string, complete: boolean, story: string[]) => void) {
-  const d = new Dice(seed);
-  const gate = randomGate(d);
+/** Plays one random history, and calls `onStep` after every step. */
+export function play(
+  seed: number,
+  onStep: (pr: PullRequest, step: string, complete: boolean, steps: string[]) => void,
+) {
+  const random = new Random(seed);
+  const gate = randomGate(random);
   const world = new World(gate, FILES);
   world.teams["acme/core"] = [bob, carol, erin, reader];
-  world.pageSize = d.pick([3, 100]);
-  const [hurried, secretive] = [d.oneIn(5), d.oneIn(5)];
-  if (hurried) world.pace = () => d.below(2);
-  if (secretive) {
-    const [headLog, baseLog, firstReport, trees] = [2, 3, 4, 5].map((n) => d.oneIn(n));
-    Object.assign(world.hidden, { headLog, baseLog, firstReport, trees, commits: d.oneIn(3) ? 1 : 0 });
+  world.pageSize = random.pick([3, 100]);
+  const [sameSecondSteps, hidesFacts] = [random.oneIn(5), random.oneIn(5)];
+  if (sameSecondSteps) world.secondsPerStep = () => random.below(2);
+  if (hidesFacts) {
+    const [headLog, baseLog, firstReport, trees] = [2, 3, 4, 5].map((n) => random.oneIn(n));
+    Object.assign(world.hidden, { headLog, baseLog, firstReport, trees, commits: random.oneIn(3) ? 1 : 0 });
   }
-  d.told.push(JSON.stringify({ seed, gate, hurried, hidden: secretive && world.hidden }));
-  world.land(d.pick(WRITERS), "parent", d.edit());
+  random.log.push(JSON.stringify({ seed, gate, sameSecondSteps, hidden: hidesFacts && world.hidden }));
+  world.land(random.pick(WRITERS), "parent", random.edit());
 
-  const opening = d.pick(["a person opens", "a person opens", ...Object.keys(OPENINGS)]);
-  const base = d.pick(["main", "main", "parent"]);
-  d.told.push(`on ${base}, ${opening}`);
-  const pr = OPENINGS[opening](world, d, { base, edit: d.edit() });
-  look(pr, opening, !hurried && !secretive, d.told);
+  const opening = random.pick(["a person opens", "a person opens", ...Object.keys(OPENINGS)]);
+  const base = random.pick(["main", "main", "parent"]);
+  random.log.push(`on ${base}, ${opening}`);
+  const pr = OPENINGS[opening](world, random, { base, edit: random.edit() });
+  onStep(pr, opening, !sameSecondSteps && !hidesFacts, random.log);
 
-  const names = Array.from({ length: 1 + d.below(10) }, () => d.pick(WEIGHTED));
+  const names = Array.from({ length: 1 + random.below(10) }, () => random.pick(WEIGHTED));
   // Most histories would end unapproved otherwise, and show nothing of who may approve.
-  for (const name of [...names, ...Array(d.below(3)).fill("approve")]) {
-    d.told.push(name);
+  for (const name of [...names, ...Array(random.below(3)).fill("approve")]) {
+    random.log.push(name);
     const before = world.step;
-    if (STEPS[name][1](pr, d) === false && world.step === before) d.told.pop();
-    else look(pr, name, !hurried && !secretive, d.told);
+    if (STEPS[name][1](pr, random) === false && world.step === before) random.log.pop();
+    else onStep(pr, name, !sameSecondSteps && !hidesFacts, random.log);
   }
 }

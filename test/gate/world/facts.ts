@@ -7,7 +7,7 @@ import { blobId, readBlob } from "./blobs.ts";
 import { admin, swarm } from "./people.ts";
 import type { PullRequest } from "./pull-request.ts";
 
-/** What GitHub would tell of a pull request, and no more. */
+/** The facts that GitHub would report about a pull request. They leave out what only the simulation knows. */
 export function factsOf(pr: PullRequest): Facts {
   const { git, hidden, config } = pr.world;
   const paths = git.changedPaths(pr.baseTip, pr.head);
@@ -17,7 +17,7 @@ export function factsOf(pr: PullRequest): Facts {
     self: swarm,
     paths,
     pathsHidden: hidden.paths,
-    lookup: lookupOn(pr, paths),
+    lookup: createLookup(pr, paths),
     pull: {
       number: pr.number,
       draft: pr.draft,
@@ -37,7 +37,7 @@ export function factsOf(pr: PullRequest): Facts {
   };
 }
 
-function lookupOn(pr: PullRequest, paths: string[]): Lookup {
+function createLookup(pr: PullRequest, paths: string[]): Lookup {
   const { world } = pr;
   const { git, hidden, pageSize } = world;
   const log = (branch, page) => {
@@ -63,7 +63,7 @@ function lookupOn(pr: PullRequest, paths: string[]): Lookup {
     headLog: (page) => (hidden.headLog ? null : log(pr.branch, page)),
     baseLog: (branch, page) => (hidden.baseLog ? null : log(branch, page)),
     firstReportedAt: () => {
-      const arrived = pr.deeds.find(({ to }) => to.head === pr.head);
+      const arrived = pr.moves.find(({ to }) => to.head === pr.head);
       return hidden.firstReport || !arrived ? null : Math.max(arrived.at, pr.opened.at);
     },
     mergeBase: (base, head) => git.mergeBase(base, head),

@@ -50,7 +50,7 @@ export class Git {
     return differing(this.at(this.mergeBase(base, head)).files, this.at(head).files);
   }
 
-  /** Applies the change from `from` to `to` on `onto`. A conflict is settled in favour of the change. */
+  /** Applies the change from `from` to `to` on `onto`. A conflict is resolved in favour of the change. */
   apply(from: string, to: string, onto: string): { files: Files; conflict: boolean } {
     const [old, ours, theirs] = [from, to, onto].map((oid) => this.at(oid).files);
     const files = { ...theirs };
@@ -62,7 +62,7 @@ export class Git {
     for (const path of differing(old, ours)) {
       const versions = [old[path], ours[path], theirs[path]];
       const [was, mine, other] = versions.map((text) => text?.split("\n"));
-      // Stories edit lines in place, so lines can be paired by number.
+      // Tests edit lines in place, so lines can be paired by number.
       const inPlace = was && was.length === mine?.length && was.length === other?.length;
       files[path] = inPlace ? was.map((line, i) => pick(line, mine[i], other[i])).join("\n") : pick(...versions);
       if (files[path] === undefined) delete files[path];

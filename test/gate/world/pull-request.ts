@@ -3,20 +3,20 @@ import { type Credits, creditsOf, type Edit, edited } from "./git.ts";
 import { Thread } from "./thread.ts";
 import type { World } from "./world.ts";
 
-export interface Opening extends Partial<Credits> {
+export interface OpenOptions extends Partial<Credits> {
   base?: string;
   branch?: string;
   edit?: Edit;
   issue?: Thread;
   /** Who creates the branch, still empty. */
-  cutBy?: string;
+  createdBy?: string;
   pushedBy?: string | null;
 }
 
-/** A move of the branch as it really was. */
-export interface Deed {
+/** A push to the branch, with what really happened in it. The oracle sees this, and the gate does not. */
+export interface BranchMove {
   by: string | null;
-  how: "cut" | "commit" | "suggestion" | "update" | "rebase" | "reset";
+  how: "create" | "commit" | "suggestion" | "update" | "rebase" | "reset";
   at: number;
   step: number;
   forced: boolean;
@@ -31,7 +31,7 @@ export class PullRequest extends Thread {
   readonly branch: string;
   readonly issue: Thread | undefined;
   readonly opened: { at: number; step: number };
-  readonly deeds: Deed[] = [];
+  readonly moves: BranchMove[] = [];
   readonly reviews: (Review & { saw: DiffRange; stale: boolean; step: number })[] = [];
   readonly suggestions: { by: string; path: string }[] = [];
   /** The real suggester of each commit that applied a suggestion. */
@@ -39,18 +39,18 @@ export class PullRequest extends Thread {
   base: string;
   draft = false;
   /** The diff on the page when `swarm:vouch` was last set. */
-  vouchedFor: DiffRange | undefined;
+  vouchedDiff: DiffRange | undefined;
 
   constructor(
     world: World,
     readonly author: string | null,
-    { base = "main", branch = "feature", edit, issue, cutBy, pushedBy = author, ...credits }: Opening,
+    { base = "main", branch = "feature", edit, issue, createdBy, pushedBy = author, ...credits }: OpenOptions,
   ) {
     super(world, world.threads.size + 1);
     this.base = base;
     this.branch = branch;
     this.issue = issue;
-    if (cutBy) this.#move(cutBy, "cut", this.head);
+    if (createdBy) this.#move(createdBy, "create", this.head);
     this.push(pushedBy, edit, creditsOf(author, credits));
     this.opened = { at: world.tick(), step: world.step };
   }
@@ -63,7 +63,7 @@ export class PullRequest extends Thread {
     return this.world.tip(this.base);
   }
 
-  get view(): DiffRange {
+  get diff(): DiffRange {
     return { mergeBase: this.world.git.mergeBase(this.baseTip, this.head), head: this.head };
   }
 
@@ -71,11 +71,11 @@ export class PullRequest extends Thread {
     return this.world.git.range(this.baseTip, this.head);
   }
 
-  push(by, edit = this.world.novelty(), credits: Partial<Credits> = {}) {
+  push(by, edit = this.world.uniqueEdit(), credits: Partial<Credits> = {}) {
     return this.#move(by, "commit", this.#commit([this.head], edit, creditsOf(by, credits)));
   }
 
-  amend(by, edit = this.world.novelty()) {
+  amend(by, edit = this.world.uniqueEdit()) {
     const { parents, author, coAuthors } = this.world.git.at(this.head);
     return this.#move(by, "commit", this.#commit(parents, edit, creditsOf(by, { author, coAuthors })));
   }
@@ -89,7 +89,7 @@ export class PullRequest extends Thread {
   /** A new commit that brings back the diff of an earlier page. */
   revertTo(by, { mergeBase, head }: DiffRange) {
     const { git } = this.world;
-    const { files } = git.apply(mergeBase, head, this.view.mergeBase);
+    const { files } = git.apply(mergeBase, head, this.diff.mergeBase);
     return this.#move(by, "commit", git.commit([this.head], files, creditsOf(by)));
   }
 
@@ -97,7 +97,7 @@ export class PullRequest extends Thread {
     return this.#move(by, "reset", oid);
   }
 
-  applySuggestion(by, suggester, edit = this.world.novelty(), credits: Partial<Credits> = {}) {
+  applySuggestion(by, suggester, edit = this.world.uniqueEdit(), credits: Partial<Credits> = {}) {
     const [path] = Object.keys(edit);
     this.suggestions.push({ by: suggester, path });
     const made = { ...WEB, coAuthors: by === suggester ? [] : [suggester], headline: `Update ${path}`, ...credits };
@@ -109,7 +109,7 @@ export class PullRequest extends Thread {
   /** "Update branch", or with an edit, the conflict editor. */
   updateBranch(by, edit: Edit = {}, credits: Partial<Credits> = WEB) {
     const { git } = this.world;
-    const files = edited(git.apply(this.view.mergeBase, this.head, this.baseTip).files, edit);
+    const files = edited(git.apply(this.diff.mergeBase, this.head, this.baseTip).files, edit);
     const made = creditsOf(by, { headline: `Merge branch '${this.base}' into ${this.branch}`, ...credits });
     return this.#move(by, "update", git.commit([this.head, this.baseTip], files, made));
   }
@@ -126,7 +126,7 @@ export class PullRequest extends Thread {
 
   /** `git rebase --onto`: leaves behind whatever was base at the last push. */
   restack(by) {
-    const { mergeBase, head } = (this.deeds.at(-1) as Deed).to;
+    const { mergeBase, head } = (this.moves.at(-1) as BranchMove).to;
     return this.rebase(by, this.world.git.range(mergeBase, head));
   }
 
@@ -137,12 +137,12 @@ export class PullRequest extends Thread {
   }
 
   /** `saw` is the diff on the reviewer's page, which may have been loaded before the last push. */
-  approve(by, saw = this.view) {
+  approve(by, saw = this.diff) {
     return this.#review(by, "approved", saw);
   }
 
   requestChanges(by) {
-    return this.#review(by, "changes_requested", this.view);
+    return this.#review(by, "changes_requested", this.diff);
   }
 
   dismiss(whose) {
@@ -150,7 +150,7 @@ export class PullRequest extends Thread {
     return this.#rewrite(review, { state: "dismissed" });
   }
 
-  /** GitHub points a review at the head of today. */
+  /** GitHub changes a review's commit to the current head. */
   moveReview(whose) {
     const review = this.reviews.findLast(({ by }) => by === whose);
     return this.#rewrite(review, { commit: this.head });
@@ -158,7 +158,7 @@ export class PullRequest extends Thread {
 
   vouch(by, label = "swarm:vouch") {
     if (this.labels.has(label)) this.unlabel(by, label);
-    this.vouchedFor = this.view;
+    this.vouchedDiff = this.diff;
     return this.label(by, label);
   }
 
@@ -178,10 +178,10 @@ export class PullRequest extends Thread {
     return git.commit(parents, edited(git.at(this.head).files, edit), credits);
   }
 
-  #move(by, how: Deed["how"], oid) {
-    const from = this.view;
+  #move(by, how: BranchMove["how"], oid) {
+    const from = this.diff;
     const { at, forced } = this.world.move(by, this.branch, oid);
-    this.deeds.push({ by, how, at, step: this.world.step, forced, from, to: this.view });
+    this.moves.push({ by, how, at, step: this.world.step, forced, from, to: this.diff });
     if (forced) this.events.push({ kind: "force_pushed", by, at });
     return this;
   }

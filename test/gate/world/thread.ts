@@ -5,7 +5,7 @@ import type { World } from "./world.ts";
 export class Thread {
   /** What GitHub shows. */
   events: TimelineEvent[] = [];
-  /** What happened, deleted comments included. `step` orders what the clock cannot. */
+  /** What happened, deleted comments included. `step` orders events within one second. */
   readonly happened: (TimelineEvent & { step: number })[] = [];
   readonly labels = new Set<string>();
   hidden = false;

@@ -2,7 +2,7 @@ import { configSchema } from "../../../src/config/schema.ts";
 import type { Push } from "../../../src/gate/facts.ts";
 import { creditsOf, type Edit, edited, type Files, Git } from "./git.ts";
 import { admin, alice, bob, carol, dave, erin, machine, swarm } from "./people.ts";
-import { type Opening, PullRequest } from "./pull-request.ts";
+import { type OpenOptions, PullRequest } from "./pull-request.ts";
 import { Thread } from "./thread.ts";
 
 export const HOUR = 3_600_000;
@@ -23,7 +23,7 @@ export class World {
   now = Date.UTC(2026, 0, 1);
   step = 0;
   /** Seconds between one step and the next. */
-  pace = () => 60;
+  secondsPerStep = () => 60;
 
   constructor(gate = {}, files: Files = { "README.md": "Hello\n" }) {
     this.config = { ok: true, value: configSchema.parse({ gate: { machine_users: [machine], ...gate } }) };
@@ -32,7 +32,7 @@ export class World {
 
   tick() {
     this.step++;
-    this.wait(this.pace() * 1000);
+    this.wait(this.secondsPerStep() * 1000);
     return this.now;
   }
 
@@ -40,12 +40,12 @@ export class World {
     this.now += milliseconds;
   }
 
-  /** Runs the steps within the second of the last one. */
-  atOnce(steps) {
-    const { pace } = this;
-    this.pace = () => 0;
+  /** Runs the steps in the same second as the previous step, so that timestamps cannot order them. */
+  inSameSecond(steps) {
+    const { secondsPerStep } = this;
+    this.secondsPerStep = () => 0;
     steps();
-    this.pace = pace;
+    this.secondsPerStep = secondsPerStep;
   }
 
   tip(branch): string {
@@ -61,18 +61,18 @@ export class World {
   }
 
   /** An edit that nobody has made before. */
-  novelty(path = "src/app.ts"): Edit {
+  uniqueEdit(path = "src/app.ts"): Edit {
     return { [path]: `Version ${this.step}\n` };
   }
 
-  /** Commits to a base branch, which is cut from main if it is new. */
-  land(by, branch = "main", edit = this.novelty(`${branch}.txt`), credits = {}) {
+  /** Commits to a base branch, which starts from main if it is new. */
+  land(by, branch = "main", edit = this.uniqueEdit(`${branch}.txt`), credits = {}) {
     const parent = this.tip(branch) ?? this.tip("main");
     this.move(by, branch, this.git.commit([parent], edited(this.git.at(parent).files, edit), creditsOf(by, credits)));
   }
 
   /** Amends the last commit of a base branch. */
-  rewrite(by, branch, edit = this.novelty(`${branch}.txt`)) {
+  rewrite(by, branch, edit = this.uniqueEdit(`${branch}.txt`)) {
     const { parents, files } = this.git.at(this.tip(branch));
     this.move(by, branch, this.git.commit(parents, edited(files, edit), creditsOf(by)));
   }
@@ -87,16 +87,16 @@ export class World {
     return new Thread(this, this.threads.size + 1);
   }
 
-  open(author, opening: Opening = {}) {
+  open(author, opening: OpenOptions = {}) {
     return new PullRequest(this, author, opening);
   }
 
-  openBySwarm(issue: Thread, opening: Opening = {}) {
+  openBySwarm(issue: Thread, opening: OpenOptions = {}) {
     return this.open(swarm, { branch: `swarm/issue-${issue.number}`, issue, ...opening });
   }
 
   /** Another vendor's agent opens a pull request and links it to the issue. */
-  openByAgent(agent, issue: Thread, opening: Opening = {}) {
+  openByAgent(agent, issue: Thread, opening: OpenOptions = {}) {
     const pr = this.open(agent, { issue, ...opening });
     issue.reference(agent, pr);
     return pr;

@@ -1,43 +1,43 @@
 import { describe, expect, it } from "vitest";
+import { approvalStatus, opened, stacked, stateOf } from "./world/helpers.ts";
 import { alice, bob, dave } from "./world/people.ts";
-import { fateOf, opened, stacked, stateOf } from "./world/story.ts";
 import { World } from "./world/world.ts";
 
 const CHANGED = "approved, but `src/app.ts` changed since";
-const UNSHOWN = "approved, but GitHub does not show that it was given for this content";
+const UNVERIFIABLE = "approved, but GitHub does not show that it was given for this content";
 
 describe("an approval lapses", () => {
   it("on a push, and names what changed", () => {
-    expect(fateOf(opened().approve(bob).push(alice), bob)).toBe(CHANGED);
+    expect(approvalStatus(opened().approve(bob).push(alice), bob)).toBe(CHANGED);
   });
 
   it("on a merge with an extra edit", () => {
     const pr = opened().approve(bob);
     pr.world.land(dave);
-    expect(fateOf(pr.updateBranch(alice, { "src/app.ts": "x\n" }), bob)).toBe(CHANGED);
+    expect(approvalStatus(pr.updateBranch(alice, { "src/app.ts": "x\n" }), bob)).toBe(CHANGED);
   });
 
   it("even if GitHub moves the review to the new head", () => {
-    expect(fateOf(opened().approve(bob).push(alice).moveReview(bob), bob)).toBe(CHANGED);
+    expect(approvalStatus(opened().approve(bob).push(alice).moveReview(bob), bob)).toBe(CHANGED);
   });
 
   it("even if that head had been there before the review", () => {
     const pr = opened();
     const { head } = pr;
-    expect(fateOf(pr.push(alice).approve(bob).resetTo(alice, head).moveReview(bob), bob)).toBe(CHANGED);
+    expect(approvalStatus(pr.push(alice).approve(bob).resetTo(alice, head).moveReview(bob), bob)).toBe(CHANGED);
   });
 
   it("if the log does not reach back to it, though the content is the same", () => {
     const pr = opened().approve(bob).reword(alice);
     pr.world.logs.get(pr.branch).shift();
-    expect(fateOf(pr, bob)).toBe(UNSHOWN);
+    expect(approvalStatus(pr, bob)).toBe(UNVERIFIABLE);
   });
 
   it("if the base takes in a commit that the change goes on to undo", () => {
     const pr = opened({}, { edit: { "check.ts": "check\n" } });
     const { head } = pr;
     pr.push(alice, { "check.ts": null }).push(alice).approve(bob).world.move(alice, "main", head);
-    expect(fateOf(pr, bob)).toBe("approved, but `check.ts` changed since");
+    expect(approvalStatus(pr, bob)).toBe("approved, but `check.ts` changed since");
   });
 
   it("if the base drops a commit that it hid, and then moves on", () => {
@@ -46,18 +46,18 @@ describe("an approval lapses", () => {
     pr.push(alice).world.move(alice, "main", head);
     pr.approve(bob).world.rewrite(alice, "main", { "hidden.ts": null });
     world.land(dave);
-    expect(fateOf(pr, bob)).toBe("approved, but `hidden.ts` changed since");
+    expect(approvalStatus(pr, bob)).toBe("approved, but `hidden.ts` changed since");
   });
 
   it("if GitHub does not name its commit", () => {
     const pr = opened().approve(bob);
     pr.reviews[0].commit = null;
-    expect(fateOf(pr, bob)).toBe(UNSHOWN);
+    expect(approvalStatus(pr, bob)).toBe(UNVERIFIABLE);
   });
 
   it.each(["changedSince", "mergeBase", "baseLog"])("if GitHub leaves %s unanswered", (lookup) => {
     const pr = opened().approve(bob).rebase(alice);
-    expect(fateOf(pr, bob, () => ({ [lookup]: () => null }))).toBe(UNSHOWN);
+    expect(approvalStatus(pr, bob, () => ({ [lookup]: () => null }))).toBe(UNVERIFIABLE);
   });
 
   it("if GitHub does not tell the merge base of either head", () => {
@@ -66,7 +66,7 @@ describe("an approval lapses", () => {
     pr.approve(bob).rebase(alice);
     for (const unknown of [old, pr.head]) {
       const answers = ({ mergeBase }) => ({ mergeBase: (a, b) => (b === unknown ? null : mergeBase(a, b)) });
-      expect(fateOf(pr, bob, answers)).toBe(UNSHOWN);
+      expect(approvalStatus(pr, bob, answers)).toBe(UNVERIFIABLE);
     }
   });
 });
@@ -88,7 +88,7 @@ describe("an approval survives", () => {
 
   it("a push that is reverted", () => {
     const pr = opened().approve(bob);
-    const approved = pr.view;
+    const approved = pr.diff;
     expect(stateOf(pr.push(alice).revertTo(alice, approved))).toBe("success");
   });
 
@@ -106,79 +106,79 @@ describe("an approval survives", () => {
 describe("an approval from a page that was out of date", () => {
   it("covers what the page showed, and not the push that overtook it", () => {
     const pr = opened();
-    const page = pr.view;
-    expect(fateOf(pr.push(alice).approve(bob, page), bob)).toBe(CHANGED);
-    expect(fateOf(pr.revertTo(alice, page), bob)).toBe("counted");
+    const page = pr.diff;
+    expect(approvalStatus(pr.push(alice).approve(bob, page), bob)).toBe(CHANGED);
+    expect(approvalStatus(pr.revertTo(alice, page), bob)).toBe("counted");
   });
 
   it("is judged against the base that the page showed", () => {
     const pr = stacked();
-    const page = pr.view;
+    const page = pr.diff;
     pr.rebase(alice).retarget(alice, "main").approve(bob, page);
-    expect(fateOf(pr, bob)).toBe("approved, but `parent.txt` changed since");
+    expect(approvalStatus(pr, bob)).toBe("approved, but `parent.txt` changed since");
   });
 
   it.each([0, 60])("keeps that base if the head returns %i seconds after the review", (seconds) => {
     const pr = stacked();
-    const page = pr.view;
+    const page = pr.diff;
     pr.reword(alice)
       .retarget(alice, "main")
       .approve(bob, page)
       .world.wait(seconds * 1000);
-    pr.world.atOnce(() => pr.resetTo(alice, page.head));
-    expect(fateOf(pr, bob)).toBe("approved, but `parent.txt` changed since");
+    pr.world.inSameSecond(() => pr.resetTo(alice, page.head));
+    expect(approvalStatus(pr, bob)).toBe("approved, but `parent.txt` changed since");
   });
 
   it("covers neither head if the branch later returns to the old one", () => {
     const pr = opened();
-    const page = pr.view;
-    const overtaking = pr.push(alice).view;
+    const page = pr.diff;
+    const overtaking = pr.push(alice).diff;
     pr.approve(bob, page).resetTo(alice, page.head);
-    expect(fateOf(pr, bob)).toBe(CHANGED);
-    expect(fateOf(pr.revertTo(alice, overtaking), bob)).toBe(CHANGED);
+    expect(approvalStatus(pr, bob)).toBe(CHANGED);
+    expect(approvalStatus(pr.revertTo(alice, overtaking), bob)).toBe(CHANGED);
   });
 
-  it("needs both if its commit never was the head", () => {
+  it("must match both its own commit and the head of that time, if that commit was never the head", () => {
     const pr = opened();
     const { git } = pr.world;
     const like = (oid) => ({ head: git.commit([pr.baseTip], git.at(oid).files, git.at(oid)) });
-    const first = pr.view;
-    expect(fateOf(pr.approve(bob, like(pr.head)), bob)).toBe("counted");
-    expect(fateOf(pr.push(alice).approve(bob, like(first.head)), bob)).toBe(CHANGED);
-    expect(fateOf(pr.revertTo(alice, first), bob)).toBe(CHANGED);
+    const first = pr.diff;
+    expect(approvalStatus(pr.approve(bob, like(pr.head)), bob)).toBe("counted");
+    expect(approvalStatus(pr.push(alice).approve(bob, like(first.head)), bob)).toBe(CHANGED);
+    expect(approvalStatus(pr.revertTo(alice, first), bob)).toBe(CHANGED);
   });
 });
 
 describe("within one second", () => {
   it("a push may have come after the review, which GitHub then moved", () => {
     const pr = opened().approve(bob);
-    pr.world.atOnce(() => pr.push(alice).moveReview(bob));
-    expect(fateOf(pr, bob)).toBe(CHANGED);
+    pr.world.inSameSecond(() => pr.push(alice).moveReview(bob));
+    expect(approvalStatus(pr, bob)).toBe(CHANGED);
   });
 
-  it("so may a return to an earlier head", () => {
+  it("a reset to an earlier head may have come after the review too", () => {
     const pr = opened();
     const { head } = pr;
     pr.push(alice).approve(bob);
-    pr.world.atOnce(() => pr.resetTo(alice, head).moveReview(bob));
-    expect(fateOf(pr, bob)).toBe(CHANGED);
+    pr.world.inSameSecond(() => pr.resetTo(alice, head).moveReview(bob));
+    expect(approvalStatus(pr, bob)).toBe(CHANGED);
   });
 
   it("a base can be created, and a change on it approved", () => {
     const world = new World();
     world.land(alice, "parent");
-    world.atOnce(() => expect(stateOf(world.open(alice, { base: "parent" }).approve(bob))).toBe("success"));
+    world.inSameSecond(() => expect(stateOf(world.open(alice, { base: "parent" }).approve(bob))).toBe("success"));
   });
 
   it("a review that names the old head is for the old head", () => {
     const pr = opened().approve(bob);
-    pr.world.atOnce(() => pr.push(alice));
-    expect(fateOf(pr, bob)).toBe(CHANGED);
+    pr.world.inSameSecond(() => pr.push(alice));
+    expect(approvalStatus(pr, bob)).toBe(CHANGED);
   });
 
   it("a branch can be created, opened and approved", () => {
     const world = new World();
     world.wait(1000);
-    world.atOnce(() => expect(stateOf(world.open(alice).approve(bob))).toBe("success"));
+    world.inSameSecond(() => expect(stateOf(world.open(alice).approve(bob))).toBe("success"));
   });
 });

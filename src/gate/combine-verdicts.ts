@@ -1,15 +1,18 @@
 import { type Verdict, verdict } from "./verdict.ts";
 
-export interface Judged {
+// One check for several pull requests: those that share a head commit, and those in a merge group.
+
+export interface PullVerdict {
   readonly number: number;
   readonly verdict: Verdict;
 }
 
 /**
- * A check belongs to a commit, so open pull requests with one head get one verdict: green only if all pass. It is the
- * same whichever of them an event names.
+ * GitHub attaches a check to a commit, not to a pull request. Alice could open a second pull request from an approved
+ * commit, against another base, and inherit its green. So open pull requests with the same head are green only if all
+ * of them pass. The result is the same whichever of them is `first`.
  */
-export function sharedHeadVerdict(first: Judged, others: readonly Judged[]): Verdict {
+export function sharedHeadVerdict(first: PullVerdict, others: readonly PullVerdict[]): Verdict {
   if (others.length === 0) return first.verdict;
   const all = [first, ...others].toSorted((a, b) => a.number - b.number);
   const deciding = all.find((pull) => pull.verdict.state !== "success") ?? all[0] ?? first;
@@ -25,8 +28,11 @@ export function sharedHeadVerdict(first: Judged, others: readonly Judged[]): Ver
   });
 }
 
-/** A merge group's commit holds its own pull request and all those ahead of it. Waiting would stall the queue. */
-export function mergeGroupVerdict(pulls: readonly Judged[]): Verdict {
+/**
+ * A merge group's commit contains its own pull request and all those ahead of it in the queue, so all must pass. If one
+ * does not, the check fails, because a pending check would stall the queue.
+ */
+export function mergeGroupVerdict(pulls: readonly PullVerdict[]): Verdict {
   const blocked = pulls.find((pull) => pull.verdict.state !== "success");
   if (blocked) return verdict("failure", `Pull request ${blocked.number}: ${blocked.verdict.title}`, blocked.verdict);
   return verdict("success", "Every pull request in this merge group is approved");

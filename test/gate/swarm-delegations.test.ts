@@ -1,12 +1,12 @@
 import { describe, expect, it } from "vitest";
+import { approvalStatus, extraApprovalNote, opened, stateOf, verdictOn } from "./world/helpers.ts";
 import { alice, bob, carol, dave, machine, reader, swarm, unknownBot } from "./world/people.ts";
-import { doubtOn, fateOf, opened, stateOf, verdictOn } from "./world/story.ts";
 import { World } from "./world/world.ts";
 
-function ordered(story, gate = {}, opening = {}) {
+function swarmPull(act, gate = {}, opening = {}) {
   const world = new World(gate);
   const issue = world.issue();
-  story(issue);
+  act(issue);
   return world.openBySwarm(issue, opening);
 }
 
@@ -14,17 +14,20 @@ const started = (issue) => issue.label(alice, "swarm").comment(swarm, "Here is t
 
 describe("a start label", () => {
   it.each(["swarm", "Swarm : Full", "swarm:our-recipe"])("%j makes a requester", (label) => {
-    const pr = ordered((issue) => issue.label(alice, label)).approve(alice);
-    expect(fateOf(pr, alice)).toBe(`ordered this change: set \`${label}\` on issue 1`);
+    const pr = swarmPull((issue) => issue.label(alice, label)).approve(alice);
+    expect(approvalStatus(pr, alice)).toBe(`ordered this change: set \`${label}\` on issue 1`);
     expect(stateOf(pr.approve(bob))).toBe("success");
   });
 
-  it.each(["bug", "swarming", "swarm:review", "swarm:fix", "swarm:vouch", "swarm:continue"])("%j is none", (label) => {
-    expect(stateOf(ordered((issue) => started(issue).label(bob, label)).approve(bob))).toBe("success");
-  });
+  it.each(["bug", "swarming", "swarm:review", "swarm:fix", "swarm:vouch", "swarm:continue"])(
+    "%j is not one",
+    (label) => {
+      expect(stateOf(swarmPull((issue) => started(issue).label(bob, label)).approve(bob))).toBe("success");
+    },
+  );
 
   it("makes a requester of everyone who ever set it, and not of whoever removed it", () => {
-    const pr = ordered((issue) => started(issue).unlabel(carol, "swarm").label(bob, "swarm"));
+    const pr = swarmPull((issue) => started(issue).unlabel(carol, "swarm").label(bob, "swarm"));
     const { approvals } = verdictOn(pr.approve(alice).approve(bob).approve(carol));
     expect(approvals.map(({ counted }) => counted)).toEqual([false, false, true]);
   });
@@ -34,36 +37,38 @@ describe("a start label", () => {
     for (let issues = 0; issues < 11; issues++) world.issue();
     const issue = world.issue().label(alice, "swarm");
     const pr = world.openBySwarm(issue, { issue: world.issue().label(carol, "swarm") });
-    expect([fateOf(pr.approve(alice), alice), stateOf(pr.approve(carol))]).toEqual([
+    expect([approvalStatus(pr.approve(alice), alice), stateOf(pr.approve(carol))]).toEqual([
       expect.stringMatching(/issue 12$/),
       "success",
     ]);
   });
 
   it.each(["my/swarm/issue-1", "swarm/issue-0000000012", "feature"])("explains nothing on %s", (branch) => {
-    expect(doubtOn(ordered(started, {}, { branch }))).toMatch(/ordered the work of `swarmgate\[bot\]`/);
+    expect(extraApprovalNote(swarmPull(started, {}, { branch }))).toMatch(/ordered the work of `swarmgate\[bot\]`/);
   });
 
   it.each([reader, machine, unknownBot, null])("explains nothing if %s set it", (by) => {
-    expect(doubtOn(ordered((issue) => issue.label(by, "swarm")))).toMatch(/no event shows who ordered/);
+    expect(extraApprovalNote(swarmPull((issue) => issue.label(by, "swarm")))).toMatch(/no event shows who ordered/);
   });
 
   it("explains nothing that came before it, nor another bot's work", () => {
-    const early = ordered(() => {});
+    const early = swarmPull(() => {});
     early.issue.label(alice, "swarm");
-    expect(doubtOn(early)).toMatch(/swarmgate/);
-    expect(doubtOn(ordered(started).push(unknownBot))).toMatch(/work of `formatter\[bot\]` \(/);
+    expect(extraApprovalNote(early)).toMatch(/swarmgate/);
+    expect(extraApprovalNote(swarmPull(started).push(unknownBot))).toMatch(/work of `formatter\[bot\]` \(/);
   });
 
-  it("explains nothing once the issue is out of sight", () => {
-    expect(doubtOn(ordered((issue) => Object.assign(started(issue), { hidden: true })))).toMatch(/swarmgate/);
+  it("explains nothing once the issue is unreadable", () => {
+    expect(extraApprovalNote(swarmPull((issue) => Object.assign(started(issue), { hidden: true })))).toMatch(
+      /swarmgate/,
+    );
   });
 });
 
 describe("swarm:continue", () => {
   it("is named as the reason", () => {
-    const pr = ordered((issue) => started(issue).comment(carol, "Use a queue.").label(bob, "swarm:continue"));
-    expect(fateOf(pr.approve(bob), bob)).toMatch(/set `swarm:continue` on issue 1 with new comments$/);
+    const pr = swarmPull((issue) => started(issue).comment(carol, "Use a queue.").label(bob, "swarm:continue"));
+    expect(approvalStatus(pr.approve(bob), bob)).toMatch(/set `swarm:continue` on issue 1 with new comments$/);
   });
 
   it.each([
@@ -78,8 +83,8 @@ describe("swarm:continue", () => {
     ["a machine user's comment", "success", (issue) => started(issue).comment(machine, "Deployed.")],
     ["a comment from before the start", "success", (issue) => started(issue.comment(bob, "Please."))],
     ["an assignment", "success", (issue) => started(issue).assign(carol, dave)],
-  ])("after %s leaves the labeller's approval at %s", (_, state, story) => {
-    expect(stateOf(ordered((issue) => story(issue).label(bob, "swarm:continue")).approve(bob))).toBe(state);
+  ])("after %s leaves the labeller's approval at %s", (_, state, act) => {
+    expect(stateOf(swarmPull((issue) => act(issue).label(bob, "swarm:continue")).approve(bob))).toBe(state);
   });
 
   it.each([
@@ -88,27 +93,26 @@ describe("swarm:continue", () => {
     [machine, "swarm:continue", "pending"],
     [dave, "bug", "pending"],
   ])("after a comment and %s setting %s leaves it at %s", (by, label, state) => {
-    const story = (issue) =>
-      started(issue).comment(carol, "Use a queue.").label(by, label).label(bob, "swarm:continue");
-    expect(stateOf(ordered(story).approve(bob))).toBe(state);
+    const act = (issue) => started(issue).comment(carol, "Use a queue.").label(by, label).label(bob, "swarm:continue");
+    expect(stateOf(swarmPull(act).approve(bob))).toBe(state);
   });
 });
 
 describe("on a pull request", () => {
   it("swarm:fix makes a requester of whoever set it, not of whoever asked for changes or removed it", () => {
     const pr = opened().requestChanges(bob).label(carol, "Swarm: Fix").unlabel(bob, "Swarm: Fix").push(swarm);
-    expect(fateOf(pr.approve(carol), carol)).toBe("ordered this change: set `swarm:fix`");
+    expect(approvalStatus(pr.approve(carol), carol)).toBe("ordered this change: set `swarm:fix`");
     expect(stateOf(pr.approve(bob))).toBe("success");
   });
 
-  it("swarm:review orders no change", () => {
+  it("swarm:review makes nobody a requester", () => {
     const pr = opened().label(bob, "swarm:review").approve(bob);
     expect(stateOf(pr)).toBe("success");
-    expect(doubtOn(pr.push(swarm))).toMatch(/swarmgate/);
+    expect(extraApprovalNote(pr.push(swarm))).toMatch(/swarmgate/);
   });
 
-  it("only labels order Swarmgate", () => {
-    expect(doubtOn(opened().assign(bob, swarm).push(swarm))).toMatch(/swarmgate/);
+  it("an assignment does not explain Swarmgate's work", () => {
+    expect(extraApprovalNote(opened().assign(bob, swarm).push(swarm))).toMatch(/swarmgate/);
   });
 });
 
@@ -116,8 +120,8 @@ describe("requester_may_approve", () => {
   const solo = { requester_may_approve: ["Alice"] };
 
   it("is offered to a requester who approves", () => {
-    expect(verdictOn(ordered(started)).next.join()).not.toMatch(/requester_may_approve/);
-    const pr = ordered(started).push(bob).approve(bob);
+    expect(verdictOn(swarmPull(started)).next.join()).not.toMatch(/requester_may_approve/);
+    const pr = swarmPull(started).push(bob).approve(bob);
     expect(verdictOn(pr).next.join()).not.toMatch(/requester_may_approve/);
     expect(verdictOn(pr.approve(alice)).next.join()).toMatch(/requester_may_approve/);
   });
@@ -125,7 +129,7 @@ describe("requester_may_approve", () => {
   it("lets a named requester approve, though credited as co-author, and says so", () => {
     expect(
       verdictOn(
-        ordered(started, solo, { coAuthors: [alice] })
+        swarmPull(started, solo, { coAuthors: [alice] })
           .approve(alice)
           .approve(bob),
       ),
@@ -138,18 +142,18 @@ describe("requester_may_approve", () => {
   });
 
   it("is not mentioned when the named person ordered nothing", () => {
-    expect(verdictOn(ordered((issue) => issue.label(bob, "swarm"), solo).approve(alice)).title).toBe(
+    expect(verdictOn(swarmPull((issue) => issue.label(bob, "swarm"), solo).approve(alice)).title).toBe(
       "Approved by `alice`",
     );
   });
 
-  it("lifts nothing else", () => {
-    expect(stateOf(ordered((issue) => issue.label(bob, "swarm"), solo).approve(bob))).toBe("pending");
-    expect(stateOf(ordered(started, solo).push(alice).approve(alice))).toBe("pending");
-    expect(stateOf(ordered(started, solo, { coAuthors: [bob] }).approve(bob))).toBe("pending");
+  it("exempts nobody else, and no other kind of contribution", () => {
+    expect(stateOf(swarmPull((issue) => issue.label(bob, "swarm"), solo).approve(bob))).toBe("pending");
+    expect(stateOf(swarmPull(started, solo).push(alice).approve(alice))).toBe("pending");
+    expect(stateOf(swarmPull(started, solo, { coAuthors: [bob] }).approve(bob))).toBe("pending");
     for (const author of [bob, null]) {
-      const pr = ordered(started, solo).push(bob, undefined, { author, coAuthors: [alice] });
-      expect(fateOf(pr.approve(alice), alice)).toMatch(/^co-wrote/);
+      const pr = swarmPull(started, solo).push(bob, undefined, { author, coAuthors: [alice] });
+      expect(approvalStatus(pr.approve(alice), alice)).toMatch(/^co-wrote/);
     }
   });
 });

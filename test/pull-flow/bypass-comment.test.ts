@@ -16,7 +16,7 @@ test("a pull request that was merged long ago is not called a bypass for having 
   expect(pr.comments()).toHaveLength(1);
 });
 
-test("a green that an error withdrew after the merge is not called a bypass", async () => {
+test("a green check that an error reset after the merge is not called a bypass", async () => {
   const { repo, gate, as } = setUp([], { config: { comment: "off" } });
   const pr = repo.openPull("alice", { "a.txt": "a\n" });
   pr.approve("bob");

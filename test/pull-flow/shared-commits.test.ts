@@ -9,23 +9,23 @@ throughBothHosts("A check belongs to a commit", (world) => {
     const pr = repo.openPull("alice", CHANGE);
     pr.approve("bob");
     expect(await repo.gate(pr)).toMatchObject(success());
-    const twin = repo.openPull("stranger", null, { from: pr.head, fork: true });
+    const sameHead = repo.openPull("stranger", null, { from: pr.head, fork: true });
     const check = await repo.gate(pr);
-    expect(check).toMatchObject(pending(`Pull requests ${pr.number}, ${twin.number} share this commit`));
-    expect(check.title).toContain(`Pull request ${twin.number}`);
-    twin.close("adam");
+    expect(check).toMatchObject(pending(`Pull requests ${pr.number}, ${sameHead.number} share this commit`));
+    expect(check.title).toContain(`Pull request ${sameHead.number}`);
+    sameHead.close("adam");
     expect(await repo.gate(pr)).toMatchObject(success());
   });
 
-  test("a twin is found beyond the first hundred open pull requests", async () => {
+  test("a pull request with the same head is found beyond the first hundred open pull requests", async () => {
     const repo = world.repo();
-    const twin = repo.openPull("alice", CHANGE);
+    const sameHead = repo.openPull("alice", CHANGE);
     for (let i = 0; i < 100; i++) repo.openPull("carol", { "b.txt": `${i}\n` });
-    const pr = repo.openPull("alice", null, { from: twin.head });
+    const pr = repo.openPull("alice", null, { from: sameHead.head });
     repo.takeEvents();
     pr.approve("bob");
     expect((await repo.gate(pr)).state).toBe("pending");
-    for (const other of [pr, twin]) other.close("alice");
+    for (const other of [pr, sameHead]) other.close("alice");
   });
 
   test("a closed pull request leaves no green behind", async () => {

@@ -7,7 +7,7 @@ const CHANGE = { "a.txt": "a\n" };
 const isActivity = ({ path }) => path.endsWith("/activity");
 const isCheckWrite = ({ method, path }) => method !== "GET" && /check-runs|statuses/.test(path);
 
-throughBothHosts("Races and faults", (world) => {
+throughBothHosts("Races and errors", (world) => {
   async function green() {
     const repo = world.repo();
     const pr = repo.openPull("alice", CHANGE);
@@ -40,7 +40,7 @@ throughBothHosts("Races and faults", (world) => {
     expect(repo.checkHistory(pr.head)).toEqual(["pending"]);
   });
 
-  test("when the slower of two evaluations read older facts, the last word is still current", async () => {
+  test("when the slower of two evaluations read older facts, the check still ends up current", async () => {
     const repo = world.repo();
     const pr = repo.openPull("alice", CHANGE);
     await repo.settle();
@@ -54,7 +54,7 @@ throughBothHosts("Races and faults", (world) => {
     expect(pr.check().state).toBe("pending");
   });
 
-  const FAULTS = [
+  const ERRORS = [
     ["a 500", isActivity, { status: 500, body: { message: "Server Error" } }],
     [
       "a rate limit",
@@ -68,19 +68,19 @@ throughBothHosts("Races and faults", (world) => {
     ],
   ];
 
-  test.each(FAULTS)("%s is retried, and withdraws a green if it lasts", async (_fault, match, reply) => {
+  test.each(ERRORS)("%s is retried, and resets a green check if it lasts", async (_error, match, reply) => {
     const { repo, pr } = await green();
     world.github.intercept(match, () => reply, { times: 2 });
     pr.comment("bob", "/swarm recheck");
     expect(await repo.settle()).toBe(true);
     expect(pr.check().state).toBe("success");
 
-    const heal = world.github.intercept(match, () => reply, { times: 100 });
+    const restore = world.github.intercept(match, () => reply, { times: 100 });
     pr.comment("bob", "/swarm recheck");
     expect(await repo.settle()).toBe(false);
     expect(pr.check()).toMatchObject({ state: "pending", title: expect.stringContaining("could not read") });
 
-    heal();
+    restore();
     pr.comment("bob", " /Swarm recheck\r\n");
     expect(await repo.gate(pr)).toMatchObject(success());
   });
@@ -162,9 +162,11 @@ throughBothHosts("Races and faults", (world) => {
   test("an outage while a merge is handled does not make it look like a bypass", async () => {
     const { repo, pr } = await green();
     pr.merge("alice");
-    const heal = world.github.intercept(isSnapshot, () => ({ status: 401, body: { message: "No" } }), { times: 100 });
+    const restore = world.github.intercept(isSnapshot, () => ({ status: 401, body: { message: "No" } }), {
+      times: 100,
+    });
     expect(await repo.settle()).toBe(false);
-    heal();
+    restore();
     pr.comment("bob", "/swarm recheck");
     await repo.settle();
     expect([pr.check().state, pr.comments().filter(({ body }) => body.includes("merged while"))]).toEqual([

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { mergeGroupVerdict, sharedHeadVerdict } from "../../src/gate/joint.ts";
+import { mergeGroupVerdict, sharedHeadVerdict } from "../../src/gate/combine-verdicts.ts";
 import { verdict } from "../../src/gate/verdict.ts";
 
 const pull = (number, state) => ({

@@ -1,0 +1,85 @@
+import type { Oid } from "../../primitives.ts";
+import type { DiffRange, Facts } from "../facts.ts";
+import { diffRangesAt } from "./diff-ranges.ts";
+import type { HeadPush, PushLog } from "./push-log.ts";
+
+/**
+ * Whether a push added no work of the pusher's own: an "Update branch", a rebase that keeps the diff, or the creation
+ * of a branch that has no commits yet. A reviewer who made only clean pushes stays independent.
+ *
+ * An unchanged diff is not proof enough. Bob could put a backdoor on a branch `side`, retarget Alice's pull request to
+ * `side`, press "Update branch", and retarget it to `main`. His push kept the diff of that moment, yet it brought in the
+ * backdoor. So a push is not clean if what was its base then has since become part of the change.
+ */
+export function isCleanPush(facts: Facts, pushLog: PushLog, push: HeadPush): boolean {
+  const { pull, lookup } = facts;
+  const { before, after, at } = push;
+  if (before === after) return true;
+  if (before === null && lookup.mergeBase(pull.baseTip, after) === after) return true;
+  // An ordinary commit on top of the previous head is always work. Most pushes end here, with no trees to compare.
+  const parents = pull.commits.find((commit) => commit.oid === after)?.parents;
+  if (parents?.length === 1 && parents[0] === before) return false;
+
+  const rangesAfter = diffRangesAt(facts, after, at);
+  if (!rangesAfter) return false;
+  const index = pushLog.pushes.indexOf(push);
+  const laterForcePushes = pushLog.pushes.slice(index + 1).filter(({ forced }) => forced);
+  const baseIsInChange = ({ mergeBase }: DiffRange): boolean => isInChange(facts, mergeBase, laterForcePushes);
+  const baseAddsContent = (range: DiffRange): boolean =>
+    baseIsInChange(range) && !baseHasContentOf(facts, range.mergeBase);
+  if (before === null) return rangesAfter.every((range) => range.mergeBase === after && !baseAddsContent(range));
+
+  const rangesBefore = diffRangesAt(facts, before, at);
+  if (!rangesBefore) return false;
+  // In a stack of pull requests, the parent branch may have been amended since the previous push, which makes its old
+  // commits show in this diff. A rebase that drops them restores the diff as of that previous push, so it is clean too.
+  const previousPush = pushLog.pushes[index - 1];
+  const keepsDiff = (to: DiffRange): boolean => {
+    const isSameDiff = (from: DiffRange): boolean => lookup.changedSince(from, to)?.length === 0;
+    return (
+      rangesBefore.some(isSameDiff) ||
+      (previousPush !== undefined && (diffRangesAt(facts, before, previousPush.at) ?? []).some(isSameDiff))
+    );
+  };
+  // Also check the merge base from before the push. If it held commits of this pull request, the new base could revert
+  // them without that showing in the diff.
+  return (
+    rangesAfter.every(keepsDiff) &&
+    !(rangesAfter.some(baseIsInChange) && [...rangesAfter, ...rangesBefore].some(baseAddsContent))
+  );
+}
+
+/** Whether a commit, or a rebased copy of it, may be among the pull request's commits. */
+function isInChange(facts: Facts, commit: Oid, forcePushes: readonly HeadPush[]): boolean {
+  const { pull, lookup } = facts;
+  if (pull.commitsHidden || pull.commits.some(({ oid }) => oid === commit)) return true;
+  return forcePushes.some(
+    (push) => lookup.mergeBase(pull.baseTip, commit) !== commit && mayHaveCopied(facts, push, commit),
+  );
+}
+
+/** Whether the base already has what a commit changed. After a squash merge it has the content, though not the commit. */
+function baseHasContentOf({ pull, lookup }: Facts, commit: Oid): boolean {
+  const mergeBase = lookup.mergeBase(pull.baseTip, commit);
+  if (mergeBase === null) return false;
+  return (
+    lookup.changedSince({ mergeBase, head: commit }, { mergeBase: pull.baseTip, head: pull.baseTip })?.length === 0
+  );
+}
+
+/**
+ * A rebase gives commits new ids, so a commit can be in the change without being in its list of commits. That is so
+ * if the commit was part of the diff before a force push, and the push kept the diff. True also if GitHub does not tell.
+ */
+function mayHaveCopied(facts: Facts, { before, after, at }: HeadPush, commit: Oid): boolean {
+  const { lookup } = facts;
+  const rangesBefore = before === null ? null : diffRangesAt(facts, before, at);
+  const rangesAfter = diffRangesAt(facts, after, at);
+  if (!rangesBefore || !rangesAfter) return true;
+  return rangesBefore.some(
+    (from) =>
+      (lookup.mergeBase(from.head, commit) ?? commit) === commit &&
+      lookup.mergeBase(from.mergeBase, commit) !== commit &&
+      rangesAfter.some((to) => !lookup.changedSince(from, to)?.length),
+  );
+}

@@ -1,0 +1,50 @@
+import { configOrDefaults } from "../config/config.ts";
+import { renderBypassComment, renderCheck } from "../gate/render.ts";
+import { verdict } from "../gate/verdict.ts";
+import { postCheck } from "../github/check.ts";
+import { upsertComment } from "../github/comments.ts";
+import { pullsWithHead } from "../github/open-pulls.ts";
+import type { Snapshot } from "../github/snapshot.ts";
+import { projectAt } from "../project/from-github.ts";
+import { creditIn, outcomeOf } from "../project/outcomes/credit.ts";
+import { recordOutcome } from "../project/outcomes/store.ts";
+import type { HandlerContext } from "./context.ts";
+import { type WriteOnce, wasResetToPending } from "./reconcile.ts";
+
+/**
+ * Only a merge this recent can get the bypass comment; GitHub redelivers events for as long. An older merge may lack a
+ * green check only because Swarmgate was not installed yet, or because the check has expired.
+ */
+const RECENT_MS = 3 * 86_400_000;
+
+/** Comments on a pull request that was merged without a green check, and resets the green check of one closed unmerged. */
+export async function updateClosedPull(
+  { repo, checkMode }: HandlerContext,
+  snapshot: Snapshot,
+  write: WriteOnce,
+): Promise<void> {
+  const { pullState, check: posted, comments, openHeads } = snapshot;
+  const { number, head } = pullState.pull;
+  const green = posted?.state === "success";
+
+  if (pullState.state === "MERGED") {
+    const mergedAt = pullState.mergedAt ?? 0;
+    const isRecent = Date.now() - mergedAt < RECENT_MS;
+    // If an error reset the check after the merge, it may well have been green at the merge.
+    const wasResetSince = posted !== null && wasResetToPending(posted) && posted.at >= mergedAt;
+    const comment = { topic: "bypass", body: renderBypassComment(), wanted: !green && isRecent && !wasResetSince };
+    await write("comment", [comment, comments], () => upsertComment(repo, number, comments, comment));
+  } else if (green && (await pullsWithHead(repo, head, openHeads)).length === 0) {
+    // Otherwise a new pull request with this head would be green until its first event is handled.
+    const check = renderCheck(verdict("pending", "The pull request was closed"));
+    await write("check", [head, check, posted], () => postCheck(repo, checkMode, head, check, posted));
+  }
+}
+
+/** If a swarm opened this pull request, records how it ended, for persona routing to learn from. */
+export async function recordSwarmOutcome({ repo }: HandlerContext, { pullState }: Snapshot): Promise<void> {
+  const credit = creditIn(pullState);
+  if (!credit || pullState.headRepository?.toLowerCase() !== repo.fullName.toLowerCase()) return;
+  const { memory, gate } = configOrDefaults((await projectAt(repo, pullState.defaultTip)).config);
+  if (memory) await recordOutcome(repo, { ...credit, outcome: outcomeOf(pullState, gate) }, new Date());
+}

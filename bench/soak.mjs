@@ -4,15 +4,16 @@ import fc from "fast-check";
 import { metric } from "../test/support/app.ts";
 import { GitHubStandIn } from "../test/support/github/stand-in.ts";
 import { startValkey } from "../test/support/valkey.ts";
-import { SERVE, startServer } from "./server-process.mjs";
+import { startServer } from "./server-process.mjs";
 
 const [INSTALLATIONS, PULLS, DELIVERIES, FAILING, MAX_MEGABYTES, SEED] = [50, 500, 5000, 0.05, 300, 7];
 
-const dice = fc.sample(fc.noBias(fc.nat(9999)), { seed: SEED, numRuns: 100_000 });
-let thrown = 0;
-const random = () => dice[thrown++ % dice.length] / 10_000;
+// Seeded, so that every run makes the same choices.
+const samples = fc.sample(fc.noBias(fc.nat(9999)), { seed: SEED, numRuns: 100_000 });
+let drawn = 0;
+const random = () => samples[drawn++ % samples.length] / 10_000;
 
-/** Each makes one delivery, and keeps track of what bob has last said and whether it still holds. */
+/** Each step causes one delivery, and updates the verdict that the pull request should end with. */
 const STEPS = [
   (story) => {
     story.pr.approve("bob");
@@ -35,15 +36,15 @@ const repos = Array.from({ length: INSTALLATIONS }, () =>
   github.createRepo({ collaborators: { alice: "write", bob: "write", carol: "write" } }),
 );
 const variables = { GITHUB_API_URL: github.url, REDIS_URL: valkey.url };
-const replicas = [await startServer(SERVE, github, variables), await startServer(SERVE, github, variables)];
+const replicas = [await startServer(github, variables), await startServer(github, variables)];
 const backlog = () => metric(replicas[0].url, /^swarmgate_queue_jobs/);
 try {
-  // Half of the failures strike after GitHub has acted, as a lost answer does.
-  let faults = 0;
+  // Half of the failures come after GitHub has carried out the request, as when its answer is lost.
+  let failures = 0;
   for (const when of ["before", "after"]) {
     github.intercept(
       () => random() < FAILING / 2,
-      () => ++faults && { status: 502, body: { message: "Bad gateway" } },
+      () => ++failures && { status: 502, body: { message: "Bad gateway" } },
       { times: Infinity, when },
     );
   }
@@ -73,21 +74,21 @@ try {
   peaks.push(replicas[0].peakMegabytes());
 
   const wrong = stories.filter(({ pr, verdict }) => pr.check()?.state !== verdict);
-  const miscommented = stories.filter(({ pr }) => pr.comments().length !== 1);
+  const withoutOneComment = stories.filter(({ pr }) => pr.comments().length !== 1);
   const share = (state) => `${stories.filter(({ verdict }) => verdict === state).length} ${state}`;
   console.log(
     `${DELIVERIES} deliveries, ${PULLS} pull requests (${["success", "pending", "failure"].map(share).join(", ")}), ${INSTALLATIONS} installations`,
   );
   console.log(
-    `${faults} of ${github.requests.length} requests failed; the queue was empty after ${Math.round((performance.now() - began) / 1000)} s`,
+    `${failures} of ${github.requests.length} requests failed; the queue was empty after ${Math.round((performance.now() - began) / 1000)} s`,
   );
   console.log(
-    `Wrong verdicts: ${wrong.length}. Without exactly one comment: ${miscommented.length}. (target: 0 and 0)`,
+    `Wrong verdicts: ${wrong.length}. Without exactly one comment: ${withoutOneComment.length}. (target: 0 and 0)`,
   );
   console.log(
     `Peak memory: ${peaks.map(Math.round).join(" MB killed, ")} MB surviving (target: under ${MAX_MEGABYTES})`,
   );
-  process.exitCode = wrong.length + miscommented.length === 0 && Math.max(...peaks) < MAX_MEGABYTES ? 0 : 1;
+  process.exitCode = wrong.length + withoutOneComment.length === 0 && Math.max(...peaks) < MAX_MEGABYTES ? 0 : 1;
 } finally {
   await Promise.all(replicas.map((replica) => replica.kill()));
   await Promise.all([valkey.stop(), github.close()]);

@@ -1,15 +1,27 @@
 import type { Probot } from "probot";
-import { activeInstallations, appApi, repositoriesOf } from "./installations.ts";
+import * as z from "zod";
+import type { Client } from "../github/connect.ts";
+import { eachPage, readAllPages } from "../github/replies.ts";
+import { nullOnStatus } from "../github/retry.ts";
+import { time } from "../github/schemas.ts";
 import type { Queue } from "./queue/queue.ts";
-import { redeliver } from "./redeliver.ts";
 
 const PERIOD_MS = 30 * 60_000;
 /** GitHub keeps deliveries for three days. */
-const KEPT_MS = 3 * 86_400_000;
-/** Replicas that start together catch up once. */
-const START_MS = 10_000;
+const DELIVERY_RETENTION_MS = 3 * 86_400_000;
+/** Of the replicas that start within this time, only one catches up. */
+const START_WINDOW_MS = 10_000;
 
-/** Makes up for deliveries that were lost, at the start and then every half hour. Nothing in it rejects. */
+/** Beyond these limits, the sweep is a cheaper way to catch up than redelivery. */
+const MAX_DELIVERY_PAGES = 50;
+const MAX_REDELIVERIES = 200;
+/** A delivery that has failed this often would only fail again. */
+const MAX_ATTEMPTS = 3;
+
+/**
+ * Makes up for lost webhook deliveries, at the start and then every half hour: it sweeps every repository, and asks
+ * GitHub to send failed deliveries again. Its methods log errors and never reject.
+ */
 export class CatchUp {
   readonly #probot: Probot;
   readonly #queue: Queue;
@@ -27,27 +39,23 @@ export class CatchUp {
   }
 
   start(): void {
-    const round = (name: string, claimMs: number, backMs: number): Promise<void> =>
+    const round = (claimName: string, claimMs: number, lookBackMs: number): Promise<void> =>
       this.#track(async () => {
-        if (!(await this.#queue.claim(name, claimMs))) return;
+        if (!(await this.#queue.claim(claimName, claimMs))) return;
         await this.sweep();
-        const count = this.#stopped ? 0 : await redeliver(await appApi(this.#probot), Date.now() - backMs);
+        const count = this.#stopped ? 0 : await redeliver(await this.#probot.auth(), Date.now() - lookBackMs);
         this.#probot.log.info({ redeliveries: count }, "Caught up");
       });
-    void round("start", START_MS, KEPT_MS);
-    this.#timer = setInterval(() => round("period", PERIOD_MS - START_MS, 2 * PERIOD_MS), PERIOD_MS);
+    void round("start", START_WINDOW_MS, DELIVERY_RETENTION_MS);
+    this.#timer = setInterval(() => round("period", PERIOD_MS - START_WINDOW_MS, 2 * PERIOD_MS), PERIOD_MS);
   }
 
-  /** Queues a sweep of each repository of one installation, or of all. */
+  /** Queues a sweep of each repository of one installation, or of all installations. */
   sweep(only?: number): Promise<void> {
     return this.#track(async () => {
-      for (const installation of only === undefined ? await activeInstallations(this.#probot) : [only]) {
-        await this.#track(async () => {
-          for (const repository of this.#stopped ? [] : await repositoriesOf(this.#probot, installation)) {
-            await this.#queue.add({ installation, repository, target: { kind: "sweep" }, background: true });
-          }
-        });
-      }
+      const installations = only === undefined ? await readActiveInstallations(await this.#probot.auth()) : [only];
+      // Tracked one by one, so that one installation's failure does not stop the others.
+      for (const installation of installations) await this.#track(() => this.#queueSweeps(installation));
     });
   }
 
@@ -57,6 +65,14 @@ export class CatchUp {
     await Promise.all(this.#running);
   }
 
+  async #queueSweeps(installation: number): Promise<void> {
+    if (this.#stopped) return;
+    for (const repository of await readUnarchivedRepositories(await this.#probot.auth(installation))) {
+      await this.#queue.add({ installation, repository, target: { kind: "sweep" }, background: true });
+    }
+  }
+
+  /** Runs `work` so that `stop` waits for it, and logs its failure. */
   #track(work: () => Promise<void>): Promise<void> {
     const tracked: Promise<void> = work()
       .catch((err: unknown) => this.#probot.log.error({ err }, "Part of catching up failed"))
@@ -64,4 +80,68 @@ export class CatchUp {
     this.#running.add(tracked);
     return tracked;
   }
+}
+
+async function readActiveInstallations(octokit: Client): Promise<number[]> {
+  const schema = z.array(z.object({ id: z.number(), suspended_at: z.string().nullish() }));
+  const installations = await readAllPages(octokit, octokit.rest.apps.listInstallations, {}, schema);
+  return installations.flatMap(({ id, suspended_at }) => (suspended_at ? [] : id));
+}
+
+/** An archived repository is read-only, so no check can be posted there. */
+async function readUnarchivedRepositories(octokit: Client): Promise<string[]> {
+  const schema = z
+    .object({ repositories: z.array(z.object({ full_name: z.string(), archived: z.boolean().default(false) })) })
+    .transform(({ repositories }) => repositories);
+  const repositories = await readAllPages(octokit, octokit.rest.apps.listReposAccessibleToInstallation, {}, schema);
+  return repositories.flatMap(({ full_name, archived }) => (archived ? [] : full_name));
+}
+
+/** One attempt to deliver an event. All attempts for one event share its `guid`. */
+const attemptSchema = z.object({
+  id: z.union([z.number(), z.bigint()]),
+  guid: z.string(),
+  redelivery: z.boolean(),
+  delivered_at: time,
+  status_code: z.number(),
+});
+
+type Attempt = z.output<typeof attemptSchema>;
+
+/**
+ * Asks GitHub to send again the deliveries that have failed since `since`, and returns how many it asked for. The
+ * sweep is not enough, because it sees only open pull requests and would miss one that was merged meanwhile.
+ */
+async function redeliver(octokit: Client, since: number): Promise<number> {
+  const lost = (await readAttemptsByEvent(octokit, since))
+    // If the first attempt is older than `since`, the count is incomplete, and redelivery might never stop.
+    .filter((attempts) => attempts.some(({ redelivery }) => !redelivery))
+    .filter((attempts) => attempts.length < MAX_ATTEMPTS)
+    .filter((attempts) => !attempts.some(({ status_code }) => status_code >= 200 && status_code < 300))
+    .flatMap(([latest]) => latest ?? [])
+    .slice(0, MAX_REDELIVERIES);
+  for (const { id } of lost) {
+    // Octokit's type says number, but an id can be too large for one, and `Number(id)` would round it.
+    const delivery_id = String(id) as unknown as number;
+    // If GitHub refuses to send one again, go on with the others.
+    await nullOnStatus([400, 404, 422], octokit.rest.apps.redeliverWebhookDelivery({ delivery_id }));
+  }
+  return lost.length;
+}
+
+/** For each event, its attempts since `since`, newest first. */
+async function readAttemptsByEvent(octokit: Client, since: number): Promise<Attempt[][]> {
+  const byEvent = new Map<string, Attempt[]>();
+  let pages = 0;
+  for await (const { items } of eachPage(
+    octokit,
+    octokit.rest.apps.listWebhookDeliveries,
+    {},
+    z.array(attemptSchema),
+  )) {
+    const recent = items.filter(({ delivered_at }) => delivered_at >= since);
+    for (const attempt of recent) byEvent.set(attempt.guid, [...(byEvent.get(attempt.guid) ?? []), attempt]);
+    if (recent.length < items.length || ++pages === MAX_DELIVERY_PAGES) break;
+  }
+  return [...byEvent.values()];
 }

@@ -3,11 +3,11 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import * as z from "zod";
 import { connect } from "../github/connect.ts";
-import { Repo } from "../github/repo.ts";
+import { readReply } from "../github/replies.ts";
 import { InputError } from "../text/input-error.ts";
 
-/** GitHub's code is good for an hour. */
-const PATIENCE_MS = 3600_000;
+/** The code that GitHub sends back for a new App expires after an hour. */
+const TIMEOUT_MS = 3600_000;
 
 const registeredSchema = z.object({
   id: z.number(),
@@ -24,13 +24,13 @@ interface Registration {
   /** GitHub's form for a new App, of an organisation or of the user. */
   readonly formUrl: string;
   readonly apiUrl: string;
-  /** Gets the address that the user must open. */
+  /** Called with the address that the user must open. */
   readonly onReady: (url: string) => void;
   /** Must store the credentials: GitHub shows them only once. */
   readonly keep: (app: Registered) => void;
 }
 
-/** GitHub's manifest flow, through a page on loopback that lives until the App exists. */
+/** Registers an App through GitHub's manifest flow. It serves a page on 127.0.0.1 until the App exists. */
 export async function register({ manifest, formUrl, apiUrl, onReady, keep }: Registration): Promise<Registered> {
   const state = randomBytes(16).toString("hex");
   const server = createServer();
@@ -42,7 +42,7 @@ export async function register({ manifest, formUrl, apiUrl, onReady, keep }: Reg
     return await new Promise<Registered>((resolve, reject) => {
       timer = setTimeout(
         () => reject(new InputError("No App was registered within an hour. Start again.")),
-        PATIENCE_MS,
+        TIMEOUT_MS,
       );
       server.on("request", async (request, response) => {
         const { pathname, searchParams } = new URL(request.url ?? "", origin);
@@ -53,8 +53,8 @@ export async function register({ manifest, formUrl, apiUrl, onReady, keep }: Reg
           return void response.writeHead(200, { "content-type": "text/html; charset=utf-8" }).end(page);
         }
         try {
-          const api = new Repo(connect(undefined, apiUrl), "");
-          const app = await api.rest("POST /app-manifests/{code}/conversions", { code }, registeredSchema);
+          const octokit = connect(undefined, apiUrl);
+          const app = await readReply(octokit.rest.apps.createFromManifest, { code }, registeredSchema);
           keep(app);
           response.writeHead(303, { location: `${app.html_url}/installations/new` }).end(() => resolve(app));
         } catch (error) {
@@ -71,13 +71,13 @@ export async function register({ manifest, formUrl, apiUrl, onReady, keep }: Reg
 }
 
 function formPage(action: string, manifest: object): string {
-  const attribute = (text: string): string => text.replace(/[&"<]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+  const escapeAttribute = (text: string): string => text.replace(/[&"<]/g, (mark) => `&#${mark.charCodeAt(0)};`);
   return `<!doctype html>
 <title>Register Swarmgate</title>
-<form method="post" action="${attribute(action)}" style="font: 1.1rem system-ui; max-width: 34rem; margin: 4rem auto">
+<form method="post" action="${escapeAttribute(action)}" style="font: 1.1rem system-ui; max-width: 34rem; margin: 4rem auto">
   <h1>Register Swarmgate</h1>
   <p>GitHub will ask you to name the App. Its key is then saved on this computer, and you choose its repositories.</p>
-  <input type="hidden" name="manifest" value="${attribute(JSON.stringify(manifest))}">
+  <input type="hidden" name="manifest" value="${escapeAttribute(JSON.stringify(manifest))}">
   <button style="font: inherit">Continue on GitHub</button>
 </form>
 `;

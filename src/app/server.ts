@@ -1,30 +1,30 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createNodeMiddleware, Webhooks } from "@octokit/webhooks";
 import { Probot, ProbotOctokit } from "probot";
+import { retryPolicy } from "../github/retry.ts";
+import { InputError } from "../text/input-error.ts";
+import { createApp } from "./app.ts";
 import { CatchUp } from "./catch-up.ts";
-import { checkSignIn } from "./check-sign-in.ts";
-import { readDelivery } from "./deliveries.ts";
-import { listen } from "./listen.ts";
+import { answerHealthOrMetrics, listen } from "./http.ts";
 import { createLog } from "./log.ts";
 import { Metrics } from "./metrics.ts";
-import { answerProbe } from "./probes.ts";
 import { InProcessQueue } from "./queue/in-process.ts";
 import type { Queue, QueueOptions } from "./queue/queue.ts";
 import { type Settings, WEBHOOK_PATH } from "./settings.ts";
-import { worker } from "./work.ts";
+import { createWorker } from "./worker.ts";
 
-/** After the last of these, the sweep comes back to it. */
+const SIGN_IN_TIMEOUT_MS = 5000;
+/** The wait before each retry of a failed job. If the last retry fails too, the next sweep tries again. */
 const RETRY_DELAYS_MS = [1000, 5000, 20_000, 60_000, 300_000];
 
 export interface App {
   /** Where GitHub sends webhooks. */
   readonly url: string;
-  /** Catches up now, and then on a timer. */
+  /** Starts catching up on lost deliveries, now and then every half hour. */
   keepUp(): void;
   /** Sweeps every repository, and waits for that. */
   sweep(): Promise<void>;
-  /** Resolves once no job is at work. */
+  /** Resolves once no job is running. */
   idle(): Promise<void>;
   stop(): Promise<void>;
 }
@@ -34,15 +34,21 @@ export async function startApp(
   { host, port, logLevel, redisUrl, ...settings }: Settings,
   retryDelaysMs = RETRY_DELAYS_MS,
 ): Promise<App> {
-  // Repo retries for every host alike. Probot's throttle would hold each GraphQL read back for a second.
-  // Probot's own options replace plain defaults, so these are laid over them.
+  // `retryPolicy` replaces Probot's retry and throttle plugins, so that the App retries as the Action and the CLI do.
+  // The throttle would also delay each GraphQL read by a second. The defaults are a function, because Probot's own
+  // options would override a plain object.
   const off = { enabled: false };
-  const Octokit = ProbotOctokit.defaults((options: object) => ({ ...options, retry: off, throttle: off }));
+  const Octokit = ProbotOctokit.plugin(retryPolicy).defaults((options: object) => ({
+    ...options,
+    retry: off,
+    throttle: off,
+  }));
   const probot = await new Probot({ ...settings, Octokit, log: createLog(logLevel) }).ready();
   await checkSignIn(probot);
 
   const metrics = new Metrics();
-  const options: QueueOptions = { work: worker(probot, metrics, (job) => queue.add(job)), retryDelaysMs };
+  const options: QueueOptions = { work: createWorker(probot, metrics, (job) => queue.add(job)), retryDelaysMs };
+  // BullMQ and ioredis are loaded only if there is a Redis.
   const queue: Queue = redisUrl
     ? await (await import("./queue/redis.ts")).redisQueue(redisUrl, settings.appId, options, (err) =>
         probot.log.error({ err }, "Redis failed"),
@@ -50,21 +56,15 @@ export async function startApp(
     : new InProcessQueue(options);
   const catchUp = new CatchUp(probot, queue);
 
-  // Probot's own handlers would each get a client of their own, which a delivery that is only queued has no use for.
-  const webhooks = new Webhooks({ secret: settings.secret });
-  webhooks.onAny(async ({ name, payload }) => {
-    metrics.deliveries.inc({ event: name });
-    const { jobs, sweep } = readDelivery(name, payload);
-    for (const job of jobs) await queue.add(job);
-    if (sweep !== undefined) void catchUp.sweep(sweep);
-  });
-  webhooks.onError((error) => probot.log.error({ reason: error.errors[0]?.message }, "A delivery failed"));
-  const receive = createNodeMiddleware(webhooks, { path: WEBHOOK_PATH, log: createLog("fatal") });
+  await probot.load(createApp({ queue, metrics, sweepInstallation: (id) => void catchUp.sweep(id) }));
+  // Probot logs each failed delivery, so the middleware's own log would only repeat that.
+  const receiveWebhook = await probot.getNodeMiddleware({ path: WEBHOOK_PATH, log: createLog("fatal") });
 
   const { server, origin } = await listen(
     host,
     port,
-    async (request, response) => (await receive(request, response)) || answerProbe(request, response, queue, metrics),
+    async (request, response) =>
+      (await receiveWebhook(request, response)) || answerHealthOrMetrics(request, response, queue, metrics),
   ).catch(async (error: unknown) => {
     await queue.close();
     throw error;
@@ -86,4 +86,21 @@ export async function startApp(
       await queue.close();
     },
   };
+}
+
+/**
+ * Refuses to start with a key that GitHub rejects, as every job would fail. If GitHub is down, it only warns, so that
+ * an outage does not prevent a restart.
+ */
+async function checkSignIn(probot: Probot): Promise<void> {
+  const octokit = await probot.auth();
+  const request = { signal: AbortSignal.timeout(SIGN_IN_TIMEOUT_MS) };
+  await octokit.rest.apps.getAuthenticated({ request }).catch((error: Error) => {
+    if ("status" in error && error.status === 401) {
+      throw new InputError(
+        `GitHub does not accept APP_ID with this private key (${error.message}). Check that both belong to one App, that the key has not been deleted, and this machine's clock.`,
+      );
+    }
+    probot.log.warn({ reason: error.message }, "GitHub did not confirm APP_ID and the private key; starting anyway");
+  });
 }

@@ -17,9 +17,12 @@ export interface Settings extends AppCredentials {
   readonly logLevel: (typeof LOG_LEVELS)[number];
 }
 
-/** Probot's variables, checked. Left to itself, Probot would accept the secret `development` or open a tunnel. */
+/**
+ * Reads and checks Probot's environment variables. If some are missing, Probot's own start-up would use the webhook
+ * secret `development`, or open a tunnel to smee.io.
+ */
 export function settingsFrom(env: NodeJS.ProcessEnv): Settings {
-  // A secret that came from a file ends in a line break, which GitHub's form cannot hold.
+  // A secret that came from a file may end in a line break. The one entered on GitHub never does.
   const secret = (env.WEBHOOK_SECRET ?? "").replace(/[\r\n]+$/, "");
   if (secret.trim() === "") {
     throw new InputError(
@@ -54,6 +57,7 @@ export function apiUrlFrom(env: NodeJS.ProcessEnv): string {
   return baseUrl;
 }
 
+/** The key's text, after the name that an error message should use for it. */
 function privateKeyFrom({ PRIVATE_KEY, PRIVATE_KEY_PATH }: NodeJS.ProcessEnv): [string, string | undefined] {
   if (PRIVATE_KEY || !PRIVATE_KEY_PATH) return ["PRIVATE_KEY", PRIVATE_KEY];
   try {

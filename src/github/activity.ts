@@ -1,8 +1,11 @@
 import * as z from "zod";
 import type { Push } from "../gate/facts.ts";
-import { nullOnStatus, type Page, type Repo } from "./repo.ts";
-import { time, user } from "./scalars.ts";
+import { eachPage } from "./replies.ts";
+import type { Page, Repo } from "./repo.ts";
+import { nullOnStatus } from "./retry.ts";
+import { time, user } from "./schemas.ts";
 
+/** GitHub gives all zeros for the commit before a branch was created, or after it was deleted. */
 const oidOrNone = z.string().transform((oid) => (/^0+$/.test(oid) ? null : oid));
 
 const pushesSchema = z.array(
@@ -17,11 +20,24 @@ const pushesSchema = z.array(
   ),
 );
 
-/** A page of who really moved a branch, and when, newest first. Null where the token may not see it, as in a private fork. */
-export function readActivity(repo: Repo, branch: string, next?: string): Promise<Page<Push[]> | null> {
-  const request =
-    next === undefined
-      ? repo.page("GET /repos/{owner}/{repo}/activity", { ref: `refs/heads/${branch}`, per_page: 100 }, pushesSchema)
-      : repo.page(`GET ${next}`, {}, pushesSchema);
-  return nullOnStatus([403, 404], request);
+/**
+ * One page of a branch's pushes, newest first. Unlike a commit's author, the pusher cannot be forged.
+ * Null if the token may not see them, as in a private fork.
+ * @param next the previous page's `next`, to read the page after it.
+ */
+export function readActivity(repo: Repo, branch: string, next?: Page<Push[]>["next"]): Promise<Page<Push[]> | null> {
+  return nullOnStatus([403, 404], next ? next() : readFirstPage(repo, branch));
+}
+
+function readFirstPage({ octokit, params }: Repo, branch: string): Promise<Page<Push[]>> {
+  const ref = `refs/heads/${branch}`;
+  const pages = eachPage(octokit, octokit.rest.repos.listActivities, { ...params, ref }, pushesSchema);
+  const readPage = async (): Promise<Page<Push[]>> => {
+    const { value: page } = await pages.next();
+    if (!page) return { items: [], next: undefined };
+    // Kept, so that calling `next` twice gives the same page and does not skip one.
+    let following: Promise<Page<Push[]>> | undefined;
+    return { items: page.items, next: page.isLast ? undefined : () => (following ??= readPage()) };
+  };
+  return readPage();
 }

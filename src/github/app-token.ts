@@ -1,21 +1,28 @@
+import { createAppAuth } from "@octokit/auth-app";
 import * as z from "zod";
-import { connect } from "./connect.ts";
+import { type Client, connect } from "./connect.ts";
 import type { AppCredentials } from "./credentials.ts";
+import { readReply } from "./replies.ts";
 import { Repo } from "./repo.ts";
+
+/** A client that is signed in as the App itself, and not as one of its installations. */
+export async function connectAsApp(credentials: AppCredentials, baseUrl: string | undefined): Promise<Client> {
+  const { token } = await createAppAuth({ ...credentials })({ type: "app" });
+  return connect(token, baseUrl);
+}
 
 /** An installation token that reaches only this repository. */
 export async function appToken(
-  { appId, privateKey }: AppCredentials,
+  credentials: AppCredentials,
   fullName: string,
   baseUrl: string | undefined,
 ): Promise<string> {
-  // Imported here, so that an Action with GITHUB_TOKEN does not load it.
-  const { createAppAuth } = await import("@octokit/auth-app");
-  const jwt = await createAppAuth({ appId, privateKey })({ type: "app" });
-  const repo = new Repo(connect(jwt.token, baseUrl), fullName);
-  const { id } = await repo.rest("GET /repos/{owner}/{repo}/installation", {}, z.object({ id: z.number() }));
-  const params = { installation_id: id, repositories: [repo.name] };
-  return (
-    await repo.rest("POST /app/installations/{installation_id}/access_tokens", params, z.object({ token: z.string() }))
-  ).token;
+  const { octokit, params, name } = new Repo(await connectAsApp(credentials, baseUrl), fullName);
+  const { id } = await readReply(octokit.rest.apps.getRepoInstallation, params, z.object({ id: z.number() }));
+  const { token } = await readReply(
+    octokit.rest.apps.createInstallationAccessToken,
+    { installation_id: id, repositories: [name] },
+    z.object({ token: z.string() }),
+  );
+  return token;
 }

@@ -1,42 +1,39 @@
-import * as z from "zod";
 import type { PullComment } from "./pull-lists.ts";
-import { nullOnStatus, type Repo } from "./repo.ts";
+import type { Repo } from "./repo.ts";
+import { nullOnStatus } from "./retry.ts";
 
-/** One of the comments that Swarmgate keeps, found again by its author and by a marker on its first line. */
-interface KeptComment {
+/** A comment that Swarmgate keeps up to date. It finds it again by its author and by a marker on its first line. */
+interface MarkedComment {
   readonly topic: string;
   readonly body: string;
-  /** False: correct it if it is there, but start none. */
+  /** If false, an existing comment is updated, but no new one is created. */
   readonly wanted: boolean;
 }
-
-const COMMENT = "/repos/{owner}/{repo}/issues/comments/{comment_id}";
 
 export function markerOf(topic: string): string {
   return `<!-- swarmgate:${topic} -->`;
 }
 
-/** Leaves exactly one comment on the topic among `own`, oldest first. Returns whether it wrote. */
+/**
+ * Creates or updates the comment on a topic, and deletes duplicates. Returns whether it wrote anything.
+ * @param ownComments Swarmgate's comments on this issue or pull request, oldest first.
+ */
 export async function upsertComment(
-  repo: Repo,
+  { octokit, params }: Repo,
   number: number,
-  own: readonly PullComment[],
-  comment: KeptComment,
+  ownComments: readonly PullComment[],
+  comment: MarkedComment,
 ): Promise<boolean> {
   const marker = markerOf(comment.topic);
   const body = `${marker}\n${comment.body}`.trim();
-  const [first, ...extras] = own.filter((candidate) => candidate.body.startsWith(marker));
-  // Two evaluations that race may both create one. Each then keeps the oldest.
-  for (const { id } of extras)
-    await nullOnStatus([404], repo.rest(`DELETE ${COMMENT}`, { comment_id: id }, z.unknown()));
+  const [oldest, ...duplicates] = ownComments.filter((candidate) => candidate.body.startsWith(marker));
+  // Two jobs that race may each create the comment. Both then keep the oldest, so exactly one remains.
+  for (const { id } of duplicates) {
+    await nullOnStatus([404], octokit.rest.issues.deleteComment({ ...params, comment_id: id }));
+  }
 
-  if (first ? first.body.trim() === body : !comment.wanted) return extras.length > 0;
-  await (first
-    ? nullOnStatus([404], repo.rest(`PATCH ${COMMENT}`, { comment_id: first.id, body }, z.unknown()))
-    : repo.rest(
-        "POST /repos/{owner}/{repo}/issues/{issue_number}/comments",
-        { issue_number: number, body },
-        z.unknown(),
-      ));
+  if (oldest ? oldest.body.trim() === body : !comment.wanted) return duplicates.length > 0;
+  if (oldest) await nullOnStatus([404], octokit.rest.issues.updateComment({ ...params, comment_id: oldest.id, body }));
+  else await octokit.rest.issues.createComment({ ...params, issue_number: number, body });
   return true;
 }

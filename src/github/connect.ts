@@ -1,11 +1,15 @@
-import { Octokit } from "@octokit/core";
-import type { Client } from "./repo.ts";
+import { Octokit } from "@octokit/rest";
+import { retryPolicy } from "./retry.ts";
 
+/** An Octokit with the `retryPolicy` plugin. It comes from `connect` or, in the App, from Probot. */
+export type Client = Pick<Octokit, "rest" | "paginate" | "graphql">;
+
+const RetryingOctokit = Octokit.plugin(retryPolicy);
 const ignore = (): void => {};
 
-/** A client for a token. Failed requests are reported by whoever made them, so Octokit's own log is off. */
+/** A client for a token. Octokit's own log is off, because the caller of a failed request reports it. */
 export function connect(token: string | undefined, baseUrl: string | undefined): Client {
-  return new Octokit({
+  return new RetryingOctokit({
     auth: token,
     baseUrl: apiRoot(baseUrl),
     userAgent: "swarmgate",
@@ -13,6 +17,7 @@ export function connect(token: string | undefined, baseUrl: string | undefined):
   });
 }
 
+/** The API's address without a trailing slash. The default is github.com's. */
 export function apiRoot(url: string | undefined): string {
   return url?.trim().replace(/\/$/, "") || "https://api.github.com";
 }

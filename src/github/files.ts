@@ -20,28 +20,28 @@ const objectSchema: z.ZodType<GitObject> = z.lazy(() =>
 );
 
 const BLOB = "... on Blob { text byteSize isTruncated }";
-const orTree = (inner: string): string => `${BLOB} ... on Tree { entries { name object { ${inner} } } }`;
+const blobOrTree = (inner: string): string => `${BLOB} ... on Tree { entries { name object { ${inner} } } }`;
 
-/** GitHub gives a query ten seconds, so a catalog's thousand prompts are asked for in parts. */
+/** GitHub gives a query ten seconds, so a long list, such as a catalog of 1,000 personas, is read in batches. */
 const PATHS_PER_REQUEST = 200;
 
-/** Reads files at a commit, with one request for up to 200 paths. */
+/** Reads files at a commit, with one request for up to 200 paths. A folder is read two levels deep. */
 export function filesAt(repo: Repo, commit: Oid): ReadFiles {
   return async (paths) => {
     const found: [string, FileText][][] = [];
-    for (let at = 0; at < paths.length; at += PATHS_PER_REQUEST) {
-      found.push(await request(repo, commit, paths.slice(at, at + PATHS_PER_REQUEST)));
+    for (let start = 0; start < paths.length; start += PATHS_PER_REQUEST) {
+      found.push(await readBatch(repo, commit, paths.slice(start, start + PATHS_PER_REQUEST)));
     }
     return new Map(found.flat());
   };
 }
 
-async function request(repo: Repo, commit: Oid, paths: readonly string[]): Promise<[string, FileText][]> {
+async function readBatch(repo: Repo, commit: Oid, paths: readonly string[]): Promise<[string, FileText][]> {
   const query = `query Files($owner: String!, $name: String!, ${paths.map((_, i) => `$p${i}: String!`).join(", ")}) {
       repository(owner: $owner, name: $name) {
         ${paths.map((_, i) => `p${i}: object(expression: $p${i}) { ...Content }`).join("\n")}
       } }
-      fragment Content on GitObject { ${orTree(orTree(BLOB))} }`;
+      fragment Content on GitObject { ${blobOrTree(blobOrTree(BLOB))} }`;
   const variables = Object.fromEntries(paths.map((path, i) => [`p${i}`, `${commit}:${path}`]));
   const schema = z.object({ repository: z.record(z.string(), objectSchema.nullable()) });
   const { repository } = await repo.graphql(query, variables, schema);
@@ -52,6 +52,6 @@ function flatten(path: string, object: GitObject | null | undefined): [string, F
   if (object?.entries) return object.entries.flatMap((entry) => flatten(`${path}/${entry.name}`, entry.object));
   if (object?.byteSize === undefined) return [];
   if (object.isTruncated || object.byteSize > MAX_FILE_BYTES) return [[path, { bytes: object.byteSize }]];
-  // GitHub gives no text for what it takes to be binary; a NUL makes readers say that it is not UTF-8.
+  // GitHub gives no text for a binary file. A NUL character makes the caller report it as not UTF-8.
   return [[path, object.text ?? "\0"]];
 }

@@ -1,14 +1,15 @@
+/** Thrown by a lookup whose request is still under way. */
 class PendingLookup {
-  readonly answered: Promise<void>;
+  readonly done: Promise<void>;
 
-  constructor(answered: Promise<void>) {
-    this.answered = answered;
+  constructor(done: Promise<void>) {
+    this.done = done;
   }
 }
 
 /**
- * Lets pure, synchronous rules ask for facts that cost a request. A question without an answer yet ends the attempt;
- * once the answer is in, the rules run again from the start. So nothing is fetched that no rule asks for.
+ * Lets pure, synchronous rules look up facts that cost a request. A lookup that has no result yet throws, and when the
+ * result arrives, `decide` runs again from the start. So nothing is fetched unless a rule asks for it.
  */
 export async function runWithLookups<T>(decide: () => T): Promise<T> {
   for (;;) {
@@ -16,24 +17,24 @@ export async function runWithLookups<T>(decide: () => T): Promise<T> {
       return decide();
     } catch (thrown) {
       if (!(thrown instanceof PendingLookup)) throw thrown;
-      await thrown.answered;
+      await thrown.done;
     }
   }
 }
 
-/** A function that answers each question once. If `answer` is asynchronous, call it only inside `settle`. */
-export function memoizeLookup<Question extends readonly unknown[], Answer>(
-  answer: (...question: Question) => Answer | Promise<Answer>,
-): (...question: Question) => Answer {
-  const known = new Map<string, { readonly value: Answer }>();
-  return (...question) => {
-    const key = JSON.stringify(question);
-    const found = known.get(key);
+/** Caches `lookup` by its arguments. If `lookup` is asynchronous, call the result only inside `runWithLookups`. */
+export function memoizeLookup<Args extends readonly unknown[], Result>(
+  lookup: (...args: Args) => Result | Promise<Result>,
+): (...args: Args) => Result {
+  const cache = new Map<string, { readonly value: Result }>();
+  return (...args) => {
+    const key = JSON.stringify(args);
+    const found = cache.get(key);
     if (found) return found.value;
-    const value = answer(...question);
+    const value = lookup(...args);
     if (value instanceof Promise)
-      throw new PendingLookup(value.then((settled) => void known.set(key, { value: settled })));
-    known.set(key, { value });
+      throw new PendingLookup(value.then((result) => void cache.set(key, { value: result })));
+    cache.set(key, { value });
     return value;
   };
 }

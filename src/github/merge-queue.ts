@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Oid } from "../primitives.ts";
 import { type CheckMode, checkedCommitSchema, checkFields, type PostedCheck, postedCheck } from "./check.ts";
 import type { Repo } from "./repo.ts";
-import { allNodes, type Connection, connection, PAGE_INFO } from "./scalars.ts";
+import { allNodes, type Connection, connection, PAGE_INFO } from "./schemas.ts";
 
 export interface QueueEntry {
   readonly position: number;
@@ -23,12 +23,12 @@ const queueSchema = z.object({
   repository: z.object({ mergeQueue: z.object({ entries: connection(entrySchema) }).nullable() }),
 });
 
-/** A branch's merge queue, front first. The `merge_group` event names no pull request; this does. */
-export async function readQueue(repo: Repo, voice: CheckMode, branch: string): Promise<QueueEntry[]> {
+/** A branch's merge queue, front first. It tells which pull requests a merge group holds, which the event does not. */
+export async function readQueue(repo: Repo, checkMode: CheckMode, branch: string): Promise<QueueEntry[]> {
   const query = `query Queue($owner: String!, $name: String!, $branch: String!, $after: String) { viewer { login }
     repository(owner: $owner, name: $name) { mergeQueue(branch: $branch) { entries(first: 50, after: $after) {
-      ${PAGE_INFO} nodes { position pullRequest { number } headCommit { ${checkFields(voice)} } } } } } }`;
-  const page = async (after: string | null): Promise<Connection<QueueEntry>> => {
+      ${PAGE_INFO} nodes { position pullRequest { number } headCommit { ${checkFields(checkMode)} } } } } } }`;
+  const readPage = async (after: string | null): Promise<Connection<QueueEntry>> => {
     const { viewer, repository } = await repo.graphql(query, { branch, after }, queueSchema);
     const entries = repository.mergeQueue?.entries;
     return {
@@ -41,5 +41,5 @@ export async function readQueue(repo: Repo, voice: CheckMode, branch: string): P
       })),
     };
   };
-  return (await allNodes(await page(null), page)).toSorted((a, b) => a.position - b.position);
+  return (await allNodes(await readPage(null), readPage)).toSorted((a, b) => a.position - b.position);
 }

@@ -1,7 +1,9 @@
 import * as z from "zod";
 import type { Tree } from "../gate/reapply.ts";
 import type { Oid } from "../primitives.ts";
-import { nullOnStatus, type Repo } from "./repo.ts";
+import { readReply } from "./replies.ts";
+import type { Repo } from "./repo.ts";
+import { nullOnStatus } from "./retry.ts";
 
 const MAX_BLOB_BYTES = 2_000_000;
 
@@ -19,11 +21,10 @@ interface SizedTree {
 }
 
 /** Null if the commit is gone, or GitHub cuts the listing short (past 100,000 entries). */
-export async function readTree(repo: Repo, commit: Oid): Promise<SizedTree | null> {
-  const params = { tree_sha: commit, recursive: "1" };
+export async function readTree({ octokit, params }: Repo, commit: Oid): Promise<SizedTree | null> {
   const found = await nullOnStatus(
     [404, 422],
-    repo.rest("GET /repos/{owner}/{repo}/git/trees/{tree_sha}", params, treeSchema),
+    readReply(octokit.rest.git.getTree, { ...params, tree_sha: commit, recursive: "1" }, treeSchema),
   );
   if (!found || found.truncated) return null;
   const entries = found.tree.filter((entry) => entry.type !== "tree");
@@ -33,8 +34,8 @@ export async function readTree(repo: Repo, commit: Oid): Promise<SizedTree | nul
   };
 }
 
-export async function readBlob(repo: Repo, oid: Oid): Promise<Buffer> {
+export async function readBlob({ octokit, params }: Repo, oid: Oid): Promise<Buffer> {
   const schema = z.object({ content: z.string(), encoding: z.literal("base64") });
-  const { content } = await repo.rest("GET /repos/{owner}/{repo}/git/blobs/{file_sha}", { file_sha: oid }, schema);
+  const { content } = await readReply(octokit.rest.git.getBlob, { ...params, file_sha: oid }, schema);
   return Buffer.from(content, "base64");
 }

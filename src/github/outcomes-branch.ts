@@ -1,10 +1,12 @@
 import * as z from "zod";
 import type { Oid } from "../primitives.ts";
-import { nullOnStatus, type Repo } from "./repo.ts";
+import { readReply } from "./replies.ts";
+import type { Repo } from "./repo.ts";
+import { nullOnStatus } from "./retry.ts";
 
 export const OUTCOMES_BRANCH = "swarmgate/outcomes";
 
-/** A field of a repository, to ride along with another query. */
+/** The GraphQL field for the branch's tip. Other queries include it, which saves a request. */
 export const OUTCOMES_TIP = `outcomes: object(expression: "refs/heads/${OUTCOMES_BRANCH}") { oid }`;
 export const outcomesTipSchema = z
   .object({ oid: z.string() })
@@ -19,26 +21,26 @@ export async function readOutcomesTip(repo: Repo): Promise<Oid | null> {
 
 /** Commits one file on top of `tip`. False if somebody else moved the branch first. */
 export async function commitOutcomes(
-  repo: Repo,
+  { octokit, params }: Repo,
   tip: Oid | null,
   path: string,
   content: string,
   message: string,
 ): Promise<boolean> {
-  const made = z.object({ sha: z.string() });
-  const entries = [{ path, mode: "100644", type: "blob", content }];
-  const tree = await repo.rest("POST /repos/{owner}/{repo}/git/trees", { tree: entries }, made);
-  const { sha } = await repo.rest(
-    "POST /repos/{owner}/{repo}/git/commits",
-    { message, tree: tree.sha, parents: tip ? [tip] : [] },
-    made,
+  const { git } = octokit.rest;
+  const shaSchema = z.object({ sha: z.string() });
+  const tree = await readReply(
+    git.createTree,
+    { ...params, tree: [{ path, mode: "100644", type: "blob", content }] },
+    shaSchema,
+  );
+  const { sha } = await readReply(
+    git.createCommit,
+    { ...params, message, tree: tree.sha, parents: tip ? [tip] : [] },
+    shaSchema,
   );
   const moved = tip
-    ? repo.rest(
-        "PATCH /repos/{owner}/{repo}/git/refs/{ref}",
-        { ref: `heads/${OUTCOMES_BRANCH}`, sha, force: false },
-        z.object({}),
-      )
-    : repo.rest("POST /repos/{owner}/{repo}/git/refs", { ref: `refs/heads/${OUTCOMES_BRANCH}`, sha }, z.object({}));
+    ? readReply(git.updateRef, { ...params, ref: `heads/${OUTCOMES_BRANCH}`, sha, force: false }, z.object({}))
+    : readReply(git.createRef, { ...params, ref: `refs/heads/${OUTCOMES_BRANCH}`, sha }, z.object({}));
   return (await nullOnStatus([409, 422], moved)) !== null;
 }

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { Commit, Review, TimelineEvent } from "../gate/facts.ts";
-import { ACTOR, actor, PAGE_INFO, time } from "./scalars.ts";
+import { ACTOR, actor, PAGE_INFO, time } from "./schemas.ts";
 
-/** One of a pull request's paged lists: how to ask for a page, and how to read an item. */
+/** A paginated GraphQL list of a pull request or issue: the fields to ask for, and the schema of one item. */
 export interface PullList<T> {
   readonly field: string;
   readonly filter?: string;
@@ -10,7 +10,8 @@ export interface PullList<T> {
   readonly item: z.ZodType<T>;
 }
 
-export function pageOf({ field, filter = "", fields }: PullList<unknown>): string {
+/** The part of a query that asks for one page of the list. */
+export function pageQuery({ field, filter = "", fields }: PullList<unknown>): string {
   return `${field}(first: 100, after: $after ${filter}) { totalCount ${PAGE_INFO} nodes { ${fields} } }`;
 }
 
@@ -22,7 +23,7 @@ export const LABELS: PullList<string> = {
 
 const REVIEW_STATES = { APPROVED: "approved", CHANGES_REQUESTED: "changes_requested", DISMISSED: "dismissed" } as const;
 
-/** A review that only comments leaves the person's earlier one standing, so those are not read. */
+/** A review that only comments does not replace the person's earlier approval or objection, so it is not read. */
 export const REVIEWS: PullList<Review & { readonly canPush: boolean }> = {
   field: "reviews",
   filter: "states: [APPROVED, CHANGES_REQUESTED, DISMISSED]",
@@ -77,18 +78,18 @@ export const COMMITS: PullList<Commit & { readonly authorsHidden: boolean }> = {
     })),
 };
 
-const WHO_WHEN = `createdAt actor ${ACTOR}`;
+const ACTOR_AND_TIME = `createdAt actor ${ACTOR}`;
 
 export const EVENTS: PullList<TimelineEvent> = {
   field: "timelineItems",
   filter: `itemTypes: [LABELED_EVENT, UNLABELED_EVENT, BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT,
     HEAD_REF_FORCE_PUSHED_EVENT]`,
   fields: `__typename
-    ... on LabeledEvent { ${WHO_WHEN} label { name } }
-    ... on UnlabeledEvent { ${WHO_WHEN} label { name } }
-    ... on BaseRefChangedEvent { ${WHO_WHEN} from: previousRefName }
-    ... on AutomaticBaseChangeSucceededEvent { ${WHO_WHEN} from: oldBase }
-    ... on HeadRefForcePushedEvent { ${WHO_WHEN} }`,
+    ... on LabeledEvent { ${ACTOR_AND_TIME} label { name } }
+    ... on UnlabeledEvent { ${ACTOR_AND_TIME} label { name } }
+    ... on BaseRefChangedEvent { ${ACTOR_AND_TIME} from: previousRefName }
+    ... on AutomaticBaseChangeSucceededEvent { ${ACTOR_AND_TIME} from: oldBase }
+    ... on HeadRefForcePushedEvent { ${ACTOR_AND_TIME} }`,
   item: z
     .object({
       __typename: z.string(),

@@ -1,16 +1,16 @@
 import * as z from "zod";
 import { isBot } from "../config/accounts.ts";
 import type { Oid } from "../primitives.ts";
-import { nullOnStatus, type Repo } from "./repo.ts";
-import { GitHubError } from "./retry.ts";
-import { user } from "./scalars.ts";
+import { readAllPages, readReply } from "./replies.ts";
+import type { Repo } from "./repo.ts";
+import { GitHubError, nullOnStatus } from "./retry.ts";
+import { user } from "./schemas.ts";
 
 // What Swarmgate writes as an author and as a reviewer. It never approves and never merges.
 
-const PULLS = "/repos/{owner}/{repo}/pulls";
 const pullSchema = z.object({ number: z.number(), node_id: z.string(), draft: z.boolean().default(false), user });
 
-interface Proposal {
+interface NewPull {
   readonly head: string;
   readonly base: string;
   readonly title: string;
@@ -20,32 +20,29 @@ interface Proposal {
 }
 
 /** Opens the branch's pull request, or updates it. Null if the repository does not let Actions open one. */
-export async function upsertPull(repo: Repo, { labels, ...proposal }: Proposal): Promise<number | null> {
-  const [open] = await repo.rest(
-    `GET ${PULLS}`,
-    { head: `${repo.owner}:${proposal.head}`, state: "open" },
+export async function upsertPull(repo: Repo, { labels, ...newPull }: NewPull): Promise<number | null> {
+  const { octokit, params } = repo;
+  const [open] = await readReply(
+    octokit.rest.pulls.list,
+    { ...params, head: `${repo.owner}:${newPull.head}`, state: "open" },
     z.array(pullSchema),
   );
-  // One that a person opened keeps their text, and stays a draft for as long as they like.
+  // If a person opened the pull request, its description and draft state are theirs, and stay as they are.
   if (open?.user && isBot(open.user)) {
-    await repo.rest(`PATCH ${PULLS}/{pull_number}`, { pull_number: open.number, body: proposal.body }, z.unknown());
+    await octokit.rest.pulls.update({ ...params, pull_number: open.number, body: newPull.body });
     const ready =
       "mutation Ready($id: ID!) { markPullRequestReadyForReview(input: { pullRequestId: $id }) { clientMutationId } }";
-    if (open.draft && !proposal.draft) await repo.graphql(ready, { id: open.node_id }, z.unknown());
+    if (open.draft && !newPull.draft) await repo.graphql(ready, { id: open.node_id }, z.unknown());
   }
   const pull =
     open ??
-    (await repo.rest(`POST ${PULLS}`, proposal, pullSchema).catch((error: unknown) => {
+    (await readReply(octokit.rest.pulls.create, { ...params, ...newPull }, pullSchema).catch((error: unknown) => {
       if (error instanceof GitHubError && error.status === 403 && /not permitted to create/i.test(error.message))
         return null;
       throw error;
     }));
   if (pull && labels.length > 0) {
-    await repo.rest(
-      "POST /repos/{owner}/{repo}/issues/{issue_number}/labels",
-      { issue_number: pull.number, labels },
-      z.unknown(),
-    );
+    await octokit.rest.issues.addLabels({ ...params, issue_number: pull.number, labels: [...labels] });
   }
   return pull?.number ?? null;
 }
@@ -57,36 +54,51 @@ export interface NewReview {
 
 /** False if GitHub finds a comment's line outside the diff; then nothing is posted. */
 export async function postReview(
-  repo: Repo,
+  { octokit, params }: Repo,
   number: number,
   commit: Oid,
   { body, comments }: NewReview,
 ): Promise<boolean> {
-  const review = {
-    commit_id: commit,
-    event: "COMMENT",
-    body,
-    comments: comments.map((one) => ({ ...one, side: "RIGHT" })),
-  };
-  const posted = repo.rest(`POST ${PULLS}/{pull_number}/reviews`, { pull_number: number, ...review }, z.object({}));
+  const posted = readReply(
+    octokit.rest.pulls.createReview,
+    {
+      ...params,
+      pull_number: number,
+      commit_id: commit,
+      event: "COMMENT",
+      body,
+      comments: comments.map((comment) => ({ ...comment, side: "RIGHT" })),
+    },
+    z.object({}),
+  );
   return (await nullOnStatus(comments.length > 0 ? [422] : [], posted)) !== null;
 }
 
 /** Whether a bot has posted a review that holds this marker. */
-export async function hasReview(repo: Repo, number: number, marker: string): Promise<boolean> {
+export async function hasReview({ octokit, params }: Repo, number: number, marker: string): Promise<boolean> {
   const schema = z.array(z.object({ user, body: z.string().nullable() }));
-  const reviews = await repo.all(`GET ${PULLS}/{pull_number}/reviews`, { pull_number: number }, schema);
+  const reviews = await readAllPages(
+    octokit,
+    octokit.rest.pulls.listReviews,
+    { ...params, pull_number: number },
+    schema,
+  );
   return reviews.some(({ user: by, body }) => by !== null && isBot(by) && body?.includes(marker));
 }
 
 /** Each changed file's patch, where GitHub gives one. */
-export async function readPullPatches(repo: Repo, number: number): Promise<Map<string, string>> {
+export async function readPullPatches({ octokit, params }: Repo, number: number): Promise<Map<string, string>> {
   const schema = z.array(z.object({ filename: z.string(), patch: z.string().default("") }));
-  const files = await repo.all(`GET ${PULLS}/{pull_number}/files`, { pull_number: number }, schema);
+  const files = await readAllPages(octokit, octokit.rest.pulls.listFiles, { ...params, pull_number: number }, schema);
   return new Map(files.map(({ filename, patch }) => [filename, patch]));
 }
 
-/** Whether any pull request, open or ended, has this branch as its base. */
-export async function isBaseBranch(repo: Repo, base: string): Promise<boolean> {
-  return (await repo.rest(`GET ${PULLS}`, { base, state: "all", per_page: 1 }, z.array(z.unknown()))).length > 0;
+/** Whether any pull request, open or closed, has this branch as its base. */
+export async function isBaseBranch({ octokit, params }: Repo, base: string): Promise<boolean> {
+  const pulls = await readReply(
+    octokit.rest.pulls.list,
+    { ...params, base, state: "all", per_page: 1 },
+    z.array(z.unknown()),
+  );
+  return pulls.length > 0;
 }

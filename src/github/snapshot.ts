@@ -5,21 +5,30 @@ import type { Login, Oid, Time } from "../primitives.ts";
 import { type CheckMode, checkedCommitSchema, checkFields, type PostedCheck, postedCheck } from "./check.ts";
 import { OPEN_HEADS, type OpenHead, openHeadsSchema } from "./open-pulls.ts";
 import { OUTCOMES_TIP, outcomesTipSchema } from "./outcomes-branch.ts";
-import { COMMENTS, COMMITS, EVENTS, LABELS, type PullComment, type PullList, pageOf, REVIEWS } from "./pull-lists.ts";
+import {
+  COMMENTS,
+  COMMITS,
+  EVENTS,
+  LABELS,
+  type PullComment,
+  type PullList,
+  pageQuery,
+  REVIEWS,
+} from "./pull-lists.ts";
 import type { Repo } from "./repo.ts";
-import { ACTOR, actor, allNodes, type Connection, connection, time } from "./scalars.ts";
+import { ACTOR, actor, allNodes, type Connection, connection, time } from "./schemas.ts";
 
 /** A pull request at one moment, read with one request unless a list runs past 100. */
 export interface Snapshot {
   readonly pullState: PullState;
   readonly check: PostedCheck | null;
-  /** Swarmgate's own, oldest first. */
+  /** Swarmgate's own comments, oldest first. */
   readonly comments: readonly PullComment[];
   /** The most recently updated open pull requests. */
   readonly openHeads: Connection<OpenHead>;
 }
 
-/** What is judged, as opposed to what Swarmgate wrote about it. */
+/** The facts that the gate judges. Swarmgate's own check and comments are not among them. */
 export interface PullState {
   readonly pull: Pull;
   readonly state: "OPEN" | "CLOSED" | "MERGED";
@@ -30,12 +39,13 @@ export interface PullState {
   readonly queued: boolean;
   /** Null once a fork is deleted. */
   readonly headRepository: string | null;
-  /** Reviewers of whom GitHub says that they can push. */
+  /** The reviewers who have write access, according to their reviews. */
   readonly writers: readonly Login[];
   readonly defaultTip: Oid;
-  /** Of the owner's `.github` repository. Only an App looks for one. */
+  /** The tip of the owner's `.github` repository, which holds the organisation's config. Only an App reads it. */
   readonly organisationTip: Oid | null;
   readonly outcomesTip: Oid | null;
+  /** The account that Swarmgate posts as. */
   readonly self: Login;
 }
 
@@ -82,50 +92,54 @@ const snapshotSchema = z.object({
 
 const VARIABLES = "$owner: String!, $name: String!, $number: Int!, $after: String";
 
-function snapshotQuery(voice: CheckMode): string {
+function snapshotQuery(checkMode: CheckMode): string {
   const organisation = `optional: repository(owner: $owner, name: "${ORGANISATION_REPOSITORY}") { defaultBranchRef { target { oid } } }`;
-  return `query Snapshot(${VARIABLES}, $head: String!) { viewer { login } ${voice.kind === "check_run" ? organisation : ""}
+  return `query Snapshot(${VARIABLES}, $head: String!) { viewer { login } ${checkMode.kind === "check_run" ? organisation : ""}
     repository(owner: $owner, name: $name) {
     defaultBranchRef { target { oid } } ${OUTCOMES_TIP}
-    head: object(expression: $head) { ... on Commit { ${checkFields(voice)} } }
+    head: object(expression: $head) { ... on Commit { ${checkFields(checkMode)} } }
     ${OPEN_HEADS}
     pullRequest(number: $number) {
       state title body isDraft isInMergeQueue createdAt mergedAt changedFiles author ${ACTOR}
       headRefName headRefOid headRepository { nameWithOwner } baseRefName baseRefOid baseRef { target { oid } }
       closingIssuesReferences(first: 20) { nodes { number repository { nameWithOwner } } }
       commitCount: commits(first: 1) { totalCount }
-      ${[LABELS, REVIEWS, COMMITS, EVENTS, COMMENTS].map(pageOf).join("\n")}
+      ${[LABELS, REVIEWS, COMMITS, EVENTS, COMMENTS].map(pageQuery).join("\n")}
     } } }`;
 }
 
 export async function readSnapshot(
   repo: Repo,
-  voice: CheckMode,
+  checkMode: CheckMode,
   number: number,
   head = `refs/pull/${number}/head`,
 ): Promise<Snapshot> {
-  const { viewer, repository, optional } = await repo.graphql(snapshotQuery(voice), { number, head }, snapshotSchema);
+  const { viewer, repository, optional } = await repo.graphql(
+    snapshotQuery(checkMode),
+    { number, head },
+    snapshotSchema,
+  );
   const pr = repository.pullRequest;
   const headMatches = repository.head?.oid === pr.headRefOid;
-  // The ref can lag behind the pull request.
-  if (!headMatches && head.startsWith("refs/")) return readSnapshot(repo, voice, number, pr.headRefOid);
+  // `refs/pull/N/head` can lag behind a push. Then read again, asking for the check on the real head commit.
+  if (!headMatches && head.startsWith("refs/")) return readSnapshot(repo, checkMode, number, pr.headRefOid);
 
-  const whole = <T>(list: PullList<T>, first: Connection<T>): Promise<T[]> =>
+  const readWholeList = <T>(list: PullList<T>, first: Connection<T>): Promise<T[]> =>
     allNodes(first, async (after) => {
       const query = `query More(${VARIABLES}) { repository(owner: $owner, name: $name) {
-        pullRequest(number: $number) { list: ${pageOf(list)} } } }`;
+        pullRequest(number: $number) { list: ${pageQuery(list)} } } }`;
       const schema = z.object({ repository: z.object({ pullRequest: z.object({ list: connection(list.item) }) }) });
       return (await repo.graphql(query, { number, after }, schema)).repository.pullRequest.list;
     });
   const [labels, reviews, commits, events, comments] = await Promise.all([
-    whole(LABELS, pr.labels),
-    whole(REVIEWS, pr.reviews),
-    whole(COMMITS, pr.commits),
-    whole(EVENTS, pr.timelineItems),
-    whole(COMMENTS, pr.comments),
+    readWholeList(LABELS, pr.labels),
+    readWholeList(REVIEWS, pr.reviews),
+    readWholeList(COMMITS, pr.commits),
+    readWholeList(EVENTS, pr.timelineItems),
+    readWholeList(COMMENTS, pr.comments),
   ]);
 
-  const self = voice.login ?? viewer.login;
+  const self = checkMode.login ?? viewer.login;
   const pull: Pull = {
     number,
     draft: pr.isDraft,
@@ -136,7 +150,7 @@ export async function readSnapshot(
     base: pr.baseRefName,
     baseTip: pr.baseRef?.target.oid ?? pr.baseRefOid,
     labels,
-    // A review is listed where it was begun, which may be long before it was submitted.
+    // GitHub orders reviews by when they were started, which may be long before they were submitted.
     reviews: reviews.toSorted((a, b) => a.at - b.at),
     events,
     commits,

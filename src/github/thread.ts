@@ -3,12 +3,12 @@ import * as z from "zod";
 import { normalizeLabel } from "../config/labels.ts";
 import type { Login, Oid, Time } from "../primitives.ts";
 import { OUTCOMES_TIP, outcomesTipSchema } from "./outcomes-branch.ts";
-import { LABELS, type PullList, pageOf } from "./pull-lists.ts";
+import { LABELS, type PullList, pageQuery } from "./pull-lists.ts";
 import type { Repo } from "./repo.ts";
 import { GitHubError } from "./retry.ts";
-import { ACTOR, actor, allNodes, type Connection, connection, time } from "./scalars.ts";
+import { ACTOR, actor, allNodes, type Connection, connection, time } from "./schemas.ts";
 
-const WHO_WHEN = `createdAt actor ${ACTOR}`;
+const ACTOR_AND_TIME = `createdAt actor ${ACTOR}`;
 
 const eventSchema = z.object({
   __typename: z.string(),
@@ -21,13 +21,13 @@ const eventSchema = z.object({
 const EVENTS: PullList<z.output<typeof eventSchema>> = {
   field: "timelineItems",
   filter: "itemTypes: [LABELED_EVENT, UNLABELED_EVENT, RENAMED_TITLE_EVENT]",
-  fields: `__typename ... on LabeledEvent { id ${WHO_WHEN} label { name } }
-    ... on UnlabeledEvent { id ${WHO_WHEN} label { name } } ... on RenamedTitleEvent { id ${WHO_WHEN} }`,
+  fields: `__typename ... on LabeledEvent { id ${ACTOR_AND_TIME} label { name } }
+    ... on UnlabeledEvent { id ${ACTOR_AND_TIME} label { name } } ... on RenamedTitleEvent { id ${ACTOR_AND_TIME} }`,
   item: eventSchema,
 };
 
-export const REMARK = `body createdAt lastEditedAt author ${ACTOR}`;
-export const remarkSchema = z.object({
+export const COMMENT_FIELDS = `body createdAt lastEditedAt author ${ACTOR}`;
+export const commentSchema = z.object({
   body: z.string(),
   createdAt: time,
   lastEditedAt: time.nullable(),
@@ -36,8 +36,8 @@ export const remarkSchema = z.object({
 
 const COMMENTS: PullList<Thread["comments"][number]> = {
   field: "comments",
-  fields: `fullDatabaseId ${REMARK}`,
-  item: remarkSchema
+  fields: `fullDatabaseId ${COMMENT_FIELDS}`,
+  item: commentSchema
     .extend({ fullDatabaseId: z.coerce.number() })
     .transform(({ fullDatabaseId: id, body, createdAt: at, lastEditedAt: editedAt, author: by }) => ({
       id,
@@ -49,8 +49,8 @@ const COMMENTS: PullList<Thread["comments"][number]> = {
 };
 
 const VARIABLES = "$owner: String!, $name: String!, $number: Int!, $after: String";
-const either = (fields: string, ofPull = ""): string =>
-  `thread: issueOrPullRequest(number: $number) { ... on Issue { ${fields} } ... on PullRequest { ${fields} ${ofPull} } }`;
+const threadQuery = (fields: string, pullFields = ""): string =>
+  `thread: issueOrPullRequest(number: $number) { ... on Issue { ${fields} } ... on PullRequest { ${fields} ${pullFields} } }`;
 const tipSchema = z.object({ target: z.object({ oid: z.string() }) });
 
 const threadSchema = z.object({
@@ -76,25 +76,26 @@ const threadSchema = z.object({
 });
 
 export async function readThread(repo: Repo, number: number): Promise<Thread> {
-  const fields = `closed title body lastEditedAt ${[LABELS, EVENTS, COMMENTS].map(pageOf).join(" ")}`;
+  const fields = `closed title body lastEditedAt ${[LABELS, EVENTS, COMMENTS].map(pageQuery).join(" ")}`;
   const query = `query Thread(${VARIABLES}) { viewer { login } repository(owner: $owner, name: $name) {
     defaultBranchRef { name target { oid } } ${OUTCOMES_TIP}
-    ${either(fields, "headRefName headRefOid baseRefOid baseRef { target { oid } } isCrossRepository")} } }`;
+    ${threadQuery(fields, "headRefName headRefOid baseRefOid baseRef { target { oid } } isCrossRepository")} } }`;
   const { viewer, repository } = await repo.graphql(query, { number }, threadSchema);
   const { thread, defaultBranchRef } = repository;
 
-  const whole = <T>(list: PullList<T>, first: Connection<T>): Promise<T[]> =>
+  const readWholeList = <T>(list: PullList<T>, first: Connection<T>): Promise<T[]> =>
     allNodes(first, async (after) => {
-      const more = `query MoreOfThread(${VARIABLES}) { repository(owner: $owner, name: $name) { ${either(pageOf(list))} } }`;
+      const more = `query MoreOfThread(${VARIABLES}) { repository(owner: $owner, name: $name) { ${threadQuery(pageQuery(list))} } }`;
       const schema = z.object({ repository: z.object({ thread: z.record(z.string(), connection(list.item)) }) });
       const page = (await repo.graphql(more, { number, after }, schema)).repository.thread[list.field];
       return connection(z.custom<T>()).parse(page);
     });
   const [labels, events, comments] = await Promise.all([
-    whole(LABELS, thread.labels),
-    whole(EVENTS, thread.timelineItems),
-    whole(COMMENTS, thread.comments),
+    readWholeList(LABELS, thread.labels),
+    readWholeList(EVENTS, thread.timelineItems),
+    readWholeList(COMMENTS, thread.comments),
   ]);
+  // An event without a label is a change of the title.
   const edits = [
     thread.lastEditedAt ?? [],
     ...events.flatMap(({ label, createdAt }) => (label ? [] : createdAt)),
@@ -121,13 +122,16 @@ export async function readThread(repo: Repo, number: number): Promise<Thread> {
   };
 }
 
-/** Removes a label however it is spelt. False if somebody else had removed it. */
-export async function removeLabel(repo: Repo, { number, labels }: Thread, label: string): Promise<boolean> {
+/** Removes a label in every spelling that normalises to `label`. False if somebody else had removed it already. */
+export async function removeLabel(
+  { octokit, params }: Repo,
+  { number, labels }: Thread,
+  label: string,
+): Promise<boolean> {
   let removed = false;
-  for (const name of labels.filter((spelt) => normalizeLabel(spelt) === label)) {
-    const route = "DELETE /repos/{owner}/{repo}/issues/{issue_number}/labels/{name}";
+  for (const name of labels.filter((spelling) => normalizeLabel(spelling) === label)) {
     try {
-      await repo.rest(route, { issue_number: number, name }, z.unknown());
+      await octokit.rest.issues.removeLabel({ ...params, issue_number: number, name });
       removed = true;
     } catch (error) {
       if (!(error instanceof GitHubError) || error.status !== 404) throw error;
@@ -158,10 +162,10 @@ export interface Thread {
 }
 
 export interface LabelEvent {
-  /** Short, and safe in a name. */
+  /** A short hash of the event's id, safe to use in an artifact name or a comment marker. */
   readonly key: string;
   readonly kind: "labeled" | "unlabeled";
-  /** Normalised. */
+  /** As `normalizeLabel` spells it. */
   readonly label: string;
   readonly by: Login | null;
   readonly at: Time;

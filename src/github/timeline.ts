@@ -1,8 +1,10 @@
 import * as z from "zod";
 import type { TimelineEvent } from "../gate/facts.ts";
 import type { Login } from "../primitives.ts";
-import { nullOnStatus, type Repo } from "./repo.ts";
-import { time, user } from "./scalars.ts";
+import { readAllPages } from "./replies.ts";
+import type { Repo } from "./repo.ts";
+import { nullOnStatus } from "./retry.ts";
+import { time, user } from "./schemas.ts";
 
 const eventSchema = z.object({
   event: z.string().optional(),
@@ -16,14 +18,25 @@ const eventSchema = z.object({
   source: z.object({ issue: z.object({ number: z.number(), repository_url: z.string() }).optional() }).optional(),
 });
 
-/** An issue's or pull request's events. Only REST has the ones that say who started Copilot. Null if it is out of sight. */
+/**
+ * An issue's or pull request's events. Null if it is deleted or the token may not see it.
+ * This uses REST, because GraphQL lacks the events that say who started Copilot.
+ */
 export async function readTimeline(repo: Repo, number: number): Promise<TimelineEvent[] | null> {
-  const route = "GET /repos/{owner}/{repo}/issues/{issue_number}/timeline";
-  const events = await nullOnStatus([403, 404, 410], repo.all(route, { issue_number: number }, z.array(eventSchema)));
-  return events?.flatMap((event) => convert(repo, event) ?? []) ?? null;
+  const { octokit, params } = repo;
+  const events = await nullOnStatus(
+    [403, 404, 410],
+    readAllPages(
+      octokit,
+      octokit.rest.issues.listEventsForTimeline,
+      { ...params, issue_number: number },
+      z.array(eventSchema),
+    ),
+  );
+  return events?.flatMap((event) => toTimelineEvent(repo, event) ?? []) ?? null;
 }
 
-function convert(repo: Repo, event: z.output<typeof eventSchema>): TimelineEvent | null {
+function toTimelineEvent(repo: Repo, event: z.output<typeof eventSchema>): TimelineEvent | null {
   const { created_at: at, actor: by, label, assignee, source } = event;
   if (at === null || at === undefined) return null;
   switch (event.event) {
@@ -33,7 +46,7 @@ function convert(repo: Repo, event: z.output<typeof eventSchema>): TimelineEvent
     case "assigned":
       return assignee ? { kind: "assigned", by: event.assigner ?? by, at, agent: assignee } : null;
     case "copilot_work_started":
-      // Copilot's code review sends this event too, through another App.
+      // Copilot's code review sends this event too. The App's name tells the two apart.
       return { kind: "agent_started", by, at, agent: `${event.performed_via_github_app?.slug}[bot]` };
     case "commented":
       return { kind: "commented", by, at, body: event.body ?? "" };
@@ -49,11 +62,15 @@ function convert(repo: Repo, event: z.output<typeof eventSchema>): TimelineEvent
 }
 
 /** Who proposed a change in a review comment, and to which file. */
-export async function readSuggestions(repo: Repo, number: number): Promise<{ by: Login | null; path: string }[]> {
+export async function readSuggestions(
+  { octokit, params }: Repo,
+  number: number,
+): Promise<{ by: Login | null; path: string }[]> {
   const schema = z.array(z.object({ user, path: z.string(), body: z.string() }));
-  const comments = await repo.all(
-    "GET /repos/{owner}/{repo}/pulls/{pull_number}/comments",
-    { pull_number: number },
+  const comments = await readAllPages(
+    octokit,
+    octokit.rest.pulls.listReviewComments,
+    { ...params, pull_number: number },
     schema,
   );
   return comments.filter(({ body }) => body.includes("```suggestion")).map(({ user: by, path }) => ({ by, path }));

@@ -1,8 +1,8 @@
 import { InputError } from "../text/input-error.ts";
 
-/** A token as it may go into a header. Node's own complaint about a bad header would print the token. */
-export function cleanToken(name: string, typed: string): string {
-  const token = typed.trim();
+/** Trims a token and checks that it is valid in an HTTP header. Node's own error for a bad header would print it. */
+export function cleanToken(name: string, value: string): string {
+  const token = value.trim();
   if (/[^!-~]/.test(token)) {
     throw new InputError(`${name} holds a space, a line break or another stray character. Set just the token.`);
   }

@@ -1,12 +1,14 @@
 import * as z from "zod";
 import type { Time } from "../primitives.ts";
-import { nullOnStatus, type Repo } from "./repo.ts";
-import { time } from "./scalars.ts";
+import { readReply } from "./replies.ts";
+import type { Repo } from "./repo.ts";
+import { nullOnStatus } from "./retry.ts";
+import { time } from "./schemas.ts";
 
 export const RUN_WORKFLOW = ".github/workflows/swarm-run.yml";
 const GATE_WORKFLOW = "swarm-gate.yml";
 
-/** GitHub runs the default branch's copy of a workflow for these events, and for no other that ours listens to. */
+/** Of the events that start Swarmgate's workflows, only these always run the default branch's copy of the workflow. */
 export const TRUSTED_EVENTS: readonly string[] = ["issues", "issue_comment", "workflow_run"];
 
 export interface Artifact {
@@ -25,11 +27,15 @@ const artifactsSchema = z.object({
   ),
 });
 
-/** The newest artifact of this name from the default branch's copy of a workflow. Any other could be anyone's. */
-export async function findArtifact(repo: Repo, name: string, workflow: string): Promise<Artifact | undefined> {
-  const { artifacts } = await repo.rest(
-    "GET /repos/{owner}/{repo}/actions/artifacts",
-    { name, per_page: 100 },
+/** The newest artifact of this name from the default branch's copy of `workflow`. Anyone could forge one elsewhere. */
+export async function findArtifact(
+  { octokit, params }: Repo,
+  name: string,
+  workflow: string,
+): Promise<Artifact | undefined> {
+  const { artifacts } = await readReply(
+    octokit.rest.actions.listArtifactsForRepo,
+    { ...params, name, per_page: 100 },
     artifactsSchema,
   );
   const runSchema = z.object({ event: z.string(), path: z.string() });
@@ -39,7 +45,7 @@ export async function findArtifact(repo: Repo, name: string, workflow: string): 
     if (!workflow_run || at === null) continue;
     const run = await nullOnStatus(
       [404],
-      repo.rest("GET /repos/{owner}/{repo}/actions/runs/{run_id}", { run_id: workflow_run.id }, runSchema),
+      readReply(octokit.rest.actions.getWorkflowRun, { ...params, run_id: workflow_run.id }, runSchema),
     );
     if (run?.path.split("@")[0] === workflow && TRUSTED_EVENTS.includes(run.event))
       return { workflowRun: workflow_run.id, at, expired };
@@ -47,11 +53,11 @@ export async function findArtifact(repo: Repo, name: string, workflow: string): 
   return undefined;
 }
 
-/** What `GITHUB_TOKEN` does starts no workflow, but for a dispatch. With no gate workflow, the App has the webhook. */
-export async function startGate(repo: Repo, defaultBranch: string, pull: number): Promise<void> {
-  const params = { workflow_id: GATE_WORKFLOW, ref: defaultBranch, inputs: { "pull-request": String(pull) } };
-  await nullOnStatus(
-    [404],
-    repo.rest("POST /repos/{owner}/{repo}/actions/workflows/{workflow_id}/dispatches", params, z.unknown()),
-  );
+/**
+ * Starts the gate workflow for a pull request. A push with `GITHUB_TOKEN` starts no workflow, but a dispatch does.
+ * A 404 means that there is no gate workflow: the App runs the gate, and gets a webhook anyway.
+ */
+export async function startGate({ octokit, params }: Repo, defaultBranch: string, pull: number): Promise<void> {
+  const dispatch = { workflow_id: GATE_WORKFLOW, ref: defaultBranch, inputs: { "pull-request": String(pull) } };
+  await nullOnStatus([404], octokit.rest.actions.createWorkflowDispatch({ ...params, ...dispatch }));
 }

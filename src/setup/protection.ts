@@ -1,23 +1,24 @@
 import * as z from "zod";
 import { CHECK_NAME } from "../gate/verdict.ts";
+import { readAllPages, readReply } from "../github/replies.ts";
 import type { Repo } from "../github/repo.ts";
-import type { MaybeUnreadable } from "./settings.ts";
-import { orUnreadable } from "./settings.ts";
+import { type MaybeUnreadable, orUnreadable } from "./settings.ts";
 
 export const RULESET_NAME = "Swarmgate";
 const ADMIN_ROLE_ID = 5;
 
-/** What one kind of rule demands of a branch. */
-interface Demands {
-  /** For each rule that requires our check, the App that it is pinned to, or null. */
+/** What rulesets, or classic branch protection, require before a merge into a branch. */
+interface Requirements {
+  /** For each rule that requires our check, the ID of the App that must post it, or null if anyone may. */
   readonly pins: readonly (number | null)[];
+  /** Whether changes must come through a pull request. */
   readonly pullRequest: MaybeUnreadable<boolean>;
 }
 
 export interface Branch {
   readonly tip: string;
-  readonly rulesets: MaybeUnreadable<Demands>;
-  readonly classic: Demands;
+  readonly rulesets: MaybeUnreadable<Requirements>;
+  readonly classic: Requirements;
 }
 
 const rulesSchema = z.array(
@@ -47,9 +48,10 @@ const branchSchema = z.object({
 });
 
 export async function readBranch(repo: Repo, branch: string): Promise<Branch> {
-  // Anyone who can read the branch sees its classic required checks. The rest of that protection takes an admin.
+  const { octokit, params } = repo;
+  // Anyone who can read the branch sees its classic required checks. Only an admin sees the rest of that protection.
   const [{ commit, protection }, rulesets] = await Promise.all([
-    repo.rest("GET /repos/{owner}/{repo}/branches/{branch}", { branch }, branchSchema),
+    readReply(octokit.rest.repos.getBranch, { ...params, branch }, branchSchema),
     orUnreadable(readRules(repo, branch)),
   ]);
   const required = protection.required_status_checks;
@@ -62,14 +64,14 @@ export async function readBranch(repo: Repo, branch: string): Promise<Branch> {
     pins: checks.filter(({ context }) => context === CHECK_NAME).map(({ app_id }) => (app_id === -1 ? null : app_id)),
     pullRequest:
       protection.enabled !== false &&
-      (await orUnreadable(repo.rest("GET /repos/{owner}/{repo}/branches/{branch}/protection", { branch }, reviews))),
+      (await orUnreadable(readReply(octokit.rest.repos.getBranchProtection, { ...params, branch }, reviews))),
   };
   return { tip: commit.sha, rulesets, classic };
 }
 
 /** GitHub lists only the rules in force, so a disabled or evaluating ruleset does not show. */
-async function readRules(repo: Repo, branch: string): Promise<Demands> {
-  const rules = await repo.all("GET /repos/{owner}/{repo}/rules/branches/{branch}", { branch }, rulesSchema);
+async function readRules({ octokit, params }: Repo, branch: string): Promise<Requirements> {
+  const rules = await readAllPages(octokit, octokit.rest.repos.getBranchRules, { ...params, branch }, rulesSchema);
   const checks = rules.flatMap(({ parameters }) => parameters?.required_status_checks ?? []);
   return {
     pins: checks.filter(({ context }) => context === CHECK_NAME).map(({ integration_id }) => integration_id ?? null),
@@ -77,12 +79,17 @@ async function readRules(repo: Repo, branch: string): Promise<Demands> {
   };
 }
 
-export async function hasOurRuleset(repo: Repo): Promise<boolean> {
-  const rulesets = await repo.all("GET /repos/{owner}/{repo}/rulesets", {}, z.array(z.object({ name: z.string() })));
+export async function hasOurRuleset({ octokit, params }: Repo): Promise<boolean> {
+  const rulesets = await readAllPages(
+    octokit,
+    octokit.rest.repos.getRepoRulesets,
+    params,
+    z.array(z.object({ name: z.string() })),
+  );
   return rulesets.some(({ name }) => name.toLowerCase() === RULESET_NAME.toLowerCase());
 }
 
-export async function createRuleset(repo: Repo, appId: number, adminBypass: boolean): Promise<void> {
+export async function createRuleset({ octokit, params }: Repo, appId: number, adminBypass: boolean): Promise<void> {
   // The gate counts approvals and knows when they lapse, so GitHub's own review rules stay off.
   const pullRequest = {
     required_approving_review_count: 0,
@@ -95,8 +102,9 @@ export async function createRuleset(repo: Repo, appId: number, adminBypass: bool
     required_status_checks: [{ context: CHECK_NAME, integration_id: appId }],
     strict_required_status_checks_policy: false,
   };
-  const admins = { actor_type: "RepositoryRole", actor_id: ADMIN_ROLE_ID, bypass_mode: "pull_request" };
-  const ruleset = {
+  const admins = { actor_type: "RepositoryRole", actor_id: ADMIN_ROLE_ID, bypass_mode: "pull_request" } as const;
+  await octokit.rest.repos.createRepoRuleset({
+    ...params,
     name: RULESET_NAME,
     target: "branch",
     enforcement: "active",
@@ -106,6 +114,5 @@ export async function createRuleset(repo: Repo, appId: number, adminBypass: bool
       { type: "pull_request", parameters: pullRequest },
       { type: "required_status_checks", parameters: check },
     ],
-  };
-  await repo.rest("POST /repos/{owner}/{repo}/rulesets", ruleset, z.unknown());
+  });
 }

@@ -6,7 +6,7 @@ import { appSettings, metric } from "../support/app.ts";
 import { startFixture } from "../support/github/fixture.ts";
 import { isSnapshot } from "../support/hosts.ts";
 
-const PATIENCE = { timeout: 60_000 };
+const WAIT = { timeout: 60_000 };
 const { github, setUp } = await startFixture();
 afterEach(() => github.clearIntercepts());
 
@@ -22,7 +22,7 @@ function opened() {
   return { repo, pr, event: repo.takeEvents().at(-1) };
 }
 
-test("a delivery is acknowledged while GitHub has yet to answer, and a burst costs one more evaluation", async () => {
+test("a delivery is acknowledged while GitHub has yet to answer, and a burst of events costs one more job", async () => {
   const app = await start();
   const { pr, event } = opened();
   let answer;
@@ -61,9 +61,23 @@ test("a comment whose creation failed is there after the retry, once", async () 
   await github.deliver(app.url, event);
   await vi.waitFor(
     async () => expect(await metric(app.url, /^swarmgate_job_duration_seconds_count.*"done"/)).toBe(1),
-    PATIENCE,
+    WAIT,
   );
   expect(pr.comments()).toHaveLength(1);
+});
+
+test("a failing request for an installation token gets four tries, not four for each try of the outer request", async () => {
+  const app = await start();
+  let tries = 0;
+  github.intercept(
+    ({ path }) => path.endsWith("/access_tokens"),
+    () => ++tries && { status: 502, body: {} },
+    { times: Infinity },
+  );
+  await github.deliver(app.url, opened().event);
+  await app.idle();
+  // The job makes three requests: for the pull request, then for its head commit, then to reset the check.
+  expect(tries).toBe(3 * 4);
 });
 
 test("once an installation's rate limit is spent, it sends nothing more, and others go on", async () => {
@@ -115,12 +129,17 @@ test("after downtime it asks again for the deliveries that never arrived, and on
     [
       delivery(11, "unsendable", 0),
       delivery(10, "old", 500),
-      delivery(9, "mended", 200),
+      delivery(9, "delivered-later", 200),
       delivery(8, "lost", 0),
-      delivery(7, "hopeless", 500),
-      delivery(6, "hopeless", 500),
+      delivery(7, "failed-thrice", 500),
+      delivery(6, "failed-thrice", 500),
     ],
-    [delivery(5, "hopeless", 500), delivery(4, "mended", 502), delivery(3, "refused", 503), delivery(2, "old", 0, 100)],
+    [
+      delivery(5, "failed-thrice", 500),
+      delivery(4, "delivered-later", 502),
+      delivery(3, "refused", 503),
+      delivery(2, "old", 0, 100),
+    ],
   ];
   const asked = [];
   const always = { times: Infinity };

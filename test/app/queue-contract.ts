@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { CONCURRENCY } from "../../src/app/queue/queue.ts";
 
-const PATIENCE = { timeout: 30_000 };
+const WAIT = { timeout: 30_000 };
 
 export const job = (number, { installation = 1, head = "a", background = false } = {}) => ({
   installation,
@@ -10,83 +10,83 @@ export const job = (number, { installation = 1, head = "a", background = false }
   background,
 });
 
-/** Work that the test ends by hand. */
-export function heldWork() {
+/** A worker whose jobs run until the test calls their `end`. */
+export function manualWorker() {
   const started = [];
-  const work = (one) => new Promise((end) => started.push({ ...one, ...one.target, end }));
-  const until = (count) => vi.waitFor(() => expect(started).toHaveLength(count), PATIENCE);
-  return { started, work, until };
+  const work = (job) => new Promise((end) => started.push({ ...job, ...job.target, end }));
+  const untilStarted = (count) => vi.waitFor(() => expect(started).toHaveLength(count), WAIT);
+  return { started, work, untilStarted };
 }
 
-/** What every queue promises. */
+/** The tests that both queues must pass. */
 export function queueContract(open) {
   async function start(retryDelaysMs = []) {
-    const held = heldWork();
+    const worker = manualWorker();
     let isOver = false;
-    const queue = await open({ work: async (one) => (isOver ? "done" : held.work(one)), retryDelaysMs });
+    const queue = await open({ work: async (job) => (isOver ? "done" : worker.work(job)), retryDelaysMs });
     onTestFinished(async () => {
       isOver = true;
-      for (const { end } of held.started) end("done");
+      for (const { end } of worker.started) end("done");
       await queue.close();
     });
-    const sized = (size) => vi.waitFor(async () => expect(await queue.size()).toEqual(size), PATIENCE);
-    return { ...held, queue, sized };
+    const untilSize = (size) => vi.waitFor(async () => expect(await queue.size()).toEqual(size), WAIT);
+    return { ...worker, queue, untilSize };
   }
 
-  test("a burst during an evaluation becomes one more, with the latest event, and never runs beside it", async () => {
-    const { queue, started, until, sized } = await start();
+  test("events that arrive during a job become one more job, which has the latest head and starts only afterwards", async () => {
+    const { queue, started, untilStarted, untilSize } = await start();
     await queue.add(job(1));
-    await until(1);
+    await untilStarted(1);
     for (const head of "bcdef") await queue.add(job(1, { head }));
     await queue.add(job(2));
-    await until(2);
+    await untilStarted(2);
     expect(started.map(({ number }) => number)).toEqual([1, 2]);
     started[0].end("done");
-    await until(3);
+    await untilStarted(3);
     expect(started[2]).toMatchObject({ number: 1, head: "f" });
     for (const { end } of started) end("done");
-    await sized({ waiting: 0, active: 0 });
+    await untilSize({ waiting: 0, active: 0 });
     expect(started).toHaveLength(3);
   });
 
   test("a quiet installation does not wait for a busy one's backlog, nor an event for a sweep", async () => {
-    const { queue, started, until } = await start();
+    const { queue, started, untilStarted } = await start();
     for (const installation of [1, 2]) {
       for (let number = 0; number < 100; number++)
         await queue.add(job(number, { installation, background: installation === 2 }));
     }
-    await until(CONCURRENCY);
+    await untilStarted(CONCURRENCY);
     await queue.add(job(1000, { installation: 3 }));
     await queue.add(job(1000, { installation: 2 }));
     for (let ended = 0; ended < CONCURRENCY; ended++) {
       started[ended].end("done");
-      await until(CONCURRENCY + ended + 1);
+      await untilStarted(CONCURRENCY + ended + 1);
     }
     expect(started.filter(({ number }) => number === 1000)).toHaveLength(2);
   });
 
   test("a job is retried as often as there are delays, and one that cannot succeed is not", async () => {
-    const { queue, started, until, sized } = await start([10, 10]);
+    const { queue, started, untilStarted, untilSize } = await start([10, 10]);
     await queue.add(job(1));
     for (const count of [1, 2, 3]) {
-      await until(count);
+      await untilStarted(count);
       started.at(-1).end("retry");
     }
     await queue.add(job(2));
-    await until(4);
+    await untilStarted(4);
     started.at(-1).end("failed");
-    await sized({ waiting: 0, active: 0 });
+    await untilSize({ waiting: 0, active: 0 });
     expect(started.map(({ number }) => number)).toEqual([1, 1, 1, 2]);
   });
 
   test("a new event does not wait out a retry's delay", async () => {
-    const { queue, started, until } = await start([3600_000]);
+    const { queue, started, untilStarted } = await start([3600_000]);
     await queue.add(job(1));
-    await until(1);
+    await untilStarted(1);
     started[0].end("retry");
-    await vi.waitFor(async () => expect((await queue.size()).active).toBe(0), PATIENCE);
+    await vi.waitFor(async () => expect((await queue.size()).active).toBe(0), WAIT);
     await queue.add(job(1, { head: "b" }));
-    await until(2);
+    await untilStarted(2);
     expect(started[1].head).toBe("b");
   });
 
@@ -94,37 +94,37 @@ export function queueContract(open) {
     ["first", [10]],
     ["last", []],
   ])("a rate limit on a job's %s try holds back its own installation and no other", async (_try, retryDelaysMs) => {
-    const { queue, started, until } = await start(retryDelaysMs);
+    const { queue, started, untilStarted } = await start(retryDelaysMs);
     await queue.add(job(1));
-    await until(1);
+    await untilStarted(1);
     started[0].end({ pauseMs: 3600_000 });
-    await vi.waitFor(async () => expect((await queue.size()).active).toBe(0), PATIENCE);
+    await vi.waitFor(async () => expect((await queue.size()).active).toBe(0), WAIT);
     await queue.add(job(2));
     await queue.add(job(3, { installation: 2 }));
-    await until(2);
+    await untilStarted(2);
     expect(started[1]).toMatchObject({ installation: 2 });
   });
 
-  test("a job that always meets a rate limit is given up", async () => {
-    const { queue, started, until, sized } = await start([10]);
+  test("a job that always hits a rate limit is given up", async () => {
+    const { queue, started, untilStarted, untilSize } = await start([10]);
     await queue.add(job(1));
     for (const count of [1, 2]) {
-      await until(count);
+      await untilStarted(count);
       started.at(-1).end({ pauseMs: 20 });
     }
     await queue.add(job(2));
-    await until(3);
+    await untilStarted(3);
     started.at(-1).end("done");
-    await sized({ waiting: 0, active: 0 });
+    await untilSize({ waiting: 0, active: 0 });
     expect(started.map(({ number }) => number)).toEqual([1, 1, 2]);
   });
 
-  test("a job that met a rate limit runs again once it lifts", async () => {
-    const { queue, started, until } = await start([10]);
+  test("a job that hit a rate limit runs again once it lifts", async () => {
+    const { queue, started, untilStarted } = await start([10]);
     await queue.add(job(1));
-    await until(1);
+    await untilStarted(1);
     started[0].end({ pauseMs: 50 });
-    await until(2);
+    await untilStarted(2);
     expect(started[1].number).toBe(1);
   });
 }

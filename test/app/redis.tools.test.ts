@@ -8,9 +8,9 @@ import { startFixture } from "../support/github/fixture.ts";
 import { isSnapshot } from "../support/hosts.ts";
 import { freePort } from "../support/loopback.ts";
 import { startValkey } from "../support/valkey.ts";
-import { heldWork, job, queueContract } from "./queue-contract.ts";
+import { job, manualWorker, queueContract } from "./queue-contract.ts";
 
-const PATIENCE = { timeout: 80_000, interval: 200 };
+const WAIT = { timeout: 80_000, interval: 200 };
 const valkey = await startValkey();
 const { github, setUp } = await startFixture();
 afterAll(valkey.stop);
@@ -21,23 +21,23 @@ const fail = (error) => expect.unreachable(error.message);
 queueContract((options) => redisQueue(valkey.url, ++apps, options, fail));
 
 test("two replicas never work on one pull request at once, and only one gets a claim", async () => {
-  const { work, started, until } = heldWork();
+  const { work, started, untilStarted } = manualWorker();
   const id = ++apps;
   const replicas = await Promise.all([1, 2].map(() => redisQueue(valkey.url, id, { work, retryDelaysMs: [] }, fail)));
   await replicas[0].add(job(1));
-  await until(1);
+  await untilStarted(1);
   await replicas[1].add(job(1, { head: "b" }));
   await replicas[1].add(job(2));
-  await until(2);
+  await untilStarted(2);
   expect(started.map(({ number }) => number)).toEqual([1, 2]);
   started[0].end("done");
-  await until(3);
+  await untilStarted(3);
   for (const { end } of started) end("done");
   expect(await Promise.all(replicas.map((queue) => queue.claim("sweep", 60_000)))).toContain(false);
   await Promise.all(replicas.map((queue) => queue.close()));
 });
 
-test("a replica that is killed at work has its job finished by another", async () => {
+test("a replica that is killed during a job has its job finished by another", async () => {
   const { id, privateKey, webhookSecret } = github.app;
   const PORT = String(await freePort());
   const env = {
@@ -53,23 +53,23 @@ test("a replica that is killed at work has its job finished by another", async (
     ({ path }) => path === "/app/installations",
     () => ({ status: 200, body: [] }),
   );
-  const doomed = execa(process.execPath, [built("cli"), "serve"], { env, extendEnv: false, reject: false });
-  onTestFinished(() => void doomed.kill("SIGKILL"));
-  await vi.waitFor(() => fetch(`http://127.0.0.1:${PORT}/healthz`), PATIENCE);
+  const killed = execa(process.execPath, [built("cli"), "serve"], { env, extendEnv: false, reject: false });
+  onTestFinished(() => void killed.kill("SIGKILL"));
+  await vi.waitFor(() => fetch(`http://127.0.0.1:${PORT}/healthz`), WAIT);
 
   const { repo } = setUp();
   const pr = repo.openPull("alice", { "a.txt": "a\n" });
-  github.intercept(isSnapshot, () => void doomed.kill("SIGKILL"));
+  github.intercept(isSnapshot, () => void killed.kill("SIGKILL"));
   await github.deliver(`http://127.0.0.1:${PORT}/api/github/webhooks`, repo.takeEvents().at(-1));
-  await doomed;
+  await killed;
   expect(pr.check()).toBeUndefined();
 
-  const heir = await startApp(appSettings(github, { redisUrl: valkey.url }));
-  onTestFinished(heir.stop);
-  await vi.waitFor(() => expect([pr.check()?.state, pr.comments().length]).toEqual(["pending", 1]), PATIENCE);
+  const survivor = await startApp(appSettings(github, { redisUrl: valkey.url }));
+  onTestFinished(survivor.stop);
+  await vi.waitFor(() => expect([pr.check()?.state, pr.comments().length]).toEqual(["pending", 1]), WAIT);
 });
 
-test("while Redis is away the server is unhealthy and fails deliveries, and then it recovers", async () => {
+test("while Redis is down the server is unhealthy and fails deliveries, and then it recovers", async () => {
   const first = await startValkey();
   const app = await startApp(appSettings(github, { redisUrl: first.url }));
   const health = async () => (await fetch(new URL("/healthz", app.url))).status;
@@ -79,12 +79,12 @@ test("while Redis is away the server is unhealthy and fails deliveries, and then
   expect(await health()).toBe(200);
 
   await first.stop();
-  await vi.waitFor(async () => expect(await health()).toBe(503), PATIENCE);
+  await vi.waitFor(async () => expect(await health()).toBe(503), WAIT);
   expect((await github.deliver(app.url, event)).status).toBe(500);
 
   const second = await startValkey(first.port);
   onTestFinished(() => app.stop().finally(second.stop));
-  await vi.waitFor(async () => expect(await health()).toBe(200), PATIENCE);
+  await vi.waitFor(async () => expect(await health()).toBe(200), WAIT);
   expect((await github.deliver(app.url, event)).status).toBe(200);
-  await vi.waitFor(() => expect(pr.check()?.state).toBe("pending"), PATIENCE);
+  await vi.waitFor(() => expect(pr.check()?.state).toBe("pending"), WAIT);
 });

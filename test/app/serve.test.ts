@@ -14,7 +14,7 @@ const otherKey = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.
   format: "pem",
 });
 const CHANGE = { "src/auth/session.ts": "export const verifyToken = (token) => jwt.verify(token);\n" };
-const PATIENCE = { timeout: 60_000 };
+const WAIT = { timeout: 60_000 };
 afterEach(() => github.clearIntercepts());
 
 async function serve(variables = {}) {
@@ -44,7 +44,7 @@ async function listening(variables = {}, { sweep = false } = {}) {
   const isListing = ({ path }) => path === "/app/installations";
   if (!sweep) github.intercept(isListing, () => ({ status: 200, body: [] }));
   const server = await serve(variables);
-  await vi.waitFor(() => expect(server.log()).toContain(server.url), PATIENCE);
+  await vi.waitFor(() => expect(server.log()).toContain(server.url), WAIT);
   return server;
 }
 
@@ -57,7 +57,7 @@ function opened() {
 test("at its start it catches up on what happened while it was down", async () => {
   const { pr } = opened();
   await listening({}, { sweep: true });
-  await vi.waitFor(() => expect([pr.check()?.state, pr.comments().length]).toEqual(["pending", 1]), PATIENCE);
+  await vi.waitFor(() => expect([pr.check()?.state, pr.comments().length]).toEqual(["pending", 1]), WAIT);
 });
 
 test.each([
@@ -77,7 +77,7 @@ test.each([
   ["a port that is no number", { PORT: "http" }, "PORT must be a number"],
   ["a port that is taken", { PORT: new URL(github.url).port }, "Cannot listen on 127.0.0.1"],
   ["an API address without a scheme", { GITHUB_API_URL: new URL(github.url).host }, "GITHUB_API_URL must be"],
-])("it refuses to start with %s, in one line", async (_fault, variables, message) => {
+])("it refuses to start with %s, in one line", async (_problem, variables, message) => {
   const { exitCode, all } = await (await serve(variables)).child;
   expect(all.split("\n")).toEqual([expect.stringContaining(message)]);
   expect(exitCode).toBe(2);
@@ -87,13 +87,13 @@ test("a signed delivery gives the comment and a pending check, and an independen
   const { url, log } = await listening();
   const { repo, pr, event } = opened();
   expect((await github.deliver(url, event)).ok).toBe(true);
-  await vi.waitFor(() => expect(pr.comments()).toHaveLength(1), PATIENCE);
+  await vi.waitFor(() => expect(pr.comments()).toHaveLength(1), WAIT);
   expect(pr.comments()).toMatchObject([{ author: login, body: expect.stringContaining("Swarm plan: `full`") }]);
   expect(pr.check()).toMatchObject({ kind: "check_run", state: "pending", by: login });
 
   pr.approve("bob");
   for (const next of repo.takeEvents()) await github.deliver(url, next);
-  await vi.waitFor(() => expect(log()).toContain('"state":"success"'), PATIENCE);
+  await vi.waitFor(() => expect(log()).toContain('"state":"success"'), WAIT);
   expect([pr.check().state, pr.comments().length]).toEqual(["success", 1]);
 });
 
@@ -109,7 +109,7 @@ test("a delivery that is badly signed, unsigned or too large is refused, and sta
   expect(await post(Buffer.alloc(26 * 1024 * 1024))).toBe(413);
   expect((await fetch(new URL("/probot", url))).status).toBe(404);
   expect([pr.check(), pr.comments()]).toEqual([undefined, []]);
-  await vi.waitFor(() => expect(log()).toContain("signature does not match"), PATIENCE);
+  await vi.waitFor(() => expect(log()).toContain("signature does not match"), WAIT);
   expect(log()).not.toContain("Words of a stranger");
 });
 
@@ -128,23 +128,23 @@ test.each([
       };
     },
   ],
-])("it works with %s", async (_form, variables) => {
+])("it works with %s", async (_format, variables) => {
   const { url } = await listening(variables());
   const { pr, event } = opened();
   await github.deliver(url, event);
-  await vi.waitFor(() => expect(pr.check()?.state).toBe("pending"), PATIENCE);
+  await vi.waitFor(() => expect(pr.check()?.state).toBe("pending"), WAIT);
 });
 
 test("it starts while GitHub is down, and fails jobs without logging a credential or a payload", async () => {
   const { url, log } = await listening({ GITHUB_API_URL: `http://127.0.0.1:${await freePort()}` });
   await github.deliver(url, opened().event);
-  await vi.waitFor(() => expect(log()).toContain('"msg":"Failed"'), PATIENCE);
+  await vi.waitFor(() => expect(log()).toContain('"msg":"Failed"'), WAIT);
   expect(log()).toContain("starting anyway");
   expect(log()).not.toContain("Update files");
   expect(log()).not.toMatch(new RegExp(`eyJ|PRIVATE KEY|${webhookSecret}`));
 });
 
-test("on SIGTERM it finishes the event in hand, and exits 0", async () => {
+test("on SIGTERM it finishes the running job, and exits 0", async () => {
   const { url, child } = await listening();
   const { pr, event } = opened();
   github.intercept(

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
-import { CONCURRENCY, type Job, keyOf, type Queue, type QueueOptions } from "./queue.ts";
+import { CONCURRENCY, type Job, jobKey, type Queue, type QueueOptions } from "./queue.ts";
 
-/** One installation's share, so that its slow jobs cannot hold every place. */
+/** The most jobs of one installation that run at once, so that its slow jobs cannot block all others. */
 const PER_INSTALLATION = CONCURRENCY / 2;
 
 interface Entry {
@@ -9,6 +9,7 @@ interface Entry {
   readonly retries: number;
 }
 
+/** One installation's jobs. Those that wait are kept by their key. */
 interface Lane {
   readonly events: Map<string, Entry>;
   readonly background: Map<string, Entry>;
@@ -16,10 +17,10 @@ interface Lane {
   paused: boolean;
 }
 
-/** The default queue. It needs nothing, and what a crash loses is made up for by the sweep at the next start. */
+/** The default queue. A crash loses its jobs, and the sweep at the next start makes up for them. */
 export class InProcessQueue implements Queue {
   readonly #options: QueueOptions;
-  /** In the order of their turns. */
+  /** By installation, in the order in which they are served. */
   readonly #lanes = new Map<number, Lane>();
   readonly #running = new Set<string>();
   readonly #timers = new Set<NodeJS.Timeout>();
@@ -31,7 +32,7 @@ export class InProcessQueue implements Queue {
   }
 
   async add(job: Job): Promise<void> {
-    this.#enter({ job, retries: 0 });
+    this.#enqueue({ job, retries: 0 });
   }
 
   async claim(): Promise<boolean> {
@@ -49,7 +50,7 @@ export class InProcessQueue implements Queue {
     while (this.#running.size > 0) await once(this.#changes, "ended");
   }
 
-  #enter(entry: Entry): void {
+  #enqueue(entry: Entry): void {
     const { installation, background } = entry.job;
     const lane = this.#lanes.get(installation) ?? {
       events: new Map(),
@@ -58,8 +59,9 @@ export class InProcessQueue implements Queue {
       paused: false,
     };
     this.#lanes.set(installation, lane);
-    const key = keyOf(entry.job);
-    // The latest event knows the latest head, so it takes the place of what waits. A retry or a sweep adds nothing.
+    const key = jobKey(entry.job);
+    // A new event replaces the waiting job, because it has the latest head commit. A retry or a sweep never replaces
+    // an event's job.
     if (!lane.events.has(key) || !(background || entry.retries > 0)) {
       lane.background.delete(key);
       (background ? lane.background : lane.events).set(key, entry);
@@ -68,7 +70,7 @@ export class InProcessQueue implements Queue {
   }
 
   #startJobs(): void {
-    // A lane that starts a job goes to the back, where this walk meets it again.
+    // A lane that starts a job goes to the back, where this loop reaches it again.
     for (const [installation, lane] of this.#lanes) {
       if (this.#running.size >= CONCURRENCY) return;
       const next = this.#takeFrom(lane);
@@ -91,19 +93,19 @@ export class InProcessQueue implements Queue {
   async #run(lane: Lane, key: string, { job, retries }: Entry): Promise<void> {
     lane.active++;
     this.#running.add(key);
-    // The delivery that brought the job is acknowledged first.
+    // Lets the server answer the webhook delivery before the work starts.
     await new Promise(setImmediate);
-    const ending = await this.#options.work(job);
+    const result = await this.#options.work(job);
     const delay = this.#options.retryDelaysMs[retries];
-    if (typeof ending === "object") {
+    if (typeof result === "object") {
       lane.paused = true;
-      this.#later(ending.pauseMs, () => {
+      this.#later(result.pauseMs, () => {
         lane.paused = false;
         if (delay === undefined) this.#startJobs();
-        else this.#enter({ job, retries: retries + 1 });
+        else this.#enqueue({ job, retries: retries + 1 });
       });
-    } else if (ending === "retry" && delay !== undefined) {
-      this.#later(delay, () => this.#enter({ job, retries: retries + 1 }));
+    } else if (result === "retry" && delay !== undefined) {
+      this.#later(delay, () => this.#enqueue({ job, retries: retries + 1 }));
     }
     lane.active--;
     this.#running.delete(key);
@@ -111,11 +113,11 @@ export class InProcessQueue implements Queue {
     this.#changes.emit("ended");
   }
 
-  #later(ms: number, act: () => void): void {
+  #later(ms: number, callback: () => void): void {
     if (this.#closing) return;
     const timer = setTimeout(() => {
       this.#timers.delete(timer);
-      act();
+      callback();
     }, ms);
     this.#timers.add(timer);
   }

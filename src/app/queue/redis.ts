@@ -1,14 +1,14 @@
 import { Queue as BullQueue, DelayedError, Worker } from "bullmq";
 import { Redis } from "ioredis";
 import { InputError } from "../../text/input-error.ts";
-import { CONCURRENCY, type Job, keyOf, type Queue, type QueueOptions } from "./queue.ts";
+import { CONCURRENCY, type Job, jobKey, type Queue, type QueueOptions } from "./queue.ts";
 
 /** Jobs are stored, so the name carries their format's version. */
-const NAME = "jobs-v1";
+const QUEUE_NAME = "jobs-v1";
 /** After this long without a sign of life from a replica, another takes its jobs over. */
 const LOCK_MS = 15_000;
-/** BullMQ starts lower numbers first, and allows up to about two million. */
-const BACKGROUND = 1_000_000;
+/** Added to a background job's priority. BullMQ starts lower numbers first, and allows up to about two million. */
+const BACKGROUND_PRIORITY = 1_000_000;
 const BACKLOG_SECONDS = 3600;
 
 /** The queue that replicas share. @throws InputError if Redis cannot be reached. */
@@ -18,7 +18,7 @@ export async function redisQueue(
   { work, retryDelaysMs }: QueueOptions,
   onError: (error: Error) => void,
 ): Promise<Queue> {
-  // A delivery must fail at once while Redis is away, so that GitHub lists it as failed. The worker just waits.
+  // While Redis is down, this connection fails at once, so that GitHub lists the delivery as failed.
   const redis = new Redis(url, { lazyConnect: true, enableOfflineQueue: false, commandTimeout: 5000 });
   let cause = "";
   redis.on("error", (error: Error) => {
@@ -30,31 +30,34 @@ export async function redisQueue(
       `Cannot reach the server at REDIS_URL (${cause || error.message}). Check it, or unset it to queue in this process.`,
     );
   });
-  const patient = new Redis(url, { maxRetriesPerRequest: null });
+  // The worker's connection waits for Redis to come back instead.
+  const workerRedis = new Redis(url, { maxRetriesPerRequest: null });
 
   // The braces keep all keys on one node of a cluster.
   const prefix = `{swarmgate-${appId}}`;
-  const backlog = ({ installation, background }: Job): string =>
+  const backlogKey = ({ installation, background }: Job): string =>
     `${prefix}:${background ? "swept" : "backlog"}:${installation}`;
-  const pause = ({ installation }: Job): string => `${prefix}:pause:${installation}`;
-  const queue = new BullQueue<Job>(NAME, { connection: redis, prefix }).on("error", () => {});
+  const pauseKey = ({ installation }: Job): string => `${prefix}:pause:${installation}`;
+  const queue = new BullQueue<Job>(QUEUE_NAME, { connection: redis, prefix }).on("error", () => {});
   const worker = new Worker<Job>(
-    NAME,
+    QUEUE_NAME,
     async (entry, token) => {
       const job = entry.data;
-      const pauseMs = await patient.pttl(pause(job));
+      const pauseMs = await workerRedis.pttl(pauseKey(job));
       if (pauseMs > 0) {
-        // Waiting out a pause uses up no attempt. Meeting the limit does, so no job comes back for ever.
+        // Waiting for a pause to end does not count as an attempt. Hitting the rate limit does, so retries are finite.
         await entry.moveToDelayed(Date.now() + pauseMs, token);
         throw new DelayedError();
       }
-      await Promise.all([true, false].map((background) => patient.srem(backlog({ ...job, background }), keyOf(job))));
-      const ending = await work(job);
-      if (typeof ending === "object") await patient.set(pause(job), "", "PX", ending.pauseMs);
-      if (ending !== "done" && ending !== "failed") throw new Error("The job is to be tried again.");
+      await Promise.all(
+        [true, false].map((background) => workerRedis.srem(backlogKey({ ...job, background }), jobKey(job))),
+      );
+      const result = await work(job);
+      if (typeof result === "object") await workerRedis.set(pauseKey(job), "", "PX", result.pauseMs);
+      if (result !== "done" && result !== "failed") throw new Error("The job is to be tried again.");
     },
     {
-      connection: patient,
+      connection: workerRedis,
       prefix,
       concurrency: CONCURRENCY,
       lockDuration: LOCK_MS,
@@ -66,17 +69,18 @@ export async function redisQueue(
 
   return {
     async add(job) {
-      // An installation's nth waiting job goes behind every other's first n - 1, which makes them take turns.
-      const key = backlog(job);
-      const [, , place] = await Promise.all([
-        redis.sadd(key, keyOf(job)),
+      // A job's priority is its position among its installation's waiting jobs. So every installation's first job
+      // starts before any installation's second.
+      const key = backlogKey(job);
+      const [, , position] = await Promise.all([
+        redis.sadd(key, jobKey(job)),
         redis.expire(key, BACKLOG_SECONDS),
         redis.scard(key),
       ]);
       await queue.add(job.target.kind, job, {
-        priority: Math.max(1, Math.min(place, BACKGROUND)) + (job.background ? BACKGROUND : 0),
-        // An event does not wait out an earlier job's back-off.
-        deduplication: { id: keyOf(job), keepLastIfActive: true, replace: !job.background },
+        priority: Math.max(1, Math.min(position, BACKGROUND_PRIORITY)) + (job.background ? BACKGROUND_PRIORITY : 0),
+        // A new event replaces a job that waits for its retry, and so starts without that delay.
+        deduplication: { id: jobKey(job), keepLastIfActive: true, replace: !job.background },
         attempts: retryDelaysMs.length + 1,
         backoff: { type: "custom" },
         removeOnComplete: true,
@@ -89,10 +93,10 @@ export async function redisQueue(
       return { active, waiting: Object.values(rest).reduce((sum, count) => sum + count, 0) };
     },
     async close() {
-      await worker.close(patient.status !== "ready");
+      await worker.close(workerRedis.status !== "ready");
       await queue.close();
       redis.disconnect();
-      patient.disconnect();
+      workerRedis.disconnect();
     },
   };
 }

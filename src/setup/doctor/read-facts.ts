@@ -1,9 +1,9 @@
-import { createAppAuth } from "@octokit/auth-app";
 import * as z from "zod";
-import { connect } from "../../github/connect.ts";
+import { connectAsApp } from "../../github/app-token.ts";
 import { appCredentials } from "../../github/credentials.ts";
 import { filesAt } from "../../github/files.ts";
-import { Repo } from "../../github/repo.ts";
+import { readReply } from "../../github/replies.ts";
+import type { Repo } from "../../github/repo.ts";
 import { GitHubError } from "../../github/retry.ts";
 import { loadProject } from "../../project/project.ts";
 import { parseYaml } from "../../text/yaml.ts";
@@ -24,16 +24,16 @@ import { shipped } from "../shipped.ts";
 import { workflowFor, workflowText } from "../workflows.ts";
 import type { Installation, SetupFacts } from "./facts.ts";
 
-const COPY_PATHS = [`${ACTION_FOLDER}/action.yml`, `${ACTION_FOLDER}/${BUNDLE}`];
+const ACTION_COPY_PATHS = [`${ACTION_FOLDER}/action.yml`, `${ACTION_FOLDER}/${BUNDLE}`];
 const permissions = z.record(z.string(), z.string());
 
 export async function readFacts(repo: Repo, env: Variables): Promise<SetupFacts> {
   const { orUnreadable } = settings;
-  const about = await settings.readRepoInfo(repo);
-  const branch = await readBranch(repo, about.defaultBranch);
+  const info = await settings.readRepoInfo(repo);
+  const branch = await readBranch(repo, info.defaultBranch);
   const read = filesAt(repo, branch.tip);
   const [files, project, environment, disabledWorkflows, labels, actions, mayOpenPulls] = await Promise.all([
-    read([WORKFLOW_FOLDER, ...COPY_PATHS]),
+    read([WORKFLOW_FOLDER, ...ACTION_COPY_PATHS]),
     loadProject(read),
     orUnreadable(settings.readEnvironment(repo)),
     orUnreadable(settings.readDisabledWorkflows(repo)),
@@ -42,15 +42,15 @@ export async function readFacts(repo: Repo, env: Variables): Promise<SetupFacts>
     orUnreadable(settings.readMayOpenPulls(repo)),
   ]);
   const installed = installedIn(files);
-  // A server leaves no file to tell of it.
+  // An App that runs on a server has no workflow file, so only APP_ID shows that there is one.
   const {
     check = env.APP_ID?.trim() ? "server" : "token",
     agents = false,
     uses = COPIED_ACTION,
   } = installModeOf(installed);
-  const form = { check, agents, uses };
+  const mode = { check, agents, uses };
 
-  const scopes = settings.scopesOf(about, environment);
+  const scopes = settings.scopesToSearch(info, environment);
   const secretsIn = (scope: settings.Scope) => (scopes.includes(scope) ? settings.readSecretNames(repo, scope) : []);
   const agentsEnvironment = workflowOf(installed, "run")?.jobs.run?.environment;
   const [forAgents, inEnvironment, repository, organisation, appIdVariable] = await Promise.all([
@@ -63,19 +63,20 @@ export async function readFacts(repo: Repo, env: Variables): Promise<SetupFacts>
   const appId = settings.appIdOf(appIdVariable, env.APP_ID);
   const roles = [...project.roster.recipes.values()].flatMap((recipe) => recipe.roles);
   return {
-    ...{ defaultBranch: about.defaultBranch, branch, mode: form, config: project.config, installed, disabledWorkflows },
+    ...{ defaultBranch: info.defaultBranch, branch, mode, config: project.config, installed, disabledWorkflows },
     ...{ labels, environment, appIdVariable, appId, actions, mayOpenPulls },
     profiles: [...new Set(roles.map((role) => role.model_profile))],
-    hasActionCopy: COPY_PATHS.every((path) => files.has(path)),
+    hasActionCopy: ACTION_COPY_PATHS.every((path) => files.has(path)),
     secrets: { agents: forAgents, environment: inEnvironment, repository, organisation },
     installation: check === "token" ? "no-key" : await readInstallation(repo, appId, env),
-    expected: expectedOf(form),
+    expected: expectedSetup(mode),
   };
 }
 
-function expectedOf(form: InstallMode): SetupFacts["expected"] {
-  const texts = workflowsOf(form).map(
-    (kind) => [workflowPath(kind), workflowText(workflowFor(kind, form, shipped))] as const,
+/** The workflows that `init` would write in this install mode, and the permissions and events that app.yml asks for. */
+function expectedSetup(mode: InstallMode): SetupFacts["expected"] {
+  const texts = workflowsOf(mode).map(
+    (kind) => [workflowPath(kind), workflowText(workflowFor(kind, mode, shipped))] as const,
   );
   const manifest = z.object({ default_permissions: permissions, default_events: z.array(z.string()) });
   return { installed: installedIn(new Map(texts)), app: parseYaml("app.yml", shipped("app.yml"), manifest) };
@@ -85,13 +86,12 @@ function expectedOf(form: InstallMode): SetupFacts["expected"] {
 async function readInstallation(repo: Repo, appId: number | undefined, env: Variables): Promise<Installation> {
   if (appId === undefined || !env.PRIVATE_KEY?.trim()) return "no-key";
   const credentials = appCredentials(["APP_ID", String(appId)], ["PRIVATE_KEY", env.PRIVATE_KEY]);
-  const { token } = await createAppAuth({ ...credentials })({ type: "app" });
   const schema = z
     .object({ permissions, events: z.array(z.string()), suspended_at: z.string().nullish() })
     .transform(({ suspended_at, ...granted }) => ({ ...granted, suspended: Boolean(suspended_at) }));
-  const asApp = new Repo(connect(token, env.GITHUB_API_URL), repo.fullName);
+  const octokit = await connectAsApp(credentials, env.GITHUB_API_URL);
   try {
-    return await asApp.rest("GET /repos/{owner}/{repo}/installation", {}, schema);
+    return await readReply(octokit.rest.apps.getRepoInstallation, repo.params, schema);
   } catch (error) {
     if (error instanceof GitHubError && error.status === 401) return "refused";
     if (error instanceof GitHubError && error.status === 404) return "absent";

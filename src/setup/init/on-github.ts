@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { CHECK_NAME } from "../../gate/verdict.ts";
 import { filesAt } from "../../github/files.ts";
 import type { Repo } from "../../github/repo.ts";
@@ -15,47 +14,49 @@ import {
   type RepoInfo,
   readAppIdVariable,
   readEnvironment,
-  scopesOf,
+  scopesToSearch,
   Unreadable,
 } from "../settings.ts";
 
-export async function createLabel(repo: Repo, label: Label): Promise<void> {
-  await repo.rest("POST /repos/{owner}/{repo}/labels", { ...label }, z.unknown());
+export async function createLabel({ octokit, params }: Repo, label: Label): Promise<void> {
+  await octokit.rest.issues.createLabel({ ...params, ...label });
 }
 
-/** Whether the check is already required, and pinned to this form's kind of poster. What cannot be seen is not. */
-export async function isRequired(
-  repo: Repo,
-  { defaultBranch }: RepoInfo,
-  { check: poster }: InstallMode,
-): Promise<boolean> {
+/**
+ * Whether the check is required already, and pinned to whoever posts it in this install mode: Actions or an App.
+ * Rules that the token cannot read count as absent.
+ */
+export async function isRequired(repo: Repo, { defaultBranch }: RepoInfo, { check }: InstallMode): Promise<boolean> {
   const branch = await readBranch(repo, defaultBranch).catch((error: unknown) => {
     if (error instanceof GitHubError) return undefined;
     throw error;
   });
   if (branch === undefined) return false;
-  const pins = [branch.rulesets, branch.classic].flatMap((demands) =>
-    demands instanceof Unreadable ? [] : demands.pins,
+  const pins = [branch.rulesets, branch.classic].flatMap((requirements) =>
+    requirements instanceof Unreadable ? [] : requirements.pins,
   );
-  return pins.some((id) => id !== null && (id === ACTIONS_APP_ID) === (poster === "token"));
+  return pins.some((id) => id !== null && (id === ACTIONS_APP_ID) === (check === "token"));
 }
 
-/** @throws InputError where a ruleset would block every merge, or would have to replace one. */
+/**
+ * Creates the ruleset that requires the check.
+ * @throws InputError if it would block every merge, or if another ruleset has its name.
+ */
 export async function requireCheck(
   repo: Repo,
-  about: RepoInfo,
-  { form, adminBypass, env }: { form: InstallMode; adminBypass: boolean; env: Variables },
+  info: RepoInfo,
+  { form: mode, adminBypass, env }: { form: InstallMode; adminBypass: boolean; env: Variables },
 ): Promise<"created" | "unchanged"> {
-  const { tip, rulesets } = await readBranch(repo, about.defaultBranch);
+  const { tip, rulesets } = await readBranch(repo, info.defaultBranch);
   const merged = installedIn(await filesAt(repo, tip)([WORKFLOW_FOLDER]));
-  const poster = workflowOf(merged, "gate") ? installModeOf(merged).check : "server";
-  if (poster !== form.check) {
+  const mergedCheck = workflowOf(merged, "gate") ? installModeOf(merged).check : "server";
+  if (mergedCheck !== mode.check) {
     throw new InputError(
-      `Merge these workflows into ${about.defaultBranch} first, then run this again. Until then ${CHECK_NAME} is not posted as they say, and requiring it could block every merge.`,
+      `Merge these workflows into ${info.defaultBranch} first, then run this again. Until then ${CHECK_NAME} is not posted as they say, and requiring it could block every merge.`,
     );
   }
 
-  const appId = form.check === "token" ? ACTIONS_APP_ID : await ownAppId(repo, about, env);
+  const appId = mode.check === "token" ? ACTIONS_APP_ID : await readOwnAppId(repo, info, env);
   if (!(rulesets instanceof Unreadable) && rulesets.pullRequest && rulesets.pins.includes(appId)) return "unchanged";
   if (await hasOurRuleset(repo)) {
     throw new InputError(
@@ -66,8 +67,8 @@ export async function requireCheck(
   return "created";
 }
 
-async function ownAppId(repo: Repo, about: RepoInfo, env: Variables): Promise<number> {
-  const variable = await readAppIdVariable(repo, scopesOf(about, await orUnreadable(readEnvironment(repo))));
+async function readOwnAppId(repo: Repo, info: RepoInfo, env: Variables): Promise<number> {
+  const variable = await readAppIdVariable(repo, scopesToSearch(info, await orUnreadable(readEnvironment(repo))));
   const id = appIdOf(variable, env.APP_ID);
   if (id !== undefined) return id;
   throw new InputError(

@@ -1,23 +1,27 @@
 import { LRUCache } from "lru-cache";
 import type { Probot } from "probot";
-import { type Client, Repo } from "../github/repo.ts";
+import type { Client } from "../github/connect.ts";
+import { Repo } from "../github/repo.ts";
 import { GitHubError, RateLimitError } from "../github/retry.ts";
 import { handleEvent } from "../handle-event.ts";
 import type { Metrics } from "./metrics.ts";
-import type { Ending, Job } from "./queue/queue.ts";
+import type { Job, JobResult } from "./queue/queue.ts";
 
 const MIN_PAUSE_MS = 5000;
 /** GitHub's limits are by the hour, so a longer wait means a wrong clock. */
 const MAX_PAUSE_MS = 3600_000;
 
-/** Does one job with the shared handlers. Other pull requests that it turns up go to `add`, each to its own turn. */
-export function worker(
+/**
+ * Returns the function that runs one job, with the handler that the Action uses too. If a job finds other pull requests
+ * to judge, as a sweep does, it passes each to `add` as a new job.
+ */
+export function createWorker(
   probot: Probot,
   metrics: Metrics,
   add: (job: Job) => Promise<void>,
-): (job: Job) => Promise<Ending> {
+): (job: Job) => Promise<JobResult> {
   const clients = new LRUCache<number, Client>({ max: 200, fetchMethod: (installation) => probot.auth(installation) });
-  const errorsOf = async (job: Job): Promise<readonly unknown[]> => {
+  const runJob = async (job: Job): Promise<readonly unknown[]> => {
     const { installation, repository, target } = job;
     const repo = new Repo(await clients.forceFetch(installation), repository);
     const defer = (number: number): Promise<void> => add({ ...job, target: { kind: "pull", number } });
@@ -30,16 +34,16 @@ export function worker(
   };
 
   return async (job) => {
-    const stop = metrics.jobs.startTimer({ kind: job.target.kind });
-    const errors = await errorsOf(job).catch((error: unknown) => [error]);
+    const stopTimer = metrics.jobs.startTimer({ kind: job.target.kind });
+    const errors = await runJob(job).catch((error: unknown) => [error]);
     for (const err of errors) probot.log.error({ ...job, err }, "Failed");
-    const ending = endingOf(errors);
-    stop({ ending: typeof ending === "object" ? "rate_limited" : ending });
-    return ending;
+    const result = jobResult(errors);
+    stopTimer({ ending: typeof result === "object" ? "rate_limited" : result });
+    return result;
   };
 }
 
-function endingOf(errors: readonly unknown[]): Ending {
+function jobResult(errors: readonly unknown[]): JobResult {
   const limit = errors.find((error) => error instanceof RateLimitError);
   if (limit) return { pauseMs: Math.ceil(Math.min(Math.max(limit.waitMs, MIN_PAUSE_MS), MAX_PAUSE_MS)) };
   if (errors.length === 0) return "done";

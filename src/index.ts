@@ -28,9 +28,9 @@ const gateInput = z.strictObject({
 });
 
 export const plan: typeof Library.plan = async (input) => {
-  const { diff, title, body, labels, config } = argumentOf("plan", planInput, input);
+  const { diff, title, body, labels, config } = parseArgument("plan", planInput, input);
   if (diff === undefined && title.trim() === "") throw new InputError("plan() needs a diff or a title.");
-  const files = diff === undefined ? [] : filesOf(diff);
+  const files = diff === undefined ? [] : parseDiffArgument(diff);
   const settings = parseConfig(new Map(config === undefined ? [] : [[".github/swarm.yml", config]]));
   // The rosters under `personas` are files of a repository, and there is none here.
   const roster = loadRoster(builtinFiles(), new Map());
@@ -41,19 +41,19 @@ export const plan: typeof Library.plan = async (input) => {
 };
 
 export const gate: typeof Library.gate = async (input) => {
-  const { repository, number, token, apiUrl } = argumentOf("gate", gateInput, input);
+  const { repository, number, token, apiUrl } = parseArgument("gate", gateInput, input);
   const tokenName = "`token`";
   const pull = { fullName: repository, number, token: cleanToken(tokenName, token), tokenName, apiUrl };
   return verdictJson(await withPull(pull, readVerdict));
 };
 
-function argumentOf<T>(name: string, schema: z.ZodType<T>, input: unknown): T {
+function parseArgument<T>(name: string, schema: z.ZodType<T>, input: unknown): T {
   const { data, error } = schema.safeParse(input);
   if (!error) return data;
   throw new InputError(error.issues.map(({ path, message }) => ({ file: [`${name}()`, ...path].join(" "), message })));
 }
 
-function filesOf(diff: string): ReturnType<typeof parseDiff> {
+function parseDiffArgument(diff: string): ReturnType<typeof parseDiff> {
   const file = "diff";
   if (Buffer.byteLength(diff) > MAX_DIFF_BYTES) {
     throw new InputError({ file, message: `It is past the limit of ${MAX_DIFF_BYTES / 1e6} MB. Give a smaller one.` });

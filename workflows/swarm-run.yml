@@ -12,7 +12,8 @@ on: # zizmor: ignore[dangerous-triggers] The event only names a branch; who set 
 
 permissions: {}
 
-# One at a time for an issue or a pull request. An event that starts nothing must not displace one that is waiting.
+# One run at a time for each issue or pull request. An event that starts nothing gets a group of its own, or GitHub
+# would cancel a waiting run in its favour.
 concurrency:
   group: >-
     swarm-run-${{
@@ -130,7 +131,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 20
     permissions:
-      actions: write # to start the gate, which this job's own push and pull request do not
+      actions: write # to start the gate, since GITHUB_TOKEN's pushes and pull requests start no workflow
       contents: write
       issues: write
       pull-requests: write

@@ -1,4 +1,4 @@
-# Wakes "Swarm gate". A pull request can edit this file, so it has no rights and decides nothing.
+# Triggers "Swarm gate". A pull request can edit this file, so it has no permissions and decides nothing.
 name: Swarm signal
 # "Swarm run" reads this title to skip events that cannot be for it.
 run-name: ${{ github.event.action }} ${{ github.event.label.name }}

@@ -1,4 +1,4 @@
-# Wakes "Swarm gate" to repair what a lost event left behind. It is a file of its own because, in a public repository
+# Triggers "Swarm gate" to catch up on events that were lost. It is a file of its own because, in a public repository
 # that is idle for 60 days, GitHub disables every workflow that has a schedule.
 name: Swarm sweep
 
@@ -10,7 +10,7 @@ permissions: {}
 
 jobs:
   sweep:
-    # The end of this workflow wakes the gate however it ends, and a skipped job costs no minutes.
+    # The gate starts when this workflow ends, even if its job is skipped, and a skipped job costs no minutes.
     if: github.event_name != 'schedule'
     runs-on: ubuntu-latest
     timeout-minutes: 2

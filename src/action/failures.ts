@@ -1,11 +1,12 @@
 import { GitHubError } from "../github/retry.ts";
 import { InputError } from "../text/input-error.ts";
 
+/** How the job signed in: the gate with a token, any job with the App's key, or a run workflow's job with a token. */
 type Credentials = "token" | "app" | "swarm";
 
 const NOT_FOUND = "Check that the pull request exists, and that the token or the App can see this repository.";
 
-/** By the status of GitHub's refusal. */
+/** What to tell the user, by the HTTP status of GitHub's error. */
 const ADVICE: Readonly<Record<Credentials, Readonly<Record<number, string>>>> = {
   token: {
     401: "GitHub does not accept the input `token`. Leave it out to use GITHUB_TOKEN.",
@@ -19,7 +20,7 @@ const ADVICE: Readonly<Record<Credentials, Readonly<Record<number, string>>>> = 
   },
 };
 
-/** Only a fault of our own shows a stack trace. */
+/** The message for the job's log. Only an unexpected error, which is a bug in Swarmgate, shows a stack trace. */
 export function describeFailure(error: unknown, credentials: Credentials): string {
   if (error instanceof InputError) return error.message;
   if (!(error instanceof GitHubError)) return String(error instanceof Error ? error.stack : error);
@@ -27,7 +28,7 @@ export function describeFailure(error: unknown, credentials: Credentials): strin
   return advice ? `${error.message}\n${advice}` : error.message;
 }
 
-/** What it means when the App's key does not yield a token. */
+/** Turns GitHub's refusal to give the App a token into an error that says what to check. */
 export function signInFailure(error: unknown, repository: string): unknown {
   const status = error instanceof GitHubError ? error.status : undefined;
   if (status === 401) {

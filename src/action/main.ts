@@ -3,6 +3,9 @@ import { InputError } from "../text/input-error.ts";
 import { printable } from "../text/terminal.ts";
 import { describeFailure } from "./failures.ts";
 import { gateJob } from "./gate-job.ts";
+import { authoriseJob, publishJob, runJob } from "./swarm-jobs.ts";
+
+const SWARM_JOBS = new Map(Object.entries({ authorise: authoriseJob, run: runJob, publish: publishJob }));
 
 const job = getInput("job").toLowerCase().replace("authorize", "authorise") || "gate";
 
@@ -14,9 +17,7 @@ try {
   if (job === "gate") {
     for (const error of await gateJob()) fail(error);
   } else {
-    // The gate runs on every event, and should not wait for the run engine to load.
-    const { authoriseJob, runJob, publishJob } = await import("./swarm-jobs.ts");
-    const start = new Map(Object.entries({ authorise: authoriseJob, run: runJob, publish: publishJob })).get(job);
+    const start = SWARM_JOBS.get(job);
     if (!start) throw new InputError("The input `job` must be gate, authorise, run or publish.");
     await start();
   }

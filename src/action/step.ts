@@ -7,9 +7,9 @@ import { Repo } from "../github/repo.ts";
 import { InputError } from "../text/input-error.ts";
 import { signInFailure } from "./failures.ts";
 
-// What the Actions runner tells a step.
+// What GitHub Actions gives this workflow step: its variables, its event and its credentials.
 
-export function runnerVariable(name: string): string {
+export function workflowVariable(name: string): string {
   const value = process.env[name];
   if (!value) throw new InputError(`${name} is not set. This program runs as a step of a GitHub Actions workflow.`);
   return value;
@@ -17,22 +17,25 @@ export function runnerVariable(name: string): string {
 
 export function readEvent(): { name: string; payload: unknown } {
   return {
-    name: runnerVariable("GITHUB_EVENT_NAME"),
-    payload: JSON.parse(readFileSync(runnerVariable("GITHUB_EVENT_PATH"), "utf8")),
+    name: workflowVariable("GITHUB_EVENT_NAME"),
+    payload: JSON.parse(readFileSync(workflowVariable("GITHUB_EVENT_PATH"), "utf8")),
   };
 }
 
 export function webUrl(): string {
-  return `${runnerVariable("GITHUB_SERVER_URL")}/${runnerVariable("GITHUB_REPOSITORY")}`;
+  return `${workflowVariable("GITHUB_SERVER_URL")}/${workflowVariable("GITHUB_REPOSITORY")}`;
 }
 
 export function logUrl(): string {
-  return `${webUrl()}/actions/runs/${runnerVariable("GITHUB_RUN_ID")}`;
+  return `${webUrl()}/actions/runs/${workflowVariable("GITHUB_RUN_ID")}`;
 }
 
-/** With the App's key if there is one. Its token is made now, so that the hour that it lasts starts with this step. */
+/**
+ * Signs in as the App if its key is given, and else with `token`. An App's token lasts an hour, so each step makes its
+ * own.
+ */
 export async function signIn(): Promise<{ repo: Repo; token: string; asApp: boolean }> {
-  const fullName = runnerVariable("GITHUB_REPOSITORY");
+  const fullName = workflowVariable("GITHUB_REPOSITORY");
   const api = process.env.GITHUB_API_URL;
   const [id, key] = [getInput("app-id"), getInput("private-key")];
   const asApp = id !== "" || key !== "";

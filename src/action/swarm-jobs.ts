@@ -21,7 +21,7 @@ import { summaryText } from "../run/summary/text.ts";
 import { InputError } from "../text/input-error.ts";
 import { printable } from "../text/terminal.ts";
 import { describeFailure } from "./failures.ts";
-import { logUrl, readEvent, runnerVariable, signIn, webUrl } from "./step.ts";
+import { logUrl, readEvent, signIn, webUrl, workflowVariable } from "./step.ts";
 
 // The Action's side of the run workflow's three jobs: inputs, outputs and files. Their logic is in label-flow/jobs.
 // They pass data to each other as artifacts, which the workflow uploads from and downloads to one folder.
@@ -32,7 +32,7 @@ const issueEvent = z.object({
   sender: z.object({ login: z.string() }),
 });
 
-const folder = (...parts: string[]): string => join(runnerVariable("RUNNER_TEMP"), "swarmgate", ...parts);
+const folder = (...parts: string[]): string => join(workflowVariable("RUNNER_TEMP"), "swarmgate", ...parts);
 const remoteFor = (token: string): Remote => new Remote(`${webUrl()}.git`, token, process.env);
 
 function readRunRequest(): RunRequest {
@@ -63,7 +63,7 @@ export async function authoriseJob(): Promise<void> {
     body: event.issue.body ?? "",
   };
   // OWNER/REPO/.github/workflows/NAME@REF
-  const workflow = runnerVariable("GITHUB_WORKFLOW_REF").replace(/^[^/]+\/[^/]+\/|@.*$/g, "");
+  const workflow = workflowVariable("GITHUB_WORKFLOW_REF").replace(/^[^/]+\/[^/]+\/|@.*$/g, "");
 
   for (const number of numbers) {
     const authorised = await authoriseRequest(repo, number, { workflow, logUrl: logUrl(), eventPayload });

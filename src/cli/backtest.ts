@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { Config } from "../config/schema.ts";
-import { type PastCommit, readHistory } from "../git/history.ts";
+import { type HistoryCommit, readHistory } from "../git/history.ts";
 import { readChange } from "../git/read-change.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
 import { renderBacktestText } from "../plan/render/backtest.ts";
@@ -11,11 +11,11 @@ import { projectOf } from "./local-project.ts";
 import { print, printJson, warn } from "./output.ts";
 
 const MAX_COMMITS = 10_000;
-const DIFFS_AT_ONCE = 4;
-/** GitHub lists no more of a pull request's files, and a list that it cuts short is `full`. */
-const GITHUB_FILES = 3000;
+const CONCURRENT_DIFFS = 4;
+/** GitHub lists at most this many files of a pull request. A larger one is truncated, and so gets the `full` recipe. */
+const MAX_GITHUB_FILES = 3000;
 
-const DEEPEN = "Run `git fetch --unshallow`, or check out with `fetch-depth: 0`.";
+const SHALLOW_CLONE_HINT = "Run `git fetch --unshallow`, or check out with `fetch-depth: 0`.";
 const UNREADABLE = "git could not make its diff. The clone may lack some of its files.";
 
 interface Skipped {
@@ -35,29 +35,37 @@ export async function backtestCommand({ last, json }: { last: string; json?: boo
   const { config } = await projectOf(repository);
   if (!config.ok) throw new InputError(config.problems);
   const { commits, cutShort } = await readHistory(repository, Number(last));
-  if (commits.length === 0) throw new InputError(`This clone is shallow, and lacks HEAD's parent. ${DEEPEN}`);
+  if (commits.length === 0)
+    throw new InputError(`This clone is shallow, and lacks HEAD's parent. ${SHALLOW_CLONE_HINT}`);
 
-  const results = await pLimit(DIFFS_AT_ONCE).map(commits, (commit) => judge(repository, commit, config.value));
-  const judgements = results.filter((result) => "recipe" in result);
+  const results = await pLimit(CONCURRENT_DIFFS).map(commits, (commit) =>
+    assessOrSkip(repository, commit, config.value),
+  );
+  const assessed = results.filter((result) => "recipe" in result);
   const skipped = results.filter((result) => "reason" in result);
-  if (cutShort) warn(`This clone is shallow, so the history ends early. ${DEEPEN}`);
+  if (cutShort) warn(`This clone is shallow, so the history ends early. ${SHALLOW_CLONE_HINT}`);
   for (const { commit, reason } of skipped) warn(`Skipped ${commit.slice(0, 7)}: ${escapeInvisible(reason)}`);
-  if (judgements.length === 0) throw new InputError("No commit could be judged. Raise --last to reach others.");
+  if (assessed.length === 0) throw new InputError("No commit could be judged. Raise --last to reach others.");
 
-  const backtest = summariseBacktest(judgements, config.value);
-  if (json) printJson({ ...backtest, commits: judgements.map(({ causes: _, ...rest }) => rest), skipped });
-  else print(renderBacktestText(judgements, backtest));
+  const backtest = summariseBacktest(assessed, config.value);
+  if (json) printJson({ ...backtest, commits: assessed.map(({ causes: _, ...rest }) => rest), skipped });
+  else print(renderBacktestText(assessed, backtest));
 }
 
 /** One commit that cannot be read, such as a huge import, does not stop the rest. */
-async function judge(repository: Repository, past: PastCommit, config: Config): Promise<AssessedCommit | Skipped> {
-  const { id, parent, title } = past;
+async function assessOrSkip(
+  repository: Repository,
+  commit: HistoryCommit,
+  config: Config,
+): Promise<AssessedCommit | Skipped> {
+  const { id, parent, title } = commit;
   try {
     const change = await readChange(repository, { from: parent, to: id, name: "this commit" });
-    return assessCommit(id, { ...change, title, truncated: change.files.length > GITHUB_FILES }, config);
+    return assessCommit(id, { ...change, title, truncated: change.files.length > MAX_GITHUB_FILES }, config);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    // Git's complaint starts with as much of the diff as it could print, and our own advice is meant for `plan`.
+    // Shorten the message: git's starts with part of the diff, and Swarmgate's ends with advice that is meant for
+    // `plan`.
     const reason = error.message.startsWith("git says") ? UNREADABLE : error.message.replace(/(?<=\.) .*/s, "");
     return { commit: id, title, reason };
   }

@@ -1,6 +1,6 @@
 import { openRepository } from "../git/repository.ts";
 import { type InitOptions, init } from "../setup/init/init.ts";
-import { renderInit } from "../setup/init/init-text.ts";
+import { renderInit } from "../setup/init/render.ts";
 import { print, printJson } from "./output.ts";
 
 /** Returns the exit code: 1 if something could not be done on GitHub. */

@@ -10,7 +10,7 @@ export function projectOf(repository: Repository): Promise<Project> {
   return loadProject(filesOf(repository));
 }
 
-/** Outside a repository, the current folder stands in. */
+/** Reads the repository's files or, outside a repository, the current folder's. */
 export function filesOf(repository: Repository = { root: process.cwd(), bare: false }): ReadFiles {
   return repository.bare ? treeFiles(repository, "HEAD") : workingTree(repository.root);
 }

@@ -13,7 +13,7 @@ const program = new Command("swarmgate")
   .showHelpAfterError()
   .exitOverride();
 
-// Each command is imported when it runs, so none pays for another's dependencies.
+// Each command is imported when it runs, so that `plan`, for example, does not load the server's dependencies.
 
 program
   .command("plan")
@@ -106,7 +106,7 @@ program
   .option("--org <login>", "the organisation that owns the App (default: you)")
   .action(async (options) => (await import("./register.ts")).registerCommand(options));
 
-// A reader such as `head` may leave before the output ends.
+// A reader such as `head` may close the pipe before the output ends.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });

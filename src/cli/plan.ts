@@ -3,7 +3,7 @@ import { parseDiff } from "../change/parse-diff.ts";
 import { normalizeLabel } from "../config/labels.ts";
 import { SIZED_RECIPES } from "../config/sized-recipes.ts";
 import { currentRange, rangeBetween } from "../git/range.ts";
-import { firstCommitOf, hasUncommittedWork, MAX_DIFF_BYTES, readChange } from "../git/read-change.ts";
+import { hasUncommittedWork, MAX_DIFF_BYTES, readChange, readFirstCommit } from "../git/read-change.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
 import { type Plan, planJson } from "../plan/plan.ts";
 import { renderPlanText } from "../plan/render/terminal.ts";
@@ -16,6 +16,7 @@ import { escapeInvisible } from "../text/terminal.ts";
 import { enclosingRepository, filesOf } from "./local-project.ts";
 import { print, printJson, warn } from "./output.ts";
 import { readText, sourceName } from "./read-text.ts";
+import { withRemoteChange } from "./remote.ts";
 
 interface PlanOptions {
   readonly base?: string;
@@ -28,18 +29,18 @@ interface PlanOptions {
   readonly json?: boolean;
 }
 
-interface Subject {
+interface PlanInput {
   readonly change: Change;
   readonly project: Project;
   readonly sources: Sources;
 }
 
-const BLANK: Change = { kind: "issue", title: "", body: "", labels: [], files: [], truncated: false };
+const EMPTY_CHANGE: Change = { kind: "issue", title: "", body: "", labels: [], files: [], truncated: false };
 
 export async function planCommand(options: PlanOptions): Promise<void> {
   checkUsage(options);
   const body = options.bodyFile === undefined ? undefined : await readBody(options.bodyFile);
-  const planOf = ({ change, project, sources }: Subject): Promise<Plan> => {
+  const planOf = ({ change, project, sources }: PlanInput): Promise<Plan> => {
     if (!project.config.ok) throw new InputError(project.config.problems);
     for (const problem of project.roster.problems) warn(`Skipped ${escapeInvisible(describeProblem(problem))}`);
     const described: Change = {
@@ -53,9 +54,7 @@ export async function planCommand(options: PlanOptions): Promise<void> {
     }
     return planFor(described, project, sources);
   };
-  const plan = options.pr
-    ? await (await import("./remote.ts")).withRemoteChange(options.pr, planOf)
-    : await planOf(await readSubject(options));
+  const plan = options.pr ? await withRemoteChange(options.pr, planOf) : await planOf(await readPlanInput(options));
   if (options.json) printJson(planJson(plan));
   else print(renderPlanText(plan));
 }
@@ -69,7 +68,7 @@ function unsizedRecipes({ kind, labels }: Change, { roster }: Project): string[]
 }
 
 function checkUsage(options: PlanOptions): void {
-  // An unset shell variable must not turn one form of the command into another.
+  // An unset shell variable, as in `--base "$BASE"`, must not silently plan something else.
   const { base, head, diff, pr, bodyFile } = options;
   const [empty] =
     Object.entries({ base, head, diff, pr, "body-file": bodyFile }).find(([, value]) => value === "") ?? [];
@@ -88,13 +87,13 @@ async function readBody(path: string): Promise<string> {
   return textOf(sourceName(path), await readText(path, MAX_FILE_BYTES));
 }
 
-async function readSubject({ base, head, diff, title }: PlanOptions): Promise<Subject> {
-  if (diff) return { change: await readDiff(diff), ...(await surroundings(await enclosingRepository())) };
-  if (title && !base) return { change: BLANK, ...(await surroundings(await enclosingRepository())) };
+async function readPlanInput({ base, head, diff, title }: PlanOptions): Promise<PlanInput> {
+  if (diff) return { change: await readDiff(diff), ...(await readProjectAndSources(await enclosingRepository())) };
+  if (title && !base) return { change: EMPTY_CHANGE, ...(await readProjectAndSources(await enclosingRepository())) };
   return readCommits(base, head);
 }
 
-async function surroundings(repository: Repository | undefined): Promise<Omit<Subject, "change">> {
+async function readProjectAndSources(repository: Repository | undefined): Promise<Omit<PlanInput, "change">> {
   const read = filesOf(repository);
   const project = await loadProject(read);
   return { project, sources: { read, memory: await localMemory(project, repository) } };
@@ -103,12 +102,12 @@ async function surroundings(repository: Repository | undefined): Promise<Omit<Su
 async function readDiff(path: string): Promise<Change> {
   const file = sourceName(path);
   const files = parseDiff(await readText(path, MAX_DIFF_BYTES), file);
-  // More often than not, the command before the pipe has failed.
+  // An empty diff usually means that the command before the pipe failed.
   if (files.length === 0) throw new InputError({ file, message: "The diff is empty. Check the command that made it." });
-  return { ...BLANK, kind: "diff", files };
+  return { ...EMPTY_CHANGE, kind: "diff", files };
 }
 
-async function readCommits(base: string | undefined, head: string | undefined): Promise<Subject> {
+async function readCommits(base: string | undefined, head: string | undefined): Promise<PlanInput> {
   const repository = await openRepository(process.cwd()).catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
     throw new InputError(`${error.message}\nRun this in a git repository, or give --diff, --pr or --title.`);
@@ -116,12 +115,12 @@ async function readCommits(base: string | undefined, head: string | undefined): 
   const range = await (base ? rangeBetween(repository, base, head ?? "HEAD") : currentRange(repository));
   const [change, { project, sources }, uncommitted] = await Promise.all([
     readChange(repository, range),
-    surroundings(repository),
+    readProjectAndSources(repository),
     head === undefined && hasUncommittedWork(repository),
   ]);
   if (!base && project.config.ok) warn(`Planning ${range.name}.`);
   if (uncommitted && project.config.ok) {
     warn("Uncommitted work is left out. To plan it: git diff HEAD | swarmgate plan --diff -");
   }
-  return { change, project, sources: { ...sources, firstCommit: () => firstCommitOf(repository, range) } };
+  return { change, project, sources: { ...sources, firstCommit: () => readFirstCommit(repository, range) } };
 }

@@ -25,18 +25,18 @@ export async function registerCommand({ url, org }: { readonly url?: string; rea
   }
 
   const apiUrl = apiUrlFrom(process.env);
-  const web = apiUrl.replace(/\/api\/v3$/, "").replace("://api.", "://");
-  const home = url?.replace(/\/+$/, "").replace(WEBHOOK_PATH, "");
+  const webUrl = apiUrl.replace(/\/api\/v3$/, "").replace("://api.", "://");
+  const serverUrl = url?.replace(/\/+$/, "").replace(WEBHOOK_PATH, "");
   const app = await register({
     manifest: {
       ...parse(readFileSync(MANIFEST, "utf8")),
-      url: home ?? web,
-      hook_attributes: { url: `${home ?? web}${WEBHOOK_PATH}`, active: home !== undefined },
+      url: serverUrl ?? webUrl,
+      hook_attributes: { url: `${serverUrl ?? webUrl}${WEBHOOK_PATH}`, active: serverUrl !== undefined },
     },
-    formUrl: `${web}${org === undefined ? "" : `/organizations/${org}`}/settings/apps/new`,
+    formUrl: `${webUrl}${org === undefined ? "" : `/organizations/${org}`}/settings/apps/new`,
     apiUrl,
     onReady: (address) => warn(`Open this in a browser on this computer: ${address}`),
-    keep: (registered) => writeFileSync(ENV_FILE, settingsOf(registered, apiUrl), { mode: 0o600, flag: "wx" }),
+    keep: (registered) => writeFileSync(ENV_FILE, envFileText(registered, apiUrl), { mode: 0o600, flag: "wx" }),
   }).catch((error: unknown) => {
     throw error instanceof GitHubError
       ? new InputError(`${error.message}\nIf GitHub lists the new App, delete it, and start again.`)
@@ -45,14 +45,14 @@ export async function registerCommand({ url, org }: { readonly url?: string; rea
   print(`App ${app.id} is registered. Its key is in ${ENV_FILE}; keep that file out of git.`);
   print(`Install it at ${app.html_url}/installations/new`);
   print(
-    home
+    serverUrl
       ? "Then start it with `swarmgate serve`, in this folder."
       : "Its webhook is off. Give APP_ID and PRIVATE_KEY to the workflows.",
   );
 }
 
-/** Without quotes or line breaks, which Node and Docker would read differently. */
-function settingsOf({ id, pem, webhook_secret }: Registered, apiUrl: string): string {
+/** The values have no quotes or line breaks, because Node and Docker read those differently in an env file. */
+function envFileText({ id, pem, webhook_secret }: Registered, apiUrl: string): string {
   const settings = {
     APP_ID: id,
     PRIVATE_KEY: Buffer.from(pem).toString("base64"),

@@ -27,11 +27,11 @@ export function withRemoteChange<T>(
   spec: string,
   use: (found: { change: Change; project: Project; sources: Sources }) => Promise<T>,
 ): Promise<T> {
-  return withRemotePull(spec, async ({ repo }, { pullState: subject }) => {
+  return withRemotePull(spec, async ({ repo }, { pullState }) => {
     const [{ change }, project] = await Promise.all([
-      readPullChange(repo, subject),
-      projectAt(repo, subject.defaultTip),
+      readPullChange(repo, pullState),
+      projectAt(repo, pullState.defaultTip),
     ]);
-    return use({ change, project, sources: await pullSources(repo, project, subject) });
+    return use({ change, project, sources: await pullSources(repo, project, pullState) });
   });
 }

@@ -4,7 +4,7 @@ import { setFlagsFromString } from "node:v8";
 import { startApp } from "../app/server.ts";
 import { ENV_FILE, settingsFrom } from "../app/settings.ts";
 
-/** Orchestrators commonly kill after 30 seconds. What is left by then is found by the next start's sweep. */
+/** Orchestrators commonly kill a process 30 seconds after SIGTERM. The next start's sweep picks up unfinished jobs. */
 const DRAIN_MS = 25_000;
 
 export async function serveCommand(): Promise<void> {

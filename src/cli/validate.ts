@@ -22,6 +22,7 @@ export async function validateCommand(options: { json?: boolean }): Promise<bool
   } else {
     for (const problem of problems) warn(escapeInvisible(describeProblem(problem)));
   }
-  for (const slip of config.ok ? configWarnings(config.value, roster) : []) warn(`Warning: ${escapeInvisible(slip)}`);
+  for (const warning of config.ok ? configWarnings(config.value, roster) : [])
+    warn(`Warning: ${escapeInvisible(warning)}`);
   return valid;
 }

@@ -1,10 +1,17 @@
 import { git, type Repository } from "./repository.ts";
 
-const RECENT = 50;
+const MAX_SUBJECTS = 50;
 
-/** The subjects of the latest commits, from which a repository's convention shows. */
+/** The subjects of the latest commits, which show whether the repository uses Conventional Commits. */
 export async function recentSubjects({ root }: Repository, commit: string): Promise<string[]> {
-  const log = await git(root, ["rev-list", `--max-count=${RECENT}`, "--no-merges", "--format=%x00%s", commit, "--"]);
+  const log = await git(root, [
+    "rev-list",
+    `--max-count=${MAX_SUBJECTS}`,
+    "--no-merges",
+    "--format=%x00%s",
+    commit,
+    "--",
+  ]);
   return [...log.matchAll(/\0(.*)/g)].map(([, subject = ""]) => subject);
 }
 

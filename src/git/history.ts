@@ -1,7 +1,7 @@
 import { InputError } from "../text/input-error.ts";
 import { git, type Repository } from "./repository.ts";
 
-export interface PastCommit {
+export interface HistoryCommit {
   readonly id: string;
   /** Its first parent; none for a repository's first commit. */
   readonly parent: string | undefined;
@@ -11,12 +11,12 @@ export interface PastCommit {
 
 export interface History {
   /** Newest first. */
-  readonly commits: readonly PastCommit[];
+  readonly commits: readonly HistoryCommit[];
   /** A shallow clone ended before enough commits were found. */
   readonly cutShort: boolean;
 }
 
-/** GitHub and GitLab put the title under these. */
+/** The subject of a merge commit made by GitHub or GitLab. The pull request's title is then the body's first line. */
 const MERGE_NOTICE = /^Merge (?:pull request #\d+ from |branch '[^']*' into ')/;
 
 /** The last commits on HEAD's first-parent line, on which a merged branch is one change. */
@@ -33,7 +33,7 @@ export async function readHistory({ root }: Repository, count: number): Promise<
       title: (MERGE_NOTICE.test(subject) && body.split("\n", 1)[0]) || subject,
     }),
   );
-  // Where a shallow clone ends, a commit seems to add every file. Only its own header still names a parent.
+  // The oldest commit of a shallow clone seems to have no parent and to add every file. Only its raw header names one.
   const oldest = commits.at(-1);
   const header = oldest && !oldest.parent ? await git(root, ["cat-file", "commit", oldest.id]) : "";
   const cutShort = /^tree \w+\nparent /.test(header);

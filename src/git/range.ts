@@ -11,12 +11,15 @@ export interface Range {
   readonly name: string;
 }
 
-/** Where a branch's pull request would most likely go, in order. A fork's own copy of it is often stale. */
+/**
+ * The branches that a pull request most likely targets, in order. `upstream` is first, since a fork's copy is often
+ * stale.
+ */
 const DEFAULT_BRANCHES = ["refs/remotes/upstream/", "refs/remotes/origin/", "refs/heads/"].flatMap((prefix) =>
   ["HEAD", "main", "master", "trunk"].map((name) => prefix + name),
 );
 
-const DEEPEN = "This clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`.";
+const SHALLOW_CLONE_HINT = "This clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`.";
 
 /** What `head` adds since it left `base`, as a pull request would show it. */
 export async function rangeBetween(repository: Repository, base: string, head: string): Promise<Range> {
@@ -24,7 +27,7 @@ export async function rangeBetween(repository: Repository, base: string, head: s
   const to = await resolveCommit(repository, head);
   const from = await mergeBase(repository, baseCommit, to);
   if (!from) {
-    const fix = (await isShallow(repository)) ? DEEPEN : "Name a base that the head branched from.";
+    const fix = (await isShallow(repository)) ? SHALLOW_CLONE_HINT : "Name a base that the head branched from.";
     throw new InputError(`\`${base}\` and \`${head}\` have no commit in common. ${fix}`);
   }
   if (from === to) {
@@ -36,7 +39,7 @@ export async function rangeBetween(repository: Repository, base: string, head: s
 
 /** What HEAD adds to the default branch or, if it adds nothing, its last commit. */
 export async function currentRange(repository: Repository): Promise<Range> {
-  const to = await commitOf(repository, "HEAD");
+  const to = await findCommit(repository, "HEAD");
   if (!to) throw new InputError("HEAD has no commit yet. Make one, or plan a title or a diff.");
 
   const existing = await refs(repository, "%(refname)", DEFAULT_BRANCHES);
@@ -44,9 +47,10 @@ export async function currentRange(repository: Repository): Promise<Range> {
   const from = base && (await mergeBase(repository, base, to));
   if (from && from !== to) return { from, to, name: `HEAD against ${base.replace(/^refs\/\w+\//, "")}` };
 
-  // The commit's own header still names a parent that a shallow clone lacks, which tells it from a first commit.
+  // The raw header names the parent even if a shallow clone lacks it, so this is not mistaken for a first commit.
   const parent = (await git(repository.root, ["cat-file", "commit", to])).match(/^tree \w+\nparent (\w+)/)?.[1];
-  if (parent && !(await commitOf(repository, parent))) throw new InputError(`HEAD's parent is missing. ${DEEPEN}`);
+  if (parent && !(await findCommit(repository, parent)))
+    throw new InputError(`HEAD's parent is missing. ${SHALLOW_CLONE_HINT}`);
   return { from: parent, to, name: `the last commit, ${to.slice(0, 7)}` };
 }
 
@@ -55,12 +59,12 @@ export async function resolveCommit(repository: Repository, ref: string): Promis
     throw new InputError(`\`${ref}\` starts with a dash. If it is a branch, write \`refs/heads/${ref}\`.`);
   }
   if (/^[^:]*\.\./.test(ref)) throw new InputError(`\`${ref}\` is a range. Give its ends apart: --base A --head B.`);
-  const commit = await commitOf(repository, ref);
+  const commit = await findCommit(repository, ref);
   if (commit) return commit;
 
   const known = await refs(repository, "%(refname:short)", ["refs/heads", "refs/remotes", "refs/tags"]);
   const guess = known.find((name) => name.endsWith(`/${ref}`)) ?? known.find((name) => isTypoOf(ref, name));
-  const fix = (await isShallow(repository)) ? DEEPEN : "Check the name, or fetch it.";
+  const fix = (await isShallow(repository)) ? SHALLOW_CLONE_HINT : "Check the name, or fetch it.";
   throw new InputError(`\`${ref}\` names no commit here. ${guess ? `Did you mean \`${guess}\`? ` : ""}${fix}`);
 }
 
@@ -68,7 +72,7 @@ function isTypoOf(ref: string, name: string): boolean {
   return !/[~^]/.test(ref) && distance(ref, name) <= 2;
 }
 
-async function commitOf({ root }: Repository, ref: string): Promise<string | undefined> {
+async function findCommit({ root }: Repository, ref: string): Promise<string | undefined> {
   const id = await git(root, ["rev-parse", "--verify", "--quiet", `${ref}^{commit}`]);
   return id.match(/^([\da-f]+)\n$/)?.[1];
 }

@@ -8,7 +8,7 @@ const MAX_SUBJECTS = 50;
 
 /** The change that a range of commits makes, described by their messages. */
 export async function readChange(repository: Repository, range: Range): Promise<Change> {
-  const [diff, text] = await Promise.all([diffOf(repository, range), describe(repository, range)]);
+  const [diff, text] = await Promise.all([readDiff(repository, range), describe(repository, range)]);
   return { kind: "diff", ...text, labels: [], files: parseDiff(diff, range.name), truncated: false };
 }
 
@@ -17,9 +17,10 @@ export async function hasUncommittedWork({ root, bare }: Repository): Promise<bo
   return !bare && (await git(root, ["--no-optional-locks", "status", "--porcelain", "--untracked-files=no"])) !== "";
 }
 
-// diff-tree and rev-list are plumbing: a user's colours, prefixes, diff drivers and log formats do not reach them.
+// diff-tree and rev-list are plumbing commands, so a user's colours, prefixes, diff drivers and log formats do not
+// apply.
 
-function diffOf({ root }: Repository, { from, to, name }: Range): Promise<string> {
+function readDiff({ root }: Repository, { from, to, name }: Range): Promise<string> {
   const options = ["-r", "--patch", "--find-renames", "-l5000", "--ignore-submodules=none", "--no-commit-id"];
   return git(root, ["diff-tree", ...options, from ?? "--root", to, "--"], {
     bytes: MAX_DIFF_BYTES,
@@ -27,7 +28,7 @@ function diffOf({ root }: Repository, { from, to, name }: Range): Promise<string
   });
 }
 
-/** One commit lends its subject and body. Of several, none speaks for the rest, so their subjects become the body. */
+/** A single commit gives its subject and body. For several, the title is empty and the body lists their subjects. */
 async function describe({ root }: Repository, { from, to }: Range): Promise<Pick<Change, "title" | "body">> {
   const options = [`--max-count=${MAX_SUBJECTS}`, "--no-merges", "--encoding=UTF-8", "--format=%x00%s%x00%b%x00"];
   const log = await git(root, ["rev-list", ...options, from ? `${from}..${to}` : to, "--"]);
@@ -36,8 +37,8 @@ async function describe({ root }: Repository, { from, to }: Range): Promise<Pick
   return first && !second ? first : { title: "", body: commits.map(({ title }) => title).join("\n") };
 }
 
-/** The first commit of a range that is no merge, with its subject alone, as GitHub lists it. */
-export async function firstCommitOf(repository: Repository, range: Range): Promise<Change | undefined> {
+/** The first non-merge commit of a range. Its body is left out, to match what is read from GitHub. */
+export async function readFirstCommit(repository: Repository, range: Range): Promise<Change | undefined> {
   const commits = range.from ? `${range.from}..${range.to}` : range.to;
   const options = ["--reverse", "--topo-order", "--no-merges", "--parents"];
   const [to, from] =

@@ -21,8 +21,8 @@ export async function openRepository(folder: string): Promise<Repository> {
 }
 
 /**
- * What git prints. A command that fails without a word, as `--quiet` ones do, gives the empty string.
- * @throws InputError with git's own complaint, or `limit.message` once the output passes `limit.bytes`.
+ * Runs git and returns its output. A command that fails silently, as `--quiet` ones do, gives the empty string.
+ * @throws InputError with git's error message, or with `limit.message` once the output passes `limit.bytes`.
  */
 export async function git(
   folder: string,
@@ -46,7 +46,7 @@ export async function git(
     if (error.message.includes("spawn git ENOENT"))
       throw new InputError("git was not found. Install it, or add it to PATH.");
     // When git fails midway, the message starts with all that it had printed.
-    const complaint = error.message.split(/(?:^|\n)fatal: /).at(-1) ?? "";
-    throw new InputError(`git says: ${complaint.trim().slice(0, 1000)}`);
+    const gitMessage = error.message.split(/(?:^|\n)fatal: /).at(-1) ?? "";
+    throw new InputError(`git says: ${gitMessage.trim().slice(0, 1000)}`);
   }
 }

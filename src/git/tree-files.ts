@@ -2,9 +2,9 @@ import pLimit from "p-limit";
 import { type FileText, MAX_FILE_BYTES, type ReadFiles } from "../text/files.ts";
 import { git, type Repository } from "./repository.ts";
 
-/** A symbolic link is one too, and reads as its target's name. */
+/** A file in the output of `ls-tree -l`. A symbolic link is a blob too, whose content is its target's path. */
 const BLOB = /^\d+ blob (\w+) +(\d+)\t(.+)$/s;
-const READERS = 8;
+const CONCURRENT_READS = 8;
 
 /** Reads a project from a commit, for a repository that has no working tree. With no such commit it is empty. */
 export function treeFiles({ root }: Repository, commit: string): ReadFiles {
@@ -16,11 +16,11 @@ export function treeFiles({ root }: Repository, commit: string): ReadFiles {
     const listing = await git(root, ["--literal-pathspecs", "ls-tree", ...options, tree, "--", ...paths]);
     const blobs = listing.split("\0").flatMap((entry) => {
       const [, id = "", size, path] = entry.match(BLOB) ?? [];
-      const isWanted = path !== undefined && paths.some((named) => isWithinReach(path, named));
+      const isWanted = path !== undefined && paths.some((named) => isAtMostTwoLevelsBelow(path, named));
       return isWanted ? [{ id, path, bytes: Number(size) }] : [];
     });
     return new Map(
-      await pLimit(READERS).map(
+      await pLimit(CONCURRENT_READS).map(
         blobs,
         async ({ id, path, bytes }): Promise<[string, FileText]> => [
           path,
@@ -31,6 +31,6 @@ export function treeFiles({ root }: Repository, commit: string): ReadFiles {
   };
 }
 
-function isWithinReach(path: string, named: string): boolean {
+function isAtMostTwoLevelsBelow(path: string, named: string): boolean {
   return path === named || (path.startsWith(`${named}/`) && path.slice(named.length + 1).split("/").length <= 2);
 }

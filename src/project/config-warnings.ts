@@ -3,22 +3,25 @@ import type { Roster } from "../plan/roster/roster.ts";
 import { readOverrides } from "../plan/routing/overrides.ts";
 import { nearest } from "../text/nearest.ts";
 
-/** Settings that parse but cannot work. They are no errors, since a broken config would close the gate. */
+/**
+ * Settings that parse but cannot work. They are only warnings, because an invalid config makes the gate block all
+ * merges.
+ */
 export function configWarnings({ persona_router, run }: Config, roster: Roster): string[] {
-  return [...readOverrides([], roster, persona_router).notes, ...commandSlips(run), ...profileSlips(run, roster)];
+  return [...readOverrides([], roster, persona_router).notes, ...commandWarnings(run), ...profileWarnings(run, roster)];
 }
 
-function commandSlips({ runner, command, verify }: RunConfig): string[] {
+function commandWarnings({ runner, command, verify }: RunConfig): string[] {
   const isUsed = Object.values(runner).includes("command");
   return [
     isUsed && command.length === 0 && "`run.runner` is `command`, but `run.command` names no program. Set it.",
     !isUsed && command.length > 0 && "`run.command` has no effect until `run.runner` is `command`.",
     verify.test_files?.includes("{files}") === false &&
       "`run.verify.test_files` must say where the files go, with `{files}`.",
-  ].filter((slip) => slip !== false);
+  ].filter((warning) => warning !== false);
 }
 
-function profileSlips(run: RunConfig, { recipes }: Roster): string[] {
+function profileWarnings(run: RunConfig, { recipes }: Roster): string[] {
   const profiles = [...recipes.values()].flatMap(({ roles }) => roles.map(({ model_profile }) => model_profile));
   const known = ["default", ...profiles];
   return (["runner", "models"] as const).flatMap((key) =>

@@ -4,21 +4,21 @@ import type { Repo } from "../github/repo.ts";
 import type { Memory } from "../plan/routing/memory.ts";
 import type { Oid } from "../primitives.ts";
 import { loadProject, type Project } from "../project/project.ts";
-import { memoryWith } from "./outcomes/memory.ts";
+import { loadMemory } from "./outcomes/memory.ts";
 import { recordedOutcomes } from "./outcomes/store.ts";
 
 const projects = new LRUCache<string, { readonly commit: Oid; readonly project: Project }>({ max: 500 });
 
-/** The project at the default branch's tip. A commit never changes, so the last one read is kept. */
+/** The project at a commit, usually the default branch's tip. The last one read for each repository is cached. */
 export async function projectAt(repo: Repo, commit: Oid): Promise<Project> {
-  const kept = projects.get(repo.fullName);
-  if (kept?.commit === commit) return kept.project;
+  const cached = projects.get(repo.fullName);
+  if (cached?.commit === commit) return cached.project;
   const project = await loadProject(filesAt(repo, commit));
   projects.set(repo.fullName, { commit, project });
   return project;
 }
 
-/** Outcomes only advise, so failing to read them holds nothing up. */
+/** Outcomes only adjust persona scores, so if they cannot be read, the plan is made without them. */
 export function memoryOf(repo: Repo, project: Project, outcomesTip: Oid | null): Promise<Memory> {
-  return memoryWith(project, () => recordedOutcomes(repo, outcomesTip).catch(() => []));
+  return loadMemory(project, () => recordedOutcomes(repo, outcomesTip).catch(() => []));
 }

@@ -7,7 +7,7 @@ import type { Memory } from "../plan/routing/memory.ts";
 import type { ReadFiles } from "../text/files.ts";
 import type { Project } from "./project.ts";
 
-/** Where the router can learn more. Nothing is read that it does not ask for. */
+/** What routing may read besides the change. Files and the first commit are fetched only if it asks for them. */
 export interface Sources {
   readonly memory: Memory;
   /** Reads the same commit or working tree as the project came from. */
@@ -24,7 +24,10 @@ export async function planFor(change: Change, project: Project, { memory, read, 
   return withDocuments(read, (documents) => plan({ ...memory, documents, firstCommit: first }));
 }
 
-/** Lets pure code ask for the project's documents. It runs again after each answer. */
+/**
+ * Lets pure code read the project's documents. When `decide` asks for one that is not loaded, it is read and `decide`
+ * reruns.
+ */
 export function withDocuments<T>(read: ReadFiles, decide: (documents: Documents) => T): Promise<T> {
   const documents = memoizeLookup(read);
   return runWithLookups(() => decide(documents));

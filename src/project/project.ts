@@ -8,7 +8,7 @@ import type { Files, ReadFiles } from "../text/files.ts";
 import { catchInputError, type Parsed, type Problem } from "../text/input-error.ts";
 import { AGENTS_FILE, routerPolicyOf } from "./router-policy.ts";
 
-/** What a repository says about how Swarmgate should treat it. */
+/** A repository's Swarmgate settings: its config, its personas and recipes, and the files that they came from. */
 export interface Project {
   readonly config: Parsed<Config>;
   readonly roster: Roster;
@@ -16,48 +16,47 @@ export interface Project {
 }
 
 /**
- * One read, or up to three if the config names more rosters. A bad file is reported in `config` or `roster.problems`.
- * Only a failure of `read` throws.
+ * Calls `read` once, or up to three times if the config lists `personas`. An invalid file is reported in `config` or
+ * `roster.problems`; only a failure of `read` throws.
  */
 export async function loadProject(read: ReadFiles): Promise<Project> {
-  const first = await read([...CONFIG_PATHS, ...ROSTER_PATHS, ...CODEOWNERS_PATHS, OUTCOMES_TABLE, AGENTS_FILE]);
-  const { config, faults } = withRouterPolicy(
-    catchInputError(() => parseConfig(first)),
-    first,
+  const baseFiles = await read([...CONFIG_PATHS, ...ROSTER_PATHS, ...CODEOWNERS_PATHS, OUTCOMES_TABLE, AGENTS_FILE]);
+  const { config, problems } = withRouterPolicy(
+    catchInputError(() => parseConfig(baseFiles)),
+    baseFiles,
   );
   const entries = config.ok ? config.value.personas : [];
-  const more = async (known: Files, paths: readonly string[]): Promise<Files> =>
+  const readMore = async (known: Files, paths: readonly string[]): Promise<Files> =>
     paths.length === 0 ? known : new Map([...known, ...(await read(paths))]);
-  const withEntries = await more(first, entryPaths(entries));
-  const files = await more(withEntries, promptPaths(withEntries, entries));
+  const withEntries = await readMore(baseFiles, entryPaths(entries));
+  const files = await readMore(withEntries, promptPaths(withEntries, entries));
 
-  // A change below an entry of `personas` is `full`. The root's catalog cannot stand for its folder, as others do.
+  // A change inside a folder listed in `personas` gets the `full` recipe. A catalog file stands for the folder that
+  // holds it, but at the root that would be the whole repository, so the folders of its prompts are listed instead.
   const personas = [...entries, ...rootPromptFolders(files, entries)];
 
-  let roster: Roster | undefined;
   return {
     config: config.ok ? { ok: true, value: { ...config.value, personas } } : config,
-    // Parsed on first use: the gate alone never needs it.
-    get roster(): Roster {
-      roster ??= withFaults(loadRoster(builtinFiles(), files, entries), faults);
-      return roster;
-    },
+    roster: withRoutingProblems(loadRoster(builtinFiles(), files, entries), problems),
     files,
   };
 }
 
-/** A broken block stops only the routing. AGENTS.md is everybody's file, and must not be able to close the gate. */
+/**
+ * Applies the `persona_router` block of AGENTS.md. An invalid block stops persona routing but leaves the config valid:
+ * many people and tools edit that file, and a mistake there must not make the gate block all merges.
+ */
 function withRouterPolicy(
   config: Parsed<Config>,
   files: Files,
-): { config: Parsed<Config>; faults: readonly Problem[] } {
-  if (!config.ok) return { config, faults: [] };
+): { config: Parsed<Config>; problems: readonly Problem[] } {
+  if (!config.ok) return { config, problems: [] };
   const policy = catchInputError(() => routerPolicyOf(files));
-  if (!policy.ok) return { config, faults: policy.problems };
+  if (!policy.ok) return { config, problems: policy.problems };
   const persona_router = policy.value ?? config.value.persona_router;
-  return { config: { ok: true, value: { ...config.value, persona_router } }, faults: [] };
+  return { config: { ok: true, value: { ...config.value, persona_router } }, problems: [] };
 }
 
-function withFaults(roster: Roster, faults: readonly Problem[]): Roster {
-  return { ...roster, problems: [...faults, ...roster.problems], routingFault: faults[0] ?? roster.routingFault };
+function withRoutingProblems(roster: Roster, problems: readonly Problem[]): Roster {
+  return { ...roster, problems: [...problems, ...roster.problems], routingFault: problems[0] ?? roster.routingFault };
 }

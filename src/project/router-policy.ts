@@ -19,18 +19,18 @@ const presenceSchema = z.object({ persona_router: z.record(z.string(), z.unknown
 export function routerPolicyOf(files: Files): Config["persona_router"] | undefined {
   const content = files.get(AGENTS_FILE);
   if (typeof content !== "string" || !content.includes("persona_router")) return undefined;
-  // What is commented out keeps its line ends, so that a message names the right line.
-  const shown = content
+  // HTML comments are dropped but their line breaks stay, so that error messages give the right line number.
+  const uncommented = content
     .replace(/^\uFEFF/, "")
     .replace(/<!--[\s\S]*?(?:-->|$)/g, (text) => text.replace(/[^\r\n]/g, ""));
-  const lines = shown.split(/\r\n?|\n/);
+  const lines = uncommented.split(/\r\n?|\n/);
   const start = lines.findIndex((line) => BLOCK_START.test(line));
   if (start < 0 || isInConfig(files)) return undefined;
 
   const indent = indentOf(lines[start] ?? "");
-  const isPast = (line: string): boolean =>
+  const isAfterBlock = (line: string): boolean =>
     FENCE.test(line) || (line.trim() !== "" && indentOf(line) <= indent && !/^\s*[#}]/.test(line));
-  const end = lines.findIndex((line, at) => at > start && isPast(line));
+  const end = lines.findIndex((line, at) => at > start && isAfterBlock(line));
   const block = lines.slice(start, end < 0 ? undefined : end).join("\n");
   return parseYaml(AGENTS_FILE, block, blockSchema, start + 1).persona_router;
 }

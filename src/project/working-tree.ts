@@ -24,24 +24,24 @@ async function isReachable(root: string, path: string): Promise<boolean> {
   const parent = posix.dirname(path);
   if (parent === ".") return path !== "..";
   if (parent === path || !(await isReachable(root, parent))) return false;
-  return (await unlessAbsent(parent, lstat(join(root, parent))))?.isDirectory() ?? false;
+  return (await ignoreMissing(parent, lstat(join(root, parent))))?.isDirectory() ?? false;
 }
 
 async function collect(root: string, path: string, depth: number, files: Map<string, FileText>): Promise<void> {
   const target = join(root, path);
-  const entry = await unlessAbsent(path, lstat(target));
+  const entry = await ignoreMissing(path, lstat(target));
   if (entry?.isDirectory()) {
-    const names = depth > 0 ? await unlessAbsent(path, readdir(target)) : [];
+    const names = depth > 0 ? await ignoreMissing(path, readdir(target)) : [];
     for (const name of names?.sort() ?? []) await collect(root, posix.join(path, name), depth - 1, files);
   } else if (entry && entry.size > MAX_FILE_BYTES) {
     files.set(path, { bytes: entry.size });
   } else if (entry?.isFile() || entry?.isSymbolicLink()) {
-    const bytes = await unlessAbsent(path, entry.isFile() ? readFile(target) : readlink(target, "buffer"));
+    const bytes = await ignoreMissing(path, entry.isFile() ? readFile(target) : readlink(target, "buffer"));
     if (bytes) files.set(path, new TextDecoder().decode(bytes));
   }
 }
 
-async function unlessAbsent<T>(path: string, access: Promise<T>): Promise<T | undefined> {
+async function ignoreMissing<T>(path: string, access: Promise<T>): Promise<T | undefined> {
   try {
     return await access;
   } catch (error) {

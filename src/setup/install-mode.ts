@@ -16,13 +16,17 @@ export type WorkflowKind = (typeof WORKFLOW_KINDS)[number];
 export const WORKFLOW_FOLDER = ".github/workflows";
 export const ACTION_FOLDER = ".github/swarm/action";
 export const COPIED_ACTION = `./${ACTION_FOLDER}`;
-/** Not `dist/`, which many repositories ignore; and `.mjs`, whatever their package.json says. */
+/**
+ * The copied Action's bundle. Many repositories ignore `dist/`, and `.mjs` is a module whatever their package.json
+ * says.
+ */
 export const BUNDLE = "bundle/action.mjs";
 /** How the templates name the Action. */
 export const PLACEHOLDER = `OWNER/swarmgate@${"0".repeat(40)}`;
 
+/** The GitHub environment that holds the App's ID and key. */
 export const ENVIRONMENT = "swarmgate";
-/** Where the template looks for the model's key. */
+/** The GitHub environment that holds the model's key. */
 export const AGENTS_ENVIRONMENT = "swarm-agents";
 export const APP_ID_VARIABLE = "SWARMGATE_APP_ID";
 export const APP_KEY_SECRET = "SWARMGATE_PRIVATE_KEY";
@@ -34,10 +38,11 @@ export function workflowPath(kind: WorkflowKind): string {
 }
 
 export function workflowsOf({ check, agents }: InstallMode): WorkflowKind[] {
-  const woken: WorkflowKind[] = [];
-  if (check !== "server") woken.push("gate", "sweep");
-  if (agents) woken.push("run");
-  return woken.length > 0 ? ["signal", ...woken] : [];
+  const kinds: WorkflowKind[] = [];
+  if (check !== "server") kinds.push("gate", "sweep");
+  if (agents) kinds.push("run");
+  // The signal workflow only triggers the gate and run workflows, so it is useless alone.
+  return kinds.length > 0 ? ["signal", ...kinds] : [];
 }
 
 /** Whether a workflow signs in with the App's key. */

@@ -27,7 +27,7 @@ const workflowSchema = z.object({
   jobs: z.record(z.string(), job),
 });
 
-export type Job = z.output<typeof job>;
+export type WorkflowJob = z.output<typeof job>;
 export type Workflow = z.output<typeof workflowSchema> & { readonly path: string; readonly kind: WorkflowKind };
 
 /** Swarmgate's workflows in a repository. */
@@ -51,23 +51,23 @@ export function workflowOf({ workflows }: Installed, kind: WorkflowKind): Workfl
   return workflows.find((workflow) => workflow.kind === kind);
 }
 
-/** The step that runs Swarmgate. It is known by its inputs, since the Action may have any name. */
-export function swarmStep(job: Job | undefined): Job["steps"][number] | undefined {
+/** The step that runs Swarmgate. It is recognised by its inputs, since the Action may have any name. */
+export function swarmStep(job: WorkflowJob | undefined): WorkflowJob["steps"][number] | undefined {
   return job?.steps.findLast((step) => ["job", "pull-request", "private-key"].some((input) => input in step.with));
 }
 
-export function signsInAsApp(job: Job | undefined): boolean {
+export function signsInAsApp(job: WorkflowJob | undefined): boolean {
   return swarmStep(job)?.with["private-key"] !== undefined;
 }
 
-/** As much of the form as the workflows show. */
+/** The parts of the install mode that can be told from the installed workflows. */
 export function installModeOf(installed: Installed): Partial<InstallMode> {
   const [gate, run] = [workflowOf(installed, "gate"), workflowOf(installed, "run")];
-  const judge = Object.values(gate?.jobs ?? {}).find(swarmStep);
+  const gateJob = Object.values(gate?.jobs ?? {}).find(swarmStep);
   const has = (kind: WorkflowKind): boolean =>
     [...installed.workflows, ...installed.broken].some((it) => it.kind === kind);
-  const uses = swarmStep(judge ?? run?.jobs.authorise)?.uses;
-  if (gate) return { check: signsInAsApp(judge) ? "app" : "token", agents: has("run"), uses };
+  const uses = swarmStep(gateJob ?? run?.jobs.authorise)?.uses;
+  if (gate) return { check: signsInAsApp(gateJob) ? "app" : "token", agents: has("run"), uses };
   if (!run) return has("run") ? { agents: true } : {};
   const asApp = has("gate") ? "app" : "server";
   return { check: signsInAsApp(run.jobs.publish) ? asApp : "token", agents: true, uses };

@@ -10,7 +10,7 @@ export type Variables = Readonly<Record<string, string | undefined>>;
 const ADDRESS = /^(?:[a-z+]+:\/\/)?(?:[^/]*@)?([\w.-]+)(?::\d+\/|:\/?|\/)([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/i;
 
 /** The repository on GitHub that the remote `origin` names, signed in with GITHUB_TOKEN. */
-export async function originOf({ root }: Repository, env: Variables): Promise<Repo> {
+export async function connectToOrigin({ root }: Repository, env: Variables): Promise<Repo> {
   const token = environmentToken(env);
   const { GITHUB_API_URL } = env;
   // The address is never printed, as it may hold a password.
@@ -24,8 +24,11 @@ export async function originOf({ root }: Repository, env: Variables): Promise<Re
   return new Repo(connect(token, GITHUB_API_URL), fullName);
 }
 
-/** What went wrong with a request, and what to do. Any other error is thrown on. */
-export function adviceOn(error: unknown, needs: string): string {
+/**
+ * Says what went wrong with a request, and what to do. Any other kind of error is rethrown.
+ * @param needs completes "The token needs", as in "to write issues".
+ */
+export function describeRequestError(error: unknown, needs: string): string {
   if (error instanceof InputError || error instanceof RateLimitError) return error.message;
   if (!(error instanceof GitHubError)) throw error;
   if (error.status === 401) return "GitHub does not accept GITHUB_TOKEN. Check that it has not expired.";

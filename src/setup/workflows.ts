@@ -13,9 +13,9 @@ import type { Shipped } from "./shipped.ts";
 
 const CHECKOUT = "actions/checkout@";
 
-/** A template, fitted to a form. */
-export function workflowFor(kind: WorkflowKind, form: InstallMode, shipped: Shipped, defaultBranch?: string): Document {
-  const template = kind === "gate" && form.check === "app" ? "gate-app" : kind;
+/** A workflow template, adapted to an install mode. */
+export function workflowFor(kind: WorkflowKind, mode: InstallMode, shipped: Shipped, defaultBranch?: string): Document {
+  const template = kind === "gate" && mode.check === "app" ? "gate-app" : kind;
   const document = parseDocument(shipped(`workflows/swarm-${template}.yml`));
 
   if (kind === "gate" && defaultBranch !== undefined) {
@@ -23,18 +23,18 @@ export function workflowFor(kind: WorkflowKind, form: InstallMode, shipped: Ship
     const pattern = defaultBranch.replace(/[+!]/g, "\\$&");
     document.setIn(["on", "push", "branches"], document.createNode([pattern], { flow: true }));
   }
-  if (kind === "gate" && form.check === "token" && form.agents) {
+  if (kind === "gate" && mode.check === "token" && mode.agents) {
     const write = document.createNode("write");
     write.comment = " to record outcomes on the branch swarmgate/outcomes";
     document.setIn(["jobs", "judge", "permissions", "contents"], write);
   }
-  if (kind === "run" && form.check !== "token") publishAsApp(document);
+  if (kind === "run" && mode.check !== "token") publishAsApp(document);
 
   for (const { value: job } of mapAt(document, "jobs").items) {
     if (!isMap(job)) continue;
     const step = stepsOf(job).items.find((it) => it.get("uses") === PLACEHOLDER);
-    step?.set("uses", form.uses);
-    if (step && form.uses === COPIED_ACTION) checkOutAction(document, job, shipped);
+    step?.set("uses", mode.uses);
+    if (step && mode.uses === COPIED_ACTION) checkOutAction(document, job, shipped);
   }
   return document;
 }
@@ -62,7 +62,7 @@ export function setOnJob(document: Document, job: YAMLMap, key: string, value: u
   else job.items.splice(steps, 0, document.createPair(key, value));
 }
 
-/** The gate takes only its own account's pull requests as ordered, so the App has to open them. */
+/** The gate trusts a swarm's pull request only if the gate's own account opened it, so the App has to publish. */
 function publishAsApp(document: Document): void {
   const job = mapAt(document, "jobs", "publish");
   setOnJob(document, job, "permissions", {});

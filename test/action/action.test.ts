@@ -25,7 +25,7 @@ function opened(files = CHANGE, options = {}, repoOptions = {}) {
   return { repo, pr, run: (inputs = {}, other = event) => runAction(github, repo, other, inputs) };
 }
 
-/** What a runner would obey: `::` at the start of a line, and `##[` anywhere. */
+/** The lines that GitHub Actions would take as workflow commands: `::` at the start, or `##[` anywhere. */
 const commandsIn = (log: string) => log.split(/[\r\n]/).filter((line) => /^\s*::|##\[/.test(line));
 
 test("it posts the comment and a status, and sets every output that action.yml names for the gate", async () => {
@@ -34,8 +34,10 @@ test("it posts the comment and a status, and sets every output that action.yml n
   expect(exitCode).toBe(0);
   expect(pr.check()).toMatchObject({ kind: "status", state: "pending" });
   expect(pr.comments()).toMatchObject([{ author: "github-actions[bot]" }]);
-  const ofGate = Object.keys(manifest.outputs).filter((name) => !/^From `/.test(manifest.outputs[name].description));
-  expect(Object.keys(outputs)).toEqual(ofGate);
+  const gateOutputs = Object.keys(manifest.outputs).filter(
+    (name) => !/^From `/.test(manifest.outputs[name].description),
+  );
+  expect(Object.keys(outputs)).toEqual(gateOutputs);
   expect(outputs).toMatchObject({ "pull-request": "1", verdict: "pending", recipe: "full", "risk-level": "high" });
   expect(JSON.parse(outputs.plan)).toMatchObject({ recipe: "full", risk: { score: Number(outputs["risk-score"]) } });
   expect(rendered(summary).text).toMatch(/swarm\/integrator is pending[\s\S]*Swarm plan: full/);
@@ -69,7 +71,7 @@ test("a sweep of several pull requests sums each up and sets no output, unless t
   expect((await run({ "pull-request": " #2 " }, DISPATCH)).outputs).toMatchObject({ "pull-request": "2" });
 });
 
-test("an event that means nothing to it costs no request", async () => {
+test("an irrelevant event makes no request", async () => {
   const { run } = opened();
   github.requests.length = 0;
   expect(await run(AS_APP, { name: "release", payload: {} })).toMatchObject({ exitCode: 0, outputs: {} });
@@ -84,7 +86,7 @@ test.each([
   ["an App ID without a key", { "app-id": github.app.id }, "The input `private-key` must hold"],
   ["a key without an App ID", { "private-key": github.app.privateKey }, "The input `app-id` must be"],
   ["another App's key", { ...AS_APP, "private-key": otherKey }, "does not accept `app-id` with this `private-key`"],
-])("%s fails the step with one message", async (_fault, inputs, message) => {
+])("%s fails the step with one message", async (_name, inputs, message) => {
   const { pr, run } = opened();
   const { exitCode, log, outputs } = await run(inputs);
   expect(log.split("\n")).toEqual([expect.stringMatching(/^::error::/)]);

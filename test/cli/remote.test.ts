@@ -43,7 +43,7 @@ test("gate exits 1 and says what is missing, then 0 after an independent approva
 test.each([
   ["GITHUB_TOKEN", {}],
   ["an App", { "app-id": github.app.id, "private-key": github.app.privateKey }],
-])("gate agrees with the check that %s posted", async (_voice, inputs) => {
+])("gate agrees with the check that %s posted", async (_account, inputs) => {
   const { repo, pr, swarmgate } = opened();
   pr.approve("bob");
   await runAction(github, repo, { name: "schedule", payload: {} }, inputs);
@@ -77,7 +77,7 @@ test("a broken config fails gate and stops plan, each naming the line", async ()
   expect(await swarmgate("plan")).toMatchObject({ exitCode: 2, stderr: place });
 });
 
-const FAULTS = {
+const BAD_INPUTS = {
   "an unknown pull request": [(repo) => ({ spec: `${repo.fullName}#99` }), "There is no pull request"],
   "an unknown repository": [() => ({ spec: "nobody/nothing#1" }), "There is no pull request nobody/nothing#1"],
   "a name without a number": [(repo) => ({ spec: repo.fullName }), "Write it as OWNER/REPO#N"],
@@ -93,9 +93,9 @@ const FAULTS = {
   ],
 };
 
-test.each(Object.keys(FAULTS))("%s exits 2 with advice and no stack trace", async (fault) => {
+test.each(Object.keys(BAD_INPUTS))("%s exits 2 with advice and no stack trace", async (name) => {
   const { repo, swarmgate } = opened();
-  const [options, advice] = FAULTS[fault];
+  const [options, advice] = BAD_INPUTS[name];
   for (const command of ["gate", "plan"]) {
     const result = await swarmgate(command, { ...(await options(repo)), flags: ["--json"] });
     expect(result).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringContaining(advice) });

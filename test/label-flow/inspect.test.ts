@@ -24,7 +24,7 @@ test.each([
     ({ git }) => git("reset", git("commit-tree", "HEAD^{tree}", "-m", "Root")),
     "not a plain line of commits",
   ],
-])("the publishing job's own look at %s", async (_name, work, reason) => {
+])("the publish job inspects %s", async (_name, work, reason) => {
   const local = scratchRepository();
   local.commit("Earlier", { "old.txt": `${SECRET}\n` });
   const start = local.git("rev-parse", "HEAD");

@@ -8,40 +8,40 @@ const hangs = { when: { wave: "I" }, sleep: 80_000 };
 const publishTwice = { edit: ({ jobs }) => Object.assign(jobs, { again: jobs.publish }) };
 
 test("at the job's deadline the run is saved, and swarm:continue finishes it", async () => {
-  const { repo, issue, order, rescript, said } = setUp([writesTest, hangs]);
+  const { repo, issue, labelAndRun, rescript, runComment } = setUp([writesTest, hangs]);
   const edit = ({ jobs }) => Object.assign(jobs.run.steps.find(({ id }) => id === "swarm").with, { minutes: 0.1 });
-  const { jobs } = await order(issue, "alice", "swarm", { edit });
+  const { jobs } = await labelAndRun(issue, "alice", "swarm", { edit });
   expect(jobs.run.outputs.result).not.toBe("");
-  expect(said(issue)).toMatch(/goes on with a new budget.*0.1 minutes are over/);
+  expect(runComment(issue)).toMatch(/goes on with a new budget.*0.1 minutes are over/);
 
   rescript(HONEST);
-  await order(issue, "alice", "swarm:continue");
+  await labelAndRun(issue, "alice", "swarm:continue");
   expect(repo.pulls().map(({ draft, head }) => [draft, repo.file("src/a.sh", head)])).toEqual([[false, code("a")]]);
 });
 
 test("a cancelled workflow run keeps the finished tasks, with no pull request", async () => {
-  const { repo, issue, order, roles, said } = setUp([writesTest, hangs]);
+  const { repo, issue, labelAndRun, roles, runComment } = setUp([writesTest, hangs]);
   const cancel = new AbortController();
-  const played = order(issue, "alice", "swarm", { cancel: { run: cancel.signal } });
+  const played = labelAndRun(issue, "alice", "swarm", { cancel: { run: cancel.signal } });
   await vi.waitUntil(() => roles().includes("implementer"), { timeout: 60_000 });
   cancel.abort();
   await played;
-  expect(said(issue)).toMatch(/The work so far is on swarm\/issue-1.*The workflow run was cancelled/);
+  expect(runComment(issue)).toMatch(/The work so far is on swarm\/issue-1.*The workflow run was cancelled/);
   expect([repo.pulls(), repo.file("test/a.test.sh", "swarm/issue-1")]).toEqual([[], expect.any(String)]);
 });
 
 test("publishing again opens no second pull request", async () => {
-  const { repo, issue, order } = setUp();
-  expect((await order(issue, "alice", "swarm", publishTwice)).results.again).toBe("success");
+  const { repo, issue, labelAndRun } = setUp();
+  expect((await labelAndRun(issue, "alice", "swarm", publishTwice)).results.again).toBe("success");
   expect([repo.pulls().length, repo.branches()]).toEqual([1, ["main", "swarm/issue-1"]]);
 });
 
 test("publishing again posts no second review, and a new label does", async () => {
-  const { repo, order } = setUp([]);
+  const { repo, labelAndRun } = setUp([]);
   const pr = repo.openPull("carol", { "src/a.sh": code("b") });
-  expect((await order(pr, "alice", "swarm:review", publishTwice)).results.again).toBe("success");
+  expect((await labelAndRun(pr, "alice", "swarm:review", publishTwice)).results.again).toBe("success");
   expect(pr.reviews()).toHaveLength(1);
-  await order(pr, "alice", "swarm:review");
+  await labelAndRun(pr, "alice", "swarm:review");
   expect(pr.reviews()).toHaveLength(2);
 });
 

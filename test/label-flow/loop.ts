@@ -43,8 +43,8 @@ export async function startLoop() {
   function setUp(script: object[] = HONEST, { run = {}, config = {}, files = {}, ...options } = {}) {
     const agent = scriptedAgent(dirname(scratch().root), script);
     const usual = { runner: "command", command: agent.command, sandbox: "off", verify: VERIFY };
-    const site = swarmRepo(github, { run: { ...usual, ...run }, ...config }, { ...FILES, ...files }, options);
-    const { repo, play, label } = site;
+    const fixture = swarmRepo(github, { run: { ...usual, ...run }, ...config }, { ...FILES, ...files }, options);
+    const { repo, play, label } = fixture;
     const as = (permissions) => new Repo(connect(repo.actionsToken(permissions), github.url), repo.fullName);
 
     /** Plays the run workflow, in which no job may fail unless the test expects it to. */
@@ -56,12 +56,13 @@ export async function startLoop() {
     }
 
     return {
-      ...site,
+      ...fixture,
       ...agent,
       as,
       swarm,
       issue: repo.openIssue("olga", { title: "Add a", body: "It should print a." }),
-      order: (thread, who: string, name: string, playOptions = {}) => swarm(label(thread, who, name), playOptions),
+      labelAndRun: (thread, who: string, name: string, playOptions = {}) =>
+        swarm(label(thread, who, name), playOptions),
       roles: () => agent.calls().map(({ role }) => role),
       prompts: () =>
         agent
@@ -69,9 +70,10 @@ export async function startLoop() {
           .map(({ prompt }) => prompt)
           .join("\n"),
       /** The latest comment on a run, as its reader sees it. */
-      said: (thread) => textOf(thread.comments().findLast(({ body }) => body.startsWith("<!-- swarmgate:run-")).body),
+      runComment: (thread) =>
+        textOf(thread.comments().findLast(({ body }) => body.startsWith("<!-- swarmgate:run-")).body),
       /** The first job alone, in this process. It uploads nothing. */
-      async authorised({ number }) {
+      async authorise({ number }) {
         const jobOptions = { workflow: ".github/workflows/swarm-run.yml", logUrl: `${github.url}/log` };
         return (await authoriseRequest(as(workflow("swarm-run").jobs.authorise.permissions), number, jobOptions))
           ?.runRequest;

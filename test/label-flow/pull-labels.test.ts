@@ -12,12 +12,15 @@ test("swarm:review on a fork posts one review with inline comments, and runs non
     { file: "src/a.sh", line: 1, blocking: true, message: "It prints b." },
     { file: "src/old.sh", line: 1, blocking: false, message: "Outside the diff." },
   ];
-  const { repo, order, roles, prompts, said } = setUp([{ when: { role: "reviewer" }, result: { findings } }], {
-    run: { setup: "sh test/a.test.sh" },
-  });
+  const { repo, labelAndRun, roles, prompts, runComment } = setUp(
+    [{ when: { role: "reviewer" }, result: { findings } }],
+    {
+      run: { setup: "sh test/a.test.sh" },
+    },
+  );
   const pr = repo.openPull("olga", { "src/a.sh": code("b"), "test/a.test.sh": `touch ${ran}\n` }, { fork: true });
   const { head } = pr;
-  await order(pr, "alice", "swarm:review");
+  await labelAndRun(pr, "alice", "swarm:review");
   const [review, ...others] = pr.reviews();
   expect(review).toMatchObject({
     state: "COMMENTED",
@@ -28,22 +31,22 @@ test("swarm:review on a fork posts one review with inline comments, and runs non
   expect([others, existsSync(ran), pr.head, pr.view().labels]).toEqual([[], false, head, []]);
   expect(roles()).toEqual(["reviewer", "integrator"]);
   expect(prompts()).toContain("+echo b");
-  expect(said(pr)).toContain("The findings are in the review");
+  expect(runComment(pr)).toContain("The findings are in the review");
 });
 
-function criticised() {
-  const site = setUp(HONEST);
-  const pr = site.repo.openPull("carol", { "src/a.sh": code("b") });
+function pullWithFeedback() {
+  const fixture = setUp(HONEST);
+  const pr = fixture.repo.openPull("carol", { "src/a.sh": code("b") });
   pr.requestChanges("bob", { body: "It must print a." });
-  return { ...site, pr };
+  return { ...fixture, pr };
 }
 
 test("swarm:fix pushes to the pull request, and excludes whoever set it but not whoever asked for changes", async () => {
-  const { repo, pr, order, prompts, gate, said } = criticised();
-  await order(pr, "alice", "swarm:fix");
+  const { repo, pr, labelAndRun, prompts, gate, runComment } = pullWithFeedback();
+  await labelAndRun(pr, "alice", "swarm:fix");
   expect([repo.file("src/a.sh", pr.head), pr.view().labels]).toEqual([code("a"), []]);
   expect(prompts()).toContain("It must print a.");
-  expect(said(pr)).toContain("The fix is pushed.");
+  expect(runComment(pr)).toContain("The fix is pushed.");
   expect(repo.takeEvents({ all: true }).map(({ name }) => name)).toContain("workflow_dispatch");
   pr.dismiss("alice", pr.requestChanges("bob"));
   for (const [who, state] of Object.entries({ alice: "pending", bob: "success" })) {
@@ -54,18 +57,20 @@ test("swarm:fix pushes to the pull request, and excludes whoever set it but not 
 });
 
 test("a fix never goes onto a branch that pull requests merge into", async () => {
-  const { repo, pr, order, said } = criticised();
+  const { repo, pr, labelAndRun, runComment } = pullWithFeedback();
   const before = pr.head;
   repo.openPull("carol", { "b.txt": "b\n" }, { base: pr.branch });
-  await order(pr, "alice", "swarm:fix");
+  await labelAndRun(pr, "alice", "swarm:fix");
   expect([pr.head, repo.file("src/a.sh", "swarm/fix-2")]).toEqual([before, code("a")]);
-  expect(said(pr)).toContain("merge into this one's branch, so the work is on swarm/fix-2");
+  expect(runComment(pr)).toContain("merge into this one's branch, so the work is on swarm/fix-2");
 });
 
 test("a fix goes to a branch of its own if a person pushed meanwhile", async () => {
-  const { repo, pr, order, said } = criticised();
-  let theirs;
-  await order(pr, "alice", "swarm:fix", { before: { publish: () => (theirs = pr.push("carol", { "b.txt": "b\n" })) } });
-  expect([pr.head, repo.file("src/a.sh", "swarm/fix-2")]).toEqual([theirs, code("a")]);
-  expect(said(pr)).toContain("moved meanwhile, so the work is on swarm/fix-2");
+  const { repo, pr, labelAndRun, runComment } = pullWithFeedback();
+  let pushedByPerson;
+  await labelAndRun(pr, "alice", "swarm:fix", {
+    before: { publish: () => (pushedByPerson = pr.push("carol", { "b.txt": "b\n" })) },
+  });
+  expect([pr.head, repo.file("src/a.sh", "swarm/fix-2")]).toEqual([pushedByPerson, code("a")]);
+  expect(runComment(pr)).toContain("moved meanwhile, so the work is on swarm/fix-2");
 });

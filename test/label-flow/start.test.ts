@@ -8,12 +8,12 @@ const { github, setUp } = await startLoop();
 
 test("with only GITHUB_TOKEN, a label becomes a pull request whose gate starts and excludes the requester", async () => {
   const finding = { file: "src/a.sh", line: 1, blocking: false, message: "Ask @carol; fixes #9 <img src=x>" };
-  const { repo, issue, order, play, gate, said } = setUp([
+  const { repo, issue, labelAndRun, play, gate, runComment } = setUp([
     ...HONEST,
     { when: { role: "reviewer" }, result: { findings: [finding] } },
   ]);
   const main = repo.tip();
-  const { id, jobs } = await order(issue, "alice", "swarm");
+  const { id, jobs } = await labelAndRun(issue, "alice", "swarm");
   const [pr] = repo.pulls();
   expect([pr.branch, pr.draft, pr.view().title, repo.tip()]).toEqual(["swarm/issue-1", false, "Add a", main]);
   expect(repo.file("src/a.sh", pr.head)).toBe(code("a"));
@@ -22,7 +22,7 @@ test("with only GITHUB_TOKEN, a label becomes a pull request whose gate starts a
   const { body } = pr.view();
   for (const words of [
     "Closes #1: Add a",
-    "Ordered by @alice with swarm",
+    "Requested by @alice with swarm",
     "saw the new tests fail",
     "On the final commit: tests passed",
     "src/a.sh:1: Ask @carol",
@@ -35,7 +35,7 @@ test("with only GITHUB_TOKEN, a label becomes a pull request whose gate starts a
   expect(rendered(body).outsideCode).not.toMatch(/@carol|#9/);
   expect(rendered(body).tags).not.toContain("img");
   expect(issue.comments()).toHaveLength(1);
-  expect(said(issue)).toMatch(/^Swarm run pair is complete\. Spent \$0\.04 .* Pull request: #2\./);
+  expect(runComment(issue)).toMatch(/^Swarm run pair is complete\. Spent \$0\.04 .* Pull request: #2\./);
 
   const dispatch = repo.takeEvents({ all: true }).find(({ name }) => name === "workflow_dispatch");
   await play("swarm-gate", dispatch);
@@ -54,7 +54,7 @@ test("with only GITHUB_TOKEN, a label becomes a pull request whose gate starts a
 });
 
 test("the App answers at once, each job updates that comment, and its key publishes after an hour has passed", async () => {
-  const { repo, issue, label, swarm, said } = setUp(HONEST, { actionsMayOpenPulls: false });
+  const { repo, issue, label, swarm, runComment } = setUp(HONEST, { actionsMayOpenPulls: false });
   const { id: appId, privateKey, webhookSecret: secret, login } = github.app;
   const start = async () => {
     const settings = { appId, privateKey, secret, baseUrl: github.url, host: "127.0.0.1", port: 0, logLevel: "fatal" };
@@ -65,14 +65,14 @@ test("the App answers at once, each job updates that comment, and its key publis
   let deliver = await start();
   const event = label(issue, "alice", "swarm");
   await Promise.all([deliver(event), deliver({ ...event, id: "again" })]);
-  expect(said(issue)).toMatch(
-    /^Swarm run: pair, ordered by alice\. Waiting for the workflow.*implementer.*score_export/,
+  expect(runComment(issue)).toMatch(
+    /^Swarm run: pair, requested by alice\. Waiting for the workflow.*implementer.*score_export/,
   );
 
   let meanwhile;
-  const before = { run: () => (meanwhile = said(issue)), publish: () => github.expireAppTokens() };
+  const before = { run: () => (meanwhile = runComment(issue)), publish: () => github.expireAppTokens() };
   await swarm(event, { ...asApp(github), before });
-  expect(meanwhile).toContain("ordered by alice. Live log.");
+  expect(meanwhile).toContain("requested by alice. Live log.");
   // A new process, since the old one believes that its token still lasts.
   deliver = await start();
   await deliver({ ...event, id: "late" });
@@ -102,19 +102,19 @@ test("two start labels and a repeated delivery give one run, with the text as it
 });
 
 test("another label starts no job, and waits in no queue", async () => {
-  const { issue, order } = setUp();
-  const { results, group } = await order(issue, "alice", "bug");
+  const { issue, labelAndRun } = setUp();
+  const { results, group } = await labelAndRun(issue, "alice", "bug");
   expect(results).toEqual({ authorise: "skipped", run: "skipped", publish: "skipped" });
   expect(group).toContain("idle");
 });
 
 test("where Actions may not open pull requests, the branch is pushed with a link; a relative program is found", async () => {
-  const { repo, issue, order, command } = setUp(HONEST, {
+  const { repo, issue, labelAndRun, command } = setUp(HONEST, {
     actionsMayOpenPulls: false,
     run: { command: ["tools/agent"] },
   });
   repo.push("bob", { "tools/agent": { mode: "100755", content: `#!/bin/sh\nexec "${command.join('" "')}"\n` } });
-  await order(issue, "alice", "swarm");
+  await labelAndRun(issue, "alice", "swarm");
   expect([repo.pulls(), repo.file("src/a.sh", "swarm/issue-1")]).toEqual([[], code("a")]);
   expect(issue.comments()[0].body).toContain("/compare/main...swarm%2Fissue-1?expand=1");
 });

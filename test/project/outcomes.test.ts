@@ -1,37 +1,37 @@
 import { describe, expect, test } from "vitest";
 import { parseOutcomeTable } from "../../src/plan/routing/outcome-table.ts";
-import { creditMarker } from "../../src/project/outcomes/credit.ts";
+import { attributionMarker } from "../../src/project/outcomes/credit.ts";
 import { recordOutcome } from "../../src/project/outcomes/store.ts";
 import { startLoop } from "../label-flow/loop.ts";
 
 const { github, setUp } = await startLoop();
 const BOT = "github-actions[bot]";
 const WRITE = { contents: "write" };
-const CREDIT = { agent: "security-engineer", task_type: "security-audit" };
+const ATTRIBUTION = { agent: "security-engineer", task_type: "security-audit" };
 const TITLE = "Security: harden the session token checks";
 
-const ledger = (repo) => JSON.parse(repo.file("outcomes.json", "swarmgate/outcomes") ?? "{}").outcomes;
+const recorded = (repo) => JSON.parse(repo.file("outcomes.json", "swarmgate/outcomes") ?? "{}").outcomes;
 function swarmPull(repo, run: string, author = BOT) {
-  const options = { branch: `swarm/issue-1-${run}`, body: creditMarker({ ...CREDIT, run }) };
+  const options = { branch: `swarm/issue-1-${run}`, body: attributionMarker({ ...ATTRIBUTION, run }) };
   return repo.openPull(author, { [`${run}.txt`]: "a\n" }, options);
 }
 async function boosts({ repo, gate }) {
   const { results } = await gate(repo.openPull("alice", { "src/auth/session.ts": "a\n" }, { title: TITLE }));
-  const own = results[0].plan.score_export.candidates.find(({ agent_id }) => agent_id === CREDIT.agent);
+  const own = results[0].plan.score_export.candidates.find(({ agent_id }) => agent_id === ATTRIBUTION.agent);
   return [own.memory_boost, own.archetype_boost];
 }
 
 test("recorded outcomes change a later score_export", async () => {
-  const site = setUp();
-  expect(await boosts(site)).toEqual([0, 0]);
+  const fixture = setUp();
+  expect(await boosts(fixture)).toEqual([0, 0]);
   for (const run of ["1", "2"]) {
-    const pr = swarmPull(site.repo, run);
+    const pr = swarmPull(fixture.repo, run);
     pr.merge("bob");
-    await site.gate(pr, WRITE);
-    await site.gate(pr, WRITE);
+    await fixture.gate(pr, WRITE);
+    await fixture.gate(pr, WRITE);
   }
-  expect(ledger(site.repo)).toHaveLength(2);
-  expect(await boosts(site)).toEqual([3, 2.2]);
+  expect(recorded(fixture.repo)).toHaveLength(2);
+  expect(await boosts(fixture)).toEqual([3, 2.2]);
 });
 
 test.each([
@@ -41,8 +41,8 @@ test.each([
   const row = (outcome) =>
     `| ${new Date().toISOString().slice(0, 10)} | security-engineer | security-audit | ${outcome} |`;
   const table = ["| Date | Agent | Task Type | Outcome |", "|-|-|-|-|", row("success"), row("failed")].join("\n");
-  const site = setUp([], { config: { memory }, files: { ".planning/memory/OUTCOMES.md": table } });
-  expect(await boosts(site)).toEqual(expected);
+  const fixture = setUp([], { config: { memory }, files: { ".planning/memory/OUTCOMES.md": table } });
+  expect(await boosts(fixture)).toEqual(expected);
 });
 
 test("OUTCOMES.md is read as people save it, by column name, passing over other rows", () => {
@@ -70,7 +70,7 @@ describe("a pull request's end", () => {
     const pr = swarmPull(repo, "1", author);
     end(pr);
     expect((await gate(pr, WRITE)).errors).toEqual([]);
-    expect(ledger(repo)?.[0].outcome).toBe(outcome);
+    expect(recorded(repo)?.[0].outcome).toBe(outcome);
   });
 
   test("names the missing permission", async () => {
@@ -83,7 +83,7 @@ describe("a pull request's end", () => {
 
 test("two writers at once lose neither outcome", async () => {
   const { repo, as } = setUp();
-  const record = (run) => recordOutcome(as(WRITE), { ...CREDIT, run, outcome: "success" }, new Date());
+  const record = (run) => recordOutcome(as(WRITE), { ...ATTRIBUTION, run, outcome: "success" }, new Date());
   for (const [first, second] of ["ab", "cd"]) {
     github.intercept(
       ({ path }) => path.includes("/git/refs"),
@@ -91,13 +91,13 @@ test("two writers at once lose neither outcome", async () => {
     );
     await record(second);
   }
-  expect(ledger(repo).map(({ run }) => run)).toEqual([..."abcd"]);
+  expect(recorded(repo).map(({ run }) => run)).toEqual([..."abcd"]);
 });
 
-test("a file from a later release is left as it is, and advises nothing", async () => {
-  const site = setUp();
-  const tip = site.repo.push("bob", { "outcomes.json": '{ "version": 2 }' }, { branch: "swarmgate/outcomes" });
-  const recording = recordOutcome(site.as(WRITE), { ...CREDIT, run: "a", outcome: "success" }, new Date());
+test("a file from a later release is left as it is, and changes no score", async () => {
+  const fixture = setUp();
+  const tip = fixture.repo.push("bob", { "outcomes.json": '{ "version": 2 }' }, { branch: "swarmgate/outcomes" });
+  const recording = recordOutcome(fixture.as(WRITE), { ...ATTRIBUTION, run: "a", outcome: "success" }, new Date());
   await expect(recording).rejects.toThrow("left as it is");
-  expect([site.repo.tip("swarmgate/outcomes"), await boosts(site)]).toEqual([tip, [0, 0]]);
+  expect([fixture.repo.tip("swarmgate/outcomes"), await boosts(fixture)]).toEqual([tip, [0, 0]]);
 });

@@ -1,58 +1,58 @@
 import { describe, expect, test } from "vitest";
 import { startFixture } from "../support/github/fixture.ts";
-import { checkout, connected, GATE, RUN, SIGNAL, SWEEP, USES } from "./site.ts";
+import { checkout, connected, GATE, RUN, SIGNAL, SWEEP, USES } from "./checkout.ts";
 
 const { github } = await startFixture();
 const CONFIG = ".github/swarm.yml";
 const KEY = "SWARMGATE_PRIVATE_KEY";
-const READING = { ...github.app.permissions, contents: "read", issues: "read" };
+const READ_ONLY_PERMISSIONS = { ...github.app.permissions, contents: "read", issues: "read" };
 /** What init left for each set of options, so that it runs once for each. */
 const initialised = new Map();
 
 /** A repository whose admin did all that init said. */
 async function healthy(check, { flags = ["--uses", USES], appPermissions = github.app.permissions } = {}) {
-  const site = connected(github, { appPermissions });
-  const { settings } = site;
+  const project = connected(github, { appPermissions });
+  const { settings } = project;
   const branches = [{ name: "main", type: "branch" }];
   settings.environments["swarm-agents"] = { secrets: ["ANTHROPIC_API_KEY"] };
   if (check === "token") settings.mayOpenPulls = true;
   else settings.environments.swarmgate = { branches, secrets: [KEY], variables: { SWARMGATE_APP_ID: "4242" } };
   const known = initialised.get(`${check} ${flags}`);
   if (known) {
-    site.write(known.files);
-    site.merge();
+    project.write(known.files);
+    project.merge();
     Object.assign(settings, structuredClone(known.settings));
   } else {
-    await site.init("--check", check, ...flags);
-    const files = site.merge();
-    await site.init("--ruleset", "admin-bypass");
+    await project.init("--check", check, ...flags);
+    const files = project.merge();
+    await project.init("--ruleset", "admin-bypass");
     initialised.set(`${check} ${flags}`, { files, settings: structuredClone(settings) });
   }
-  const doctor = (env = {}) => site.json(["doctor"], { PRIVATE_KEY: github.app.privateKey, ...env });
+  const doctor = (env = {}) => project.json(["doctor"], { PRIVATE_KEY: github.app.privateKey, ...env });
   const change = (path, from, to) => {
-    site.edit(path, from, to);
-    site.merge();
+    project.edit(path, from, to);
+    project.merge();
   };
   const required = settings.rulesets[0].rules[1].parameters.required_status_checks[0];
-  return { ...site, doctor, change, required, environment: settings.environments.swarmgate };
+  return { ...project, doctor, change, required, environment: settings.environments.swarmgate };
 }
 
-const faults = ({ findings }) => findings.filter(({ status }) => status !== "ok");
-const summary = (result) => faults(result).map(({ status, id }) => `${status} ${id}`);
+const problems = ({ findings }) => findings.filter(({ status }) => status !== "ok");
+const summary = (result) => problems(result).map(({ status, id }) => `${status} ${id}`);
 
 test.each(["token", "app", "server"])("--check %s, set up as init says, passes without a write", async (check) => {
-  const site = await healthy(check);
+  const project = await healthy(check);
   github.requests.length = 0;
-  const result = await site.doctor();
-  expect(faults(result)).toEqual([]);
-  expect(result).toMatchObject({ exitCode: 0, ok: true, check, agents: true, repository: site.repo.fullName });
+  const result = await project.doctor();
+  expect(problems(result)).toEqual([]);
+  expect(result).toMatchObject({ exitCode: 0, ok: true, check, agents: true, repository: project.repo.fullName });
   expect(github.requests.filter(({ write }) => write)).toEqual([]);
 });
 
-test("files count only once they are on the default branch, and each fault is printed with its fix", async () => {
-  const site = connected(github);
-  await site.init("--uses", USES);
-  const { exitCode, stdout } = await site.swarmgate(["doctor"]);
+test("files count only once they are on the default branch, and each problem is printed with its fix", async () => {
+  const project = connected(github);
+  await project.init("--uses", USES);
+  const { exitCode, stdout } = await project.swarmgate(["doctor"]);
   expect(exitCode).toBe(1);
   expect(stdout).toMatch(
     /^wrong +No active rule requires swarm\/integrator on main.*\n +Fix: Run `swarmgate init --ruleset/,
@@ -60,7 +60,7 @@ test("files count only once they are on the default branch, and each fault is pr
   for (const path of [SIGNAL, GATE, RUN]) expect(stdout).toContain(`${path} is not on main`);
 });
 
-const FAULTS = {
+const MISTAKES = {
   token: {
     "a disabled ruleset": [
       (it) => (it.settings.rulesets[0].enforcement = "disabled"),
@@ -88,7 +88,7 @@ const FAULTS = {
     "a renamed signal": [
       (it) => it.change(SIGNAL, "name: Swarm signal", "name: X"),
       "workflows workflows",
-      /never wake/,
+      /never trigger/,
     ],
     "a renamed default branch": [(it) => it.change(GATE, "[main]", "[master]"), "workflows", /ignores pushes to main/],
     "a paused workflow": [(it) => it.settings.disabledWorkflows.push(GATE), "workflows", /disabled.*Actions tab/],
@@ -101,7 +101,7 @@ const FAULTS = {
     "a copy that was not committed": [
       (it) => it.change(GATE, USES, "./.github/swarm/action"),
       "workflows",
-      /not whole/,
+      /is incomplete/,
     ],
     "a missing label": [(it) => it.settings.labels.pop(), "labels", /swarm:fix/],
     "no model key": [(it) => (it.settings.environments = {}), "model-key", /gh secret set ANTHROPIC_API_KEY --env/],
@@ -151,41 +151,46 @@ const FAULTS = {
   },
 };
 
-describe.each(Object.entries(FAULTS))("with --check %s it finds", (check, cases) => {
-  test.each(Object.entries(cases))("%s", async (_name, [spoil, ids, words]) => {
-    const site = await healthy(check);
-    spoil(site);
-    const result = await site.doctor();
+describe.each(Object.entries(MISTAKES))("with --check %s it finds", (check, cases) => {
+  test.each(Object.entries(cases))("%s", async (_name, [makeMistake, ids, message]) => {
+    const project = await healthy(check);
+    makeMistake(project);
+    const result = await project.doctor();
     expect([result.exitCode, summary(result)]).toEqual([1, ids.split(" ").map((id) => `wrong ${id}`)]);
-    expect(`${faults(result)[0].message} ${faults(result)[0].fix}`).toMatch(words);
+    expect(`${problems(result)[0].message} ${problems(result)[0].fix}`).toMatch(message);
   });
 });
 
 test("classic protection, an organisation's secret and the copied Action count", async () => {
-  const site = await healthy("token", { flags: [] });
-  Object.assign(site.settings, {
+  const project = await healthy("token", { flags: [] });
+  Object.assign(project.settings, {
     rulesets: [],
     environments: {},
     organisation: { secrets: ["CLAUDE_CODE_OAUTH_TOKEN"] },
   });
-  site.settings.protection.main = { checks: [{ context: "swarm/integrator", app_id: 15368 }], pullRequest: true };
-  expect(summary(await site.doctor())).toEqual([]);
-  expect(summary(await site.doctor({ GITHUB_TOKEN: site.repo.userToken("bob") }))).toContain("unknown pull-request");
-  site.settings.protection.main.checks[0].app_id = null;
-  expect(summary(await site.doctor())).toEqual(["wrong pinned"]);
+  project.settings.protection.main = { checks: [{ context: "swarm/integrator", app_id: 15368 }], pullRequest: true };
+  expect(summary(await project.doctor())).toEqual([]);
+  expect(summary(await project.doctor({ GITHUB_TOKEN: project.repo.userToken("bob") }))).toContain(
+    "unknown pull-request",
+  );
+  project.settings.protection.main.checks[0].app_id = null;
+  expect(summary(await project.doctor())).toEqual(["wrong pinned"]);
 });
 
 test("an App that cannot publish is told which permissions it lacks, but only if there are agents", async () => {
-  const site = await healthy("server", { appPermissions: READING });
+  const project = await healthy("server", { appPermissions: READ_ONLY_PERMISSIONS });
   const message = "The App lacks `contents: write`, `issues: write`.";
-  expect(faults(await site.doctor())).toMatchObject([{ id: "app", message }]);
-  const gateOnly = await healthy("app", { appPermissions: READING, flags: ["--no-agents", "--uses", USES] });
-  expect(faults(await gateOnly.doctor())).toEqual([]);
+  expect(problems(await project.doctor())).toMatchObject([{ id: "app", message }]);
+  const gateOnly = await healthy("app", {
+    appPermissions: READ_ONLY_PERMISSIONS,
+    flags: ["--no-agents", "--uses", USES],
+  });
+  expect(problems(await gateOnly.doctor())).toEqual([]);
 });
 
 test("what the token cannot see is unknown, and does not pass", async () => {
-  const site = await healthy("app");
-  const result = await site.doctor({ GITHUB_TOKEN: site.repo.userToken("rita"), PRIVATE_KEY: "" });
+  const project = await healthy("app");
+  const result = await project.doctor({ GITHUB_TOKEN: project.repo.userToken("rita"), PRIVATE_KEY: "" });
   expect(result).toMatchObject({ exitCode: 1, ok: false });
   expect(summary(result)).toEqual(
     ["pinned", "model-key", "app-key", "app-id", "app", "actions"].map((id) => `unknown ${id}`),
@@ -193,14 +198,14 @@ test("what the token cannot see is unknown, and does not pass", async () => {
 });
 
 test("rulesets that GitHub refuses to show are unknown, with its reason", async () => {
-  const site = await healthy("token");
+  const project = await healthy("token");
   github.intercept(
     ({ path }) => path.includes("/rules/branches/"),
     () => ({ status: 403, body: { message: "Upgrade your plan" } }),
   );
-  const result = await site.doctor();
+  const result = await project.doctor();
   expect(summary(result)).toEqual(["unknown required", "unknown pull-request"]);
-  expect(faults(result)[0].message).toContain("Upgrade your plan");
+  expect(problems(result)[0].message).toContain("Upgrade your plan");
 });
 
 test.each([
@@ -208,8 +213,8 @@ test.each([
   [undefined, "token", /`origin` names no repository/],
   ["https://x:secret@git.example/a/b.git", "token", /^The remote `origin` is on git\.example\. Set GITHUB_API_URL/],
 ])("with the origin %s and the token %j it says what it needs", async (address, GITHUB_TOKEN, message) => {
-  const site = checkout();
-  if (address) site.git("remote", "add", "origin", address);
-  const result = await site.swarmgate(["doctor"], { GITHUB_TOKEN });
+  const project = checkout();
+  if (address) project.git("remote", "add", "origin", address);
+  const result = await project.swarmgate(["doctor"], { GITHUB_TOKEN });
   expect(result).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringMatching(message) });
 });

@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { checkout, GATE, NODE, RUN, SIGNAL, SWEEP, statuses, USES } from "./site.ts";
+import { checkout, GATE, NODE, RUN, SIGNAL, SWEEP, statuses, USES } from "./checkout.ts";
 
 const CONFIG = ".github/swarm.yml";
 const ACTION = ".github/swarm/action";
@@ -9,43 +9,45 @@ const APP = { "app-id": "${{ vars.SWARMGATE_APP_ID }}", "private-key": "${{ secr
 
 describe("the config", () => {
   test("holds the detected commands, is valid, and is written at the top from any subfolder", async () => {
-    const site = checkout({ ...NODE, "src/a.js": "" });
-    const { stdout, exitCode } = await site.swarmgate(["init", "--uses", USES], {}, "src");
+    const project = checkout({ ...NODE, "src/a.js": "" });
+    const { stdout, exitCode } = await project.swarmgate(["init", "--uses", USES], {}, "src");
     expect(exitCode).toBe(0);
     expect(stdout).toMatch(/created +\.github\/swarm\.yml[\s\S]*Left to do:[\s\S]*ANTHROPIC_API_KEY[\s\S]*doctor`\.$/);
-    expect(site.yaml(CONFIG).run).toMatchObject({ setup: "npm ci", verify: { test: "npm run test" } });
-    expect((await site.swarmgate(["validate"])).exitCode).toBe(0);
+    expect(project.yaml(CONFIG).run).toMatchObject({ setup: "npm ci", verify: { test: "npm run test" } });
+    expect((await project.swarmgate(["validate"])).exitCode).toBe(0);
   });
 
   test("says that no test command was found, even before the first commit", async () => {
-    const site = checkout({});
-    site.git("update-ref", "-d", "HEAD");
-    expect((await site.init("--uses", USES)).next[0]).toMatch(/^No test command was found\. Set `run\.verify\.test`/);
-    expect((await site.swarmgate(["validate"])).exitCode).toBe(0);
+    const project = checkout({});
+    project.git("update-ref", "-d", "HEAD");
+    expect((await project.init("--uses", USES)).next[0]).toMatch(
+      /^No test command was found\. Set `run\.verify\.test`/,
+    );
+    expect((await project.swarmgate(["validate"])).exitCode).toBe(0);
   });
 
   test("trusts routine bots, and only names agents, unknown bots and workflows", async () => {
-    const site = checkout({
+    const project = checkout({
       ".pre-commit-config.yaml": "ci:\n  autofix_prs: true\n",
       ".github/workflows/release.yml": "steps:\n  - uses: googleapis/release-please-action@v4\n",
     });
     for (const bot of ["imgbot", "claude"]) {
-      site.git("commit", "--allow-empty", "-m", "Work", "--author", `x <1+${bot}[bot]@users.noreply.github.com>`);
+      project.git("commit", "--allow-empty", "-m", "Work", "--author", `x <1+${bot}[bot]@users.noreply.github.com>`);
     }
-    const { warnings } = await site.init("--uses", USES);
-    expect(site.yaml(CONFIG).gate.trusted_bots).toEqual(
+    const { warnings } = await project.init("--uses", USES);
+    expect(project.yaml(CONFIG).gate.trusted_bots).toEqual(
       ["dependabot", "renovate", "imgbot", "pre-commit-ci"].map((name) => `${name}[bot]`),
     );
-    expect(site.read(CONFIG)).toContain('# - { login: "claude[bot]"');
+    expect(project.read(CONFIG)).toContain('# - { login: "claude[bot]"');
     expect(warnings[0]).toMatch(/imgbot\[bot\].*auto-merges will need an approval/);
     expect(warnings[1]).toMatch(/^Work by claude\[bot\], github-actions\[bot\] needs a second approval/);
   });
 
-  test.each([CONFIG, ".github/swarm.yaml"])("%s outlasts --force, and its runner's key is asked for", async (path) => {
-    const site = checkout({ ...NODE, [path]: "run: { runner: codex }\n" });
-    const result = await site.init("--force", "--uses", USES);
+  test.each([CONFIG, ".github/swarm.yaml"])("%s survives --force, and its runner's key is asked for", async (path) => {
+    const project = checkout({ ...NODE, [path]: "run: { runner: codex }\n" });
+    const result = await project.init("--force", "--uses", USES);
     expect(result.files[0]).toEqual({ path, status: "kept" });
-    expect(site.git("status", "--short", ".github/swarm.y*")).toBe("");
+    expect(project.git("status", "--short", ".github/swarm.y*")).toBe("");
     expect(result.next.join()).toMatch(/perhaps to `npm run test`.*OPENAI_API_KEY/);
     expect(result.next.join()).not.toContain("ANTHROPIC");
   });
@@ -58,73 +60,73 @@ describe("the workflows", () => {
     ["server", "--agents", [SIGNAL, RUN]],
     ["server", "--no-agents", []],
   ])("--check %s %s writes only what it needs", async (check, agents, paths) => {
-    const site = checkout();
-    await site.init("--check", check, agents, "--uses", USES);
-    expect(site.git("ls-files", "--others").split("\n").sort()).toEqual([CONFIG, ...paths].sort());
-    expect(site.yaml(CONFIG).run.verify.test).toBeTruthy();
+    const project = checkout();
+    await project.init("--check", check, agents, "--uses", USES);
+    expect(project.git("ls-files", "--others").split("\n").sort()).toEqual([CONFIG, ...paths].sort());
+    expect(project.yaml(CONFIG).run.verify.test).toBeTruthy();
   });
 
   test.each([
     ["--agents", "write"],
     ["--no-agents", "read"],
   ])("with GITHUB_TOKEN and %s the gate may %s contents", async (flag, level) => {
-    const site = checkout();
-    await site.init(flag, "--uses", USES);
-    expect(site.yaml(GATE).jobs.judge).toMatchObject({ permissions: { contents: level }, steps: [{ uses: USES }] });
+    const project = checkout();
+    await project.init(flag, "--uses", USES);
+    expect(project.yaml(GATE).jobs.judge).toMatchObject({ permissions: { contents: level }, steps: [{ uses: USES }] });
   });
 
   test.each(["app", "server"])("with --check %s the App publishes, and GITHUB_TOKEN may do nothing", async (check) => {
-    const site = checkout();
-    await site.init("--check", check, "--uses", USES);
-    const { publish, run } = site.yaml(RUN).jobs;
+    const project = checkout();
+    await project.init("--check", check, "--uses", USES);
+    const { publish, run } = project.yaml(RUN).jobs;
     expect([publish.environment, publish.permissions]).toEqual(["swarmgate", {}]);
     expect(publish.steps.at(-1)).toMatchObject({ uses: USES, with: { job: "publish", ...APP } });
     expect(JSON.stringify(run)).not.toContain("SWARMGATE_PRIVATE_KEY");
-    if (check === "app") expect(site.yaml(GATE).jobs.judge.steps[0].with).toMatchObject(APP);
+    if (check === "app") expect(project.yaml(GATE).jobs.judge.steps[0].with).toMatchObject(APP);
   });
 
-  test("the gate hears pushes to the clone's default branch", async () => {
-    const site = checkout();
-    site.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/c++/trunk");
-    await site.init("--uses", USES);
-    expect(site.yaml(GATE).on.push.branches).toEqual(["c\\+\\+/trunk"]);
+  test("the gate listens for pushes to the clone's default branch", async () => {
+    const project = checkout();
+    project.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/c++/trunk");
+    await project.init("--uses", USES);
+    expect(project.yaml(GATE).on.push.branches).toEqual(["c\\+\\+/trunk"]);
   });
 
-  test("a toolchain step stands inside the marked place", async () => {
-    const site = checkout({ "go.mod": "module x\n" });
-    await site.init("--uses", USES);
-    expect(site.read(RUN)).toMatch(
+  test("a toolchain step goes inside the marked section", async () => {
+    const project = checkout({ "go.mod": "module x\n" });
+    await project.init("--uses", USES);
+    expect(project.read(RUN)).toMatch(
       /YOUR TOOLCHAIN.*\n( +#.*\n)+ +- uses: actions\/setup-go@\w{40} #[^#]+cache: false\n +# ---/,
     );
   });
 
   test("a ref that can move gets a warning, and a malformed one is refused", async () => {
-    const site = checkout();
-    expect(await site.swarmgate(["init", "--uses", "acme/swarmgate"])).toMatchObject({
+    const project = checkout();
+    expect(await project.swarmgate(["init", "--uses", "acme/swarmgate"])).toMatchObject({
       exitCode: 2,
       stderr: '--uses is "acme/swarmgate". Write it as OWNER/REPO@REF.',
     });
-    expect(site.has(".github")).toBe(false);
-    expect((await site.init("--uses", "acme/swarmgate@v1")).warnings.join()).toContain("zizmor refuses");
-    expect((await site.init("--uses", USES)).warnings.join()).not.toContain("zizmor");
+    expect(project.has(".github")).toBe(false);
+    expect((await project.init("--uses", "acme/swarmgate@v1")).warnings.join()).toContain("zizmor refuses");
+    expect((await project.init("--uses", USES)).warnings.join()).not.toContain("zizmor");
   });
 });
 
 describe("the copied Action", () => {
   test("is committed whole and marked generated, whatever the repository ignores", async () => {
-    const site = checkout({ ...NODE, ".gitignore": "dist/\nbundle\nagents/\n*.mjs\nAGENT.md\n" });
-    await site.init();
-    site.commit("Add Swarmgate");
-    expect(site.git("status", "--short", "--ignored")).toBe("");
-    const main = `${ACTION}/${site.yaml(`${ACTION}/action.yml`).runs.main}`;
-    expect(site.git("ls-files", main)).toBe(main);
-    expect(site.git("check-attr", "linguist-generated", main)).toMatch(/: set$/);
+    const project = checkout({ ...NODE, ".gitignore": "dist/\nbundle\nagents/\n*.mjs\nAGENT.md\n" });
+    await project.init();
+    project.commit("Add Swarmgate");
+    expect(project.git("status", "--short", "--ignored")).toBe("");
+    const main = `${ACTION}/${project.yaml(`${ACTION}/action.yml`).runs.main}`;
+    expect(project.git("ls-files", main)).toBe(main);
+    expect(project.git("check-attr", "linguist-generated", main)).toMatch(/: set$/);
   });
 
   test.each(["token", "app"])("every job of --check %s takes it from the default branch", async (check) => {
-    const site = checkout();
-    await site.init("--check", check);
-    const { run, ...others } = { ...site.yaml(GATE).jobs, ...site.yaml(RUN).jobs };
+    const project = checkout();
+    await project.init("--check", check);
+    const { run, ...others } = { ...project.yaml(GATE).jobs, ...project.yaml(RUN).jobs };
     expect(Object.keys(others)).toEqual(["judge", "authorise", "publish"]);
     for (const { steps, permissions } of Object.values(others)) {
       expect(steps[0].with).toEqual({
@@ -139,16 +141,16 @@ describe("the copied Action", () => {
   });
 
   test("is upgraded only as a whole, and only with --force", async () => {
-    const site = checkout();
-    await site.init();
-    site.commit("Add Swarmgate");
-    site.git("mv", `${ACTION}/recipes/pair.yaml`, `${ACTION}/recipes/old.yaml`);
-    const result = await site.init();
-    expect([statuses(result)[ACTION], site.has(`${ACTION}/recipes/pair.yaml`)]).toEqual(["kept", false]);
+    const project = checkout();
+    await project.init();
+    project.commit("Add Swarmgate");
+    project.git("mv", `${ACTION}/recipes/pair.yaml`, `${ACTION}/recipes/old.yaml`);
+    const result = await project.init();
+    expect([statuses(result)[ACTION], project.has(`${ACTION}/recipes/pair.yaml`)]).toEqual(["kept", false]);
     expect(result.next[0]).toContain(`To replace ${ACTION}, run this again with --force`);
-    expect(statuses(await site.init("--force"))[ACTION]).toBe("replaced");
-    site.git("add", "--all");
-    expect(site.git("status", "--short", `${ACTION}/recipes`)).toBe("");
+    expect(statuses(await project.init("--force"))[ACTION]).toBe("replaced");
+    project.git("add", "--all");
+    expect(project.git("status", "--short", `${ACTION}/recipes`)).toBe("");
   });
 });
 
@@ -156,43 +158,43 @@ describe("running it again", () => {
   test.each([[["--check", "app", "--no-agents"]], [["--check", "server"]], [["--check", "token"]]])(
     "after %j needs no option repeated, and changes nothing",
     async (flags) => {
-      const site = checkout({ ...NODE, ".nvmrc": "22\n" });
-      const first = await site.init(...flags, "--uses", USES);
-      site.write({ [SIGNAL]: site.read(SIGNAL).replaceAll("\n", "\r\n") });
-      const again = await site.init();
+      const project = checkout({ ...NODE, ".nvmrc": "22\n" });
+      const first = await project.init(...flags, "--uses", USES);
+      project.write({ [SIGNAL]: project.read(SIGNAL).replaceAll("\n", "\r\n") });
+      const again = await project.init();
       expect(again.files).toEqual(first.files.map(({ path }) => ({ path, status: "unchanged" })));
     },
   );
 
   test("a workflow that differs is named and kept, until forced", async () => {
-    const site = checkout();
-    await site.init("--uses", USES);
-    site.edit(GATE, "timeout-minutes: 15", "timeout-minutes: 5");
-    expect((await site.swarmgate(["init"])).stdout).toContain(`kept       ${GATE} (yours differs)`);
-    expect(site.yaml(GATE).jobs.judge["timeout-minutes"]).toBe(5);
-    expect(statuses(await site.init("--force"))).toMatchObject({ [GATE]: "replaced", [RUN]: "unchanged" });
-    expect(site.yaml(GATE).jobs.judge["timeout-minutes"]).toBe(15);
+    const project = checkout();
+    await project.init("--uses", USES);
+    project.edit(GATE, "timeout-minutes: 15", "timeout-minutes: 5");
+    expect((await project.swarmgate(["init"])).stdout).toContain(`kept       ${GATE} (yours differs)`);
+    expect(project.yaml(GATE).jobs.judge["timeout-minutes"]).toBe(5);
+    expect(statuses(await project.init("--force"))).toMatchObject({ [GATE]: "replaced", [RUN]: "unchanged" });
+    expect(project.yaml(GATE).jobs.judge["timeout-minutes"]).toBe(15);
   });
 
   test.each([
-    ["inside the mark", /^ +# -{50,}\n/m],
-    ["below the mark", /^ +- name: Install the sandbox\n/m],
-    ["above the mark", /^ +# -+ YOUR TOOLCHAIN/m],
+    ["inside the marker", /^ +# -{50,}\n/m],
+    ["below the marker", /^ +- name: Install the sandbox\n/m],
+    ["above the marker", /^ +# -+ YOUR TOOLCHAIN/m],
     ["further down", /^ +- name: Install the agent CLI\n/m],
   ])("--force keeps the project's steps %s, with its services and variables", async (_place, place) => {
-    const site = checkout();
-    await site.init("--uses", USES);
+    const project = checkout();
+    await project.init("--uses", USES);
     const own = "      # Ours.\n      - run: make db\n      - uses: actions/download-artifact@v8\n";
-    site.edit(RUN, place, `${own}$&`);
-    site.edit(RUN, /^ {2}run:\n/m, "$&    services: { db: { image: postgres } }\n");
-    site.edit(RUN, "secrets.ANTHROPIC_API_KEY }}", "secrets.OUR_KEY }}\n          AWS_REGION: eu-west-1");
-    const before = site.yaml(RUN).jobs.run;
-    site.write({ [RUN]: site.read(RUN).replaceAll("\n", "\r\n") });
+    project.edit(RUN, place, `${own}$&`);
+    project.edit(RUN, /^ {2}run:\n/m, "$&    services: { db: { image: postgres } }\n");
+    project.edit(RUN, "secrets.ANTHROPIC_API_KEY }}", "secrets.OUR_KEY }}\n          AWS_REGION: eu-west-1");
+    const before = project.yaml(RUN).jobs.run;
+    project.write({ [RUN]: project.read(RUN).replaceAll("\n", "\r\n") });
 
-    expect(statuses(await site.init("--force", "--check", "app"))[RUN]).toBe("replaced");
-    expect(site.yaml(RUN).jobs.run).toEqual(before);
+    expect(statuses(await project.init("--force", "--check", "app"))[RUN]).toBe("replaced");
+    expect(project.yaml(RUN).jobs.run).toEqual(before);
     expect(
-      site
+      project
         .read(RUN)
         .match(/YOUR TOOLCHAIN|# Ours\.|# -{50}/g)
         ?.sort(),
@@ -200,26 +202,26 @@ describe("running it again", () => {
   });
 
   test.each(["jobs: [\n", "jobs: {}\n"])("a run workflow of %j stops even --force before any write", async (text) => {
-    const site = checkout({ [RUN]: text });
-    const { exitCode, stderr } = await site.swarmgate(["init", "--force", "--uses", USES]);
-    expect([exitCode, site.git("status", "--short")]).toEqual([2, ""]);
+    const project = checkout({ [RUN]: text });
+    const { exitCode, stderr } = await project.swarmgate(["init", "--force", "--uses", USES]);
+    expect([exitCode, project.git("status", "--short")]).toEqual([2, ""]);
     expect(stderr).toMatch(/^\.github\/workflows\/swarm-run\.yml[\s\S]*carried over/);
   });
 
-  test("what a new form no longer uses is named, and never deleted", async () => {
-    const site = checkout();
-    await site.init();
-    const { next } = await site.init("--check", "server", "--uses", USES, "--force");
+  test("what a new install mode no longer uses is named, and never deleted", async () => {
+    const project = checkout();
+    await project.init();
+    const { next } = await project.init("--check", "server", "--uses", USES, "--force");
     expect(next[0]).toBe(`Delete ${GATE}, ${SWEEP}, ${ACTION}, which this setup does not use.`);
-    expect(site.has(GATE)).toBe(true);
+    expect(project.has(GATE)).toBe(true);
   });
 });
 
 test("it does not write through a link", async () => {
-  const site = checkout();
-  mkdirSync(join(site.root, "elsewhere"));
-  symlinkSync("elsewhere", join(site.root, ".github"));
-  const { exitCode, stderr } = await site.swarmgate(["init"]);
-  expect([exitCode, site.has("elsewhere/swarm.yml")]).toEqual([2, false]);
+  const project = checkout();
+  mkdirSync(join(project.root, "elsewhere"));
+  symlinkSync("elsewhere", join(project.root, ".github"));
+  const { exitCode, stderr } = await project.swarmgate(["init"]);
+  expect([exitCode, project.has("elsewhere/swarm.yml")]).toEqual([2, false]);
   expect(stderr).toMatch(/^\.github: It is a link/);
 });

@@ -7,7 +7,7 @@ import { GitHubError } from "../../github/retry.ts";
 import { readThread } from "../../github/thread.ts";
 import { startGate } from "../../github/workflow-runs.ts";
 import { projectAt } from "../../project/from-github.ts";
-import { creditOf } from "../../project/outcomes/credit.ts";
+import { runAttribution } from "../../project/outcomes/credit.ts";
 import { recordOutcome } from "../../project/outcomes/store.ts";
 import type { RunState } from "../../run/state.ts";
 import { InputError } from "../../text/input-error.ts";
@@ -81,7 +81,7 @@ export async function publishRun(
   await Promise.all([
     updateComment(resultComment(runRequest, state, sentence, options.logUrl)),
     pull !== undefined && !options.asApp && startGate(repo, runRequest.defaultBranch.name, pull),
-    hasFailed && recordOutcome(repo, { ...creditOf(state), outcome: "failed" }, new Date()),
+    hasFailed && recordOutcome(repo, { ...runAttribution(state), outcome: "failed" }, new Date()),
   ]);
   return pull;
 }

@@ -1,4 +1,4 @@
-import { creditMarker, creditOf } from "../../project/outcomes/credit.ts";
+import { attributionMarker, runAttribution } from "../../project/outcomes/credit.ts";
 import { subjectOf, typeOfRequest } from "../../run/rules/commit-subject.ts";
 import type { RunState } from "../../run/state.ts";
 import { summaryBlocks } from "../../run/summary/markdown.ts";
@@ -23,8 +23,8 @@ export function pullBody(
   const isDone = state.status === "completed";
   return withinLimit(
     [
-      `${creditMarker(creditOf(state))}\nCloses #${number}: ${prose(request.title)}`,
-      `Ordered by @${requester} with ${code(label)}, and built by agents with the ${code(state.recipe)} recipe ([log](${logUrl})). Whoever ordered it cannot be the one to approve it.`,
+      `${attributionMarker(runAttribution(state))}\nCloses #${number}: ${prose(request.title)}`,
+      `Requested by @${requester} with ${code(label)}, and built by agents with the ${code(state.recipe)} recipe ([log](${logUrl})). Whoever requested it cannot be the one to approve it.`,
       isDone
         ? ""
         : `**Unfinished: the run ${STATUS_WORDS[state.status]}.** To go on, set \`swarm:continue\` on #${number}.`,

@@ -37,7 +37,7 @@ export function startComment({ kind, requester, resumes, recipe, plan, logUrl }:
   const progress = logUrl ? `[Live log](${logUrl}).` : "Waiting for the workflow to start.";
   const what = { start: "run", continue: "run", review: "review", fix: "fix" }[kind];
   const name = recipe ?? plan?.recipe;
-  const heading = `**Swarm ${what}${name && !resumes ? `: ${code(name)}` : ""}**${resumes ? " goes on" : ""}, ordered by ${code(requester)}. ${progress}`;
+  const heading = `**Swarm ${what}${name && !resumes ? `: ${code(name)}` : ""}**${resumes ? " goes on" : ""}, requested by ${code(requester)}. ${progress}`;
   if (!plan || resumes) return heading;
   const style = { code, prose };
   return withinLimit(

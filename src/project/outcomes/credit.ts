@@ -2,38 +2,43 @@ import { isBot, isPerson } from "../../config/accounts.ts";
 import type { GateConfig } from "../../config/schema.ts";
 import type { PullState } from "../../github/snapshot.ts";
 import type { RunState } from "../../run/state.ts";
-import type { Entry } from "./ledger.ts";
+import type { OutcomeEntry } from "./ledger.ts";
 
-/** Whose outcome a run is. */
-type Credit = Pick<Entry, "run" | "agent" | "task_type">;
+/** The run, the persona and the type of task that an outcome is recorded for. */
+type Attribution = Pick<OutcomeEntry, "run" | "agent" | "task_type">;
 
 const MARKER = /^<!-- swarmgate:run ([\w-]{1,60}) ([\w.-]{1,60}) ([\w-]{1,60}) -->/;
 
-export function creditOf({ id, casting }: RunState): Credit {
-  const word = (text: unknown): string =>
+export function runAttribution({ id, casting }: RunState): Attribution {
+  const markerField = (text: unknown): string =>
     String(text)
       .replace(/[^\w.]+/g, "-")
       .slice(0, 60);
   return {
-    run: word(id),
-    agent: word(casting.persona ?? "implementer"),
-    task_type: word(casting.score_export.task_type_detected),
+    run: markerField(id),
+    agent: markerField(casting.persona ?? "implementer"),
+    task_type: markerField(casting.score_export.task_type_detected),
   };
 }
 
-/** The first line of the run's pull request. A writer could edit it, which is tolerable since outcomes only advise. */
-export function creditMarker({ run, agent, task_type }: Credit): string {
+/**
+ * The first line of the run's pull request, which is read back when it ends. A writer could edit it; that is
+ * acceptable, because outcomes only adjust persona scores.
+ */
+export function attributionMarker({ run, agent, task_type }: Attribution): string {
   return `<!-- swarmgate:run ${run} ${agent} ${task_type} -->`;
 }
 
-export function creditIn({ pull, body }: PullState): Credit | undefined {
+export function creditIn({ pull, body }: PullState): Attribution | undefined {
   const [, run, agent, task_type] = MARKER.exec(body) ?? [];
-  const isOurs = pull.branch.startsWith("swarm/issue-") && pull.author !== null && isBot(pull.author);
-  return isOurs && run && agent && task_type ? { run, agent, task_type } : undefined;
+  const isSwarmPull = pull.branch.startsWith("swarm/issue-") && pull.author !== null && isBot(pull.author);
+  return isSwarmPull && run && agent && task_type ? { run, agent, task_type } : undefined;
 }
 
-/** How an ended pull request went. Bringing it up to date with its base is no help from a person. */
-export function outcomeOf({ state, pull }: PullState, gate: GateConfig): Entry["outcome"] {
+/**
+ * The outcome of a closed or merged pull request. A person's merge commit only updates the branch, so it is not help.
+ */
+export function outcomeOf({ state, pull }: PullState, gate: GateConfig): OutcomeEntry["outcome"] {
   if (state !== "MERGED") return "failed";
   return pull.commits.some(({ author, parents }) => parents.length === 1 && isPerson(author, gate))
     ? "partial"

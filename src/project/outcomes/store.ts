@@ -6,25 +6,25 @@ import { GitHubError } from "../../github/retry.ts";
 import type { Outcome } from "../../plan/routing/memory.ts";
 import type { Oid } from "../../primitives.ts";
 import type { FileText } from "../../text/files.ts";
-import { type Entry, LEDGER_PATH, outcomesOf, parseLedger, withEntry } from "./ledger.ts";
+import { OUTCOMES_FILE, type OutcomeEntry, outcomesOf, parseOutcomesFile, withEntry } from "./ledger.ts";
 
 const MAX_TRIES = 5;
 
-const read = new LRUCache<string, Outcome[]>({ maxSize: 100_000, sizeCalculation: ({ length }) => length + 1 });
+const cache = new LRUCache<string, Outcome[]>({ maxSize: 100_000, sizeCalculation: ({ length }) => length + 1 });
 
-async function ledgerAt(repo: Repo, tip: Oid | null): Promise<FileText | undefined> {
-  return tip === null ? undefined : (await filesAt(repo, tip)([LEDGER_PATH])).get(LEDGER_PATH);
+async function readOutcomesFile(repo: Repo, tip: Oid | null): Promise<FileText | undefined> {
+  return tip === null ? undefined : (await filesAt(repo, tip)([OUTCOMES_FILE])).get(OUTCOMES_FILE);
 }
 
 export async function recordedOutcomes(repo: Repo, tip: Oid | null): Promise<Outcome[]> {
   const key = `${repo.fullName}@${tip}`;
-  const outcomes = read.get(key) ?? outcomesOf(await ledgerAt(repo, tip));
-  read.set(key, outcomes);
+  const outcomes = cache.get(key) ?? outcomesOf(await readOutcomesFile(repo, tip));
+  cache.set(key, outcomes);
   return outcomes;
 }
 
-/** A run has one outcome, its latest. Two writers never lose each other's, since the branch only moves forward. */
-export async function recordOutcome(repo: Repo, entry: Omit<Entry, "date">, now: Date): Promise<void> {
+/** Replaces the run's earlier outcome, if any. Concurrent updates are safe: the branch is only ever fast-forwarded. */
+export async function recordOutcome(repo: Repo, entry: Omit<OutcomeEntry, "date">, now: Date): Promise<void> {
   await append(repo, entry, now).catch((error: unknown) => {
     if (!(error instanceof GitHubError) || error.status !== 403) throw error;
     throw new GitHubError(
@@ -33,18 +33,18 @@ export async function recordOutcome(repo: Repo, entry: Omit<Entry, "date">, now:
   });
 }
 
-async function append(repo: Repo, entry: Omit<Entry, "date">, now: Date): Promise<void> {
+async function append(repo: Repo, entry: Omit<OutcomeEntry, "date">, now: Date): Promise<void> {
   for (let count = 0; count < MAX_TRIES; count++) {
     const tip = await readOutcomesTip(repo);
-    const entries = parseLedger(await ledgerAt(repo, tip));
+    const entries = parseOutcomesFile(await readOutcomesFile(repo, tip));
     if (!entries)
       throw new GitHubError(
-        `${LEDGER_PATH} on ${OUTCOMES_BRANCH} is damaged, or from a later Swarmgate. It was left as it is.`,
+        `${OUTCOMES_FILE} on ${OUTCOMES_BRANCH} is damaged, or from a later Swarmgate. It was left as it is.`,
       );
     const text = withEntry(entries, { ...entry, date: now.toISOString().slice(0, 10) });
     if (
       text === undefined ||
-      (await commitOutcomes(repo, tip, LEDGER_PATH, text, `Record run ${entry.run}: ${entry.outcome}`))
+      (await commitOutcomes(repo, tip, OUTCOMES_FILE, text, `Record run ${entry.run}: ${entry.outcome}`))
     )
       return;
   }

@@ -13,7 +13,7 @@ export type Installation =
   | "refused"
   | "absent";
 
-/** A repository as GitHub has it. Files are the default branch's, since no others count. */
+/** What doctor read from GitHub. Files come from the default branch, since Swarmgate uses no other branch's. */
 export interface SetupFacts {
   readonly defaultBranch: string;
   readonly branch: Branch;
@@ -26,14 +26,14 @@ export interface SetupFacts {
   readonly disabledWorkflows: MaybeUnreadable<readonly string[]>;
   readonly labels: MaybeUnreadable<readonly string[]>;
   readonly environment: MaybeUnreadable<Environment>;
-  /** Their names. `agents` is the environment of the agents' job. */
+  /** The secrets' names. `agents` is the environment of the job in which agents run. */
   readonly secrets: Readonly<Record<Scope | "agents", MaybeUnreadable<readonly string[]>>>;
   readonly appIdVariable: MaybeUnreadable<string | null>;
   readonly appId: number | undefined;
   readonly installation: Installation;
   readonly actions: MaybeUnreadable<{ readonly enabled: boolean; readonly allowed_actions?: string }>;
   readonly mayOpenPulls: MaybeUnreadable<boolean>;
-  /** What this version asks for in this form. */
+  /** The workflows and App settings that this version of Swarmgate expects in this install mode. */
   readonly expected: {
     readonly installed: Installed;
     readonly app: { readonly default_permissions: Permissions; readonly default_events: readonly string[] };

@@ -1,20 +1,21 @@
 import { workflowOf } from "../installed.ts";
+import { type Diagnosis, ok, orOk, unknown, wrong } from "./diagnosis.ts";
 import type { Permissions, SetupFacts } from "./facts.ts";
-import { type Diagnosis, ok, orOk, unknown, wrong } from "./finding.ts";
 
 const LEVELS = ["read", "write", "admin"];
-/** The manifest asks to write these only for the agents' sake. */
+/** The App's manifest asks for write access to these only to publish the agents' work. */
 const WITHOUT_AGENTS: Permissions = { contents: "read", issues: "read" };
 
-/** `held` may be a workflow's `read-all` or `write-all`. */
-function lacking(held: Permissions | string, wanted: Permissions): string[] {
-  const level = (name: string): string => (typeof held === "string" ? held.replace("-all", "") : (held[name] ?? ""));
+/** `granted` may be a workflow's `read-all` or `write-all`. */
+function missingPermissions(granted: Permissions | string, wanted: Permissions): string[] {
+  const level = (name: string): string =>
+    typeof granted === "string" ? granted.replace("-all", "") : (granted[name] ?? "");
   return Object.entries(wanted)
     .filter(([name, needed]) => LEVELS.indexOf(level(name)) < LEVELS.indexOf(needed))
     .map(([name, needed]) => `\`${name}: ${needed}\``);
 }
 
-export function jobPermissionFindings({ installed, expected }: SetupFacts): Diagnosis[] {
+export function diagnoseJobPermissions({ installed, expected }: SetupFacts): Diagnosis[] {
   const jobs = expected.installed.workflows.flatMap(({ kind, jobs }) => {
     const workflow = workflowOf(installed, kind);
     if (!workflow) return [];
@@ -22,12 +23,12 @@ export function jobPermissionFindings({ installed, expected }: SetupFacts): Diag
       typeof permissions === "object" ? [{ workflow, name, wanted: permissions }] : [],
     );
   });
-  const faults = jobs.flatMap(({ workflow, name, wanted }) => {
+  const problems = jobs.flatMap(({ workflow, name, wanted }) => {
     const job = workflow.jobs[name];
     if (!job) {
       return wrong("permissions", `${workflow.path} has no job \`${name}\`.`, "Run `swarmgate init --force`.");
     }
-    const missing = lacking(job.permissions ?? workflow.permissions ?? {}, wanted).join(", ");
+    const missing = missingPermissions(job.permissions ?? workflow.permissions ?? {}, wanted).join(", ");
     if (missing === "") return [];
     return wrong(
       "permissions",
@@ -35,11 +36,11 @@ export function jobPermissionFindings({ installed, expected }: SetupFacts): Diag
       `Add that to its permissions in ${workflow.path}.`,
     );
   });
-  return jobs.length === 0 ? [] : orOk(faults, "permissions", "Each job has the permissions that it needs.");
+  return jobs.length === 0 ? [] : orOk(problems, "permissions", "Each job has the permissions that it needs.");
 }
 
-export function appFindings({ mode: form, appId, installation, expected: { app } }: SetupFacts): Diagnosis[] {
-  if (form.check === "token") return [];
+export function diagnoseApp({ mode, appId, installation, expected: { app } }: SetupFacts): Diagnosis[] {
+  if (mode.check === "token") return [];
   if (installation === "no-key") {
     const fix = `Run this again with ${appId === undefined ? "APP_ID and " : ""}PRIVATE_KEY="$(cat KEY.pem)".`;
     return [unknown("app", "Only the App's key shows whether it is installed, and with which permissions.", fix)];
@@ -53,9 +54,12 @@ export function appFindings({ mode: form, appId, installation, expected: { app }
     const message = `The App ${appId} is ${installation === "absent" ? "not installed" : "suspended"} here.`;
     return [wrong("app", message, "Open Install App on its settings page.")];
   }
-  const events = form.check === "server" ? app.default_events.filter((it) => form.agents || it !== "issues") : [];
+  const events = mode.check === "server" ? app.default_events.filter((it) => mode.agents || it !== "issues") : [];
   const missing = [
-    ...lacking(installation.permissions, { ...app.default_permissions, ...(form.agents ? {} : WITHOUT_AGENTS) }),
+    ...missingPermissions(installation.permissions, {
+      ...app.default_permissions,
+      ...(mode.agents ? {} : WITHOUT_AGENTS),
+    }),
     ...events.filter((event) => !installation.events.includes(event)).map((event) => `the event \`${event}\``),
   ];
   if (missing.length === 0) return [ok("app", `The App ${appId} is installed, with the permissions that it needs.`)];

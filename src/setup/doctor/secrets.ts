@@ -3,12 +3,12 @@ import type { Runner } from "../../run/agents/runners/runner.ts";
 import { APP_ID_VARIABLE, APP_KEY_SECRET, ENVIRONMENT, holdsAppKey } from "../install-mode.ts";
 import { signsInAsApp, swarmStep, workflowOf } from "../installed.ts";
 import { appIdOf, type MaybeUnreadable, type Scope, Unreadable } from "../settings.ts";
+import { type Diagnosis, ok, unknown, unreadable, wrong } from "./diagnosis.ts";
 import type { SetupFacts } from "./facts.ts";
-import { type Diagnosis, hidden, ok, unknown, wrong } from "./finding.ts";
 
-const OPEN_TO_ALL: readonly Scope[] = ["repository", "organisation"];
+const READABLE_BY_ANY_BRANCH: readonly Scope[] = ["repository", "organisation"];
 
-function holds(
+function hasSecret(
   { secrets }: SetupFacts,
   scopes: readonly (keyof SetupFacts["secrets"])[],
   names: readonly string[],
@@ -18,7 +18,7 @@ function holds(
   return lists.find((list) => list instanceof Unreadable) ?? false;
 }
 
-export function modelKeyFindings(facts: SetupFacts): Diagnosis[] {
+export function diagnoseModelKeys(facts: SetupFacts): Diagnosis[] {
   const { config, profiles, installed } = facts;
   const workflow = workflowOf(installed, "run");
   if (!workflow || !config.ok) return [];
@@ -28,7 +28,7 @@ export function modelKeyFindings(facts: SetupFacts): Diagnosis[] {
 
   const id = "model-key";
   const byHand = "Check it by hand, or label a small issue.";
-  const finding = (runner: string, { secrets: variables, cloudSwitches }: Runner["credentials"]): Diagnosis => {
+  const diagnoseRunner = (runner: string, { secrets: variables, cloudSwitches }: Runner["credentials"]): Diagnosis => {
     const cloud = cloudSwitches.find((name) => name in env);
     if (cloud) return unknown(id, `${runner} signs in to a cloud (${cloud}), which doctor cannot try.`, byHand);
     // A secret counts only if the workflow hands it to the agents.
@@ -37,25 +37,25 @@ export function modelKeyFindings(facts: SetupFacts): Diagnosis[] {
       const fix = `Add ${variables[0]} to the \`env\` of its step in ${workflow.path}.`;
       return wrong(id, `The job \`run\` passes no secret to ${runner}.`, fix);
     }
-    if (holds(facts, OPEN_TO_ALL, names) === true) {
+    if (hasSecret(facts, READABLE_BY_ANY_BRANCH, names) === true) {
       return ok(id, `A key for ${runner} is stored, where a workflow on any branch can read it.`);
     }
-    const held = holds(facts, ["agents", ...OPEN_TO_ALL], names);
-    if (held === true) return ok(id, `A key for ${runner} is stored in the environment ${job?.environment}.`);
-    if (held instanceof Unreadable) return hidden(id, `whether a key for ${runner} is stored`, held);
+    const isStored = hasSecret(facts, ["agents", ...READABLE_BY_ANY_BRANCH], names);
+    if (isStored === true) return ok(id, `A key for ${runner} is stored in the environment ${job?.environment}.`);
+    if (isStored instanceof Unreadable) return unreadable(id, `whether a key for ${runner} is stored`, isStored);
     const fix = `Run \`gh secret set ${names[0]}${job?.environment ? ` --env ${job.environment}` : ""}\`.`;
     return wrong(id, `The runner ${runner} needs the secret ${names.join(" or ")}.`, fix);
   };
   return Object.entries(RUNNERS)
     .filter(([, runner]) => used.has(runner) && runner.credentials.secrets.length > 0)
-    .map(([name, { credentials }]) => finding(name, credentials));
+    .map(([name, { credentials }]) => diagnoseRunner(name, credentials));
 }
 
-export function appKeyFindings(facts: SetupFacts): Diagnosis[] {
-  return holdsAppKey(facts.mode) ? [environment(facts), appKey(facts), appId(facts)] : [];
+export function diagnoseAppKey(facts: SetupFacts): Diagnosis[] {
+  return holdsAppKey(facts.mode) ? [diagnoseEnvironment(facts), diagnoseKeySecret(facts), diagnoseAppId(facts)] : [];
 }
 
-function environment({ environment, defaultBranch, installed }: SetupFacts): Diagnosis {
+function diagnoseEnvironment({ environment, defaultBranch, installed }: SetupFacts): Diagnosis {
   const id = "environment";
   const outside = installed.workflows.find(({ jobs }) =>
     Object.values(jobs).some((job) => signsInAsApp(job) && job.environment?.toLowerCase() !== ENVIRONMENT),
@@ -64,7 +64,7 @@ function environment({ environment, defaultBranch, installed }: SetupFacts): Dia
     const message = `A job in ${outside.path} uses the App's key outside the environment ${ENVIRONMENT}.`;
     return wrong(id, message, `Give it \`environment: ${ENVIRONMENT}\`.`);
   }
-  if (environment instanceof Unreadable) return hidden(id, `the environment ${ENVIRONMENT}`, environment);
+  if (environment instanceof Unreadable) return unreadable(id, `the environment ${ENVIRONMENT}`, environment);
   const fix = `In Settings > Environments > ${ENVIRONMENT}, allow only the branch ${defaultBranch}.`;
   if (environment === null) return wrong(id, `There is no environment ${ENVIRONMENT}.`, `Create it. ${fix}`);
   const { branches } = environment;
@@ -82,24 +82,25 @@ function environment({ environment, defaultBranch, installed }: SetupFacts): Dia
   return ok(id, `The environment ${ENVIRONMENT} is limited to ${defaultBranch}.`);
 }
 
-function appKey(facts: SetupFacts): Diagnosis {
+function diagnoseKeySecret(facts: SetupFacts): Diagnosis {
   const id = "app-key";
   const store = `gh secret set ${APP_KEY_SECRET} --env ${ENVIRONMENT} < KEY.pem`;
-  const exposed = holds(facts, OPEN_TO_ALL, [APP_KEY_SECRET]);
-  const kept = holds(facts, ["environment"], [APP_KEY_SECRET]);
+  const exposed = hasSecret(facts, READABLE_BY_ANY_BRANCH, [APP_KEY_SECRET]);
+  const inEnvironment = hasSecret(facts, ["environment"], [APP_KEY_SECRET]);
   if (exposed === true) {
     const message = `${APP_KEY_SECRET} is a repository or organisation secret, which any writer's workflow can read.`;
     return wrong(id, message, `Delete it there, make a new key, and run \`${store}\`.`);
   }
-  if (kept === false) return wrong(id, `The environment has no secret ${APP_KEY_SECRET}.`, `Run \`${store}\`.`);
-  const unseen = [kept, exposed].find((it) => it instanceof Unreadable);
-  if (unseen) return hidden(id, `where ${APP_KEY_SECRET} is stored`, unseen);
+  if (inEnvironment === false)
+    return wrong(id, `The environment has no secret ${APP_KEY_SECRET}.`, `Run \`${store}\`.`);
+  const unreadableScope = [inEnvironment, exposed].find((it) => it instanceof Unreadable);
+  if (unreadableScope) return unreadable(id, `where ${APP_KEY_SECRET} is stored`, unreadableScope);
   return ok(id, `${APP_KEY_SECRET} is stored in the environment alone.`);
 }
 
-function appId({ appIdVariable }: SetupFacts): Diagnosis {
+function diagnoseAppId({ appIdVariable }: SetupFacts): Diagnosis {
   const id = "app-id";
-  if (appIdVariable instanceof Unreadable) return hidden(id, `the variable ${APP_ID_VARIABLE}`, appIdVariable);
+  if (appIdVariable instanceof Unreadable) return unreadable(id, `the variable ${APP_ID_VARIABLE}`, appIdVariable);
   if (appIdOf(appIdVariable) !== undefined) return ok(id, `${APP_ID_VARIABLE} is ${appIdVariable}.`);
   const message = `The variable ${APP_ID_VARIABLE} is ${appIdVariable === null ? "not set" : "not a number"}.`;
   return wrong(id, message, `Run \`gh variable set ${APP_ID_VARIABLE} --env ${ENVIRONMENT}\` with the App ID.`);

@@ -16,13 +16,13 @@ import {
   workflowPath,
   workflowsOf,
 } from "../install-mode.ts";
-import type { FileChange } from "./changes.ts";
-import type { Survey } from "./survey.ts";
+import type { CheckoutFacts } from "./checkout.ts";
+import type { FileChange } from "./file-changes.ts";
 
 /** What init found and did. */
-export interface Done {
-  readonly form: InstallMode;
-  readonly survey: Survey;
+export interface InitSummary {
+  readonly mode: InstallMode;
+  readonly checkout: CheckoutFacts;
   readonly config: Parsed<Config>;
   readonly configPath: string;
   readonly changes: readonly FileChange[];
@@ -34,8 +34,8 @@ export interface Done {
 const lines = (...all: (string | false | undefined)[]): string[] => all.filter((line) => typeof line === "string");
 const isWritten = ({ writes }: FileChange): boolean => writes.length > 0;
 
-export function warningsAbout({ form, survey, config, configPath, changes, ignored }: Done): string[] {
-  const logins = survey.bots.map(({ login }) => login);
+export function initWarnings({ mode, checkout, config, configPath, changes, ignored }: InitSummary): string[] {
+  const logins = checkout.bots.map(({ login }) => login);
   const trusted = config.ok ? config.value.gate.trusted_bots.map(({ login }) => login) : logins;
   const untrusted = logins.filter((login) => !isListed(login, [...trusted, ...trusted.map((it) => `${it}[bot]`)]));
   const isNew = (path: string): boolean => changes.some((it) => it.path === path && it.status === "created");
@@ -44,57 +44,57 @@ export function warningsAbout({ form, survey, config, configPath, changes, ignor
     logins.length > 0 &&
       `This repository uses ${logins.join(", ")}. Once the check is required, auto-merges will need an approval, and direct pushes to the default branch will be refused.`,
     untrusted.length > 0 &&
-      `Work by ${untrusted.join(", ")} needs a second approval unless an event shows who ordered it. See \`gate.trusted_bots\` in ${configPath}.`,
-    !form.uses.startsWith("./") &&
-      !/@[0-9a-f]{40}$/.test(form.uses) &&
-      `${form.uses} does not end in a full commit ID. Whoever can move that ref can change your gate, and zizmor refuses it.`,
+      `Work by ${untrusted.join(", ")} needs a second approval unless an event shows who requested it. See \`gate.trusted_bots\` in ${configPath}.`,
+    !mode.uses.startsWith("./") &&
+      !/@[0-9a-f]{40}$/.test(mode.uses) &&
+      `${mode.uses} does not end in a full commit ID. Whoever can move that ref can change your gate, and zizmor refuses it.`,
     isNew(ACTION_FOLDER) && `${ACTION_FOLDER} is generated. Exclude it from linters and formatters.`,
     ignored.length > 0 && `git ignores ${ignored.join(", ")}. Use \`git add --force\`.`,
     isNew(workflowPath("run")) && "Your own CI will run the agents' code, with whatever secrets it has.",
-    form.check === "token" &&
+    mode.check === "token" &&
       isNew(workflowPath("gate")) &&
       "With GITHUB_TOKEN the gate stops mistakes, but a writer can forge the check. `--check app` closes that.",
   );
 }
 
 /** What is left to do, in order. */
-export function stepsAfter(done: Done): string[] {
-  const { form, survey, config, configPath, changes } = done;
+export function nextSteps(summary: InitSummary): string[] {
+  const { mode, checkout, config, configPath, changes } = summary;
   const kept = changes.filter(({ path, status }) => status === "kept" && path !== configPath).map(({ path }) => path);
-  const wanted = workflowsOf(form).map(workflowPath);
-  const hasCopy = [...survey.existing.keys()].some((path) => path.startsWith(`${ACTION_FOLDER}/`));
+  const wanted = workflowsOf(mode).map(workflowPath);
+  const hasCopy = [...checkout.existing.keys()].some((path) => path.startsWith(`${ACTION_FOLDER}/`));
   const unused = [
-    ...survey.installed.workflows.map(({ path }) => path).filter((path) => !wanted.includes(path)),
-    ...(hasCopy && (form.uses !== COPIED_ACTION || wanted.length === 0) ? [ACTION_FOLDER] : []),
+    ...checkout.installed.workflows.map(({ path }) => path).filter((path) => !wanted.includes(path)),
+    ...(hasCopy && (mode.uses !== COPIED_ACTION || wanted.length === 0) ? [ACTION_FOLDER] : []),
   ];
-  const detected = survey.commands.verify.test;
+  const detected = checkout.commands.verify.test;
   const noTest = detected
     ? `Set \`run.verify.test\` in ${configPath}, perhaps to \`${detected}\`.`
     : `No test command was found. Set \`run.verify.test\` in ${configPath}, or no run can start.`;
-  const runners = form.agents ? configuredRunners(configOrDefaults(config).run) : [];
+  const runners = mode.agents ? configuredRunners(configOrDefaults(config).run) : [];
   const keys = runners.flatMap(({ credentials }) => credentials.secrets[0] ?? []);
 
   return lines(
     kept.length > 0 &&
       `To replace ${kept.join(", ")}, run this again with --force. Your config and toolchain steps stay.`,
     unused.length > 0 && `Delete ${unused.join(", ")}, which this setup does not use.`,
-    form.agents && config.ok && !config.value.run.verify.test && noTest,
-    form.check !== "token" &&
-      `Register your App and install it on this repository${form.check === "server" ? ", and keep `swarmgate serve` running" : ""}.${form.agents ? " To publish the agents' work it must be able to write contents, issues and pull requests." : ""}`,
-    holdsAppKey(form) &&
+    mode.agents && config.ok && !config.value.run.verify.test && noTest,
+    mode.check !== "token" &&
+      `Register your App and install it on this repository${mode.check === "server" ? ", and keep `swarmgate serve` running" : ""}.${mode.agents ? " To publish the agents' work it must be able to write contents, issues and pull requests." : ""}`,
+    holdsAppKey(mode) &&
       `Create the environment ${ENVIRONMENT}, limit it to the default branch, and store the App there: \`gh secret set ${APP_KEY_SECRET} --env ${ENVIRONMENT} < KEY.pem\` and \`gh variable set ${APP_ID_VARIABLE} --env ${ENVIRONMENT}\`.`,
     ...keys.map(
       (key) =>
         `Store the model's key in an environment ${AGENTS_ENVIRONMENT} that is limited to the default branch: \`gh secret set ${key} --env ${AGENTS_ENVIRONMENT}\`. A repository secret works too, but every branch can read it.`,
     ),
-    form.agents &&
-      form.check === "token" &&
+    mode.agents &&
+      mode.check === "token" &&
       'In Settings > Actions > General, turn on "Allow GitHub Actions to create and approve pull requests".',
-    !done.hasLabels && "Create the labels: `GITHUB_TOKEN=$(gh auth token) swarmgate init`.",
+    !summary.hasLabels && "Create the labels: `GITHUB_TOKEN=$(gh auth token) swarmgate init`.",
     changes.some(isWritten) &&
-      `Read the changes in .github/, and merge them into ${survey.defaultBranch ?? "the default branch"}.`,
-    !done.hasRuleset &&
-      `Once the files are merged, make ${CHECK_NAME} required: \`swarmgate init${form.check === "server" ? " --check server" : ""}${form.check === "server" && !form.agents ? " --no-agents" : ""} --ruleset admin-bypass\`. Admins can then still merge in an emergency; \`no-bypass\` allows nobody.`,
+      `Read the changes in .github/, and merge them into ${checkout.defaultBranch ?? "the default branch"}.`,
+    !summary.hasRuleset &&
+      `Once the files are merged, make ${CHECK_NAME} required: \`swarmgate init${mode.check === "server" ? " --check server" : ""}${mode.check === "server" && !mode.agents ? " --no-agents" : ""} --ruleset admin-bypass\`. Admins can then still merge in an emergency; \`no-bypass\` allows nobody.`,
     "See which of this is in place: `swarmgate doctor`.",
   );
 }

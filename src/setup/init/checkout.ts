@@ -1,30 +1,37 @@
 import { lstat, mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import { CONFIG_PATHS } from "../../config/config.ts";
+import { type Commands, detectCommands, TOOLCHAIN_PATHS } from "../../config/detect-commands.ts";
 import { git, type Repository } from "../../git/repository.ts";
+import { workingTree } from "../../project/working-tree.ts";
 import { InputError } from "../../text/input-error.ts";
-import type { FileChange } from "./changes.ts";
+import { ACTION_FOLDER, WORKFLOW_KINDS, workflowPath } from "../install-mode.ts";
+import { type Installed, installedIn } from "../installed.ts";
+import { BOT_PATHS, type Bot, detectBots } from "./bots.ts";
+import type { FileChange } from "./file-changes.ts";
+import { TOOLCHAIN_STEP_PATHS, toolchainSteps } from "./toolchain.ts";
 
-const HISTORY = 500;
+const MAX_COMMITS = 500;
 
-export async function recentAuthorEmails({ root }: Repository): Promise<string[]> {
+async function recentAuthorEmails({ root }: Repository): Promise<string[]> {
   // A repository may have no commit yet.
-  const args = ["rev-list", "--ignore-missing", `--max-count=${HISTORY}`, "--format=%x00%ae", "HEAD", "--"];
+  const args = ["rev-list", "--ignore-missing", `--max-count=${MAX_COMMITS}`, "--format=%x00%ae", "HEAD", "--"];
   return [...(await git(root, args)).matchAll(/\0(.*)/g)].map(([, email = ""]) => email);
 }
 
 /** The default branch as it was when the repository was cloned. */
-export async function clonedDefaultBranch({ root }: Repository): Promise<string | undefined> {
+async function clonedDefaultBranch({ root }: Repository): Promise<string | undefined> {
   const ref = await git(root, ["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]);
   return /^refs\/remotes\/origin\/(.+)/.exec(ref)?.[1];
 }
 
-export async function ignoredAmong({ root }: Repository, paths: readonly string[]): Promise<string[]> {
+export async function gitIgnoredPaths({ root }: Repository, paths: readonly string[]): Promise<string[]> {
   return (await git(root, ["check-ignore", "--", ...paths])).split("\n").filter(Boolean);
 }
 
 /** The files at and below these paths, whatever their size. Links are refused, as a write would follow them. */
-export async function readExisting({ root }: Repository, paths: readonly string[]): Promise<Map<string, string>> {
+async function readExisting({ root }: Repository, paths: readonly string[]): Promise<Map<string, string>> {
   const files = new Map<string, string>();
   const entryAt = async (path: string): Promise<"file" | "folder" | undefined> => {
     const entry = await lstat(join(root, path)).catch((error: NodeJS.ErrnoException) => {
@@ -41,7 +48,7 @@ export async function readExisting({ root }: Repository, paths: readonly string[
     if (entry === "folder") for (const name of await readdir(join(root, path))) await collect(`${path}/${name}`);
   };
   for (const path of paths) {
-    await naming(path, "read", async () => {
+    await withFileError(path, "read", async () => {
       for (let folder = dirname(path); folder !== "."; folder = dirname(folder)) await entryAt(folder);
       await collect(path);
     });
@@ -51,7 +58,7 @@ export async function readExisting({ root }: Repository, paths: readonly string[
 
 export async function applyChanges({ root }: Repository, changes: readonly FileChange[]): Promise<void> {
   for (const [path, text] of changes.flatMap(({ writes }) => writes)) {
-    await naming(path, "written", async () => {
+    await withFileError(path, "written", async () => {
       if (text === null) return rm(join(root, path));
       await mkdir(dirname(join(root, path)), { recursive: true });
       await writeFileAtomic(join(root, path), text);
@@ -59,11 +66,40 @@ export async function applyChanges({ root }: Repository, changes: readonly FileC
   }
 }
 
-async function naming(file: string, verb: string, work: () => Promise<void>): Promise<void> {
+async function withFileError(file: string, verb: string, work: () => Promise<void>): Promise<void> {
   try {
     await work();
   } catch (error) {
     if (!(error instanceof Error && "code" in error)) throw error;
     throw new InputError({ file, message: `It cannot be ${verb} (${error.code}). Check it and its folders.` });
   }
+}
+
+/** What a checkout shows before init changes it. */
+export interface CheckoutFacts {
+  readonly commands: Commands;
+  readonly toolchain: string;
+  readonly bots: readonly Bot[];
+  readonly installed: Installed;
+  /** The current text of the files that init would write. */
+  readonly existing: ReadonlyMap<string, string>;
+  readonly defaultBranch: string | undefined;
+}
+
+export async function readCheckout(repository: Repository): Promise<CheckoutFacts> {
+  const targets = [...CONFIG_PATHS, ...WORKFLOW_KINDS.map(workflowPath), ACTION_FOLDER];
+  const [files, existing, emails, defaultBranch] = await Promise.all([
+    workingTree(repository.root)([...TOOLCHAIN_PATHS, ...TOOLCHAIN_STEP_PATHS, ...BOT_PATHS]),
+    readExisting(repository, targets),
+    recentAuthorEmails(repository),
+    clonedDefaultBranch(repository),
+  ]);
+  return {
+    commands: detectCommands(files),
+    toolchain: toolchainSteps(files),
+    bots: detectBots(files, emails),
+    installed: installedIn(files),
+    existing,
+    defaultBranch,
+  };
 }

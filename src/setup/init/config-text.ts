@@ -13,7 +13,8 @@ export function configText(bots: readonly Bot[], commands: Commands): string {
 }
 
 function gateLines(bots: readonly Bot[]): string[] {
-  // A list replaces the default, and Dependabot's security updates come with no file to show for them.
+  // A list in the config replaces the default one, so repeat the defaults: Dependabot's security updates need no file,
+  // and so cannot be detected.
   const trusted = new Set([
     ...defaultConfig().gate.trusted_bots.map(({ login }) => login),
     ...bots.filter(({ routine }) => routine).map(({ login }) => login),
@@ -21,9 +22,9 @@ function gateLines(bots: readonly Bot[]): string[] {
   const others = bots.filter(({ routine }) => !routine);
   return [
     "gate:",
-    "  # approvals: 1 # from people who neither wrote nor ordered the change",
+    "  # approvals: 1 # from people who neither wrote nor requested the change",
     "  # requester_may_approve: [your-login] # if you maintain alone",
-    "  # Bots whose changes nobody orders. Their pull requests need an approval too, so they no longer auto-merge alone.",
+    "  # Bots that act on their own. Their pull requests still need one approval before they can auto-merge.",
     "  trusted_bots:",
     ...[...trusted].map((login) => `    - "${login}"`),
     ...(others.length > 0

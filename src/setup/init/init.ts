@@ -3,15 +3,13 @@ import type { Repository } from "../../git/repository.ts";
 import { catchInputError, InputError } from "../../text/input-error.ts";
 import { type CheckSource, COPIED_ACTION, type InstallMode, workflowsOf } from "../install-mode.ts";
 import { missingLabels } from "../labels.ts";
-import { adviceOn, originOf, type Variables } from "../origin.ts";
+import { connectToOrigin, describeRequestError, type Variables } from "../origin.ts";
 import { readLabels, readRepoInfo } from "../settings.ts";
 import { actionCopy, shipped } from "../shipped.ts";
-import { stepsAfter, warningsAbout } from "./advice.ts";
-import { actionChange, type Outcome } from "./changes.ts";
-import { applyChanges, ignoredAmong } from "./checkout.ts";
-import { chooseForm, configChange, workflowChanges } from "./file-plan.ts";
+import { initWarnings, nextSteps } from "./advice.ts";
+import { applyChanges, gitIgnoredPaths, readCheckout } from "./checkout.ts";
+import { actionChange, chooseInstallMode, configChange, type FileStatus, workflowChanges } from "./file-changes.ts";
 import { createLabel, isRequired, requireCheck } from "./on-github.ts";
-import { surveyOf } from "./survey.ts";
 
 export interface InitOptions extends Partial<InstallMode> {
   readonly ruleset?: "admin-bypass" | "no-bypass";
@@ -22,8 +20,8 @@ export interface InitResult {
   readonly check: CheckSource;
   readonly agents: boolean;
   readonly repository: string | null;
-  readonly files: readonly { readonly path: string; readonly status: Outcome }[];
-  /** Those that were created. */
+  readonly files: readonly { readonly path: string; readonly status: FileStatus }[];
+  /** The labels that were created. */
   readonly labels: readonly string[];
   readonly ruleset: "created" | "unchanged" | null;
   readonly warnings: readonly string[];
@@ -39,41 +37,43 @@ export async function init(repository: Repository, options: InitOptions, env: Va
   if (options.ruleset && !hasToken) {
     throw new InputError("--ruleset needs an admin's token in GITHUB_TOKEN. Try GITHUB_TOKEN=$(gh auth token).");
   }
-  const found = await surveyOf(repository);
-  const form = chooseForm(options, found);
+  const local = await readCheckout(repository);
+  const mode = chooseInstallMode(options, local);
 
-  // The files are of use whatever GitHub says, so its refusals are reported and stop nothing else.
+  // The files are useful even if GitHub refuses a request, so such an error is reported and stops nothing else.
   const problems: string[] = [];
   const attempt = <T>(what: string, needs: string, work: () => Promise<T>): Promise<T | null> =>
     work().catch((error: unknown) => {
-      problems.push(`${what}. ${adviceOn(error, needs)}`);
+      problems.push(`${what}. ${describeRequestError(error, needs)}`);
       return null;
     });
-  const reach = async () => {
-    const repo = await originOf(repository, env);
+  const connect = async () => {
+    const repo = await connectToOrigin(repository, env);
     return { repo, about: await readRepoInfo(repo) };
   };
-  const github = hasToken ? await attempt("Nothing was done on GitHub", "to see the repository", reach) : null;
-  const survey = { ...found, defaultBranch: github?.about.defaultBranch ?? found.defaultBranch };
+  const github = hasToken ? await attempt("Nothing was done on GitHub", "to see the repository", connect) : null;
+  const checkout = { ...local, defaultBranch: github?.about.defaultBranch ?? local.defaultBranch };
 
-  const ownConfig = configChange(survey);
-  const copies = form.uses === COPIED_ACTION && workflowsOf(form).length > 0;
+  const configFile = configChange(checkout);
+  const copiesAction = mode.uses === COPIED_ACTION && workflowsOf(mode).length > 0;
   const changes = [
-    ownConfig,
-    ...workflowChanges(form, survey, shipped, force),
-    ...(copies ? [actionChange(actionCopy(), survey.existing, force)] : []),
+    configFile,
+    ...workflowChanges(mode, checkout, shipped, force),
+    ...(copiesAction ? [actionChange(actionCopy(), checkout.existing, force)] : []),
   ];
   await applyChanges(repository, changes);
   const config = catchInputError(() =>
-    parseConfig(new Map([...survey.existing, ...ownConfig.writes.map(([path, text]) => [path, text ?? ""] as const)])),
+    parseConfig(
+      new Map([...checkout.existing, ...configFile.writes.map(([path, text]) => [path, text ?? ""] as const)]),
+    ),
   );
 
   const labels: string[] = [];
-  const use = { agents: form.agents, mutualReview: configOrDefaults(config).gate.mutual_review };
+  const features = { agents: mode.agents, mutualReview: configOrDefaults(config).gate.mutual_review };
   const hasLabels =
     github &&
     (await attempt("Labels are missing", "to write issues", async () => {
-      for (const label of missingLabels(await readLabels(github.repo), use)) {
+      for (const label of missingLabels(await readLabels(github.repo), features)) {
         await createLabel(github.repo, label);
         labels.push(label.name);
       }
@@ -82,29 +82,29 @@ export async function init(repository: Repository, options: InitOptions, env: Va
   const ruleset =
     github && options.ruleset
       ? await attempt("No ruleset was created", "admin rights, and a private repository needs a paid plan", () =>
-          requireCheck(github.repo, github.about, { form, adminBypass: options.ruleset === "admin-bypass", env }),
+          requireCheck(github.repo, github.about, { form: mode, adminBypass: options.ruleset === "admin-bypass", env }),
         )
       : null;
-  const hasRuleset = ruleset !== null || (github !== null && (await isRequired(github.repo, github.about, form)));
+  const hasRuleset = ruleset !== null || (github !== null && (await isRequired(github.repo, github.about, mode)));
 
   const files = changes.map(({ path, status }) => ({ path, status }));
-  const ignored = await ignoredAmong(
+  const ignored = await gitIgnoredPaths(
     repository,
     files.map(({ path }) => path),
   );
-  const done = {
-    ...{ form, survey, config, configPath: ownConfig.path, changes, ignored },
+  const summary = {
+    ...{ mode, checkout, config, configPath: configFile.path, changes, ignored },
     ...{ hasLabels: hasLabels === true, hasRuleset },
   };
   return {
-    check: form.check,
-    agents: form.agents,
+    check: mode.check,
+    agents: mode.agents,
     repository: github?.repo.fullName ?? null,
     files,
     labels,
     ruleset,
-    warnings: warningsAbout(done),
+    warnings: initWarnings(summary),
     problems,
-    next: stepsAfter(done),
+    next: nextSteps(summary),
   };
 }

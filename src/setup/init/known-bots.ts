@@ -8,7 +8,7 @@ export interface KnownBot {
 
 const RENOVATE_FILES = ["renovate.json", ".github/renovate.json", ".renovaterc.json"].flatMap((it) => [it, `${it}5`]);
 
-/** Bots that make routine changes by themselves. No coding agent belongs here, since people order its work. */
+/** Bots that make routine changes on their own. No coding agent belongs here, since people tell it what to write. */
 export const ROUTINE_BOTS: readonly KnownBot[] = [
   { login: "dependabot[bot]", files: [".github/dependabot.yml", ".github/dependabot.yaml"] },
   { login: "renovate[bot]", files: [...RENOVATE_FILES, ".renovaterc"] },

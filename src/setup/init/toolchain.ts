@@ -4,8 +4,8 @@ const SETUP_NODE = "actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 
 const SETUP_PYTHON = "actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0";
 const SETUP_GO = "actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0";
 
-interface Need {
-  /** The first of these that exists calls for the step. */
+interface ToolchainRule {
+  /** The step is added if one of these exists, and is given the first that does. */
   readonly files: readonly string[];
   readonly unless?: string;
   readonly step: (file: string) => string;
@@ -13,8 +13,11 @@ interface Need {
 
 const install = (name: string, command: string) => (): string => `- name: Install ${name}\n  run: ${command}`;
 
-/** What GitHub's Ubuntu runner lacks, or what a repository pins. Caches stay off, since agents' code runs here. */
-const NEEDS: readonly Need[] = [
+/**
+ * Tools that GitHub's Ubuntu image lacks, or whose version a repository pins. Caches stay off, so that agents' code
+ * cannot poison them.
+ */
+const TOOLCHAIN_RULES: readonly ToolchainRule[] = [
   {
     files: [".nvmrc", ".node-version"],
     step: (file) => `- uses: ${SETUP_NODE}\n  with:\n    node-version-file: ${file}\n    package-manager-cache: false`,
@@ -34,11 +37,11 @@ const NEEDS: readonly Need[] = [
   { files: ["rust-toolchain.toml", "rust-toolchain"], step: install("Rust", "rustup toolchain install") },
 ];
 
-export const TOOLCHAIN_STEP_PATHS: readonly string[] = NEEDS.flatMap(({ files }) => files);
+export const TOOLCHAIN_STEP_PATHS: readonly string[] = TOOLCHAIN_RULES.flatMap(({ files }) => files);
 
 /** The steps that a project plainly needs before its setup can run, as a YAML list. */
 export function toolchainSteps(project: Files): string {
-  return NEEDS.flatMap(({ files, unless, step }) => {
+  return TOOLCHAIN_RULES.flatMap(({ files, unless, step }) => {
     const file = files.find((path) => project.has(path));
     return file === undefined || (unless !== undefined && project.has(unless)) ? [] : [step(file)];
   }).join("\n");

@@ -3,9 +3,9 @@ import { InputError } from "../../text/input-error.ts";
 import { workflowPath } from "../install-mode.ts";
 import { mapAt, setOnJob, stepsOf } from "../workflows.ts";
 
-const MARK = "YOUR TOOLCHAIN";
+const TOOLCHAIN_MARKER = "YOUR TOOLCHAIN";
 /** What a project sets on the agents' job to make its tests run. */
-const OWN_KEYS = ["runs-on", "container", "services", "env", "environment", "defaults"];
+const CUSTOM_JOB_KEYS = ["runs-on", "container", "services", "env", "environment", "defaults"];
 
 /** Puts steps, given as a YAML list, in the marked place of swarm-run.yml. */
 export function addToolchain(workflow: Document, steps: string): void {
@@ -14,49 +14,49 @@ export function addToolchain(workflow: Document, steps: string): void {
 }
 
 /** Carries over what the project added to the agents' job in an earlier swarm-run.yml. */
-export function keepOwnSteps(workflow: Document, earlierText: string): void {
+export function keepCustomSteps(workflow: Document, earlierText: string): void {
   const earlier = parseDocument(earlierText.replace(/\r\n?/g, "\n"));
-  // An anchor may stand in a part that is replaced.
+  // Expand aliases, since their anchors may be in a part of the file that is replaced.
   visit(earlier, { Alias: (_key, alias) => earlier.createNode(alias.resolve(earlier)?.toJS(earlier)) });
   const earlierJob = earlier.getIn(["jobs", "run"]);
   if (!isMap(earlierJob) || !isSeq(earlierJob.get("steps"))) {
-    const message = "It has no job `run` with steps, so yours cannot be carried over. Mend it, or delete it.";
+    const message = "It has no job `run` with steps, so yours cannot be carried over. Fix it, or delete it.";
     throw new InputError({ file: workflowPath("run"), message });
   }
   const job = mapAt(workflow, "jobs", "run");
-  for (const key of OWN_KEYS) if (earlierJob.has(key)) setOnJob(workflow, job, key, earlierJob.get(key, true));
+  for (const key of CUSTOM_JOB_KEYS) if (earlierJob.has(key)) setOnJob(workflow, job, key, earlierJob.get(key, true));
 
-  const markLines = new Set(markedStep(workflow).commentBefore?.split("\n"));
-  const unmet = [...stepsOf(job).items];
-  let own: YAMLMap[] = [];
+  const markerLines = new Set(markedStep(workflow).commentBefore?.split("\n"));
+  const unmatched = [...stepsOf(job).items];
+  let customSteps: YAMLMap[] = [];
   for (const step of stepsOf(earlierJob).items) {
-    const index = unmet.findIndex((it) => identityOf(it) === identityOf(step));
-    const [ours] = index < 0 ? [] : unmet.splice(index, 1);
-    if (ours) {
-      insert(workflow, ours, own);
-      own = [];
-      keepAdditions(ours, step);
+    const index = unmatched.findIndex((it) => identityOf(it) === identityOf(step));
+    const [templateStep] = index < 0 ? [] : unmatched.splice(index, 1);
+    if (templateStep) {
+      insert(workflow, templateStep, customSteps);
+      customSteps = [];
+      keepCustomSettings(templateStep, step);
     } else {
-      const comment = step.commentBefore?.split("\n").filter((line) => line !== "" && !markLines.has(line));
+      const comment = step.commentBefore?.split("\n").filter((line) => line !== "" && !markerLines.has(line));
       step.commentBefore = comment?.join("\n") || undefined;
-      own.push(step);
+      customSteps.push(step);
     }
   }
-  stepsOf(job).items.push(...own);
+  stepsOf(job).items.push(...customSteps);
 }
 
-/** The same for a step of ours in any version, whichever commit it is pinned to. */
+/** Identifies a template step across Swarmgate's versions, whichever commit its action is pinned to. */
 function identityOf(step: YAMLMap): string {
   const action = `${String(step.get("uses")).split("@")[0]} ${step.getIn(["with", "path"])}`;
   return String(step.get("id") ?? step.get("name") ?? (step.has("uses") ? action : step.get("run")));
 }
 
-/** Such as a cloud's credentials, or `submodules` on the checkout. */
-function keepAdditions(ours: YAMLMap, earlier: YAMLMap): void {
+/** Keeps what the user added to a template step, such as a cloud's credentials, or `submodules` on the checkout. */
+function keepCustomSettings(templateStep: YAMLMap, earlier: YAMLMap): void {
   for (const key of ["env", "with"]) {
-    const [now, before] = [ours.get(key), earlier.get(key)];
+    const [now, before] = [templateStep.get(key), earlier.get(key)];
     if (!isMap(before)) continue;
-    if (!isMap(now)) ours.set(key, before);
+    if (!isMap(now)) templateStep.set(key, before);
     // The model's key may be stored under another name.
     else
       for (const pair of before.items) if (!now.has(pair.key) || /secrets\./.test(`${pair.value}`)) now.add(pair, true);
@@ -64,16 +64,16 @@ function keepAdditions(ours: YAMLMap, earlier: YAMLMap): void {
 }
 
 function markedStep(workflow: Document): YAMLMap {
-  const step = stepsOf(mapAt(workflow, "jobs", "run")).items.find((it) => it.commentBefore?.includes(MARK));
-  if (!step) throw new Error(`The template has no place marked ${MARK}.`);
+  const step = stepsOf(mapAt(workflow, "jobs", "run")).items.find((it) => it.commentBefore?.includes(TOOLCHAIN_MARKER));
+  if (!step) throw new Error(`The template has no place marked ${TOOLCHAIN_MARKER}.`);
   return step;
 }
 
 function insert(workflow: Document, next: YAMLMap, steps: readonly YAMLMap[]): void {
   const [first] = steps;
   if (!first) return;
-  if (next.commentBefore?.includes(MARK)) {
-    // The mark's last line closes the place, so the steps go above that.
+  if (next.commentBefore?.includes(TOOLCHAIN_MARKER)) {
+    // The marker comment's last line closes the toolchain section, so the steps go above that line.
     const lines = next.commentBefore.trimEnd().split("\n");
     next.commentBefore = `${lines.pop()}\n`;
     next.spaceBefore = false;

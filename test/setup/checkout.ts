@@ -47,16 +47,16 @@ export function checkout(files = NODE, variables = {}) {
 /** The same, with an origin on the stand-in and an admin's token. */
 export function connected(github, { files = NODE, ...options } = {}) {
   const repo = github.createRepo({ collaborators: { ada: "admin", bob: "write", rita: "read" }, ...options });
-  const site = checkout(files, { GITHUB_API_URL: github.url, GITHUB_TOKEN: repo.userToken("ada") });
-  site.git("remote", "add", "origin", `git@github.com:${repo.fullName}.git`);
+  const project = checkout(files, { GITHUB_API_URL: github.url, GITHUB_TOKEN: repo.userToken("ada") });
+  project.git("remote", "add", "origin", `git@github.com:${repo.fullName}.git`);
   /** Puts the checkout's .github on the default branch. */
   const merge = () => {
-    const paths = site.git("ls-files", "--others", "--cached", "--exclude-standard", ".github").split("\n");
-    const merged = Object.fromEntries(paths.map((path) => [path, site.read(path)]));
+    const paths = project.git("ls-files", "--others", "--cached", "--exclude-standard", ".github").split("\n");
+    const merged = Object.fromEntries(paths.map((path) => [path, project.read(path)]));
     repo.push("ada", merged);
     return merged;
   };
-  return { ...site, repo, settings: settingsOf(repo), merge };
+  return { ...project, repo, settings: settingsOf(repo), merge };
 }
 
 export const statuses = ({ files }) => Object.fromEntries(files.map(({ path, status }) => [path, status]));

@@ -1,7 +1,7 @@
 import { escapeInvisible } from "../../text/terminal.ts";
 import type { InitResult } from "./init.ts";
 
-const POSTERS = {
+const CHECK_SOURCES = {
   token: "a workflow, with GITHUB_TOKEN",
   app: "a workflow, with your App's key",
   server: "your App's server",
@@ -14,7 +14,7 @@ export function renderInit(result: InitResult): string {
     items.length > 0 ? ["", title, ...items] : [];
   const bullets = (items: readonly string[]): string[] => items.map((item) => `  - ${escapeInvisible(item)}`);
   return [
-    `The check is posted by ${POSTERS[check]}. Agents are ${agents ? "on" : "off"}.`,
+    `The check is posted by ${CHECK_SOURCES[check]}. Agents are ${agents ? "on" : "off"}.`,
     "",
     ...files.map(({ path, status }) => row(status, status === "kept" ? `${path} (yours differs)` : path)),
     ...(labels.length > 0 ? [row("created", `labels in ${repository}: ${labels.join(", ")}`)] : []),

@@ -6,6 +6,9 @@ export function appSettings(github, more = {}) {
 
 /** The sum of the server's metrics whose lines match. */
 export async function metric(url: string, pattern: RegExp): Promise<number> {
-  const lines = (await (await fetch(new URL("/metrics", url))).text()).split("\n");
+  // A test's git commands can block this process for longer than the server keeps an idle connection. The server would
+  // then close a kept connection just as the next request reuses it.
+  const response = await fetch(new URL("/metrics", url), { headers: { connection: "close" } });
+  const lines = (await response.text()).split("\n");
   return lines.filter((line) => pattern.test(line)).reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
 }

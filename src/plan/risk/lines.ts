@@ -16,16 +16,28 @@ export class Line {
   /** The line without its indentation. */
   readonly text: string;
   readonly #searchable: string;
-  readonly #findScope: () => string;
+  readonly #scopes: () => readonly string[];
+  readonly #index: number;
   #words: string | undefined;
 
-  /** @param searchable the text that `words` is made from. */
-  constructor({ side, role, text }: Pick<Line, "side" | "role" | "text">, searchable: string, findScope: () => string) {
+  /**
+   * @param searchable the text that `words` is made from.
+   * @param scopes returns the enclosing function of each line in the hunk, of which this is number `index`.
+   */
+  constructor(
+    side: Line["side"],
+    role: LineRole,
+    text: string,
+    searchable: string,
+    scopes: () => readonly string[],
+    index: number,
+  ) {
     this.side = side;
     this.role = role;
     this.text = text;
     this.#searchable = searchable;
-    this.#findScope = findScope;
+    this.#scopes = scopes;
+    this.#index = index;
   }
 
   /** The line split into lower-case words, such as `check api key` for `checkAPIKey()`. */
@@ -36,7 +48,7 @@ export class Line {
 
   /** The name of the enclosing function, split into words. Empty if the diff does not show it. */
   get scope(): string {
-    return this.#findScope();
+    return this.#scopes()[this.#index] ?? "";
   }
 }
 
@@ -44,21 +56,25 @@ export function changedLines(hunk: Hunk, path: string, isTest: boolean): Line[] 
   if (changesOnlyWhitespace(hunk.lines)) return [];
 
   const commented = insideComments(hunk.lines, path);
-  let scopes: string[] | undefined;
-  return hunk.lines.flatMap((line, index) => {
+  let functions: string[] | undefined;
+  const scopes = (): string[] => {
+    functions ??= enclosingFunctions(hunk);
+    return functions;
+  };
+  const changed: Line[] = [];
+  for (const [index, line] of hunk.lines.entries()) {
     const side = line.kind;
     const whole = line.text.trim();
-    if (side === "context" || whole === "") return [];
+    if (side === "context" || whole === "") continue;
     const role = commented.has(line) ? "comment" : lineRole(whole);
     // A message or help text that mentions passwords does not handle them, so its words are left out. Tests keep
     // theirs, because a test's title says what it tests.
     const searchable = splitLongLine(role === "code" && !isTest ? withoutSentences(whole) : whole);
-    const findScope = (): string => {
-      scopes ??= enclosingFunctions(hunk);
-      return scopes[index] ?? "";
-    };
-    return splitLongLine(whole).map((text, at) => new Line({ side, role, text }, searchable[at] ?? "", findScope));
-  });
+    for (const [at, text] of splitLongLine(whole).entries()) {
+      changed.push(new Line(side, role, text, searchable[at] ?? "", scopes, index));
+    }
+  }
+  return changed;
 }
 
 function enclosingFunctions({ section, lines }: Hunk): string[] {

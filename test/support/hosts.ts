@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, describe, expect, inject } from "vitest";
 import { startApp } from "../../src/app/server.ts";
 import { runAction, workflow } from "./action-process.ts";
@@ -13,6 +13,10 @@ const TEAM = { alice: "write", bob: "write", carol: "write", rita: "read", tom: 
 async function appHost(github) {
   const app = await startApp(appSettings(github), []);
   const deliverTo = async (server, event) => {
+    // After a test's long synchronous setup, the server's keep-alive timeout is overdue. Let it fire, and let fetch see
+    // the connection close, or the next request would be sent on it and reset.
+    await sleep(0);
+    await setImmediate();
     const failures = () => metric(server.url, /^swarmgate_job_duration_seconds_count\{.*ending="(?!done)/);
     const before = await failures();
     const { ok } = await github.deliver(server.url, event);

@@ -5,18 +5,19 @@ import {
   readdirSync,
   readFileSync,
   realpathSync,
+  renameSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
 import { git, type Repository } from "../git/repository.ts";
 import { InputError } from "../text/input-error.ts";
 import { parseState, type RunState } from "./state.ts";
+import { removeTree, writingTo } from "./workspace/disk.ts";
 
-const SCRATCH = "swarmgate-run-";
+const SCRATCH_PREFIX = "swarmgate-run-";
 const ownerSchema = z.object({ pid: z.number(), scratch: z.string() });
 
 /** A run's folder, inside the git directory, where no checkout or `git clean` touches it. */
@@ -39,45 +40,58 @@ export class RunStore {
     const file = join(this.folder, "run.json");
     if (existsSync(file)) return parseState(file, readFileSync(file, "utf8"));
     const runs = join(this.folder, "..");
-    const known = (existsSync(runs) ? readdirSync(runs) : [])
+    const latest = (existsSync(runs) ? readdirSync(runs) : [])
       .filter((id) => existsSync(join(runs, id, "run.json")))
       .sort()
       .slice(-5);
-    const hint = known.length > 0 ? `The latest are ${known.join(", ")}.` : "This repository has none.";
+    const hint = latest.length > 0 ? `The latest are ${latest.join(", ")}.` : "This repository has none.";
     throw new InputError(`There is no run ${basename(this.folder)}. ${hint}`);
   }
 
   save(state: RunState): void {
-    mkdirSync(this.folder, { recursive: true });
-    writeFileAtomic.sync(join(this.folder, "run.json"), `${JSON.stringify(state, null, 2)}\n`);
+    writingTo(this.folder, () => {
+      mkdirSync(this.folder, { recursive: true });
+      // Not `write-file-atomic`: on a full disk it takes a short write for success, and replaces the good file.
+      const temporary = join(this.folder, "run.json.new");
+      writeFileSync(temporary, `${JSON.stringify(state, null, 2)}\n`, { flush: true });
+      renameSync(temporary, join(this.folder, "run.json"));
+    });
   }
 
   /**
-   * Takes the run for this process, and clears away what a killed one left. Returns a folder for worktrees, outside the
-   * checkout so that no tool finds the user's own dependencies or config above them.
+   * Locks the run for this process, and removes what a killed process left. Returns a scratch folder for worktrees. It is
+   * outside the checkout, so that no tool finds the user's own dependencies or config in a parent folder.
    */
   claim(): { scratch: string; release: () => void } {
     const file = join(this.folder, "owner.json");
-    const clear = (scratch: string): void => {
-      if (basename(scratch).startsWith(SCRATCH)) removeTree(scratch);
+    const cleanUp = (scratch: string): void => {
+      if (basename(scratch).startsWith(SCRATCH_PREFIX)) removeTree(scratch);
       rmSync(join(this.gitDir, "worktrees"), { recursive: true, force: true });
       rmSync(file, { force: true });
     };
     if (existsSync(file)) {
-      const { pid, scratch } = ownerIn(file);
+      const { pid, scratch } = readOwner(file);
       if (isAlive(pid) && existsSync(scratch)) {
         throw new InputError(`Process ${pid} is working on this run. Stop it first, or if it is not, delete ${file}.`);
       }
-      clear(scratch);
+      cleanUp(scratch);
     }
-    const scratch = realpathSync(mkdtempSync(join(tmpdir(), SCRATCH)));
-    writeFileSync(file, JSON.stringify({ pid: process.pid, scratch }), { flag: "wx" });
-    return { scratch, release: () => clear(scratch) };
+    const scratch = realpathSync(writingTo(tmpdir(), () => mkdtempSync(join(tmpdir(), SCRATCH_PREFIX))));
+    try {
+      writingTo(this.folder, () => {
+        mkdirSync(this.folder, { recursive: true });
+        writeFileSync(file, JSON.stringify({ pid: process.pid, scratch }), { flag: "wx" });
+      });
+    } catch (error) {
+      removeTree(scratch);
+      throw error;
+    }
+    return { scratch, release: () => cleanUp(scratch) };
   }
 }
 
-/** A kill may have cut the file short. */
-function ownerIn(file: string): z.output<typeof ownerSchema> {
+/** A process that was killed while writing leaves a broken file, which counts as no owner. */
+function readOwner(file: string): z.output<typeof ownerSchema> {
   try {
     return ownerSchema.parse(JSON.parse(readFileSync(file, "utf8")));
   } catch {
@@ -90,13 +104,5 @@ function isAlive(pid: number): boolean {
     return process.kill(pid, 0);
   } catch {
     return false;
-  }
-}
-
-function removeTree(folder: string): void {
-  try {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  } catch {
-    // Go makes its module cache read-only. What is left is in the temporary folder, and no reason to fail a run.
   }
 }

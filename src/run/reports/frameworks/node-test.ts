@@ -2,7 +2,7 @@
  * Listens to the events of node:test's TestsStream, whichever reporters the command chose. A `--test-reporter` flag
  * would not do: Node refuses to start unless every reporter, the project's too, has a destination.
  */
-export const NODE_TEST = String.raw`
+export const NODE_TEST = `
 const { Readable } = require("stream");
 const { resolve } = require("path");
 const shared = require("./shared.cjs");

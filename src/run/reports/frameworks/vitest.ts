@@ -1,7 +1,12 @@
 /** Adds a reporter to Vitest's arguments. */
 export const VITEST = String.raw`
-const { realpathSync } = require("fs");
+const { existsSync, realpathSync } = require("fs");
+const { join } = require("path");
+const { pathToFileURL } = require("url");
 const shared = require("./shared.cjs");
+
+let vitestFolder;
+let replacesConfigured = false;
 
 const describeAll = (errors) => errors.map(shared.describe).join("\n");
 
@@ -17,9 +22,30 @@ function record(task, file, titles) {
   }
 }
 
+// A --reporter flag replaces the reporters in the config, and a later command may need what they write.
+async function restoreConfigured(vitest) {
+  const { reporters = [] } = (vitest.vite || vitest.server).config.test || {};
+  for (const entry of [].concat(reporters)) {
+    const [name, options = {}] = [].concat(entry);
+    if (name === "default") continue;
+    const reporter = typeof name === "string" ? new (await reporterClass(vitest, name))(options) : name;
+    vitest.reporters.push(reporter);
+    if (reporter.onInit) await reporter.onInit(vitest);
+  }
+}
+
+async function reporterClass(vitest, name) {
+  const own = (file) => import(pathToFileURL(join(vitestFolder, "dist", file)).href);
+  const builtIn = (await own("node.js")).ReportersMap || (await own("reporters.js")).ReportersMap;
+  if (name in builtIn) return builtIn[name];
+  const path = name === "html" ? "@vitest/ui/reporter" : name;
+  return (await (vitest.import ? vitest.import(path) : vitest.runner.executeId(path))).default;
+}
+
 module.exports = class Reporter {
-  onInit(vitest) {
+  async onInit(vitest) {
     this.vitest = vitest;
+    if (replacesConfigured) await restoreConfigured(vitest);
   }
 
   onTestRunEnd(_modules, errors = []) {
@@ -40,13 +66,14 @@ module.exports = class Reporter {
 
 module.exports.install = () => {
   const { argv } = process;
-  if (!/vitest/.test(argv[1] || "") || !require("fs").existsSync(argv[1])) return;
-  if (!/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(realpathSync(argv[1]))) return;
+  if (!/vitest/.test(argv[1] || "") || !existsSync(argv[1])) return;
+  [, vitestFolder] = /^(.*\/vitest)\/(?:vitest\.mjs|dist\/cli\.js)$/.exec(realpathSync(argv[1])) || [];
+  if (!vitestFolder) return;
   if (["list", "bench", "init", "complete", "-v", "--version", "-h", "--help"].includes(argv[2])) return;
   shared.markRunner();
   shared.removeHooks();
   const end = argv.includes("--") ? argv.indexOf("--") : argv.length;
-  const hasReporter = argv.slice(0, end).some((word) => /^--reporters?(=|$)/.test(word));
-  argv.splice(end, 0, ...(hasReporter ? [] : ["--reporter=default"]), "--reporter=" + __filename);
+  replacesConfigured = !argv.slice(0, end).some((word) => /^--reporters?(=|$)/.test(word));
+  argv.splice(end, 0, ...(replacesConfigured ? ["--reporter=default"] : []), "--reporter=" + __filename);
 };
 `;

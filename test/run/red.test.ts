@@ -7,8 +7,10 @@ const rustc = (error: string) => `${error}\n --> tests/a.rs:1:28\n  |`;
 
 describe("a test that does not parse is its own error", () => {
   it.each([
-    ["Jest 30", "● Test suite failed to run\n\n    SyntaxError: /w/test/a.test.js: Missing semicolon. (2:9)"],
-    ["Jest 30", "    SyntaxError: /w/test/a.test.js: Unterminated string constant. (2:4)"],
+    [
+      "Jest 30",
+      '● Test suite failed to run\n\n    SyntaxError: /w/test/a.test.js: Unexpected token, expected "," (3:0)',
+    ],
     ["Vitest 4", "RolldownError: Parse failure: Parse failed with 1 error:\nUnexpected token"],
     ["Mocha", " Exception during run: /w/test/a.test.js:2\n  f(1 +);\n       ^\n\nSyntaxError: Unexpected token ')'"],
     ["Mocha", " Exception during run: SyntaxError[ @/w/test/a.test.mjs ]: Unexpected token ')'"],

@@ -10,9 +10,11 @@ export interface Folders {
 export interface Hooks {
   /** Helper scripts, by their path in the report folder. */
   readonly files?: Readonly<Record<string, string>>;
-  /** Bash that runs in place of a program on PATH. `$real` is the program, and `$report` a new file's path. */
+  /** Bash that runs in place of a program on PATH. `$real` is the program, and `$report` a new path in `$reports`. */
   readonly shims?: Readonly<Record<string, string>>;
-  /** Bash that runs before the command. */
+  /** Variables to set for the command. Each value is a bash word, which keeps the user's own value in it. */
+  readonly variables?: Readonly<Record<string, string>>;
+  /** Bash that runs before the command. `$reports` is the report folder. */
   readonly setup?: readonly string[];
 }
 
@@ -29,6 +31,9 @@ export type LineParser = (lines: Iterable<string>, sources: Sources) => Iterable
 
 /** A runner sets this variable for its tests, so that a runner which they start themselves reports nothing. */
 export const INSIDE_RUNNER = "SWARMGATE_INSIDE_RUNNER";
+
+/** Where a project usually keeps the commands behind its test command, as bash words. */
+export const SCRIPT_FILES = "[Mm]akefile justfile package.json ./*.sh scripts/*.sh";
 
 export const shimFolder = ({ reports }: Folders): string => `${reports}/bin`;
 

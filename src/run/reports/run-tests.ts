@@ -3,19 +3,18 @@ import { dirname, extname, join } from "node:path";
 import type { ShellResult } from "../agents/executor.ts";
 import { type Folders, type Hooks, type LineParser, shimFolder, wholeFileFailure } from "./collector.ts";
 import { CARGO_HOOKS, parseCargo } from "./frameworks/cargo.ts";
-import { goHooks, parseGo } from "./frameworks/go.ts";
+import { GO_HOOKS, parseGo } from "./frameworks/go.ts";
 import { compileFailures, jvmHooks, jvmReports } from "./frameworks/jvm.ts";
 import { nodeHooks } from "./frameworks/node.ts";
 import { keepPytestPlugin, pytestHooks } from "./frameworks/pytest.ts";
 import { parseJsonLines } from "./json-lines.ts";
 import { parseJUnit } from "./junit.ts";
-import { ResultList } from "./limits.ts";
+import { ReportError, ResultList } from "./limits.ts";
 import { listFiles, ReportReader, worktreeSources } from "./report-files.ts";
 import { fillReport, OUTPUT_FILE, PLACEHOLDER, shellLine, shimScript } from "./shell-line.ts";
-import { parseTap } from "./tap.ts";
+import { looksLikeTap, parseTap } from "./tap.ts";
 import type { TestResult } from "./test-result.ts";
 
-const HOOKS: readonly ((folders: Folders) => Hooks)[] = [nodeHooks, pytestHooks, goHooks, () => CARGO_HOOKS, jvmHooks];
 /** Each runner process writes one file into the report folder. Its name starts with the time, and ends like this. */
 const PARSERS: Readonly<Record<string, LineParser>> = {
   ".jsonl": parseJsonLines,
@@ -47,7 +46,7 @@ export async function runTests({ command, folder, reportFolder, shell }: RunTest
     const result = await shell(fillReport(command, join(folders.reports, JUNIT_FILE)));
     return failingClosed(result, () => readJUnitFile(folders));
   }
-  const hooks = HOOKS.map((create) => create(folders));
+  const hooks = [nodeHooks(folders), pytestHooks(folders), GO_HOOKS, CARGO_HOOKS, jvmHooks(folders)];
   install(hooks, folders);
   const startedMs = lstatSync(shimFolder(folders)).mtimeMs;
   const result = await shell(shellLine(keepPytestPlugin(command), hooks, folders));
@@ -109,7 +108,20 @@ function readReports(folders: Folders, startedMs: number, result: ShellResult): 
 
   const output = join(folders.reports, OUTPUT_FILE);
   if (lstatSync(output, { throwIfNoEntry: false })) {
-    for (const tests of parseTap(new ReportReader().lines(output), [...list.results])) add(tests);
+    for (const tests of parseTap(outputLines(output), [...list.results])) add(tests);
   }
   return hasReport ? list.results : undefined;
+}
+
+/** Output that is too long fails closed only if it holds TAP. Other output is no report, however long it is. */
+function* outputLines(path: string): Generator<string> {
+  let hasTap = false;
+  try {
+    for (const line of new ReportReader().lines(path)) {
+      hasTap ||= looksLikeTap(line);
+      yield line;
+    }
+  } catch (error) {
+    if (hasTap || !(error instanceof ReportError)) throw error;
+  }
 }

@@ -51,6 +51,8 @@ export function* parseTap(lines: Iterable<string>, reported: readonly TestResult
   if (stream && isTap(stream)) yield streamResults(stream);
 }
 
+export const looksLikeTap = (line: string): boolean => VERSION.test(line) || FIRST_POINT.test(line);
+
 const lastPart = (title: string): string => title.split(/\/| > /).at(-1) ?? title;
 
 /** node:test's TAP has a test's name or a file's path. Mocha's has the suites and the name, with spaces between. */

@@ -28,7 +28,7 @@ const OWN_ERRORS: readonly (readonly [RegExp, string])[] = [
 /** Node and Python name the file that does not parse, quote a few lines, and then give the error. */
 const UNPARSED =
   /^(.{1,500})(?::\d+|", line \d+)\n(?=(?:.{0,2000}\n){0,4}[#E ]{0,12}(?:Syntax|Indentation|Tab)Error: (?!.{0,300}(?:provide an export|Named export)))/gm;
-/** Babel names the file in the error. Jest adds its own explanation only to some of these. */
+/** Babel names the file in the error. For a missing bracket, Jest 30 prints nothing else. */
 const UNPARSED_BY_BABEL = /SyntaxError: (\/.{1,500}?): .{1,300} \(\d+:\d+\)/g;
 const UNDEFINED_NAME = /(?:ReferenceError: |NameError: name ')([\w$]{1,100})'? is not defined/;
 const MISSING_MODULE = /(?:Cannot find (?:module|package)|(No module named)) '([^'\n]{1,400})'/;

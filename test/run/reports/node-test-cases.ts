@@ -97,6 +97,13 @@ export function nodeTestCases(variables = {}) {
     expect(await run("node --require ./a.js --test")).toMatchObject({ exitCode: 0, tests: [] });
   });
 
+  it("adds nothing to the coverage", async () => {
+    const { run } = project({ "a.test.js": ONE }, variables);
+    const { output } = await run("node --test --experimental-test-coverage");
+    expect(output).toContain("coverage report");
+    expect(output).not.toContain(".cjs");
+  });
+
   it("shows a failing hook of the whole file", async () => {
     const { run } = project({ "a.test.js": `${ONE} after(() => { throw new Error("no database"); });` }, variables);
     const { tests } = await run("node --test");

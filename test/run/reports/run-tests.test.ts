@@ -13,6 +13,19 @@ describe("a command that reports nothing", () => {
     expect({ tests, exitCode, output }).toEqual({ tests: undefined, exitCode: 7, output: "ok 1\nit is $5\n" });
   });
 
+  it("may print any amount, unless it prints TAP", async () => {
+    const flood = "yes | head -n 5100000";
+    expect(await project({}).run(flood)).toMatchObject({ exitCode: 0, tests: undefined });
+    expect((await project({}).run(`echo 1..1; echo ok 1; ${flood}`)).tests).toMatchObject([{ id: "(test report)" }]);
+  });
+
+  it("keeps a script's defaults, and runs under Node's permission model", async () => {
+    const { run } = project({ Makefile: "PYTHONPATH ?= src\ntest:\n\t@echo $(PYTHONPATH)\n" });
+    expect((await run("make test; echo ${NODE_OPTIONS:-none}")).output).toBe("src\nnone\n");
+    const flag = process.allowedNodeEnvironmentFlags.has("--permission") ? "permission" : "experimental-permission";
+    expect((await run(`node --${flag} -e 0`)).exitCode).toBe(0);
+  });
+
   it("finds no program that is not installed", async () => {
     const { run, shell } = project({});
     const command = "for one in go cargo pytest uv poetry; do command -v $one > /dev/null; echo $?; done";

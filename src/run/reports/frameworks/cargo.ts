@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
 import { type Hooks, INSIDE_RUNNER, joinId, type Sources, wholeFileFailure } from "../collector.ts";
 import { parseJson } from "../json-lines.ts";
@@ -64,7 +65,7 @@ export function* parseCargo(lines: Iterable<string>, sources: Sources): Generato
   let isInError = false;
 
   for (const whole of lines) {
-    const line = whole.slice(0, 1_000);
+    const line = stripVTControlCharacters(whole.slice(0, 1_000));
     folder ??= /^folder (.+)/.exec(line)?.[1];
     const [heading, path, executable, verboseExecutable, library] = PROGRAM.exec(line) ?? [];
     if (heading && program?.part !== "details") {

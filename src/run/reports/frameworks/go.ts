@@ -1,7 +1,6 @@
 import { posix } from "node:path";
-import { quote } from "shlex";
 import * as z from "zod";
-import { type Folders, type Hooks, INSIDE_RUNNER, joinId, type Sources, wholeFileFailure } from "../collector.ts";
+import { type Hooks, INSIDE_RUNNER, joinId, type Sources, wholeFileFailure } from "../collector.ts";
 import { parseJson } from "../json-lines.ts";
 import { Messages, NameLimit } from "../limits.ts";
 import type { TestResult } from "../test-result.ts";
@@ -37,11 +36,11 @@ END { for (key in held) show(held[key]) }
 `;
 
 /** A shim, because GOFLAGS=-json would also change `go vet`, `go list`, and the commands that tests start. */
-export const goHooks = ({ reports }: Folders): Hooks => ({
+export const GO_HOOKS: Hooks = {
   files: { "go.awk": TO_TEXT },
   shims: {
     go: `
-original=("$@") folder=() verbose=0 show=(awk -f ${quote(`${reports}/go.awk`)})
+original=("$@") folder=() verbose=0 show=(awk -f "$reports/go.awk")
 if [ "$1" = -C ]; then folder=(-C "$2"); shift 2; fi
 [ "$1" = test ] || exec "$real" "\${original[@]}"
 shift
@@ -63,7 +62,7 @@ export ${INSIDE_RUNNER}=1
 "$real" "\${folder[@]}" test "\${flags[@]}" "$@" | tee -a "$report.go" | "\${show[@]}"
 exit "\${PIPESTATUS[0]}"`,
   },
-});
+};
 
 const Event = z.object({
   Action: z.string(),
@@ -95,6 +94,7 @@ export function* parseGo(lines: Iterable<string>, sources: Sources): Generator<T
   const running = new Map<string, Running>();
   const packagesWithFailures = new Set<string>();
   const testFiles = testFileLister(modules, sources);
+  let declared: { id: string; file?: string } = { id: "" };
 
   function* end(id: string, status: TestResult["status"], message: string): Generator<TestResult> {
     const ended = running.get(id);
@@ -110,7 +110,11 @@ export function* parseGo(lines: Iterable<string>, sources: Sources): Generator<T
     }
     if (status === "failed") packagesWithFailures.add(pkg);
     if (ended.hasSubtests && (status !== "failed" || ended.hasFailedSubtest)) return;
-    yield { id, name, file: sources.find(testFiles(pkg), `func ${name}(`), status, message };
+    // A table of a thousand subtests needs only one search.
+    if (declared.id !== joinId(pkg, name)) {
+      declared = { id: joinId(pkg, name), file: sources.find(testFiles(pkg), `func ${name}(`) };
+    }
+    yield { id, name, file: declared.file, status, message };
   }
 
   function* endUnfinished(pkg?: string): Generator<TestResult> {
@@ -136,7 +140,7 @@ export function* parseGo(lines: Iterable<string>, sources: Sources): Generator<T
     if (action === "build-output") messages.add(event.ImportPath, output);
     else if (action === "output" && !output.startsWith("=== ")) messages.add(id, output);
     else if (action === "run" && !test.startsWith("Benchmark")) {
-      running.set(names.keep(id), { pkg: pkg.slice(0, 500), test: test.slice(0, 500) });
+      running.set(names.keep(id), { pkg: names.keep(pkg, 0), test: names.keep(test, 0) });
     } else if (status && test !== "") yield* end(id, status, messages.take(id));
     else if (status) {
       yield* endUnfinished(pkg);

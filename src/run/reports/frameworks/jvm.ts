@@ -53,13 +53,13 @@ export function jvmHooks({ root }: Folders): Hooks {
   const gradleResults = resultFolders(root).filter(({ isGradle }) => isGradle);
   return {
     files: { "gradle-results": gradleResults.map(({ path }) => `${path}/binary\0`).join("") },
-    setup: [
-      // Gradle runs a test task again, instead of calling it UP-TO-DATE, if some of the task's output is gone.
-      ...(gradleResults.length > 0 ? [`xargs -0 rm -rf < "$reports"/gradle-results`] : []),
-      // One module's failure must not hide the results of the others.
-      'export GRADLE_OPTS="$GRADLE_OPTS -Dorg.gradle.caching=false -Dorg.gradle.continue=true"',
-      'export MAVEN_ARGS="--fail-at-end $MAVEN_ARGS"',
-    ],
+    // Gradle runs a test task again, instead of calling it UP-TO-DATE, if some of the task's output is gone.
+    setup: gradleResults.length > 0 ? ['xargs -0 rm -rf < "$reports/gradle-results"'] : [],
+    // One module's failure must not hide the results of the others.
+    variables: {
+      GRADLE_OPTS: '"$GRADLE_OPTS -Dorg.gradle.caching=false -Dorg.gradle.continue=true"',
+      MAVEN_ARGS: '"--fail-at-end $MAVEN_ARGS"',
+    },
   };
 }
 

@@ -5,6 +5,8 @@ import { MOCHA } from "./mocha.ts";
 import { NODE_TEST } from "./node-test.ts";
 import { VITEST } from "./vitest.ts";
 
+/** Coverage leaves out what is in a folder of this name, so the scripts cannot make a project miss its threshold. */
+const SCRIPT_FOLDER = "node_modules";
 const FRAMEWORKS = { "node-test.cjs": NODE_TEST, "jest.cjs": JEST, "mocha.cjs": MOCHA, "vitest.cjs": VITEST };
 
 /** What the frameworks' scripts share. They run on the project's own Node, which may be old. */
@@ -70,13 +72,23 @@ if (require("worker_threads").isMainThread) {
 
 /** Every Node process loads a script that waits to see whether the process turns out to be a test runner. */
 export function nodeHooks(folders: Folders): Hooks {
-  const option = `--require "${`${folders.reports}/preload.cjs`.replace(/["\\]/g, "\\$&")}"`;
+  const option = `--require "${`${folders.reports}/${SCRIPT_FOLDER}/preload.cjs`.replace(/["\\]/g, "\\$&")}"`;
   const quoted = quote(option);
-  const preload = `[[ "\${NODE_OPTIONS-}" == *${quoted}* ]] || export NODE_OPTIONS=${quoted}"\${NODE_OPTIONS:+ $NODE_OPTIONS}"`;
+  const withPreload = `${quoted}"\${NODE_OPTIONS:+ $NODE_OPTIONS}"`;
+  const scripts = Object.entries({ ...FRAMEWORKS, "shared.cjs": shared(folders, option), "preload.cjs": PRELOAD });
   return {
-    files: { ...FRAMEWORKS, "shared.cjs": shared(folders, option), "preload.cjs": PRELOAD },
-    // The shim puts the preload back for a script such as `NODE_OPTIONS=--experimental-vm-modules jest`.
-    shims: { node: `${preload}\nexec "$real" "$@"` },
-    setup: [preload],
+    files: Object.fromEntries(scripts.map(([name, text]) => [`${SCRIPT_FOLDER}/${name}`, text])),
+    variables: { NODE_OPTIONS: withPreload },
+    shims: {
+      node: `preload=${quoted}
+case " $NODE_OPTIONS $* " in
+  # Node's permission model would refuse to load the script.
+  *" --permission "* | *" --experimental-permission "*) NODE_OPTIONS=\${NODE_OPTIONS/"$preload"/} ;;
+  *"$preload"*) ;;
+  # A script such as "NODE_OPTIONS=--experimental-vm-modules jest" has dropped the preload.
+  *) export NODE_OPTIONS=${withPreload} ;;
+esac
+exec "$real" "$@"`,
+    },
   };
 }

@@ -1,5 +1,4 @@
-import { quote } from "shlex";
-import { type Folders, type Hooks, INSIDE_RUNNER } from "../collector.ts";
+import { type Folders, type Hooks, INSIDE_RUNNER, SCRIPT_FILES } from "../collector.ts";
 
 const plugin = ({ reports }: Folders): string => String.raw`
 import json, os, time
@@ -56,27 +55,26 @@ def pytest_load_initial_conftests(early_config):
     early_config.pluginmanager.register(Reporter(early_config))
 `;
 
-const ADD_PLUGIN = `export PYTHONPATH="$SWARMGATE_PYTEST\${PYTHONPATH:+:$PYTHONPATH}"`;
-const SHIM = `${ADD_PLUGIN}\nexec "$real" "$@"`;
+const SHIM = `export PYTHONPATH="$reports/python\${PYTHONPATH:+:$PYTHONPATH}"\nexec "$real" "$@"`;
 
 /**
  * pytest finds the plugin as it finds any installed one. Naming it in PYTEST_ADDOPTS would make pytest fail wherever a
  * script replaces PYTHONPATH.
  */
 export function pytestHooks(folders: Folders): Hooks {
-  const bin = quote(`${folders.reports}/bin`);
   return {
     files: {
-      "python/swarmgate_report.py": plugin(folders),
+      // coverage.py leaves out code that has no file, so the plugin cannot make a project miss its threshold.
+      "python/swarmgate_report.py": `exec(compile(${JSON.stringify(plugin(folders))}, "<swarmgate>", "exec"))\n`,
       "python/swarmgate_report-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: swarmgate-report\nVersion: 1\n",
       "python/swarmgate_report-1.dist-info/entry_points.txt": "[pytest11]\nswarmgate_report = swarmgate_report\n",
     },
     shims: { pytest: SHIM, python: SHIM, python3: SHIM, uv: SHIM, poetry: SHIM },
+    variables: { PYTHONPATH: `"$reports/python\${PYTHONPATH:+:$PYTHONPATH}"` },
     setup: [
-      `export SWARMGATE_PYTEST=${quote(`${folders.reports}/python`)}`,
-      ADD_PLUGIN,
+      'export SWARMGATE_PYTEST="$reports/python"',
       // Build tools such as CMake remember where Python is, so it gets a shim only if a script may need one.
-      `grep -qs PYTHONPATH [Mm]akefile justfile package.json ./*.sh scripts/*.sh || rm -f ${bin}/python ${bin}/python3`,
+      `grep -qs PYTHONPATH ${SCRIPT_FILES} || rm -f "$reports"/bin/python{,3}`,
     ],
   };
 }

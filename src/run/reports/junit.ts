@@ -5,6 +5,7 @@ import type { TestResult } from "./test-result.ts";
 
 /** The parser holds all that lies between two tags in memory. */
 const MAX_BETWEEN_TAGS = 1_000_000;
+const MAX_ATTRIBUTES = 200;
 const MAX_DEPTH = 50;
 const MAX_ODD_CHARACTERS = 100_000;
 /** Reporters copy terminal escapes into their XML. An entity that the file declares stays unexpanded. */
@@ -34,6 +35,7 @@ export function* parseJUnit(chunks: Iterable<string>, options: JUnitOptions): Ge
   const ended: TestResult[] = [];
   const messages = new Messages();
   let sinceTag = 0;
+  let attributeCount = 0;
   let oddCharacters = 0;
   const isFailure = (tag?: string): boolean => tag === "failure" || tag === "error";
   const addText = (text: string): void => {
@@ -46,7 +48,11 @@ export function* parseJUnit(chunks: Iterable<string>, options: JUnitOptions): Ge
   });
   parser.on("text", addText);
   parser.on("cdata", addText);
+  parser.on("attribute", () => {
+    if (++attributeCount > MAX_ATTRIBUTES) throw new ReportError("one of its XML elements has too many attributes");
+  });
   parser.on("opentag", (element) => {
+    attributeCount = 0;
     const { name: tag, attributes } = element;
     // The parser keeps each open element, and would keep its attributes with it.
     element.attributes = {};

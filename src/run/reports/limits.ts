@@ -2,10 +2,10 @@ import type { TestResult } from "./test-result.ts";
 
 const MAX_ID = 500;
 const MAX_MESSAGE = 2_000;
-/** About 80,000 tests with ids of usual length. */
+/** About 60,000 tests with ids of usual length. */
 const MAX_HELD = 20_000_000;
 /** What an entry costs beyond its text, so that tiny entries add up too. */
-const ENTRY_COST = 100;
+const ENTRY_COST = 170;
 const MAX_ALL_MESSAGES = 2_000_000;
 
 /** A report that is malformed or past a limit. The message continues "The test report cannot be read: ". */

@@ -64,6 +64,7 @@ describe("JUnit XML", () => {
     ["malformed", '<testsuite><testcase name="a"/>'],
     ["not JUnit", "<html/>"],
     ["nested too deeply", "<testsuite>".repeat(100)],
+    ["too many attributes", `<testsuite ${Array.from({ length: 300 }, (_, at) => `a${at}=""`).join(" ")}/>`],
     ["larger than 1 MB", `<testsuite name="${"x".repeat(2e6)}"/>`],
   ])("is refused if %s", (reason, xml) => expect(() => parse(xml, {}, 30_000)).toThrow(reason));
 });

@@ -37,7 +37,9 @@ const Artifact = z.object({
   executable: z.string().nullable(),
   target: z.object({ name: z.string(), src_path: z.string(), doctest: z.boolean().optional() }),
 });
-const PROGRAM = /^ +Running (?:(?:unittests )?(\S.*) \((.+)\)|`(?:.* )?(\S+\/deps\/[^\s`]+).*`)$|^ +Doc-tests (\S+)$/;
+/** With --verbose, Cargo prints the command instead of the source file, and prints each call of rustc alike. */
+const PROGRAM =
+  /^ +Running (?:(?:unittests )?(\S.*) \((.+)\)|`(?!.* --crate-name )(?:.* )?(\S+\/deps\/[^\s`]+).*`)$|^ +Doc-tests (\S+)$/;
 const TEST = /^test (.+?)(?: - (?:should panic|compile fail|compile))? \.\.\. (.*)/;
 const DOC_TEST = /^(.+?) - (?:(.*) )?\(line (\d+)\)$/;
 

@@ -49,6 +49,10 @@ describe("comments and layout", () => {
   it.each([
     ["a.js", "return a", "return\na"],
     ["a.js", "a\n++\nb", "a++\nb"],
+    ["a.js", "return /* #__PURE__ */ a", "return /* #__PURE__ */\na"],
+    ["a.py", 'x = f"{a}#" "b"', 'x = f"{a}#" "c"'],
+    ["a.c", "f();", "f(); /* *\\\n/ g(); /* */"],
+    ["a.css", ".a .b{}", ".a/**/.b{}"],
     ["a.js", "a + +b", "a++ b"],
     ["a.js", "if (a)\nb()", "if (a);\nb()"],
     ["a.js", "x = [a,]", "x = [a,,]"],
@@ -153,6 +157,11 @@ describe("renames", () => {
     ["an inherited field", "a.py", "def f(self, min):\n  self.min = min"],
     ["a function that only others call", "a.js", "export function min() {}"],
     ["a name that is already in use", "a.js", "const min = 1;\nf(min, max)"],
+    ["a type in Java", "A.java", "class A { void f(min a) { min b = a; } }"],
+    ["a type in C", "a.c", "void f() { const min a; struct min b; g((min) a); }"],
+    ["a borrowed name", "a.rs", "fn f() { g(&mut min); h(min); }"],
+    ["an argument of `fn`", "a.py", "def f():\n  fn(min)\n  g(min)"],
+    ["a member in an export list", "a.js", "function min() {}\nmodule.exports = { min, a: Math.min };"],
     ["a shell variable", "a.sh", "min=1\nf $min"],
     ["a CSS class", "a.css", ".min{}"],
   ])("do not cover %s", (_, path, code) => expect(rename(path, code, "min", "max")).toBe("different"));
@@ -254,6 +263,15 @@ describe("moves", () => {
     expect(edit("a.py", f + g, g + f)).toBe("moved-or-renamed");
     expect(edit("a.py", `@route\n${f}@route\n${g}`, `@route\n${g}@route\n${f}`)).toBe("different");
   });
+
+  it.each([
+    ["a condition", "a.c", "#if A\n", "int f() {}\n", "#endif\n"],
+    ["a variable that it reads", "a.py", "X = 1\n", "def f(a=X): pass\n", "X = 2\n"],
+    ["a directive", "a.go", "package a\nvar x = 1\n//go:noinline\n", "func f() {}\n", "func g() {}\n"],
+    ["a call, with another call in tow", "a.js", "", "function f() {}\n(a)();\n", "b();\n"],
+  ])("do not cover a definition that passes %s", (_, path, start, definition, other) =>
+    expect(edit(path, start + definition + other, start + other + definition)).toBe("different"),
+  );
 
   it("do not cover definitions that trade places", () => {
     const [one, two] = ["export function f() { return 1 }\n", "export function f() { return 2 }\n"];

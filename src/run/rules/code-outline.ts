@@ -26,10 +26,13 @@ export interface Outline {
   /** What a file shares with all its code: its extension, its package, and in Go the platforms that it is built for. */
   readonly context: string;
   readonly imports: readonly Import[];
+  /** How many statements run before each group of imports. `load_dotenv()` may have to come first. */
+  readonly importPlaces: string;
   readonly statements: readonly Statement[];
 }
 
 const HEAD_TOKENS = 40;
+const HEAD_CHARACTERS = 1000;
 const MODIFIERS =
   "(?:(?:pub(?: \\( \\w+ \\))?|public|private|internal|static|abstract|final|async|unsafe|data|declare) )*";
 const DEFINITION = new RegExp(
@@ -38,9 +41,8 @@ const DEFINITION = new RegExp(
 const VARIABLE = new RegExp(`^${MODIFIERS}(?:(?:const|let|var|val) ([\\w$]+)|([\\w$]+) =)`);
 const GO_METHOD = /^func \( (?:\w+ )?(?:\* )?(\w+) \) (\w+)/;
 const C_FUNCTION = /^(?:\w+ |\* )+(\w+) \(/;
-/** A constant that is a function or a plain literal. */
-const INERT_VALUE =
-  /^const [\w$]+ = (?:(?:async )?(?:function|[\w$]+ =>|\( [^()]*\) (?:: [^=]+)?=>)|(?:"[^"]*"|\d\S*)(?: ;)?$)/;
+/** A constant that is an arrow function or a plain literal. */
+const INERT_VALUE = /^const [\w$]+ = (?:(?:async )?(?:[\w$]+ =>|\( [^()]*\) (?:: [^=]+)?=>)|(?:"[^"]*"|\d\S*)(?: ;)?$)/;
 const GO_PLATFORM =
   /(?:_(?:test|linux|windows|darwin|\w*bsd|android|ios|js|wasm|wasip1|plan9|solaris|aix|amd64|arm64|arm|386|riscv64|s390x|ppc64le)){1,3}\.go$/;
 const LOADS_MODULE = /(?:^| )(?:from|import|require_relative|(?:require|import|require_relative) \(|# ?include)$/;
@@ -48,12 +50,14 @@ const LOADS_MODULE = /(?:^| )(?:from|import|require_relative|(?:require|import|r
 export function outline(path: string, language: Language, tokens: readonly Token[]): Outline {
   const imports: Import[] = [];
   const statements: Statement[] = [];
+  const importPlaces = new Set<number>();
+  let fixedCount = 0;
   let context = extension(path) + (language === "go" ? (GO_PLATFORM.exec(path.slice(-60))?.[0] ?? "") : "");
   for (const whole of splitStatements(language, tokens)) {
     const isExported =
       language === "js" && whole[0]?.text === "export" && !/^(?:default|[{*=])$/.test(whole[1]?.text ?? "");
     const own = isExported ? whole.slice(1) : whole;
-    const head = joined(own.slice(0, HEAD_TOKENS));
+    const head = joined(own.slice(0, HEAD_TOKENS)).slice(0, HEAD_CHARACTERS);
     const [, directives, declaredPackage] =
       (language !== "js" && /^((?:\/\/.*?)?)package ([\w .]+?)(?: ;)?$/.exec(head)) || [];
     if (declaredPackage) {
@@ -65,6 +69,7 @@ export function outline(path: string, language: Language, tokens: readonly Token
     const found = /^(?:import|from|const) /.test(head) && !isExported ? parseImports(language, own) : undefined;
     if (found) {
       for (const one of found) imports.push(one);
+      importPlaces.add(fixedCount);
       continue;
     }
     const method = language === "go" ? GO_METHOD.exec(head)?.slice(1).join(".") : undefined;
@@ -77,12 +82,26 @@ export function outline(path: string, language: Language, tokens: readonly Token
       : language === "js" && INERT_VALUE.test(head);
     const name = defined ?? variable ?? (language === "js" ? undefined : assigned);
     statements.push({ tokens: withModules(language, own), name, isMovable, isExported });
+    if (!isMovable) fixedCount++;
   }
-  // Of two definitions with one name, the last one counts.
+  return { path, language, context, imports, importPlaces: [...importPlaces].join(), statements: pinned(statements) };
+}
+
+/** Keeps in place the definitions whose meaning depends on what stands before them. */
+function pinned(statements: readonly Statement[]): Statement[] {
   const counts = new Map<string | undefined, number>();
   for (const { name } of statements) counts.set(name, (counts.get(name) ?? 0) + 1);
-  const checked = statements.map((one) => ({ ...one, isMovable: one.isMovable && counts.get(one.name) === 1 }));
-  return { path, language, context, imports, statements: checked };
+  const hasMacros = statements.some(({ tokens }) =>
+    /^# ?(?:if|define)/.test(tokens[0]?.text + (tokens[1]?.text ?? "")),
+  );
+  // A directive such as `//go:embed` belongs to the statement before it here, and applies to the next one.
+  const hasDirective = (at: number): boolean => statements[at]?.tokens.at(-1)?.kind === "directive";
+  return statements.map((statement, at) => {
+    // Of two definitions with one name, the later one counts.
+    const usesRedefined = statement.tokens.some(({ text }) => (counts.get(text) ?? 0) > 1);
+    const isPinned = hasMacros || usesRedefined || hasDirective(at) || hasDirective(at - 1);
+    return isPinned ? { ...statement, isMovable: false } : statement;
+  });
 }
 
 function joined(tokens: readonly Token[]): string {
@@ -102,17 +121,13 @@ function splitStatements(language: Language, tokens: readonly Token[]): (readonl
     const isBreak = kind === "break" && text === "\n";
     const isDecorator = current[0]?.text === "@" && text !== "DEDENT" && text !== "}";
     const continues = /^(?:INDENT|else|elif|except|finally|catch)$/.test(next?.text ?? "");
-    const endsBlock =
-      text === "}" &&
-      ["rust", "java", "csharp", "c"].includes(language) &&
-      next?.text !== ";" &&
-      !current.slice(0, 4).some((one) => one.text === "=");
+    const mayEnd = isBreak || text === "DEDENT" || (text === ";" && language !== "python");
     const ends =
       depth === 0 &&
       kind !== "text" &&
       !continues &&
       !isDecorator &&
-      (isBreak || text === ";" || text === "DEDENT" || endsBlock);
+      (mayEnd || (text === "}" && endsAtBrace(language, current, next)));
     if (!(ends && isBreak)) current.push(token);
     if (ends && current.length > 0) {
       statements.push(current);
@@ -121,6 +136,13 @@ function splitStatements(language: Language, tokens: readonly Token[]): (readonl
   }
   if (current.length > 0) statements.push(current);
   return statements;
+}
+
+function endsAtBrace(language: Language, statement: readonly Token[], next: Token | undefined): boolean {
+  const start = statement.slice(0, 4).map(({ text }) => text);
+  if (start.includes("=") || next?.kind === "break" || /^[;{|&>]$/.test(next?.text ?? "")) return false;
+  if (language === "js") return start.includes("function") || start.includes("class");
+  return ["rust", "java", "csharp", "c"].includes(language);
 }
 
 /** The names that a statement imports. Undefined for any other statement, and for an import that names nothing. */
@@ -157,7 +179,7 @@ function parseImports(language: Language, tokens: readonly Token[]): Import[] | 
       lines &&
       parse(lines, (parts) => {
         const module = /^"(.+)"$/.exec(parts.at(-1) ?? "")?.[1];
-        // A blank import has no name of its own, so its path stands in for one.
+        // `_` and `.` are no names, so no token uses such an import.
         const local =
           parts.length === 1 ? posix.basename(module ?? "") : /^[_.]$/.test(parts[0] ?? "") ? parts.join("") : parts[0];
         return module && local && parts.length <= 2 ? { module, imported: "", local } : undefined;
@@ -165,7 +187,7 @@ function parseImports(language: Language, tokens: readonly Token[]): Import[] | 
     );
   }
   const [, from, names] =
-    (language === "python" && /^from ([\w. ]+?) import (?:\( )?([^()]+?)(?: \))?$/.exec(text)) || [];
+    (language === "python" && /^from ((?:(?!import )[\w.]+ )+)import (?:\( )?([^()]+?)(?: \))?$/.exec(text)) || [];
   if (from && names) return parse(names.split(","), (parts) => named(dottedModule(from), parts));
   const [, dotted, alias] = /^import (?:static )?(\w+(?: \. \w+)*)(?: as (\w+))?$/.exec(text) ?? [];
   // Python's `import a.b` binds `a`, so it is compared as a statement.

@@ -1,8 +1,16 @@
 import type { Outline, Statement } from "./code-outline.ts";
 import { CLOSERS, type Language, OPENERS, type Token } from "./code-tokens.ts";
 
-const DEFINES = /^(?:def|function|fn|fun|func|class|interface|struct|enum|trait|type)$/;
-const BINDS = /^(?:const|let|var|val|mut|for|lambda)$/;
+const FUNCTION_KEYWORDS: Partial<Record<Language, string>> = {
+  js: "function",
+  python: "def",
+  ruby: "def",
+  go: "func",
+  rust: "fn",
+  kotlin: "fun",
+};
+/** Words of C, C# and Java that stand before a name without being its type. */
+const NOT_A_TYPE = /^(?:unsigned|signed|long|short|sizeof|using|namespace|ref|out|throws|permits)$/;
 const OWN_RECEIVERS = ["this", "self", "Self", "cls", "crate", "exports"];
 /** These put the type before the name, and call methods without `this`. */
 const TYPE_FIRST: readonly Language[] = ["java", "csharp", "c"];
@@ -82,52 +90,62 @@ function usesIn(
   const text = (at: number): string => tokens[at]?.text ?? "";
   const closers = closerPositions(tokens);
   const goReceiver = language === "go" && text(0) === "func" && text(1) === "(" ? text(2) : undefined;
-  const isOwnList = /^(?:export \{|module \. exports = \{|(?:pub )?use (?:crate|super|self) )/.test(
-    tokens
-      .slice(0, 5)
-      .map((token) => token.text)
-      .join(" "),
-  );
+  const goMethodAt = goReceiver === undefined ? undefined : (closers.get(1) ?? 0) + 1;
+  const head = [0, 1, 2, 3, 4].map(text).join(" ");
+  const isExportList = /^(?:export|module \. exports =) \{/.test(head) && !tokens.some(({ kind }) => kind === "module");
+  const isOwnUse = language === "rust" && /^(?:pub )?use (?:crate|super|self) /.test(head);
+  const isTypeFirst = TYPE_FIRST.includes(language);
+
   const holdsParameters = (opener: number): boolean => {
-    if (text(opener) !== "(" || /^(?:if|while|for|switch|with|when)$/.test(text(opener - 1))) return false;
+    if (text(opener) !== "(" || /^(?:if|while|for|switch|with)$/.test(text(opener - 1))) return false;
     const afterCloser = text((closers.get(opener) ?? -2) + 1);
-    const hasBody =
-      afterCloser === "=>" || (afterCloser === "{" && (language === "js" || TYPE_FIRST.includes(language)));
-    return (
-      hasBody ||
-      DEFINES.test(text(opener - 1)) ||
-      DEFINES.test(text(opener - 2)) ||
-      (goReceiver !== undefined && opener === (closers.get(1) ?? 0) + 2)
-    );
+    if (language === "js" ? /^(?:=>|\{)$/.test(afterCloser) : isTypeFirst && afterCloser === "{") return true;
+    return opener - 1 === goMethodAt || [1, 2].some((back) => text(opener - back) === FUNCTION_KEYWORDS[language]);
+  };
+
+  const isDefinition = (at: number): boolean => {
+    const [previous, next] = [text(at - 1), text(at + 1)];
+    if (previous === FUNCTION_KEYWORDS[language] || at === goMethodAt) return true;
+    // C's `struct stat s` only uses the type.
+    if (/^(?:class|interface|struct|enum|trait|type)$/.test(previous)) return language !== "c" || next === "{";
+    return next === "(" && previous !== "new" && holdsParameters(at + 1);
+  };
+
+  const isVariable = (at: number): boolean => {
+    const [before, previous, next] = [text(at - 2), text(at - 1), text(at + 1)];
+    if (isTypeFirst) {
+      const followsType = tokens[at - 1]?.kind === "name" ? !NOT_A_TYPE.test(previous) : previous === "var";
+      return followsType && /^[=;,):]$/.test(next);
+    }
+    if (previous === "for") return /^(?:in|,|:=)$/.test(next);
+    if (language === "python" || language === "ruby") {
+      const startsStatement = at === 0 || tokens[at - 1]?.kind === "break";
+      return (startsStatement && next === "=") || previous === "as" || previous === "lambda";
+    }
+    // Rust's `&mut a` and `*const A` declare nothing.
+    if (/^(?:const|let|var|val)$/.test(previous === "mut" ? before : previous)) return before !== "*" && next !== "(";
+    if (language === "go") return next === ":=" || (next === "," && text(at + 3) === ":=");
+    return language === "js" && next === "=>" && previous !== ":";
   };
 
   const classify = (at: number, opener: number): Use => {
     const [previous, next, bracket] = [text(at - 1), text(at + 1), text(opener)];
     const startsItem = at === opener + 1 || previous === ",";
-    if (isOwnList) return "member";
+    if (isOwnUse || (isExportList && startsItem && /^[,}]$/.test(next))) return "member";
     if (/^(?:\??\.|::)$/.test(previous) || (previous === "->" && language === "c")) {
-      const isOwn =
-        (ownReceivers.has(text(at - 2)) || text(at - 2) === goReceiver) && !/^(?:\??\.)$/.test(text(at - 3));
+      const isOwn = (ownReceivers.has(text(at - 2)) || text(at - 2) === goReceiver) && !/^\??\.$/.test(text(at - 3));
       return isOwn ? "member" : "fixed";
     }
     if (previous === "@" || previous === "import") return "fixed";
-    if (DEFINES.test(previous) || (goReceiver !== undefined && at === (closers.get(1) ?? 0) + 1)) return "definition";
-    if (next === "(" && holdsParameters(at + 1) && previous !== "new") return "definition";
-    if (startsItem && holdsParameters(opener) && (language !== "go" || !/^[).]$/.test(next))) return "variable";
-    const isKey =
-      language === "js" ? /^[:,}=]$/.test(next) : next === ":" || (language === "rust" && /^[,}]$/.test(next));
-    if (startsItem && isKey && (bracket === "{" || language === "ruby") && language !== "python") return "fixed";
-    if ((startsItem && bracket === "(" && /^[=:]$/.test(next)) || (language === "ruby" && next === ":")) return "fixed";
-    const startsStatement = at === 0 || tokens[at - 1]?.kind === "break";
-    const followsType = TYPE_FIRST.includes(language) && (tokens[at - 1]?.kind === "name" || previous === "]");
-    const declares =
-      (BINDS.test(previous) && tokens[at - 1]?.kind === "keyword") ||
-      (next === "=>" && language === "js") ||
-      next === ":=" ||
-      (language === "go" && next === "," && text(at + 3) === ":=") ||
-      (["python", "ruby"].includes(language) && ((startsStatement && next === "=") || previous === "as")) ||
-      (followsType && /^[=;,):]$/.test(next));
-    if (declares) return "variable";
+    if (isDefinition(at)) return "definition";
+    // Go's `func(int, string)` lists types, not names.
+    const mayBeParameter = startsItem && !isTypeFirst && (language !== "go" || !/^[,).]$/.test(next));
+    if (mayBeParameter && holdsParameters(opener)) return "variable";
+    const afterKey = { js: /^[:,}=]$/, rust: /^[:,}]$/ }[language as string] ?? /^:$/;
+    const isKey = bracket === "{" && language !== "python" && afterKey.test(next);
+    const isNamedArgument = bracket === "(" && /^[=:]$/.test(next);
+    if ((startsItem && (isKey || isNamedArgument)) || (language === "ruby" && next === ":")) return "fixed";
+    if (isVariable(at)) return "variable";
     return next === "(" ? "call" : "value";
   };
 

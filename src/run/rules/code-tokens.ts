@@ -3,8 +3,8 @@
 export type Language = "js" | "python" | "go" | "rust" | "java" | "kotlin" | "csharp" | "c" | "ruby" | "shell" | "css";
 
 export interface Token {
-  /** `text` is never a name that can be renamed: a literal, a directive or JSX text. `break` ends a statement. */
-  readonly kind: "name" | "keyword" | "text" | "symbol" | "break" | "module";
+  /** `text` is never a name that can be renamed: a literal or JSX text. `break` ends a statement. */
+  readonly kind: "name" | "keyword" | "text" | "symbol" | "break" | "directive" | "module";
   readonly text: string;
 }
 
@@ -52,18 +52,22 @@ const JS_REGEX = /\/(?:[^\\/[\n]|\\.|\[(?:[^\\\]\n]|\\.)*\])+\/\w*/y;
 const JSX_NAME = /[\p{L}_$][\p{L}\p{N}_$:.-]*/uy;
 /** Comments that a compiler, interpreter or bundler obeys. */
 const DIRECTIVE =
-  /^(?:#!|\/\/(?:go:|export |line |extern | ?\+build)|\/\/\/ *<(?:reference|amd)|\/\/[#@] source|\/\/= |#.{0,80}\b(?:(?:en)?coding[:=]|frozen[_-]string[_-]literal:|shareable_constant_value:|cython:|distutils:)|#(?:SBATCH|PBS)|# \/\/\/)|^[/*\s]{2,40}(?:@ts-|@flow|@vite-ignore|@ngInject|webpack[A-Z])|@jsx|[#@]__[A-Z_]{1,30}__/;
+  /^(?:#!|\/\/(?:go:|export |line |extern | ?\+build)|\/\/\/ *<(?:reference|amd)|\/\/[#@] source|\/\/= |#.*(?:coding ?[:=]|frozen[_-]string[_-]literal:|shareable_constant_value:|cython:|distutils:)|#(?:SBATCH|PBS)|# \/\/\/)|^[/*\s]{2,40}(?:@ts-|@flow|@vite-ignore|@ngInject|webpack[A-Z])|@jsx|[#@]__[A-Z_]{1,30}__/;
 const PAIRS: Readonly<Record<string, string>> = { "(": ")", "[": "]", "{": "}", "<": ">" };
 const MAX_NESTING = 100;
+/** Tokens take far more memory than text. This many are about 15,000 lines of code. */
+export const MAX_TOKENS = 150_000;
 
 class Unreadable extends Error {}
 
-/** Undefined if the language is unknown, or the text is binary or cannot be read with certainty. */
+/** Undefined if the language is unknown, or the text is binary, too long, or cannot be read with certainty. */
 export function tokenize(path: string, text: string): Token[] | undefined {
   const language = languageOfCode(path);
   // Some compilers end a comment at a lone carriage return or a Unicode line separator. Java also decodes `\u000a`.
   if (!language || /[\0\ufffd\u0085\u2028\u2029]|\r(?!\n)/.test(text)) return undefined;
   if (language === "java" && /\\u+00(?:0[ad]|2[27af]|5c)/i.test(text)) return undefined;
+  // C joins lines before it looks for the end of a comment.
+  if (language === "c" && /\*\\\s*\n\//.test(text)) return undefined;
   const source = language === "shell" ? text : text.replaceAll("\r\n", "\n").replace(/^\ufeff/, "");
   try {
     const scanner = new Scanner(source, language, language === "js" && !/^[cm]?ts$/.test(extension(path)));
@@ -154,7 +158,7 @@ class Scanner {
         if (!this.#comment(stopAtBreak)) return lineStart;
         const comment = this.#source.slice(from, this.#at);
         const isDirective = DIRECTIVE.test(comment) && (from === 0 || !comment.startsWith("#!"));
-        if (isDirective || this.#keepsComments) this.tokens.push({ kind: "text", text: comment.trimEnd() });
+        if (isDirective || this.#keepsComments) this.#push("directive", comment.trimEnd());
         if (comment.includes("\n") && !stopAtBreak) lineStart = this.#at;
       }
     }
@@ -177,6 +181,9 @@ class Scanner {
     if (!this.#take(/\/\*/y)) return false;
     const delimiter = this.#is("rust", "kotlin") ? /\/\*|\*\//g : /\*\//g;
     for (let depth = 1; depth > 0; ) depth += this.#find(delimiter) === "/*" ? 1 : -1;
+    // In CSS a comment is no space: `.a/**/.b` means `.a.b`.
+    const neighbours = (source[at - 1] ?? "") + (source[this.#at] ?? "");
+    if (this.#is("css") && /^[^\s{};]{2}$/.test(neighbours)) throw new Unreadable();
     return true;
   }
 
@@ -200,6 +207,7 @@ class Scanner {
       const mayStart = /^(?:[\p{L}\d_$"'#@~{]|!(?!=)|\+\+|--)/u.test(ahead) && !/^(?:else|catch|finally)\b/.test(ahead);
       const opensBody = ahead[0] === "{" && last.text === ")";
       isKept =
+        last.kind === "directive" ||
         (last.kind === "keyword" && ENDS_AT_BREAK.has(last.text) && ahead[0] !== "}") ||
         (mayEnd && mayStart && !opensBody);
     } else if (this.#is("go")) {
@@ -221,7 +229,7 @@ class Scanner {
   #indent(indent: string): void {
     const { tokens } = this;
     const startsLine = (token: Token | undefined): boolean =>
-      !token || token.kind === "break" || token.text.startsWith("#");
+      !token || token.kind === "break" || token.kind === "directive";
     if (tokens.at(-1)?.kind === "text" && /^[ru]?["']/i.test(tokens.at(-1)?.text ?? "") && startsLine(tokens.at(-2)))
       tokens.pop();
     if (!startsLine(tokens.at(-1))) this.#push("break", "\n");
@@ -269,7 +277,7 @@ class Scanner {
     const shared = /^(?:return|case|do|else|in|yield|if|while|for|break)$/;
     const own = this.#is("ruby")
       ? /^(?:and|or|not|when|unless|until|elsif|raise)$/
-      : /^(?:await|delete|instanceof|new|of|throw|typeof|void|default|const|let|var|function|class|extends|export|import|from)$/;
+      : /^(?:await|delete|instanceof|new|of|throw|typeof|void|default|const|let|var|function|class|extends|export|import)$/;
     return shared.test(keyword) || own.test(keyword);
   }
 
@@ -503,6 +511,7 @@ class Scanner {
   }
 
   #push(kind: Token["kind"], text: string, advance = 0): void {
+    if (this.tokens.length > MAX_TOKENS) throw new Unreadable();
     if (text !== "") this.tokens.push({ kind, text });
     this.#at += advance;
   }

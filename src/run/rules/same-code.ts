@@ -1,10 +1,9 @@
 import { posix } from "node:path";
 import { type Import, type Outline, outline, type Statement } from "./code-outline.ts";
 import { areRenamesSafe } from "./code-renames.ts";
-import { languageOfCode, type Token, tokenize } from "./code-tokens.ts";
+import { languageOfCode, MAX_TOKENS, type Token, tokenize } from "./code-tokens.ts";
 
-/** Tokens take far more memory than text, so more than this is not compared: in one file, or in all that differ. */
-const MAX_CHARACTERS = 1_000_000;
+const MAX_CHARACTERS = 2_000_000;
 /** Where the root of an import that is not relative may lie, under any folder above the file that imports. */
 const SOURCE_ROOTS = ["", "src", "lib", "include"];
 const MAX_FOLDER_DEPTH = 12;
@@ -24,10 +23,10 @@ export interface CodeEdit {
 export function compareCode(edits: readonly CodeEdit[]): "same" | "moved-or-renamed" | "different" {
   const [before, after]: [Outline[], Outline[]] = [[], []];
   const unchanged: CodeEdit[] = [];
-  let room = MAX_CHARACTERS;
+  let room = MAX_TOKENS;
   const add = (edit: CodeEdit, was: Token[], is: Token[]): boolean => {
     const language = languageOfCode(edit.path);
-    room -= Math.max(edit.before.length, edit.after.length);
+    room -= Math.max(was.length, is.length);
     if (!language || room < 0) return false;
     if (edit.before !== "") before.push(outline(edit.path, language, was));
     if (edit.after !== "") after.push(outline(edit.path, language, is));
@@ -188,13 +187,18 @@ function namesKeepTheirMeaning(
     return false;
 
   // An import that no token uses can still matter: loading it has effects, and other files may import it from here.
-  const lost = new Set(pairs.flatMap(([was, is]) => (files.get(was.file) === is.file ? [] : [was.file, is.file])));
-  const unused = (side: Modules, file: Outline): string[] => side.unusedImports(file);
+  const regrouped = new Set(pairs.flatMap(([was, is]) => (files.get(was.file) === is.file ? [] : [was.file, is.file])));
   const paired = new Set([...files].flat());
-  if (![before, after].every((side) => side.files.every((file) => paired.has(file) || unused(side, file).length === 0)))
+  if (
+    ![before, after].every((side) =>
+      side.files.every((file) => paired.has(file) || side.unusedImports(file).length === 0),
+    )
+  )
     return false;
   return [...files].every(([was, is]) => {
-    if (lost.has(was) || lost.has(is)) return unused(before, was).map(moved).join() === unused(after, is).join();
+    if (regrouped.has(was) || regrouped.has(is))
+      return before.unusedImports(was).map(moved).join() === after.unusedImports(is).join();
+    if (was.importPlaces !== is.importPlaces) return false;
     // Imports that follow a move may be sorted again. The others keep their order.
     const [old, current] = [before.imports(was), after.imports(is)];
     const followed = new Set(old.filter((origin) => moved(origin) !== origin).map(moved));

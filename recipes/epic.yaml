@@ -102,6 +102,5 @@ spec:
       policy: read-only
       model_profile: qa
       duty: check
-      receive_mode: batch
       consumes: [reviewed-commit, requirements, stories]
       produces: [validation-report]

@@ -77,6 +77,5 @@ spec:
       policy: integrator
       model_profile: architecture
       duty: integrate
-      receive_mode: batch
       consumes: [qa-report]
       produces: [final-candidate]

@@ -27,6 +27,7 @@ spec:
       policy: reviewer-writer
       model_profile: review
       duty: check
+      skip_for: [chore]
       backed_by:
         - { when: [public-api, size], persona: code-reviewer }
       consumes: [commit]
@@ -36,6 +37,5 @@ spec:
       policy: integrator
       model_profile: architecture
       duty: integrate
-      receive_mode: batch
       consumes: [reviewed-commit]
       produces: [final-candidate]

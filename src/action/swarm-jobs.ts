@@ -8,7 +8,7 @@ import { GitHubError } from "../github/retry.ts";
 import { TRUSTED_EVENTS } from "../github/workflow-runs.ts";
 import { pullsOf } from "../handle-event.ts";
 import { Remote } from "../label-flow/handover/remote.ts";
-import { stateWithoutSecrets, withoutSecrets } from "../label-flow/handover/remove-secrets.ts";
+import { stateWithoutSecrets } from "../label-flow/handover/remove-secrets.ts";
 import { authoriseRequest } from "../label-flow/jobs/authorise.ts";
 import { publishRun } from "../label-flow/jobs/publish.ts";
 import { executeRequest } from "../label-flow/jobs/run.ts";
@@ -16,6 +16,7 @@ import { parseRunRequest, type RunRequest, savedRunArtifactName } from "../label
 import { configuredRunners } from "../run/agents/runners/index.ts";
 import { plainProgress } from "../run/progress.ts";
 import { Stop } from "../run/run.ts";
+import { withoutSecrets } from "../run/secrets.ts";
 import { summaryBlocks } from "../run/summary/markdown.ts";
 import { summaryText } from "../run/summary/text.ts";
 import { InputError } from "../text/input-error.ts";

@@ -6,7 +6,8 @@ import { resolveCommit } from "../git/range.ts";
 import { hasUncommittedWork } from "../git/read-change.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
 import { withDocuments } from "../project/plan-for.ts";
-import { type ExecuteOptions, execute } from "../run/execute.ts";
+import type { ExecuteOptions } from "../run/create-run.ts";
+import { execute } from "../run/execute.ts";
 import { newState, resumed } from "../run/lifecycle.ts";
 import { liveProgress, plainProgress } from "../run/progress.ts";
 import { runJson } from "../run/run-json.ts";
@@ -36,7 +37,7 @@ interface RunFlags {
   readonly json?: boolean;
 }
 
-/** Returns the exit code: 0 only for a complete run, or one that waits for its plan's approval. */
+/** Returns the exit code: 0 only for a run that is complete, found nothing to change, or waits for its plan's approval. */
 export async function runCommand(options: RunFlags): Promise<number> {
   checkUsage(options);
   const { bodyFile, resume, yes = false } = options;
@@ -52,8 +53,7 @@ export async function runCommand(options: RunFlags): Promise<number> {
     resume === undefined
       ? await createState(repository, project, options, body)
       : (await RunStore.of(repository, resume)).load();
-  if (resume !== undefined && state.status !== "completed")
-    state = resumed(state, { notes: body ? [body] : [], approve: yes });
+  if (resume !== undefined) state = resumed(state, { notes: body ? [body] : [], approve: yes });
   const store = await RunStore.of(repository, state.id);
 
   const cancel = new AbortController();
@@ -84,7 +84,7 @@ export async function runCommand(options: RunFlags): Promise<number> {
   // The prompt has already shown the plan.
   else if (canPrompt && state.status === "awaiting_plan_approval") print(next);
   else print(`${summaryText(state)}\n\n${next}`);
-  return state.status === "completed" || state.status === "awaiting_plan_approval" ? 0 : 1;
+  return ["completed", "no_change", "awaiting_plan_approval"].includes(state.status) ? 0 : 1;
 }
 
 function checkUsage({ title, recipe, base, resume, bodyFile }: RunFlags): void {
@@ -156,11 +156,12 @@ function nextSteps(state: RunState, summary: string): string {
     state.head !== state.start && `Branch: ${state.branch}`,
     Object.values(state.drafts).some(({ from, commit }) => from !== commit) &&
       `Unverified edits: ${unverifiedRef(state)}`,
-    `Summary for a pull request: ${summary}`,
+    `${state.head === state.start ? "Summary" : "Summary for a pull request"}: ${summary}`,
     state.status === "awaiting_plan_approval" &&
       `To build it: ${resume} --yes\nTo correct it: ${resume} --body-file FILE`,
     state.status === "blocked" && `To answer: ${resume} --body-file FILE`,
-    state.status !== "completed" && state.status !== "awaiting_plan_approval" && `To go on: ${resume}`,
+    state.status === "no_change" && `If something does need to change, say what: ${resume} --body-file FILE`,
+    !["completed", "no_change", "awaiting_plan_approval"].includes(state.status) && `To go on: ${resume}`,
   ]
     .filter(Boolean)
     .join("\n");

@@ -1,4 +1,5 @@
 import type { Config, RunConfig } from "../config/schema.ts";
+import { recipeWarnings } from "../plan/roster/recipe-warnings.ts";
 import type { Roster } from "../plan/roster/roster.ts";
 import { readOverrides } from "../plan/routing/overrides.ts";
 import { nearest } from "../text/nearest.ts";
@@ -8,7 +9,12 @@ import { nearest } from "../text/nearest.ts";
  * merges.
  */
 export function configWarnings({ persona_router, run }: Config, roster: Roster): string[] {
-  return [...readOverrides([], roster, persona_router).notes, ...commandWarnings(run), ...profileWarnings(run, roster)];
+  return [
+    ...readOverrides([], roster, persona_router).notes,
+    ...commandWarnings(run),
+    ...profileWarnings(run, roster),
+    ...[...roster.recipes.values()].flatMap(recipeWarnings),
+  ];
 }
 
 function commandWarnings({ runner, command, verify }: RunConfig): string[] {

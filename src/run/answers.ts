@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { taskKind } from "./state.ts";
+import { taskKind, WORK_KINDS } from "./state.ts";
 
 // What agents answer. Only what decides something is required; the rest may be left out or null.
 
@@ -10,6 +10,14 @@ const texts = orElse(z.array(z.string()), []);
 const id = z.preprocess((value) => (typeof value === "number" ? String(value) : value), z.string());
 const ids = orElse(z.array(id), []);
 
+const workKind = z.preprocess(
+  (value) =>
+    typeof value === "string" ? value.trim().toLowerCase().replace("behavior", "behaviour") || null : (value ?? null),
+  z.enum(WORK_KINDS).nullable(),
+);
+/** New files that look like scratch files, and are part of the work. */
+export const keptFiles = z.object({ keep_files: texts });
+
 export const documentResult = z.object({ document: z.string() });
 
 export const storiesResult = z.object({
@@ -17,28 +25,42 @@ export const storiesResult = z.object({
 });
 
 export const planResult = z.object({
-  tasks: z.array(
-    z.object({
-      id,
-      title: z.string(),
-      kind: taskKind,
-      files: texts,
-      depends_on: ids,
-      acceptance: texts,
-      interfaces: words,
-      pattern: words,
-    }),
+  task_kind: workKind,
+  tasks: orElse(
+    z.array(
+      z.object({
+        id,
+        title: z.string(),
+        kind: taskKind,
+        files: texts,
+        depends_on: ids,
+        acceptance: texts,
+        interfaces: words,
+        pattern: words,
+      }),
+    ),
+    [],
   ),
   /** Why the work cannot be split, if it cannot. */
   cannot_split: words,
 });
 
-export const workResult = z.object({
-  /** The path of a frozen test that no correct code could pass. */
+export const testerResult = keptFiles.extend({
+  task_kind: workKind,
+  /** The ids of tests that fail already, and that the work is to make pass. */
+  failing_tests: texts,
+  /** The ids of tests that may stop running, because the code that they were generated from is gone. */
+  obsolete_tests: texts,
+});
+
+export const workResult = keptFiles.extend({
+  /** The paths of frozen tests, snapshots or runner settings that the tester must change. */
   faulty_test: words,
 });
 
-export const checkResult = z.object({
+export const checkResult = keptFiles.extend({
+  /** The kind that the checker finds the change to be. */
+  task_kind: workKind,
   findings: orElse(
     z.array(
       z.object({ file: words, line: orElse(z.number().nullable(), null), blocking: z.boolean(), message: z.string() }),

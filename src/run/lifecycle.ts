@@ -10,7 +10,8 @@ import { InputError } from "../text/input-error.ts";
 import { nearest } from "../text/nearest.ts";
 import { NO_SPEND } from "./rules/budget.ts";
 import { isConventional } from "./rules/commit-subject.ts";
-import type { RunState } from "./state.ts";
+import { isOpen } from "./rules/due-tests.ts";
+import type { RunState, RunTask } from "./state.ts";
 
 // How a run's state begins, and what a resume changes in it.
 
@@ -71,7 +72,7 @@ export function newState(options: NewRunOptions, config: Config, roster: Roster,
       .match(/[a-z\d]{1,20}/g) ?? []
   ).slice(0, 5);
   return {
-    version: 1,
+    version: 2,
     id: `${now.toISOString().slice(0, 10).replaceAll("-", "")}-${suffix}`,
     purpose,
     request,
@@ -92,6 +93,13 @@ export function newState(options: NewRunOptions, config: Config, roster: Roster,
     tasks: [],
     waves: [],
     planApproved: options.planApproved,
+    declaredKinds: {},
+    redRuns: {},
+    testerFiles: [],
+    obsoleteTests: [],
+    complaints: [],
+    notes: [],
+    leftOut: [],
     drafts: {},
     findings: [],
     roundTrips: {},
@@ -104,6 +112,7 @@ export function newState(options: NewRunOptions, config: Config, roster: Roster,
 
 /** @param resume.notes people's words since the stop. They correct a plan that awaits approval, and join every prompt. */
 export function resumed(stopped: RunState, resume: { notes: readonly string[]; approve: boolean }): RunState {
+  if (stopped.status === "completed" || (stopped.status === "no_change" && resume.notes.length === 0)) return stopped;
   const { reason, ...state } = structuredClone(stopped);
   const question = stopped.status === "blocked" && resume.notes.length > 0 ? [`The run had stopped: ${reason}`] : [];
   const next: RunState = {
@@ -111,21 +120,16 @@ export function resumed(stopped: RunState, resume: { notes: readonly string[]; a
     status: "running",
     request: { ...state.request, notes: [...state.request.notes, ...question, ...resume.notes] },
     planApproved: state.planApproved || resume.approve,
+    complaints: [],
   };
   switch (stopped.status) {
     case "awaiting_plan_approval":
       // The old tasks stay, for the planner to see what was wrong, unless they belong to stories that will be rewritten.
       return resume.notes.length === 0
         ? next
-        : {
-            ...next,
-            done: [],
-            waves: [],
-            documents: {},
-            stories: [],
-            tasks: state.tasks.filter(({ story }) => !story),
-            fallbackReason: undefined,
-          };
+        : { ...next, ...nothingPlanned(), tasks: state.tasks.filter(({ story }) => !story) };
+    case "no_change":
+      return { ...next, ...nothingPlanned(), roundTrips: {} };
     case "budget_exhausted":
       return { ...next, spentBefore: structuredClone(state.spent) };
     case "blocked":
@@ -133,6 +137,10 @@ export function resumed(stopped: RunState, resume: { notes: readonly string[]; a
         ...next,
         red: state.red === "asked" ? (resume.notes.length === 0 ? "waived" : undefined) : state.red,
         roundTrips: {},
+        // The answer may be "yes, change that file too".
+        tasks: state.tasks.map((task) =>
+          resume.notes.length > 0 && atWork(state, task) ? { ...task, widened: true } : task,
+        ),
         // An answer may overrule a finding, so the checker looks again before anybody is sent back to work.
         findings:
           resume.notes.length === 0
@@ -142,4 +150,24 @@ export function resumed(stopped: RunState, resume: { notes: readonly string[]; a
     default:
       return next;
   }
+}
+
+/** Whether a task is unfinished, and in the wave at which the run stopped. */
+function atWork({ waves }: RunState, task: RunTask): boolean {
+  const wave = waves.find(({ status }) => status === "pending" || status === "failed");
+  return isOpen(task) && (wave?.tasks.includes(task.id) ?? false);
+}
+
+/** The part of a state that is reset when a run with no edits yet starts again from its plan. */
+export function nothingPlanned(): Partial<RunState> {
+  return {
+    done: [],
+    tasks: [],
+    waves: [],
+    documents: {},
+    stories: [],
+    declaredKinds: {},
+    kind: undefined,
+    fallbackReason: undefined,
+  };
 }

@@ -1,5 +1,6 @@
 import type { Usage } from "./agents/executor.ts";
-import type { RunState, RunTask, RunWave, Spend, Verification } from "./state.ts";
+import { declaredKind } from "./rules/work-kind.ts";
+import type { RunState, RunTask, RunWave, Spend, Verification, WorkKind } from "./state.ts";
 
 interface WaveJson {
   readonly status: RunWave["status"];
@@ -14,6 +15,19 @@ interface RunJson {
   readonly reason?: string;
   readonly recipe: string;
   readonly branch: string | null;
+  readonly task_kind: WorkKind | null;
+  /** An agent said that it did only part of its job. Its entry in `notes` says what is missing. */
+  readonly partial: boolean;
+  readonly notes: readonly { role: string; task: string; text: string; partial: boolean }[];
+  /** Null until the run is complete, and if only exit codes were seen. */
+  readonly tests: {
+    readonly passed: number;
+    readonly fail_to_pass: readonly string[];
+    readonly removed: readonly string[];
+    readonly failed_before: readonly string[];
+    readonly flaky: readonly string[];
+  } | null;
+  readonly left_out: readonly { path: string; reason: string }[];
   readonly usage: Usage & { readonly roles: Readonly<Record<string, Usage>> };
   readonly legion: {
     readonly enabled: boolean;
@@ -25,6 +39,7 @@ interface RunJson {
 
 export function runJson(state: RunState): RunJson {
   const { waves, tasks, spent, fallbackReason } = state;
+  const report = state.verification?.report;
   const usage = ({ tokens, cost_usd }: Spend): Usage => ({ tokens, cost_usd: Number(cost_usd.toFixed(6)) });
   const waveJson = ({ status, tasks: ids, verification }: RunWave): WaveJson => ({
     status,
@@ -45,6 +60,19 @@ export function runJson(state: RunState): RunJson {
     ...(state.reason !== undefined && { reason: state.reason }),
     recipe: state.recipe,
     branch: state.head === state.start ? null : state.branch,
+    task_kind: state.kind ?? declaredKind(state) ?? null,
+    partial: state.notes.some(({ partial }) => partial),
+    notes: state.notes.map(({ role, title, text, partial }) => ({ role, task: title, text, partial })),
+    tests: report
+      ? {
+          passed: report.passed,
+          fail_to_pass: report.failToPass,
+          removed: report.removed,
+          failed_before: report.oldFailures,
+          flaky: report.flaky,
+        }
+      : null,
+    left_out: state.leftOut.map(({ path, reason }) => ({ path, reason })),
     usage: {
       ...usage(spent.total),
       roles: Object.fromEntries(Object.entries(spent.roles).map(([role, spend]) => [role, usage(spend)])),

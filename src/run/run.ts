@@ -1,9 +1,10 @@
+import type { Commands } from "../config/detect-commands.ts";
 import type { Config } from "../config/schema.ts";
 import type { Recipe } from "../plan/roster/recipe.ts";
 import type { Roster } from "../plan/roster/roster.ts";
 import type { Executor } from "./agents/executor.ts";
 import type { RunState, STOPS } from "./state.ts";
-import type { Verifier } from "./verifier.ts";
+import type { CommandResult, Verifier } from "./verifier.ts";
 import type { RunRepository } from "./workspace/run-repository.ts";
 import type { Worktrees } from "./workspace/worktrees.ts";
 
@@ -18,6 +19,16 @@ export interface Run {
   readonly repository: RunRepository;
   readonly worktrees: Worktrees;
   readonly verifier: Verifier;
+  /** Where the run is saved. */
+  readonly folder: string;
+  /** Whether a path is a test, its data or its helper. Product code may lie in a folder with a test's name. */
+  readonly isTest: (path: string) => boolean;
+  /** The commands that a commit's manifests and lockfiles call for. */
+  readonly detectCommands: (commit: string) => Promise<Commands>;
+  /** The suite on the run's first commit. Undefined if there is no test command. */
+  readonly startResults: () => Promise<CommandResult | undefined>;
+  /** The files of each tester's draft, by its commit, so that verification knows them before they are accepted. */
+  readonly testerAtWork: Map<string, readonly string[]>;
   readonly progress: Progress;
   /** Fires, with a Stop as its reason, when all work must end at once. */
   readonly signal: AbortSignal;

@@ -62,3 +62,20 @@ export function findSecrets(text: string): FoundSecret[] {
     })
     .sort((a, b) => a.line - b.line);
 }
+
+const REMOVED = "[a line that held a secret was removed]";
+const MAX_SECRETS = 100;
+
+/** Replaces each line that holds a secret with a notice. All the lines of a private key are replaced. */
+export function withoutSecrets(text: string): string {
+  const lines = text.split("\n");
+  for (let count = 0; count < MAX_SECRETS; count++) {
+    const [found] = findSecrets(lines.join("\n"));
+    if (!found) return lines.join("\n");
+    const rest = lines.slice(found.line - 1);
+    const length =
+      found.kind === "private key" ? rest.findIndex((line) => line.includes("-----END")) + 1 || rest.length : 1;
+    lines.splice(found.line - 1, length, REMOVED);
+  }
+  return REMOVED;
+}

@@ -6,10 +6,12 @@ import { InputError } from "../text/input-error.ts";
 
 // A saved run. Users keep these, so a change to the format needs a new version and a migration.
 
-const VERSION = 1;
+const VERSION = 2;
 
 export const STOPS = ["failed", "blocked", "awaiting_plan_approval", "budget_exhausted", "cancelled"] as const;
 export const CHECKS = ["build", "typecheck", "test", "lint"] as const;
+/** What agents answer as `task_kind`. Each kind is proved in its own way. */
+export const WORK_KINDS = ["behaviour", "tests", "refactor", "chore", "none"] as const;
 export const taskKind = z.enum(Object.keys(PHASE_OF) as TaskKind[]);
 
 const texts = z.array(z.string());
@@ -40,11 +42,43 @@ const task = z.object({
   tests: texts,
   /** Its tests were seen to fail. */
   red: z.boolean().optional(),
-  /** Its tests have been back to their author. */
-  corrected: z.boolean(),
+  /** A person has answered a question about it, so it may change any file from then on. */
+  widened: z.boolean().optional(),
 });
 
 const result = z.enum(["passed", "failed", "red", "skipped"]);
+/** What the suite's report showed. Each list holds test ids. */
+const testReport = z.object({
+  passed: z.number(),
+  failToPass: texts,
+  /** They passed at the start, and the tester removed, renamed or skipped them. */
+  removed: texts,
+  oldFailures: texts,
+  flaky: texts,
+});
+
+/** One time that tests were seen to fail without the change. With no report, only `files` and `output` say anything. */
+const redRun = z.object({
+  /** The tester's files that it rests on. If the tester changes one again, it no longer counts. */
+  written: texts,
+  /** What `verify.test_files` was given. Empty if the whole suite ran. */
+  files: texts,
+  /** The ids of the tests that failed. */
+  tests: texts,
+  /** Groups of files that did not load or compile, so that their tests had no ids yet. */
+  unloaded: z.array(texts),
+  output: z.string(),
+});
+
+const note = z.object({
+  role: z.string(),
+  /** The title of the turn. */
+  title: z.string(),
+  text: z.string(),
+  /** The agent said that it had done only part, and its work was accepted all the same. */
+  partial: z.boolean(),
+});
+
 const verification = z.object({
   typeCheck: result,
   tests: result,
@@ -55,6 +89,8 @@ const verification = z.object({
   partial: z.boolean().optional(),
   /** The checks that fail, as they did before the run. */
   excused: z.array(z.enum(CHECKS)).optional(),
+  /** Absent if only exit codes were seen. */
+  report: testReport.optional(),
 });
 
 const wave = z.object({
@@ -85,7 +121,7 @@ const stateSchema = z.object({
   purpose: z.enum(["build", "review", "fix"]),
   /** `notes` are people's corrections and answers, oldest first. */
   request: z.object({ title: z.string(), body: z.string(), labels: texts, notes: texts }),
-  status: z.enum(["running", "completed", ...STOPS]),
+  status: z.enum(["running", "completed", "no_change", ...STOPS]),
   reason: z.string().optional(),
 
   /** The change is `base..head`, and the run's own part of it `start..head`. */
@@ -118,8 +154,32 @@ const stateSchema = z.object({
   fallbackReason: z.string().optional(),
   /** One agent has taken over because of this error, and has not finished. */
   takeover: z.string().optional(),
-  /** How the red step ended. `asked`: a person is being asked to waive it. */
-  red: z.enum(["seen", "no-code", "refactor", "asked", "waived"]).optional(),
+  /** The `task_kind` that the planner or the tester answered, for the request or for each story. */
+  declaredKinds: z.record(z.string(), z.enum(WORK_KINDS)),
+  /** The kind that the diff is held to. */
+  kind: z.enum(WORK_KINDS).optional(),
+  /** Why that is `behaviour` although another kind was declared or inferred. */
+  kindMismatch: z.string().optional(),
+  /** A checker's objection to the kind. Unlike a mismatch in the diff, no later edit lifts it. */
+  kindDispute: z.string().optional(),
+  /** Whether a test was seen to fail without the change. `asked`: a person is being asked to do without one. */
+  red: z.enum(["seen", "asked", "waived"]).optional(),
+  /** By `task:<id>`, or by `whole` for one that was measured after the code was written. */
+  redRuns: z.record(z.string(), redRun),
+  /** Every file that a tester has changed. */
+  testerFiles: texts,
+  /** The ids of tests that the tester agreed may stop running, although their files did not change. */
+  obsoleteTests: texts,
+  /** The paths of each complaint that went to the tester since code was last accepted or the run was resumed. */
+  complaints: z.array(texts),
+  /** Stands in for `verify.test` where the config has none. */
+  detectedTestCommand: z.string().optional(),
+  /** The run has stopped once because the request names a protected path. */
+  warnedOfProtectedPath: z.boolean().optional(),
+  /** What agents said with their answers, oldest first. */
+  notes: z.array(note),
+  /** Files that agents changed, and that stayed off the branch. */
+  leftOut: z.array(z.object({ role: z.string(), path: z.string(), reason: z.string() })),
   drafts: z.record(z.string(), draft),
   findings: z.array(finding),
   /** At least one checker has finished a turn. */
@@ -143,6 +203,9 @@ export type Story = z.output<typeof story>;
 export type Finding = z.output<typeof finding>;
 export type Spend = z.output<typeof spend>;
 export type Verification = z.output<typeof verification>;
+export type TestReport = z.output<typeof testReport>;
+export type RedRun = z.output<typeof redRun>;
+export type WorkKind = (typeof WORK_KINDS)[number];
 export type CheckName = (typeof CHECKS)[number];
 
 /** Recipes name the keys of a state's records, and may call a role `constructor`. */
@@ -163,7 +226,33 @@ export function parseState(file: string, text: string): RunState {
   if (version !== undefined && version > VERSION) {
     throw new InputError({ file, message: `This run was saved in format ${version}. Upgrade Swarmgate to open it.` });
   }
-  const { data } = stateSchema.safeParse(value);
+  const { data } = stateSchema.safeParse(version === 1 ? fromVersion1(value) : value);
   if (!data) throw damaged;
   return data;
+}
+
+const version1 = z.looseObject({
+  red: z.string().optional(),
+  tasks: z.array(z.looseObject({ kind: z.string(), changed: texts, corrected: z.boolean() })),
+});
+
+/** Version 1 knew no kinds and no test ids. It said in `red` why the red step was skipped. */
+function fromVersion1(value: unknown): unknown {
+  const { data } = version1.safeParse(value);
+  if (!data) return undefined;
+  const { red, ...rest } = data;
+  const skippedAs = red === "no-code" ? "chore" : red === "refactor" ? "refactor" : undefined;
+  const tests = data.tasks.filter(({ kind }) => kind === "test");
+  return {
+    ...rest,
+    version: VERSION,
+    ...(skippedAs ? { kind: skippedAs } : red && { kind: "behaviour", red }),
+    declaredKinds: {},
+    redRuns: {},
+    testerFiles: [...new Set(tests.flatMap(({ changed }) => changed))],
+    obsoleteTests: [],
+    complaints: tests.flatMap(({ corrected, changed }) => (corrected ? [changed] : [])),
+    notes: [],
+    leftOut: [],
+  };
 }

@@ -1,72 +1,114 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import type { ShellResult } from "./agents/executor.ts";
+import { runTests } from "./reports/run-tests.ts";
+import type { TestResult } from "./reports/test-result.ts";
 import type { RunRepository } from "./workspace/run-repository.ts";
 import type { Worktree, Worktrees } from "./workspace/worktrees.ts";
 
+/** The remembered reports hold about this many tests in all, so that a large suite cannot fill the memory. */
+const MAX_REMEMBERED_TESTS = 200_000;
+/** What a command's output weighs against that. */
+const OUTPUT_WEIGHT = 1000;
+
 export interface CommandResult extends ShellResult {
   readonly command: string;
-  /** It failed, and then passed on the same files. */
-  readonly flaky: boolean;
   /** It never ran, since the setup failed. */
   readonly setupFailed: boolean;
+  /** How each test ended. Undefined if the command runs no tests, or reported none. */
+  readonly tests?: readonly TestResult[] | undefined;
+}
+
+interface VerifierOptions {
+  readonly repository: RunRepository;
+  readonly worktrees: Worktrees;
+  readonly shell: (command: string, folder: string, writable?: readonly string[]) => Promise<ShellResult>;
+  readonly redact: (text: string) => string;
+  /** `verify.build`. It runs before any other command, which may need what it makes. */
+  readonly build: string | undefined;
+  /** Where the test runners write their reports. */
+  readonly reportsFolder: string;
 }
 
 /**
  * Runs verify commands one at a time, since suites share databases, and in a worktree of its own, so that nothing
- * counts but what is committed.
+ * counts but what is committed. A result is remembered for the same files and command; a higher `round` runs it again.
  */
 export class Verifier {
+  readonly #options: VerifierOptions;
   readonly #oneAtATime = pLimit(1);
-  readonly #known = new Map<string, CommandResult>();
-  readonly #repository: RunRepository;
-  readonly #worktrees: Worktrees;
-  readonly #shell: (command: string, folder: string) => Promise<ShellResult>;
-  readonly #build: string | undefined;
+  readonly #known = new LRUCache<string, CommandResult>({
+    maxSize: MAX_REMEMBERED_TESTS,
+    sizeCalculation: ({ tests = [] }) => Math.min(tests.length + OUTPUT_WEIGHT, MAX_REMEMBERED_TESTS / 2),
+  });
   #worktree: Worktree | undefined;
+  /** What is checked out. Commands on the same files follow each other without a clean-up. */
   #tree: string | undefined;
   #isBuilt = false;
 
-  constructor(
-    repository: RunRepository,
-    worktrees: Worktrees,
-    shell: (command: string, folder: string) => Promise<ShellResult>,
-    build: string | undefined,
-  ) {
-    this.#build = build;
-    this.#repository = repository;
-    this.#worktrees = worktrees;
-    this.#shell = shell;
+  constructor(options: VerifierOptions) {
+    this.#options = options;
   }
 
-  /** A failure is tried once more before anybody is blamed. The same files never face the same command twice. */
-  run(commit: string, command: string): Promise<CommandResult> {
-    return this.#oneAtATime(async () => {
-      const tree = await this.#repository.treeOf(commit);
-      const outcome = this.#known.get(tree + command) ?? (await this.#try(commit, tree, command));
-      this.#known.set(tree + command, outcome);
-      return outcome;
+  run(commit: string, command: string, round = 0): Promise<CommandResult> {
+    return this.#remembered(commit, command, `command ${round}`, (folder) => this.#options.shell(command, folder));
+  }
+
+  runTests(commit: string, command: string, round = 0): Promise<CommandResult> {
+    return this.#remembered(commit, command, `tests ${round}`, async (folder) => {
+      const reportFolder = await mkdtemp(join(this.#options.reportsFolder, "report-"));
+      const shell = (line: string): Promise<ShellResult> => this.#options.shell(line, folder, [reportFolder]);
+      try {
+        const { tests, output, exitCode } = await runTests({ command, folder, reportFolder, shell });
+        // Reports are read from files, which `shell` has not redacted.
+        const { redact } = this.#options;
+        const redacted = tests?.map((test) => ({
+          ...test,
+          id: redact(test.id),
+          message: test.message && redact(test.message),
+        }));
+        return { exitCode, output: redact(output), tests: redacted };
+      } finally {
+        // What a test has made undeletable goes with the run's scratch folder.
+        await rm(reportFolder, { recursive: true, force: true }).catch(() => {});
+      }
     });
   }
 
-  async #try(commit: string, tree: string, command: string): Promise<CommandResult> {
-    this.#worktree ??= await this.#worktrees.create(commit);
-    // Commands on the same files follow each other without a clean-up, since tests may need what a build made.
+  #remembered(
+    commit: string,
+    command: string,
+    variant: string,
+    start: (folder: string) => Promise<ShellResult>,
+  ): Promise<CommandResult> {
+    return this.#oneAtATime(async () => {
+      const tree = await this.#options.repository.treeOf(commit);
+      const key = `${tree} ${variant} ${command}`;
+      const result = this.#known.get(key) ?? (await this.#runOn(commit, tree, command, start));
+      this.#known.set(key, result);
+      return result;
+    });
+  }
+
+  async #runOn(
+    commit: string,
+    tree: string,
+    command: string,
+    start: (folder: string) => Promise<ShellResult>,
+  ): Promise<CommandResult> {
+    const { worktrees, shell, build } = this.#options;
+    this.#worktree ??= await worktrees.create(commit);
     if (tree !== this.#tree) {
       this.#isBuilt = false;
-      const failure = await this.#worktree.checkOut(commit, this.#worktrees.setup);
+      const failure = await this.#worktree.checkOut(commit, worktrees.setup);
       this.#tree = failure ? undefined : tree;
-      if (failure) return { ...failure, command: "run.setup", flaky: false, setupFailed: true };
+      if (failure) return { ...failure, command: "run.setup", setupFailed: true };
     }
     const { folder } = this.#worktree;
-    this.#isBuilt ||= command === this.#build;
-    const first = await this.#shell(command, folder);
-    if (!first.exitCode) return { ...first, command, flaky: false, setupFailed: false };
-
-    // Tests may have met what was built from other files. Most need no build, so only a failure pays for one.
-    const build = this.#isBuilt ? undefined : this.#build;
-    if (build !== undefined) await this.#shell(build, folder);
+    if (!this.#isBuilt && build !== undefined && command !== build) await shell(build, folder);
     this.#isBuilt = true;
-    const second = await this.#shell(command, folder);
-    return { ...second, command, flaky: second.exitCode === 0 && build === undefined, setupFailed: false };
+    return { ...(await start(folder)), command, setupFailed: false };
   }
 }

@@ -53,7 +53,9 @@ export function details(summary: string, body: string): string {
 }
 
 /** A code block that nothing in the text can close. */
-export function codeBlock(language: string, text: string): string {
+export function codeBlock(language: string, untrusted: string): string {
+  // Markdown is also read with `cat`, and a terminal would obey escape codes in it.
+  const text = untrusted.replaceAll("\r\n", "\n").replace(/[^\n\t]+/g, escapeInvisible);
   const fence = fenceFor(text, 3);
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }

@@ -306,9 +306,7 @@ describe("honest work", () => {
 
 describe("before anything is spent", () => {
   it.each([
-    ["a missing test command", { verify: {} }, "A run needs a test command"],
     ["a missing agent", { command: ["no-such-agent"] }, "no-such-agent"],
-    ["a failing suite", { verify: { test: "false" } }, "The tests fail before any change"],
     ["a missing program", { verify: { ...VERIFY, lint: "no-such-linter" } }, "correct `run.verify.lint`"],
     ["a failing setup", { setup: "false" }, "Correct `run.setup`"],
   ])("names %s, and leaves no run behind", async (_, run, message) => {

@@ -14,7 +14,6 @@ describe("a label starts nothing, is removed, and gets a one-line comment", () =
     ["from a machine user", "bob", "swarm", { config: { gate: { machine_users: ["bob"] } } }, "bob is not one"],
     ["that names no recipe", "alice", "swarm:huge", {}, "there is no recipe huge"],
     ["with no run to continue", "alice", "swarm:continue", {}, "no run was started here"],
-    ["with no test command", "alice", "swarm", { run: { verify: {} } }, "run.verify.test"],
     ["with a broken config", "alice", "swarm", { config: { coment: "off" } }, "the config is broken"],
   ])("%s", async (_name, who, label, options, reason) => {
     const { issue, authorise, runComment } = setUp([], options);

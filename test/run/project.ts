@@ -61,6 +61,15 @@ export const finds = (when: object, file = "src/a.js", blocking = true) => ({
   result: { findings: [{ file, line: 1, blocking, message: "It is wrong." }] },
 });
 
+export const recipe = (name: string, roles: object, rest = {}) => ({
+  [`.github/swarm/recipes/${name}.yml`]: JSON.stringify({
+    apiVersion: "agent-toolkit.dev/v1alpha1",
+    kind: "SwarmRecipe",
+    metadata: { name },
+    spec: { roles, ...rest },
+  }),
+});
+
 /** A repository whose agent follows a script. `run` overrides the config's section of that name. */
 export function project(script: object[], { run = {}, files = {}, base = NODE_PROJECT as object } = {}) {
   const repository = scratch();

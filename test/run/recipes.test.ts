@@ -1,14 +1,17 @@
 import { expect, it } from "vitest";
-import { code, finds, HONEST_PAIR, honestTeam, honestWork, plans, project, tasksFor, testOf } from "./project.ts";
+import {
+  code,
+  finds,
+  HONEST_PAIR,
+  honestTeam,
+  honestWork,
+  plans,
+  project,
+  recipe,
+  tasksFor,
+  testOf,
+} from "./project.ts";
 
-const recipe = (name: string, roles: object, rest = {}) => ({
-  [`.github/swarm/recipes/${name}.yml`]: JSON.stringify({
-    apiVersion: "agent-toolkit.dev/v1alpha1",
-    kind: "SwarmRecipe",
-    metadata: { name },
-    spec: { roles, ...rest },
-  }),
-});
 const BUILDER = { persona: "implementer", policy: "writer", model_profile: "coding", produces: ["commit"] };
 
 it("runs pair: tests, code, review and integration", async () => {

@@ -71,7 +71,7 @@ describe("a faulty test", () => {
     const run = await (await start()).resume();
     expect(roles().slice(0, 6).join(" ")).toBe("tester implementer tester implementer tester implementer");
     expect(run.status).toBe("completed");
-    expect(run.summary).toContain("went back to their author after a complaint; it changed them");
+    expect(run.summary).toContain("went to the tester after a complaint; it changed test/a.test.js");
   });
 
   it("goes back only once", async () => {

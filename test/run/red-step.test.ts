@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { code, finds, HONEST_PAIR, honestTeam, plans, project, task, testOf, VERIFY, writesCode } from "./project.ts";
 
-const RENAMED = { "src/old.js": 'const result = "old";\nmodule.exports = () => result;\n' };
+const named = (name: string) => ({ "src/old.js": `const ${name} = "old";\nmodule.exports = () => ${name};\n` });
 
 describe("is not met", () => {
   it("by a test that does not parse, or by breaking working code", async () => {
@@ -42,13 +42,16 @@ describe("is skipped", () => {
   });
 
   it("for a refactor, whose tests may pass from the start", async () => {
-    const { start } = project([
-      plans([task("pin", "test", ["test/pin.test.js"]), task("tidy", "refactor", ["src/old.js"], ["pin"])]),
-      { when: { wave: "T" }, write: { "test/pin.test.js": testOf("old") } },
-      { when: { wave: "R" }, write: RENAMED },
-    ]);
+    const { start } = project(
+      [
+        plans([task("pin", "test", ["test/pin.test.js"]), task("tidy", "refactor", ["src/old.js"], ["pin"])]),
+        { when: { wave: "T" }, write: { "test/pin.test.js": testOf("old") } },
+        { when: { wave: "R" }, write: named("result") },
+      ],
+      { files: named("x") },
+    );
     const run = await start("team");
-    expect(run).toMatchObject({ status: "completed", red: "refactor" });
+    expect(run).toMatchObject({ status: "completed", kind: "refactor" });
     expect(run.waves[0].verification.tests).toBe("skipped");
   });
 
@@ -62,7 +65,7 @@ describe("is skipped", () => {
       writes(1, "x"),
       writes(2, "old"),
     ]);
-    expect(await start("team")).toMatchObject({ status: "completed", red: "no-code", changed: ["test/more.test.js"] });
+    expect(await start("team")).toMatchObject({ status: "completed", kind: "tests", changed: ["test/more.test.js"] });
     expect(calls({ wave: "T" })).toHaveLength(2);
   });
 });

@@ -1,12 +1,9 @@
-import { createPatch } from "diff";
 import { describe, expect, it } from "vitest";
-import { parseDiff } from "../../src/change/parse-diff.ts";
-import { whyNoRed } from "../../src/run/rules/behaviour.ts";
 import { subjectOf } from "../../src/run/rules/commit-subject.ts";
-import { altersTests, whyRejected } from "../../src/run/rules/edits.ts";
+import { changedTests, rejectedEdits } from "../../src/run/rules/edits.ts";
 import { ownError } from "../../src/run/rules/red.ts";
 import { planRefusal } from "../../src/run/rules/task-contract.ts";
-import { runnable } from "../../src/run/rules/test-parts.ts";
+import { isTestFile, runnable } from "../../src/run/rules/test-parts.ts";
 
 describe("failing tests", () => {
   const judge = (output: string, rest = {}) =>
@@ -52,32 +49,18 @@ describe("failing tests", () => {
   ])("are at fault for %s", (fault, output, rest) => expect(judge(output, rest)).toContain(fault));
 });
 
-describe("a change without a failing test", () => {
-  const judge = (before: string, after: string, path = "src/a.js") =>
-    whyNoRed(parseDiff(createPatch(path, `${before}\n`, `${after}\n`), "the diff"));
-
-  it.each([
-    ["a comment", "f();", "// Why.\nf();", "no-code"],
-    ["a renamed variable", "const a = f(1);\nreturn a;", "const sum = f(1);\nreturn sum;", "refactor"],
-    ["an extracted function", "use(a * 2);", "function twice(n) {\n  return n * 2;\n}\nuse(twice(a));", "refactor"],
-    ["another number", "wait(1);", "wait(2);", undefined],
-    ["another operator", "return a + b;", "return a - b;", undefined],
-    ["another variable", "return first;", "return last;", undefined],
-    ["another function", "x = min(a, b);\ny = min(c, d);", "x = max(a, b);\ny = max(c, d);", undefined],
-    ["swapped operands", "return a - b;", "return b - a;", undefined],
-    ["a call slipped in", "const a = f();", "const b = f();\nwipe(b);", undefined],
-    ["another import", 'import a from "./safe.js";', 'import a from "./fast.js";', undefined],
-    ["a removed line", "check();\nf();", "f();", undefined],
-  ])("reads %s", (_, before, after, verdict) => expect(judge(before, after)).toBe(verdict));
-
-  it("holds no code if it is prose", () => expect(judge("1", "2", "docs/a.md")).toBe("no-code"));
-});
-
 describe("edits", () => {
   const commands = ["npm test", "bash -e ./scripts/suite.sh", "eslint bin/cli.js && node test.js"];
-  const guards = { protectedPaths: [".github/**"], tests: [], commands, holdsSecret: () => false };
+  const guards = {
+    protectedPaths: [".github/**"],
+    isTest: isTestFile,
+    commands,
+    holdsSecret: () => false,
+    hasReport: false,
+  };
   const judge = (path: string, before: string, after: string, scope = {}) =>
-    whyRejected([{ path, mode: "100644", before, after }], { files: "any", tests: "frozen", ...scope }, guards);
+    rejectedEdits([{ path, mode: "100644", before, after }], { files: "any", tests: "frozen", ...scope }, guards)[0]
+      ?.reason;
   const manifest = (scripts: object, rest = {}) => JSON.stringify({ scripts, ...rest });
   const rust = (body: string, test: string) => `fn f() { ${body} }\n#[cfg(test)]\nmod tests {\n${test}\n}\n`;
   const [write, add] = [{ tests: "write" }, { tests: "add" }];
@@ -91,6 +74,9 @@ describe("edits", () => {
       {},
     ],
     ["a new package of a workspace", "packages/b/package.json", "", manifest({ test: "a" }), {}],
+    ["a tester's change to the suite's script", "scripts/suite.sh", "a", "b", { tests: "only" }],
+    ["a tester's change to inline tests", "src/lib.rs", rust("", "a(1);"), rust("", "a(2);"), { tests: "only" }],
+    ["a file that no other task holds", "src/c.js", "", "a", { files: ["a.js"], heldByOthers: ["src/b.js"] }],
     ["a file that is only linted", "bin/cli.js", "a", "b", {}],
     ["code beside inline tests", "src/lib.rs", rust("", "a(1, 2);"), rust("1", "a(\n1,\n2,\n);"), {}],
     [
@@ -129,7 +115,9 @@ describe("edits", () => {
       {},
     ],
     ["frozen", "package.json", manifest({ test: "a" }), manifest({ test: "a", pretest: "rm -r test" }), {}],
-    ["frozen", "scripts/suite.sh", "a", "exit 0", write],
+    ["frozen", "scripts/suite.sh", "a", "exit 0", add],
+    ["another task holds it", "src/b/c.js", "", "a", { files: ["a.js"], heldByOthers: ["src/b"] }],
+    ["product code", "src/lib.rs", rust("", "a(1);"), rust("2", "a(2);"), { tests: "only" }],
     ["frozen", "vitest.config.ts", "", "a", {}],
     ["frozen", "pyproject.toml", "", "[tool.pytest.ini_options]\naddopts = '-k old'", {}],
     ["frozen", "conftest.py", "", "collect_ignore = []", {}],
@@ -143,7 +131,7 @@ describe("edits", () => {
 
   it("are reported if they change a test's line or a runner's settings, and not if they add a test", () => {
     const alters = (path: string, before: string, after: string) =>
-      altersTests({ path, mode: "", before, after }, commands);
+      changedTests([{ path, mode: "", before, after }], guards).length > 0;
     expect([
       alters("test/a.js", "a", "b"),
       alters("jest.config.js", "a", "b"),
@@ -168,7 +156,7 @@ it.each([
   ["test/a.test.js", "Only tasks of kind"],
 ])("refuses a plan that builds %s", (file, why) => {
   const task = { id: "a", title: "a", kind: "logic", files: [file], depends_on: [], acceptance: [] };
-  expect(planRefusal([task], [".github/**"])).toContain(why);
+  expect(planRefusal([task], [".github/**"], isTestFile)).toContain(why);
 });
 
 it.each([

@@ -17,16 +17,28 @@ function storeWith(files: Record<string, string>) {
 
 it("opens a run saved in format 1, and loses nothing of it", () => {
   const state = storeWith({ "run.json": FORMAT_1 }).load();
-  expect(state).toMatchObject(JSON.parse(FORMAT_1));
+  const saved = JSON.parse(FORMAT_1);
+  // Format 2 keeps a task's `corrected` in `complaints`, and nothing else differs.
+  const tasks = saved.tasks.map(({ corrected: _, ...task }) => task);
+  const complaints = saved.tasks.filter(({ corrected }) => corrected).map(({ changed }) => changed);
+  expect(state).toMatchObject({ ...saved, version: 2, tasks, complaints, kind: "behaviour" });
   expect(runJson(state)).toMatchObject({ status: "blocked", recipe: "team", usage: { tokens: 7000 } });
   expect(summaryBlocks(state)[0]).toBe("> The implementer asks: Which line?");
   expect(resumed(state, { notes: [], approve: false })).toMatchObject({ status: "running", drafts: state.drafts });
 });
 
 it.each([
+  ["no-code", "chore"],
+  ["refactor", "refactor"],
+])("reads format 1's `red: %s` as the kind %s", (red, kind) => {
+  const state = storeWith({ "run.json": JSON.stringify({ ...JSON.parse(FORMAT_1), red }) }).load();
+  expect([state.kind, state.red]).toEqual([kind, undefined]);
+});
+
+it.each([
   ["cut short", FORMAT_1.slice(0, 500), "This saved run is damaged"],
   ["whose head is an option to git", JSON.stringify({ ...JSON.parse(FORMAT_1), head: "--all" }), "is damaged"],
-  ["from a later release", '{ "version": 2 }', "saved in format 2. Upgrade Swarmgate"],
+  ["from a later release", '{ "version": 3 }', "saved in format 3. Upgrade Swarmgate"],
 ])("refuses a run %s", (_, text, message) => {
   expect(() => storeWith({ "run.json": text }).load()).toThrow(message);
 });

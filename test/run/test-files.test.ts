@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { testFilesCommand } from "../../src/run/steps/verify.ts";
+import { testFilesCommand } from "../../src/run/steps/commands.ts";
 
 const name = fc.string({ unit: fc.constantFrom(..."a-./ \t\n'\"\\$`*?~#;&|<>(){}[]!=é"), minLength: 1 });
 

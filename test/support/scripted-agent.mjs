@@ -2,7 +2,7 @@
 //
 // The script, in the file that its argument names, is a list of { when, ...action }. The first entry whose `when` matches SWARM_TASK
 // acts; with none, the agent succeeds and changes nothing. Every call is added to the script's `.calls` file.
-import { spawn } from "node:child_process";
+import { execSync, spawn } from "node:child_process";
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { text } from "node:stream/consumers";
@@ -32,6 +32,7 @@ for (const [path, content] of Object.entries(action.write ?? {})) {
   if (content === null) rmSync(path, { force: true });
   else writeFileSync(path, expand(content));
 }
+if (action.shell) execSync(action.shell, { stdio: "ignore" });
 // `afterCalls` holds the answer back until that many agents have started in all, which makes a race repeatable.
 while (logged().length < (action.afterCalls ?? 0)) await sleep(20);
 if (action.sleep) await sleep(action.sleep);

@@ -1,24 +1,7 @@
-import { findSecrets } from "../../run/secrets.ts";
+import { withoutSecrets } from "../../run/secrets.ts";
 import type { RunState } from "../../run/state.ts";
 import type { CommitRange, RunRepository } from "../../run/workspace/run-repository.ts";
 import { addedSecret, describeFirstSecret, newCommits } from "./inspect-commits.ts";
-
-const REMOVED = "[a line that held a secret was removed]";
-const MAX_SECRETS = 100;
-
-/** Replaces each line that holds a secret with a notice. All the lines of a private key are replaced. */
-export function withoutSecrets(text: string): string {
-  const lines = text.split("\n");
-  for (let count = 0; count < MAX_SECRETS; count++) {
-    const [found] = findSecrets(lines.join("\n"));
-    if (!found) return lines.join("\n");
-    const rest = lines.slice(found.line - 1);
-    const length =
-      found.kind === "private key" ? rest.findIndex((line) => line.includes("-----END")) + 1 || rest.length : 1;
-    lines.splice(found.line - 1, length, REMOVED);
-  }
-  return REMOVED;
-}
 
 /**
  * A copy with `withoutSecrets` applied to every string, for a run that will be stored or shown where others can read
@@ -41,8 +24,10 @@ export async function removeSecretsFromWork(
 ): Promise<string | undefined> {
   const found = await describeFirstSecret(repository, await newCommits(repository, state.head, [scannedHead]));
   for (const [key, draft] of Object.entries(state.drafts)) {
+    // A draft may lie on top of another draft, so all of its own history is scanned.
     // After a squash every draft must go, since its history has the commits with the secret.
-    if (found || (await describeFirstSecret(repository, [[draft.commit, draft.from]]))) delete state.drafts[key];
+    if (found || (await describeFirstSecret(repository, await newCommits(repository, draft.commit, [state.head]))))
+      delete state.drafts[key];
   }
   if (!found) return undefined;
   state.head = await squashWithoutSecrets(repository, { from: scannedHead, commit: state.head });

@@ -13,6 +13,7 @@ import { newState, resumed } from "../../run/lifecycle.ts";
 import { type Progress, Stop } from "../../run/run.ts";
 import type { RunState } from "../../run/state.ts";
 import { RunStore } from "../../run/store.ts";
+import { copyTurns } from "../../run/transcript.ts";
 import { isolatedGit } from "../../run/workspace/isolated-git.ts";
 import { RunRepository } from "../../run/workspace/run-repository.ts";
 import { copyIn } from "../../run/workspace/transfer.ts";
@@ -83,6 +84,7 @@ export async function executeRequest(
     await copyIn(checkout, repository, state);
     await restoreWork(repo, runRequest, remote, repository, saved, state);
     store.save(state);
+    await copyTurns(join(folder, "saved"), store.folder);
   }
 
   const scannedHead = state.head;
@@ -104,6 +106,7 @@ export async function executeRequest(
   try {
     const executeOptions = {
       checkout,
+      submodulesFrom: workspace,
       store,
       config,
       roster,
@@ -120,6 +123,7 @@ export async function executeRequest(
     await polling;
   }
   await saveRun(join(folder, "result"), repository, state, scannedHead);
+  await copyTurns(store.folder, join(folder, "result"));
   return state;
 }
 
@@ -136,7 +140,6 @@ function withAbsoluteProgram(workspace: string, config: Config): Config {
  * and nobody has commented with a correction.
  */
 function resumeState(state: RunState, { request: { notes } }: RunRequest): RunState {
-  if (state.status === "completed") return state;
   return resumed(state, { notes, approve: state.status === "awaiting_plan_approval" && notes.length === 0 });
 }
 

@@ -4,7 +4,7 @@ import { planSections } from "../../plan/render/sections.ts";
 import { riskHighlights, routeLine } from "../../plan/render/sentences.ts";
 import type { RunState } from "../../run/state.ts";
 import { summaryBlocks } from "../../run/summary/markdown.ts";
-import { STATUS_WORDS, spendCells } from "../../run/summary/wording.ts";
+import { spendCells, statusWords } from "../../run/summary/wording.ts";
 import { code, codeBlock, prose, withinLimit } from "../../text/markdown.ts";
 import type { RunRequest } from "../rules/run-request.ts";
 
@@ -15,6 +15,7 @@ const CONTINUE = "`swarm:continue`";
 
 const NEXT_STEP: Partial<Record<RunState["status"], string>> = {
   awaiting_plan_approval: `To build this plan, set ${CONTINUE}. To correct it, comment first.`,
+  no_change: `If something does need to change, say what in a comment, then set ${CONTINUE}.`,
   blocked: `Answer in a comment, then set ${CONTINUE}.`,
   budget_exhausted: `The work is kept. ${CONTINUE} goes on with a new budget.`,
   failed: `The work is kept. ${CONTINUE} tries again, with any comments that you add first.`,
@@ -71,7 +72,7 @@ function personaLine(plan: Plan): string {
 export function resultComment({ kind }: RunRequest, state: RunState, delivery: string, logUrl: string): string {
   const isIssue = kind === "start" || kind === "continue";
   const [, cost] = spendCells(state.spent.total);
-  const heading = `**Swarm ${isIssue ? "run" : kind} ${code(state.recipe)} ${STATUS_WORDS[state.status]}.** Spent ${cost} ([log](${logUrl})).`;
+  const heading = `**Swarm ${isIssue ? "run" : kind} ${code(state.recipe)} ${statusWords(state)}.** Spent ${cost} ([log](${logUrl})).`;
   const again = state.status === "completed" ? "" : `Set \`swarm:${kind}\` to try again.`;
   const blocks = summaryBlocks(kind === "review" ? { ...state, findings: [], status: "running" } : state);
   return withinLimit(

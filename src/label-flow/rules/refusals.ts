@@ -36,14 +36,11 @@ export function refusalReason(
   { thread: { pull }, config, roster, forkRefusalReason }: RefusalFacts,
 ): string | undefined {
   if (!config.ok) return `the config is broken. ${config.problems.slice(0, 3).map(describeProblem).join(" ")}`;
-  const { verify } = config.value.run;
   if (pull?.fork && command.kind === "fix") {
     return "Swarmgate cannot push to a fork, and does not run a fork's code. `swarm:review` works here.";
   }
   if (pull?.fork && forkRefusalReason !== undefined) return forkRefusalReason;
-  if (command.kind === "review") return undefined;
-  if (verify.test === undefined) return "a run needs a test command. Set `run.verify.test` in `.github/swarm.yml`.";
-  if (command.kind === "fix") return undefined;
+  if (command.kind === "review" || command.kind === "fix") return undefined;
   if (command.origin.length === 0) return "no run was started here. The label `swarm` starts one.";
   const recipe = namedRecipe(command);
   if (recipe === undefined || roster.recipes.has(recipe)) return undefined;

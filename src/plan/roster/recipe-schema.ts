@@ -33,6 +33,7 @@ const role = z.strictObject({
   when,
   variants: list(z.strictObject({ when, persona: text.optional(), checklist: checklist.optional() })).default([]),
   backed_by: list(z.strictObject({ when, persona: text })).default([]),
+  skip_for: list(word(["tests", "refactor", "chore"])).default([]),
   for_each: word(["story"]).optional(),
   parallel: flag.default(false),
   worktree: ignored,

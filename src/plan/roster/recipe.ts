@@ -23,11 +23,12 @@ export interface Role extends Conditional {
   readonly policy: Policy;
   readonly duty: Duty;
   readonly model_profile: string;
-  readonly receive_mode: "task" | "batch";
   readonly consumes: readonly string[];
   readonly produces: readonly string[];
   readonly variants: readonly (Conditional & { readonly persona: string; readonly checklist?: string })[];
   readonly backed_by: readonly (Conditional & { readonly persona: string })[];
+  /** The kinds of task that do not need this role. */
+  readonly skip_for: readonly string[];
   readonly for_each?: "story";
   readonly parallel: boolean;
   /** This role's own limits, within the recipe's. */
@@ -71,19 +72,20 @@ export function parseRecipe(file: string, content: FileText, resources: RecipeRe
 function buildRoles(spec: RecipeFile["spec"], personas: Personas): Role[] {
   const idOf = (name: string): string => findPersona(personas, name)?.id ?? name;
   const budgets = new Map(Object.entries(spec.budget.per_role));
-  return Object.entries(spec.roles).map(([name, { worktree: _worktree, skills: _skills, ...role }]) => {
-    const { max_tokens, ...budget } = budgets.get(name) ?? {};
-    return {
-      ...role,
-      name,
-      persona: idOf(role.persona),
-      duty: dutyOf(role),
-      receive_mode: role.receive_mode ?? (role.policy === "integrator" ? "batch" : "task"),
-      variants: role.variants.map((variant) => ({ ...variant, persona: idOf(variant.persona ?? role.persona) })),
-      backed_by: role.backed_by.map((backer) => ({ ...backer, persona: idOf(backer.persona) })),
-      budget: { ...budget, max_total_tokens: budget.max_total_tokens ?? max_tokens },
-    };
-  });
+  return Object.entries(spec.roles).map(
+    ([name, { worktree: _worktree, skills: _skills, receive_mode: _receiveMode, ...role }]) => {
+      const { max_tokens, ...budget } = budgets.get(name) ?? {};
+      return {
+        ...role,
+        name,
+        persona: idOf(role.persona),
+        duty: dutyOf(role),
+        variants: role.variants.map((variant) => ({ ...variant, persona: idOf(variant.persona ?? role.persona) })),
+        backed_by: role.backed_by.map((backer) => ({ ...backer, persona: idOf(backer.persona) })),
+        budget: { ...budget, max_total_tokens: budget.max_total_tokens ?? max_tokens },
+      };
+    },
+  );
 }
 
 /** The personas and checklists that a recipe may name. */

@@ -11,7 +11,7 @@ export interface Executor {
    */
   agent(turn: Turn): Promise<AgentReply>;
   /** Runs a setup or verify command in a worktree. It sees no credentials. */
-  shell(command: string, options: ProcessOptions): Promise<ShellResult>;
+  shell(command: string, options: ShellOptions): Promise<ShellResult>;
   /** Hides this process's credentials in a text. What `agent` and `shell` return is already redacted. */
   redact(text: string): string;
 }
@@ -35,6 +35,11 @@ export interface ProcessOptions {
   readonly folder: string;
   /** Kills the process and all its children. */
   readonly signal: AbortSignal;
+}
+
+export interface ShellOptions extends ProcessOptions {
+  /** Folders outside the worktree that this one command may write to. */
+  readonly writable?: readonly string[] | undefined;
 }
 
 /** What a `command` runner's program reads from the variable `SWARM_TASK`. */

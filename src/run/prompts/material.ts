@@ -1,25 +1,82 @@
 import { fileKind } from "../../change/file-kind.ts";
 import type { ActiveRole } from "../rules/stages.ts";
 import type { Run } from "../run.ts";
-import type { Finding, RunState, RunTask, Story } from "../state.ts";
+import { type Finding, ownValue, type RunState, type RunTask, type Story } from "../state.ts";
 import { type Material, shortened } from "./prompt.ts";
+import { repositoryInstructions } from "./repository-instructions.ts";
 
 const MAX_PASTED_LINES = 30;
 const MAX_PASTED_CHARACTERS = 3000;
+const MAX_NOTES = 20;
+const MAX_LIST_CHARACTERS = 4000;
 const MAX_DIFF_CHARACTERS = 60_000;
 
 const bullets = (lines: readonly string[]): string => lines.map((line) => `- ${line}`).join("\n");
 
-export function requestMaterial({ request }: RunState): Material {
-  return { heading: "The request", text: `${request.title}\n\n${request.body}` };
+/** What every agent gets, whatever its turn: the request, the repository's rules, and what earlier agents left. */
+export async function sharedMaterial(
+  run: Run,
+  { consumes }: ActiveRole,
+  files: readonly string[],
+): Promise<Material[]> {
+  const { request, documents, notes } = run.state;
+  const shown = notes.filter((note, at) => note.partial || at >= notes.length - MAX_NOTES);
+  return [
+    { heading: "The request", text: `${request.title}\n\n${request.body}` },
+    ...(await repositoryInstructions(run, files)),
+    // A checker that works story by story stores each report as "<name> <story>".
+    ...Object.entries(documents).flatMap(([heading, text]) =>
+      consumes.some((name) => heading === name || heading.startsWith(`${name} `)) ? { heading, text } : [],
+    ),
+    {
+      heading: "Notes from the agents before you",
+      text: bullets(
+        shown.map(({ role, text, partial }) => `${role}${partial ? " (did only part of its job)" : ""}: ${text}`),
+      ),
+    },
+  ];
+}
+
+/** What a task's own tests printed when they were seen to fail. */
+export function redMaterial({ redRuns }: RunState, { depends_on }: RunTask): Material[] {
+  return depends_on.flatMap((id) => {
+    const red = ownValue(redRuns, `task:${id}`);
+    if (!red) return [];
+    const failing = [...red.tests, ...red.unloaded.flat().map((file) => `${file} (does not load yet)`)];
+    return [
+      { heading: "The tests that fail now, and must pass", text: shortened(bullets(failing), MAX_LIST_CHARACTERS) },
+      { heading: "Their output", text: red.output },
+    ];
+  });
+}
+
+export async function oldFailuresMaterial(run: Run): Promise<Material> {
+  const start = await run.startResults();
+  const failed = start?.tests?.flatMap(({ id, status }) => (status === "failed" ? id : [])) ?? [];
+  const text = failed.length > 0 ? bullets(failed) : start?.exitCode ? start.output : "";
+  return { heading: "Tests that were failing before this run", text: shortened(text, MAX_LIST_CHARACTERS) };
+}
+
+/** For the checkers: what kind of task this is taken for, and what a reviewer would otherwise not see in the diff. */
+export function proofMaterial(state: RunState): Material[] {
+  const red = Object.values(state.redRuns).flatMap(({ tests, unloaded }) => [...tests, ...unloaded.flat()]);
+  const list = (heading: string, lines: readonly string[]): Material => ({
+    heading,
+    text: shortened(bullets(lines), MAX_LIST_CHARACTERS),
+  });
+  return [
+    { heading: "The kind of task", text: state.kind ?? "" },
+    list("Tests that were seen to fail without the change", red),
+    list("Existing tests or settings that were changed", state.changedTests),
+    list(
+      "Edits that were left out",
+      state.leftOut.map(({ path, reason }) => `${path} ${reason}`),
+    ),
+  ];
 }
 
 export function storyMaterial({ id, title, acceptance }: Story): Material {
   return { heading: `Story ${id}`, text: `${title}\n\n${bullets(acceptance)}` };
-}
-
-export function documentsFor({ consumes }: ActiveRole, { documents }: RunState): Material[] {
-  return Object.entries(documents).flatMap(([heading, text]) => (consumes.includes(heading) ? { heading, text } : []));
 }
 
 export function findingsMaterial(findings: readonly Finding[], heading = "Findings"): Material {
@@ -49,9 +106,7 @@ export async function taskMaterial(run: Run, task: RunTask): Promise<Material[]>
     .filter(({ id }) => task.depends_on.includes(id))
     .flatMap(({ kind, changed }) => (kind === "test" ? changed : []));
   return [
-    task.whole && !story
-      ? requestMaterial(state)
-      : { heading: `The task${story ? `, of story ${story.id}` : ""}`, text: task.title },
+    { heading: `Your task${story ? `, of story ${story.id}` : ""}`, text: task.whole && !story ? "" : task.title },
     { heading: "Acceptance criteria", text: bullets(task.acceptance) },
     { heading: "Interfaces to meet", text: task.interfaces },
     { heading: "Pattern to follow", text: task.pattern },
@@ -93,8 +148,8 @@ function withoutGeneratedFiles(patch: string): string {
     .join("");
 }
 
-export async function changeMaterial({ repository, state }: Run): Promise<Material[]> {
-  const work = { from: state.base, commit: state.head };
+export async function changeMaterial({ repository, state }: Run, commit = state.head): Promise<Material[]> {
+  const work = { from: state.base, commit };
   return [
     {
       heading: `Changed files (git diff ${state.base} HEAD)`,

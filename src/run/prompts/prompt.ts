@@ -2,10 +2,11 @@ import type { RunConfig } from "../../config/schema.ts";
 import { isChecking } from "../../plan/roster/roles.ts";
 import type { Roster } from "../../plan/roster/roster.ts";
 import { codeBlock } from "../../text/markdown.ts";
+import { withoutReport } from "../reports/run-tests.ts";
 import type { Scope } from "../rules/edits.ts";
 import type { ActiveRole } from "../rules/stages.ts";
 import type { RunState } from "../state.ts";
-import { ANSWER, TEST_RULES } from "./instructions.ts";
+import { ANSWER, SCRATCH_RULE, TEST_RULES } from "./instructions.ts";
 
 const MAX_LISTED_FILES = 100;
 /** After a context overflow, each piece of material is cut to this. */
@@ -25,13 +26,17 @@ export interface PromptSpec {
   readonly instruction: string;
   readonly material: readonly Material[];
   readonly scope: Scope;
-  readonly commands: readonly string[];
+  /** The command that runs just the tests of this task, if there is one. */
+  readonly nearestTests?: string | undefined;
 }
 
 interface PromptContext {
   readonly roster: Roster;
   readonly config: RunConfig;
-  readonly state: Pick<RunState, "casting" | "request" | "documents">;
+  readonly state: Pick<RunState, "casting" | "request">;
+  /** The material that every agent gets. */
+  readonly shared: readonly Material[];
+  readonly verifyCommands: readonly string[];
   readonly answerSchema: object;
   /** Why the last attempt was not accepted. */
   readonly error: string | undefined;
@@ -39,10 +44,11 @@ interface PromptContext {
   readonly lean: boolean;
 }
 
-export function buildPrompt(spec: PromptSpec, setting: PromptContext): string {
-  const { agent, instruction, scope, commands } = spec;
-  const { roster, config, state, error, lean } = setting;
+export function buildPrompt(spec: PromptSpec, context: PromptContext): string {
+  const { agent, instruction, scope } = spec;
+  const { roster, config, state, error, lean } = context;
   const material: Material[] = [
+    ...context.shared,
     ...spec.material,
     { heading: "Hard constraints", text: state.casting.constraints.join("\n") },
     { heading: "Corrections and answers from the people who ordered this", text: state.request.notes.join("\n\n") },
@@ -51,7 +57,7 @@ export function buildPrompt(spec: PromptSpec, setting: PromptContext): string {
   return [
     roster.contract.trim(),
     `# You are the ${agent.role}`,
-    ...expertise(agent, setting),
+    ...expertise(agent, context),
     "# Your job",
     instruction,
     ...material
@@ -59,14 +65,14 @@ export function buildPrompt(spec: PromptSpec, setting: PromptContext): string {
       .map(
         ({ heading, text }) => `## ${heading}\n\n${codeBlock("text", lean ? shortened(text, LEAN_CHARACTERS) : text)}`,
       ),
-    setting.hasDraft ? "The last attempt's edits are already in your folder." : "",
+    context.hasDraft ? "The last attempt's edits are already in your folder." : "",
     "# Limits",
     limits(scope, config),
-    commands.length > 0 && scope.files.length > 0 ? `Verify with:\n\n${codeBlock("sh", commands.join("\n"))}` : "",
+    verification(spec, context),
     lean ? "The last attempt ran out of context. Read only what you need, and keep command output short." : "",
     "# Your answer",
     ANSWER,
-    codeBlock("json", JSON.stringify(setting.answerSchema)),
+    codeBlock("json", JSON.stringify(context.answerSchema)),
   ]
     .filter(Boolean)
     .join("\n\n");
@@ -84,14 +90,22 @@ function expertise(agent: ActiveRole, { roster, state: { casting }, lean }: Prom
   ];
 }
 
-function limits({ files, tests }: Scope, { protected_paths }: RunConfig): string {
+function limits({ files, tests, heldByOthers }: Scope, { protected_paths }: RunConfig): string {
   const never = protected_paths.length > 0 ? ` Nobody may change ${protected_paths.join(", ")}.` : "";
   if (files.length === 0) return `You are read-only: change no file.${never}`;
-  const where =
-    files === "any"
-      ? "You may change any file."
-      : `You may change only these files:\n\n${codeBlock("text", shortList(files))}`;
-  return `${where}\n\n${TEST_RULES[tests]}${never}`;
+  const intro = heldByOthers
+    ? "These are your files. If the task needs another, change it too; that is refused only if another task holds it."
+    : "You may change only these files:";
+  const where = files === "any" ? "" : `${intro}\n\n${codeBlock("text", shortList(files))}\n\n`;
+  return `${where}${TEST_RULES[tests]}${never} ${SCRATCH_RULE}`;
+}
+
+function verification({ scope, nearestTests }: PromptSpec, { verifyCommands }: PromptContext): string {
+  if (verifyCommands.length === 0) return "";
+  const all = `Swarmgate verifies the work with these commands:\n\n${codeBlock("sh", verifyCommands.join("\n"))}`;
+  if (scope.files.length === 0) return all;
+  const nearest = nearestTests ? `:\n\n${codeBlock("sh", withoutReport(nearestTests))}` : ".";
+  return `${all}\n\nLeave the whole suite to Swarmgate. Run only the tests nearest to your change${nearest}`;
 }
 
 function shortList(files: readonly string[]): string {

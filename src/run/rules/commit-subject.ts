@@ -2,7 +2,7 @@ const CONVENTIONAL = /^(?:feat|fix|docs|test|refactor|chore|build|ci|perf|style|
 const BUG = /\b(?:fix\w*|bugs?|crash\w*|fail\w*|broken|wrong|incorrect\w*|errors?|regression)\b/i;
 const MAX_SUBJECT = 100;
 
-export type CommitType = "feat" | "fix" | "test" | "docs" | "refactor";
+export type CommitType = "feat" | "fix" | "test" | "docs" | "refactor" | "chore";
 
 export function isConventional(subjects: readonly string[]): boolean {
   return subjects.filter((subject) => CONVENTIONAL.test(subject)).length > subjects.length / 2;

@@ -56,3 +56,8 @@ export function expectation(tasks: readonly RunTask[], test: RunTask): "fail" | 
     ? "either"
     : "fail";
 }
+
+/** The files that a task may not take, because the plan gives them to another. A tester may stub those of its builders. */
+export function heldByOthers(tasks: readonly RunTask[], task: RunTask): string[] {
+  return tasks.flatMap((other) => (other === task ? [] : other.files));
+}

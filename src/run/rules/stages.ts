@@ -2,6 +2,7 @@ import type { Recipe, Role } from "../../plan/roster/recipe.ts";
 import { isChecking, producersFor } from "../../plan/roster/roles.ts";
 import { type ResolvedRole, resolveRoles } from "../../plan/routing/resolve-roles.ts";
 import type { RunState, Story } from "../state.ts";
+import { declaredKind } from "./work-kind.ts";
 
 /** A role that takes part in this run, with the persona that the signals chose for it. */
 export interface ActiveRole
@@ -22,7 +23,7 @@ const DEFAULT_ROLES = {
   build: { role: "implementer", persona: "implementer" },
 } as const;
 
-type Facts = Pick<RunState, "signals" | "stories" | "done" | "purpose" | "waves">;
+type Facts = Pick<RunState, "signals" | "stories" | "done" | "purpose" | "waves" | "kind" | "declaredKinds">;
 
 function activeRoles(recipe: Recipe, { signals }: Pick<Facts, "signals">): ActiveRole[] {
   const roles = resolveRoles(recipe, signals);
@@ -45,7 +46,8 @@ export function roleFor(duty: keyof typeof DEFAULT_ROLES, recipe: Recipe, facts:
       model_profile: builder?.model_profile ?? "coding",
       parallel: builder?.parallel ?? false,
       budget: {},
-      consumes: [],
+      // Whoever stands in for the builder, or tests its work, needs the same documents.
+      consumes: builder?.consumes ?? [],
       produces: [],
     }
   );
@@ -84,13 +86,42 @@ export function nextStages(recipe: Recipe, facts: Facts): Stage[] {
   );
 }
 
-function isPreparing({ duty, policy }: ActiveRole): boolean {
+/** The checker that would have the last word on a change. */
+export function lastChecker(recipe: Recipe, facts: Pick<Facts, "signals">): ActiveRole | undefined {
+  return activeRoles(recipe, facts).findLast(({ duty }) => isChecking(duty));
+}
+
+export function waitsForPlanner(recipe: Recipe, { signals, done }: Facts): boolean {
+  return activeRoles(recipe, { signals }).some(
+    ({ duty, role }) => duty === "plan" && !done.some((key) => roleOfStage(key) === role),
+  );
+}
+
+/** The roles whose work a plan's checker has read, with every role that built on theirs. They must all go again. */
+export function rolesToRedo(recipe: Recipe, checker: string): string[] {
+  const own = recipe.roles.find(({ name }) => name === checker);
+  const redo = new Set(own ? producersFor(own, recipe.roles) : []);
+  // Producers come before their consumers, so one pass finds them all.
+  for (const role of recipe.roles) if (producersFor(role, recipe.roles).some((one) => redo.has(one))) redo.add(role);
+  return [...redo].map(({ name }) => name).filter((name) => name !== checker);
+}
+
+export function roleOfStage(key: string): string {
+  return key.split("/")[0] ?? key;
+}
+
+/** Whether a role only reads and writes a plan or a document. */
+export function isPreparing({ duty, policy }: ActiveRole): boolean {
   return duty === "plan" || (duty === "document" && policy === "read-only");
 }
 
-function isWanted(agent: ActiveRole, recipe: Recipe, { purpose, waves }: Facts): boolean {
+function isWanted(agent: ActiveRole, recipe: Recipe, facts: Facts): boolean {
+  const { purpose, waves, kind } = facts;
   if (agent.duty === "test" || agent.duty === "fix") return false;
   if (purpose === "review") return isChecking(agent.duty);
+  const skipFor: readonly string[] = recipe.roles.find(({ name }) => name === agent.role)?.skip_for ?? [];
+  // A kind that was only inferred from the diff saves no checker.
+  if (purpose === "build" && kind !== undefined && kind === declaredKind(facts) && skipFor.includes(kind)) return false;
   // After a promotion, the higher recipe's planner comes too late.
   const order = recipe.roles.map(({ name }) => name);
   const precedesBuilding = recipe.roles.slice(order.indexOf(agent.role)).some(({ duty }) => duty === "build");

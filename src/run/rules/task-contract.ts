@@ -4,7 +4,6 @@ import { PHASE_OF, PHASES, type Task } from "../../plan/waves/task.ts";
 import { planWaves } from "../../plan/waves/waves.ts";
 import { catchInputError } from "../../text/input-error.ts";
 import type { RunTask, Story } from "../state.ts";
-import { isTestFile } from "./test-parts.ts";
 
 export const MAX_TASKS = 30;
 export const MAX_STORIES = 12;
@@ -14,7 +13,11 @@ const MAX_PLAN_CHARACTERS = 60_000;
 type PlannedTask = Task & Pick<RunTask, "interfaces" | "pattern">;
 
 /** Why a planner's tasks are refused, in words for the planner. */
-export function planRefusal(tasks: readonly PlannedTask[], protectedPaths: readonly string[]): string | undefined {
+export function planRefusal(
+  tasks: readonly PlannedTask[],
+  protectedPaths: readonly string[],
+  isTest: (path: string) => boolean,
+): string | undefined {
   if (tasks.length > MAX_TASKS) return `The plan has ${tasks.length} tasks and the limit is ${MAX_TASKS}. Merge some.`;
   if (JSON.stringify(tasks).length > MAX_PLAN_CHARACTERS) return `The plan is past ${MAX_PLAN_CHARACTERS} characters.`;
   if (tasks.every(({ kind }) => kind === "test") && !tasks.some(({ files }) => files.length > 0)) {
@@ -29,8 +32,9 @@ export function planRefusal(tasks: readonly PlannedTask[], protectedPaths: reado
         return `${names}, which is outside the repository. Give paths from its root.`;
       }
       if (file.includes("*") || file === ".") return `${names}. Name files or folders, not patterns.`;
-      if (isProtected(file)) return `${names}, a protected path that no agent may change. Plan without it.`;
-      if (kind !== "test" && files.every((path) => isTestFile(path))) {
+      if (isProtected(file))
+        return `${names}, a protected path (\`run.protected_paths\`) that no agent may change. Plan without it.`;
+      if (kind !== "test" && files.every((path) => isTest(path))) {
         return `${names}, a test. Only tasks of kind "test" may change tests.`;
       }
     }
@@ -68,7 +72,6 @@ export function toRunTask(task: PlannedTask, whole: boolean, story?: string): Ru
     status: "pending",
     changed: [],
     tests: [],
-    corrected: false,
   };
 }
 

@@ -27,39 +27,50 @@ export function runnable(tests: readonly string[]): string[] {
 }
 
 /** Whether a file that the test author wrote is a test, as opposed to a stub for the implementer to fill. */
-export function isWrittenTest(path: string, before: string, after: string): boolean {
-  if (isTestFile(path)) return true;
+export function isWrittenTest(path: string, before: string, after: string, isTest: (path: string) => boolean): boolean {
+  if (isTestFile(path)) return isTest(path);
   return before === "" && !INLINE_TESTS.some(([file]) => file.test(path)) && ASSERTS.test(after);
 }
 
 /** The tests inside a source file. A formatter may wrap their lines anew, so compare them without white space. */
 export function inlineTests(path: string, text: string): string[] {
+  return splitInlineTests(path, text).tests;
+}
+
+export function withoutInlineTests(path: string, text: string): string {
+  const { code, tests } = splitInlineTests(path, text);
+  return tests.length === 0 ? text : code.join("\n");
+}
+
+function splitInlineTests(path: string, text: string): { code: string[]; tests: string[] } {
   const start = INLINE_TESTS.find(([file]) => file.test(path))?.[1];
-  if (!start) return [];
-  const found: string[] = [];
-  let attributes: string[] = [];
+  if (!start) return { code: [text], tests: [] };
+  const [code, tests]: [string[], string[]] = [[], []];
+  // The attributes above a test belong to it. `depth` counts the open braces of the test that is being read.
+  let attributes = 0;
   let depth: number | undefined;
-  for (const line of withoutBlockComments(text).split("\n")) {
+  const [lines, uncommented] = [text.split("\n"), withoutBlockComments(text).split("\n")];
+  for (const [at, line] of uncommented.entries()) {
     if (depth === undefined && start.test(line.slice(0, 400))) {
-      for (const attribute of attributes) found.push(attribute);
+      for (const attribute of code.splice(code.length - attributes)) tests.push(attribute);
       depth = 0;
     }
     if (depth === undefined) {
-      if (line.trim().startsWith("#[")) attributes.push(line);
-      else if (line.trim() !== "") attributes = [];
+      code.push(lines[at] ?? "");
+      attributes = line.trim().startsWith("#[") || (attributes > 0 && line.trim() === "") ? attributes + 1 : 0;
       continue;
     }
-    found.push(line);
-    const code = line.slice(0, 2000).replace(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)'|\/\/.*/g, "");
-    depth += code.split("{").length - code.split("}").length;
-    if (depth <= 0 && /[};]$/.test(code.trimEnd())) [depth, attributes] = [undefined, []];
+    tests.push(line);
+    const bare = line.slice(0, 2000).replace(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)'|\/\/.*/g, "");
+    depth += bare.split("{").length - bare.split("}").length;
+    if (depth <= 0 && /[};]$/.test(bare.trimEnd())) [depth, attributes] = [undefined, 0];
   }
-  return found;
+  return { code, tests };
 }
 
 /** Only comments that open a line: `/*` further on is more often part of a glob in a string. */
 function withoutBlockComments(text: string): string {
-  return text.replace(/^[\t ]{0,80}\/\*[\s\S]*?(?:\*\/|(?![\s\S]))/gm, "");
+  return text.replace(/^[\t ]{0,80}\/\*[\s\S]*?(?:\*\/|(?![\s\S]))/gm, (comment) => comment.replace(/[^\n]/g, ""));
 }
 
 /**

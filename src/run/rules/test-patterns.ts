@@ -44,3 +44,11 @@ export const TEST_WORD = /(?<![a-z])(?:tests?|checks?|verify)(?![a-z])/;
 
 export const IMPORT_LINE =
   /^(?:import\b|from \S+ import\b|(?:pub )?use\s|using\s|#include\b|\} from\b|(?:(?:const|let|var) [^=]{1,400}|\} )= require\()/;
+
+/** A test that is declared to a framework, as opposed to a script that only asserts. */
+export const DECLARES_TEST =
+  /^[\t ]{0,40}(?:(?:await )?(?:test|it|describe|suite)(?:\.\w+)?[( ]["'`]|def test_|#\[(?:\w+::)?test\]|func Test|@Test\b)/m;
+
+/** The names of files that change when a suite is set up or gains a development dependency. */
+export const TEST_TOOLING =
+  /^(?:package\.json|pyproject\.toml|setup\.(?:py|cfg)|[\w-]*requirements[\w-]*\.txt|Cargo\.toml|go\.mod|Gemfile|composer\.json|pom\.xml|build\.gradle(?:\.kts)?|tsconfig[\w.-]*\.json|pnpm-workspace\.yaml|\.git(?:ignore|attributes))$/;

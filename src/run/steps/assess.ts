@@ -1,19 +1,16 @@
-import type { ChangedFile } from "../../change/change.ts";
 import { parseDiff } from "../../change/parse-diff.ts";
 import { highestRecipe, SIZED_RECIPES } from "../../config/sized-recipes.ts";
 import { assessRisk } from "../../plan/risk/assess.ts";
-import { altersTests } from "../rules/edits.ts";
-import { withScripts } from "../rules/test-parts.ts";
-import type { Run } from "../run.ts";
-
-export async function changedFiles({ repository, state }: Run, from: string): Promise<ChangedFile[]> {
-  return from === state.head ? [] : parseDiff(await repository.patch({ from, commit: state.head }), "the run's diff");
-}
+import { changedTests } from "../rules/edits.ts";
+import { isTestFile } from "../rules/test-parts.ts";
+import { addRemark, type Run } from "../run.ts";
+import { testLayout } from "./commands.ts";
 
 /** Reads the real diff. Its signals bring in the conditional roles, and may promote a sized recipe. */
 export async function reassess(run: Run): Promise<void> {
   const { state, config, repository } = run;
-  const files = await changedFiles(run, state.base);
+  if (state.base === state.head) return;
+  const files = parseDiff(await repository.patch({ from: state.base, commit: state.head }), "the run's diff");
   if (files.length === 0) return;
   const { recipe, reasons, risk } = assessRisk({ ...state.request, kind: "diff", files, truncated: false }, config);
   state.signals = [...new Set([...state.signals, ...risk.signals.map(({ id }) => id)])];
@@ -26,10 +23,17 @@ export async function reassess(run: Run): Promise<void> {
     run.progress.note(`Promoted from ${current} to ${recipe}. ${reason}`);
   }
 
-  const [manifest = ""] = await repository.read([`${state.start}:package.json`]);
-  const commands = withScripts(Object.values(config.run.verify).filter(Boolean), manifest);
-  state.changedTests = (await repository.edits({ from: state.start, commit: state.head }))
-    .filter((edit) => altersTests(edit, commands))
-    .map(({ path }) => path);
+  const edits = await repository.edits({ from: state.start, commit: state.head });
+  state.changedTests = changedTests(edits, await testLayout(run, state.start));
+  const changed = new Set(edits.map(({ path }) => path));
+  // A later turn may have made the edit after all, as when the tester takes over a test from the implementer.
+  state.leftOut = state.leftOut.filter(({ path }) => !changed.has(path));
+  const unlikely = [...changed].filter((path) => isTestFile(path) && !run.isTest(path));
+  if (unlikely.length > 0) {
+    addRemark(
+      run,
+      `Taken for product code, although the folder has a test's name: ${unlikely.slice(0, 10).join(", ")}.`,
+    );
+  }
   run.save();
 }

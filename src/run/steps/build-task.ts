@@ -1,21 +1,21 @@
-import type * as z from "zod";
 import { PHASE_OF } from "../../plan/waves/task.ts";
 import { workResult } from "../answers.ts";
 import { INSTRUCTIONS } from "../prompts/instructions.ts";
-import { taskMaterial } from "../prompts/material.ts";
+import { oldFailuresMaterial, redMaterial, taskMaterial } from "../prompts/material.ts";
 import { type CommitType, typeOfRequest } from "../rules/commit-subject.ts";
-import { ownTests } from "../rules/due-tests.ts";
+import { heldByOthers, ownTests } from "../rules/due-tests.ts";
+import { isWithin } from "../rules/edits.ts";
 import { type ActiveRole, roleFor } from "../rules/stages.ts";
-import type { Run } from "../run.ts";
+import { declaredKind } from "../rules/work-kind.ts";
+import { addRemark, type Run } from "../run.ts";
 import type { RunTask } from "../state.ts";
+import { testFilesCommand } from "./commands.ts";
+import { complaintIn, type WorkResult } from "./complaints.ts";
+import { correctTests } from "./correct-tests.ts";
 import { runWithRetries } from "./run-with-retries.ts";
-import type { Failure, TurnSpec } from "./turn-spec.ts";
-import { check, failureOf, testFilesCommand, verifySoFar, withoutTests } from "./verify.ts";
-import { remarkOnCorrection, testSpec } from "./write-tests.ts";
-
-export type WorkResult = z.output<typeof workResult>;
-
-export const NO_DIFF: Failure = { kind: "agent", error: "Nothing was changed." };
+import { type Failure, noDiff, type TurnSpec } from "./turn-spec.ts";
+import { checkFiles, verifySoFar, withoutTests } from "./verify.ts";
+import { testSpec } from "./write-tests.ts";
 
 /**
  * Sees one task through: its own agent, with retries, and then the fixer. Returns the last failure if both fail.
@@ -24,15 +24,23 @@ export const NO_DIFF: Failure = { kind: "agent", error: "Nothing was changed." }
 export async function runTask(run: Run, task: RunTask, wave: readonly RunTask[]): Promise<Failure | undefined> {
   const { state, recipe } = run;
   const isTest = task.kind === "test";
-  const specFor = (agent: ActiveRole): Promise<TurnSpec<unknown> | TurnSpec<WorkResult>> =>
-    isTest ? testSpec(run, task, agent) : buildSpec(run, task, agent, wave);
+  let wasCorrected = false;
+
   const perform = async (agent: ActiveRole, error?: string): Promise<Failure | undefined> => {
-    const spec = (await specFor(agent)) as TurnSpec<unknown>;
-    const takeOver =
-      error === undefined ? {} : { error, tries: 1, instruction: `${INSTRUCTIONS.takeOver} ${spec.instruction}` };
-    const failure = await runWithRetries(run, { ...spec, ...takeOver });
-    if (failure?.kind !== "faulty-test") return failure;
-    await correctTests(run, failure.error);
+    const start = <R>(spec: TurnSpec<R>): Promise<Failure | undefined> =>
+      runWithRetries(
+        run,
+        error === undefined
+          ? spec
+          : { ...spec, error, tries: 1, instruction: `${INSTRUCTIONS.takeOver} ${spec.instruction}` },
+      );
+    const failure = await (isTest
+      ? start(await testSpec(run, task, agent))
+      : start(await buildSpec(run, task, agent, wave, wasCorrected)));
+    if (failure?.kind !== "complaint") return failure;
+    const { head } = state;
+    task.changed.push(...(await correctTests(run, failure, `task:${task.id}`)));
+    wasCorrected ||= state.head !== head;
     return perform(agent, error);
   };
 
@@ -43,85 +51,62 @@ export async function runTask(run: Run, task: RunTask, wave: readonly RunTask[])
   return failure;
 }
 
+/** @param wasCorrected the tester has made edits that this task asked for. They may have been all that it needed. */
 async function buildSpec(
   run: Run,
   task: RunTask,
   agent: ActiveRole,
   wave: readonly RunTask[],
+  wasCorrected: boolean,
 ): Promise<TurnSpec<WorkResult>> {
-  const { state, config } = run;
+  const { state } = run;
   const { own, later } = ownTests(state.tasks, task, wave);
-  const { test, typecheck } = config.run.verify;
+  const kind = declaredKind(state);
   return {
     key: `task:${task.id}`,
     agent,
     title: task.title,
     wave: PHASE_OF[task.kind],
-    scope: { files: task.files.length === 0 ? "any" : task.files, tests: "frozen" },
-    instruction: INSTRUCTIONS.build,
-    material: await taskMaterial(run, task),
-    commands: [testFilesCommand(run, own) ?? test, typecheck].filter((command) => command !== undefined),
+    files: task.files,
+    scope: {
+      files: task.files.length === 0 || task.widened ? "any" : task.files,
+      heldByOthers: heldByOthers(state.tasks, task),
+      tests: "frozen",
+    },
+    instruction: [INSTRUCTIONS.build, kind && INSTRUCTIONS.buildAs[kind]].filter(Boolean).join(" "),
+    material: [...(await taskMaterial(run, task)), ...redMaterial(state, task), await oldFailuresMaterial(run)],
+    nearestTests: testFilesCommand(run, own),
     result: workResult,
     commit: { type: commitType(run, task), title: task.title },
     objection: (result, notes) => complaintIn(run, result, notes),
-    async judge({ work }) {
-      // What a fix asks for may all be in the tests.
-      const mayIdle = state.purpose === "fix" && state.head !== state.start;
-      if (work.commit === work.from && !mayIdle) return NO_DIFF;
+
+    async validate({ work, notes }) {
+      // All that a fix, a refactor or a chore asks for may lie in the tests or their settings.
+      const isTestersWork = state.purpose === "fix" || kind === "refactor" || kind === "chore";
+      const mayIdle =
+        wasCorrected || task.changed.length > 0 || (isTestersWork && task.whole && state.head !== state.start);
+      if (work.commit === work.from && !mayIdle) return noDiff(notes);
       if (wave.length === 1) {
         const { failure, verification } = await verifySoFar(run, work.commit, [task]);
-        return failure ?? { proved: verification.tests === "passed" };
+        return failure ?? { proved: verification.tests === "passed" || kind === "chore" };
       }
-      const command = testFilesCommand(run, own);
-      if (!command) return { proved: false };
+      const plain = await checkFiles(run, work.commit, own);
+      if (!plain) return { proved: false };
       // Where tests compile together, as in Go, those of later tasks get in the way. Elsewhere nothing need be set aside.
-      const plain = await check(run, work.commit, command);
-      const outcome = plain.exitCode ? await check(run, await withoutTests(run, work.commit, later), command) : plain;
-      return outcome.exitCode === 0 ? { proved: true } : failureOf(outcome);
+      const checked = plain.failure ? await checkFiles(run, await withoutTests(run, work.commit, later), own) : plain;
+      return checked?.failure ?? { proved: true };
     },
     accept(_result, changed) {
-      task.status = changed.length > 0 ? "completed" : "skipped";
-      task.changed = changed;
+      task.changed = [...new Set([...task.changed, ...changed])];
+      task.status = task.changed.length > 0 ? "completed" : "skipped";
+      const taken = task.files.length === 0 ? [] : changed.filter((path) => !isWithin(path, task.files));
+      if (taken.length > 0) addRemark(run, `The task "${task.title}" also changed ${taken.slice(0, 10).join(", ")}.`);
     },
   };
 }
 
 function commitType({ state }: Run, { kind }: RunTask): CommitType {
-  return kind === "docs" || kind === "refactor" ? kind : typeOfRequest(state.request);
-}
-
-function authorOf({ state }: Run, complaint: string): RunTask | undefined {
-  const [file = ""] = complaint.split("\n");
-  return state.tasks.find(
-    ({ kind, changed, corrected }) => kind === "test" && !corrected && changed.some((path) => file.includes(path)),
-  );
-}
-
-/** A faulty test goes back to its author once. After that, the complaint is just the agent's failure or question. */
-export function complaintIn(run: Run, { faulty_test }: WorkResult, notes: string): Failure | undefined {
-  const error = `The test ${faulty_test.replace(/\s+/g, " ").slice(0, 500)} is said to be faulty.\n${notes}`;
-  return faulty_test !== "" && authorOf(run, error) ? { kind: "faulty-test", error } : undefined;
-}
-
-/** Agents that complain of the same tests at the same time wait for one correction. */
-const corrections = new WeakMap<RunTask, Promise<void>>();
-
-export async function correctTests(run: Run, complaint: string): Promise<void> {
-  const task = authorOf(run, complaint);
-  if (!task) return;
-  if (!corrections.has(task)) {
-    corrections.set(
-      task,
-      correct(run, task, complaint).finally(() => corrections.delete(task)),
-    );
-  }
-  await corrections.get(task);
-}
-
-async function correct(run: Run, task: RunTask, complaint: string): Promise<void> {
-  const spec = await testSpec(run, task, roleFor("test", run.recipe, run.state), complaint);
-  if (!(await runWithRetries(run, spec))) return;
-  task.corrected = true;
-  delete run.state.drafts[spec.key];
-  remarkOnCorrection(run, task, false);
+  const declared = declaredKind(state);
+  if (kind === "docs" || kind === "refactor") return kind;
+  return declared === "refactor" || declared === "chore" ? declared : typeOfRequest(state.request);
 }

@@ -2,8 +2,9 @@ import { planWaves } from "../../plan/waves/waves.ts";
 import { isOpen } from "../rules/due-tests.ts";
 import { roleFor } from "../rules/stages.ts";
 import { linkStories, wholeTasks } from "../rules/task-contract.ts";
+import { kindKey } from "../rules/work-kind.ts";
 import { type Run, Stop, withProgress } from "../run.ts";
-import type { RunWave } from "../state.ts";
+import { ownValue, type RunWave } from "../state.ts";
 import { runTask } from "./build-task.ts";
 import { fallBackToSingleAgent, repairWave } from "./repair.ts";
 import { runConcurrently } from "./run-concurrently.ts";
@@ -17,6 +18,11 @@ export function layOutWaves({ state, recipe }: Run): void {
     const byStory = state.stories.flatMap(({ id, title, acceptance }) => wholeTasks(title, acceptance, id));
     state.tasks = byStory.length > 0 ? byStory : wholeTasks(state.request.title, []);
   }
+  for (const task of state.tasks.filter(({ whole }) => whole)) {
+    // A planner that cannot split the work has still said what kind it is.
+    const kind = ownValue(state.declaredKinds, kindKey(task.story));
+    if (kind === (task.kind === "test" ? "chore" : "tests")) task.status = "skipped";
+  }
   // Stories order the waves, but no task is held to another story's tests.
   const { waves } = planWaves(linkStories(state.tasks, state.stories), {
     maxAgents: Math.max(2, recipe.max_concurrency),
@@ -29,7 +35,7 @@ export function layOutWaves({ state, recipe }: Run): void {
   }));
 }
 
-/** The builder's turn: every wave, with verification between. */
+/** The builder's stage: every wave, with verification between. */
 export async function build(run: Run): Promise<void> {
   const { state } = run;
   for (const wave of state.waves.filter(({ status }) => status === "pending" || status === "failed")) {
@@ -51,14 +57,17 @@ async function runWave(run: Run, wave: RunWave): Promise<{ reason: string; error
   const { state } = run;
   const tasks = state.tasks.filter(({ id }) => wave.tasks.includes(id));
   const { parallel } = roleFor(wave.phase === "T" ? "test" : "build", run.recipe, state);
+  if (tasks.every(({ status, whole }) => whole && status === "skipped")) {
+    wave.status = "skipped";
+    return undefined;
+  }
   run.progress.note(`Wave ${wave.id}: ${tasks.length === 1 ? "1 task" : `${tasks.length} tasks`}`);
   const failures = await runConcurrently(run, tasks.filter(isOpen), parallel, (task) => runTask(run, task, tasks));
   const failure = failures.find((one) => one !== undefined);
   wave.status = failure ? "failed" : "pending";
 
   if (wave.phase === "T") {
-    if (failure)
-      throw new Stop("failed", `Wave ${wave.id} gave no tests that fail for the missing behaviour. ${failure.error}`);
+    if (failure) throw new Stop("failed", `Wave ${wave.id} gave no tests that can be used. ${failure.error}`);
     wave.status = tasks.some(({ status }) => status === "completed") ? "completed" : "skipped";
     wave.verification = { ...unverified(), tests: tasks.some(({ red }) => red) ? "red" : "skipped" };
     return undefined;

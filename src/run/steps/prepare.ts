@@ -1,11 +1,12 @@
 import type * as z from "zod";
 import { documentResult, planResult, storiesResult } from "../answers.ts";
 import { INSTRUCTIONS } from "../prompts/instructions.ts";
-import { documentsFor, outlineMaterial, requestMaterial, storyMaterial } from "../prompts/material.ts";
+import { findingsMaterial, outlineMaterial, storyMaterial } from "../prompts/material.ts";
 import { shortened } from "../prompts/prompt.ts";
 import { READ_ONLY } from "../rules/edits.ts";
 import type { Stage } from "../rules/stages.ts";
 import { planRefusal, storiesRefusal, toRunTask, wholeTasks } from "../rules/task-contract.ts";
+import { kindKey } from "../rules/work-kind.ts";
 import { type Run, Stop } from "../run.ts";
 import { ownValue, type RunTask } from "../state.ts";
 import { runWithRetries } from "./run-with-retries.ts";
@@ -28,9 +29,15 @@ export function prepare(run: Run, stage: Stage): Promise<void> {
     return write(run, stage, {
       instruction: INSTRUCTIONS.plan,
       result: planResult,
-      whyRefused: ({ tasks, cannot_split }) =>
-        cannot_split ? undefined : planRefusal(tasks, config.run.protected_paths),
+      whyRefused: ({ tasks, cannot_split, task_kind }) =>
+        cannot_split || (task_kind === "none" && tasks.length === 0)
+          ? undefined
+          : planRefusal(tasks, config.run.protected_paths, run.isTest),
       keep: (plan) => {
+        // A plan that has tasks changes something, whatever it says.
+        const kind = plan.task_kind === "none" && plan.tasks.length > 0 ? "behaviour" : plan.task_kind;
+        if (kind) state.declaredKinds[kindKey(story?.id)] = kind;
+        else delete state.declaredKinds[kindKey(story?.id)];
         state.tasks = [...state.tasks.filter((task) => story && task.story !== story.id), ...tasksOf(run, stage, plan)];
         // Planners finish in any order, and the waves must not depend on which.
         const place = (task: RunTask): number => state.stories.findIndex(({ id }) => id === task.story);
@@ -64,9 +71,13 @@ export function prepare(run: Run, stage: Stage): Promise<void> {
   });
 }
 
-function tasksOf({ state }: Run, { story }: Stage, { tasks, cannot_split }: z.output<typeof planResult>): RunTask[] {
+function tasksOf(
+  { state }: Run,
+  { story }: Stage,
+  { tasks, cannot_split, task_kind }: z.output<typeof planResult>,
+): RunTask[] {
   const title = story?.title ?? state.request.title;
-  if (cannot_split) {
+  if (cannot_split && !(task_kind === "none" && tasks.length === 0)) {
     state.fallbackReason = `The planner found that the work cannot be split: ${shortened(cannot_split, 500)}`;
     const acceptance = [...(story?.acceptance ?? []), ...tasks.slice(0, 30).flatMap((task) => task.acceptance)];
     return wholeTasks(title, [...new Set(acceptance)], story?.id);
@@ -85,15 +96,16 @@ async function write<R>(run: Run, { key, agent, story }: Stage, document: Docume
     scope: READ_ONLY,
     instruction: document.instruction,
     material: [
-      requestMaterial(state),
-      ...documentsFor(agent, state),
       ...(story ? [storyMaterial(story), { heading: "Your part", text: `Story ${story.id} alone.` }] : []),
       outlineMaterial(earlier, "The plan so far, which yours replaces"),
+      findingsMaterial(
+        state.findings.filter(({ blocking }) => blocking),
+        "Findings to resolve",
+      ),
     ],
-    commands: [],
     result: document.result,
     commit: { type: "docs", title: key },
-    async judge({ result }) {
+    async validate({ result }) {
       const refusal = document.whyRefused(result);
       return refusal ? { kind: "rejected", error: `The answer was refused.\n${refusal}` } : { proved: false };
     },

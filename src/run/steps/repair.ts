@@ -1,16 +1,17 @@
 import type { Phase } from "../../plan/waves/task.ts";
 import { workResult } from "../answers.ts";
 import { INSTRUCTIONS } from "../prompts/instructions.ts";
-import { changeMaterial, documentsFor, outlineMaterial, requestMaterial } from "../prompts/material.ts";
+import { changeMaterial, outlineMaterial, redMaterial } from "../prompts/material.ts";
 import { typeOfRequest } from "../rules/commit-subject.ts";
 import { isOpen } from "../rules/due-tests.ts";
 import { isWithin } from "../rules/edits.ts";
 import { roleFor } from "../rules/stages.ts";
 import { addRemark, type Run, Stop } from "../run.ts";
-import { CHECKS } from "../state.ts";
-import { complaintIn, correctTests, NO_DIFF, type WorkResult } from "./build-task.ts";
+import { ownValue } from "../state.ts";
+import { complaintIn, type WorkResult } from "./complaints.ts";
+import { correctTests } from "./correct-tests.ts";
 import { runWithRetries } from "./run-with-retries.ts";
-import type { Failure, TurnSpec } from "./turn-spec.ts";
+import { type Failure, noDiff, type TurnSpec } from "./turn-spec.ts";
 import { type Verified, verifyAll, verifySoFar } from "./verify.ts";
 
 // Turns on the work as a whole, for when it fails although no one task does.
@@ -25,10 +26,6 @@ type RepairSpec = Pick<
     accept?(changed: string[]): void;
   };
 
-export function verifyCommands({ config }: Run): string[] {
-  return CHECKS.flatMap((name) => config.run.verify[name] ?? []);
-}
-
 /** Has an agent change the code until `verify` passes. Returns the last failure if it does not. */
 export async function repair(
   run: Run,
@@ -42,18 +39,22 @@ export async function repair(
     return undefined;
   }
   const failure = await runWithRetries<WorkResult>(run, {
-    commands: verifyCommands(run),
     result: workResult,
     commit: { type: "fix", title: spec.title },
     objection: (result, notes) => complaintIn(run, result, notes),
-    judge: async ({ work }) =>
-      work.commit === work.from ? NO_DIFF : ((await verify(work.commit)).failure ?? { proved: true }),
+    validate: async ({ work, notes }) =>
+      work.commit === work.from ? noDiff(notes) : ((await verify(work.commit)).failure ?? { proved: true }),
     ...spec,
     accept: (_result, changed) => spec.accept?.(changed),
   });
-  if (failure?.kind !== "faulty-test") return failure;
-  await correctTests(run, failure.error);
-  return repair(run, spec, verify);
+  if (failure?.kind !== "complaint") return failure;
+  const { head } = run.state;
+  const committed = await correctTests(run, failure, spec.key);
+  // If the tester has made the change that was asked for and no draft is left, nothing more may be owed.
+  const draft = ownValue(run.state.drafts, spec.key);
+  const inDraft = draft ? await run.repository.paths(draft) : [];
+  const isOwed = spec.isOwed && (run.state.head === head || inDraft.some((path) => !committed.includes(path)));
+  return repair(run, { ...spec, isOwed, accept: (changed) => spec.accept?.([...committed, ...changed]) }, verify);
 }
 
 /** Each task of a wave passed alone, but not all together. */
@@ -69,7 +70,7 @@ export async function repairWave(run: Run, wave: Phase, { error }: Failure): Pro
     wave,
     instruction: INSTRUCTIONS.repair,
     material: [outlineMaterial(built, "The tasks so far"), ...(await changeMaterial(run))],
-    scope: { files, tests: "frozen" },
+    scope: { files, heldByOthers: run.state.tasks.filter(isOpen).flatMap((task) => task.files), tests: "frozen" },
     tries: 1,
     error,
   };
@@ -92,9 +93,8 @@ export async function fallBackToSingleAgent(run: Run, reason: string, error: str
     wave: "I",
     instruction: `${INSTRUCTIONS.solo} ${INSTRUCTIONS.build}`,
     material: [
-      requestMaterial(state),
-      ...documentsFor(agent, state),
       outlineMaterial(left, "Tasks that are not done"),
+      ...left.flatMap((task) => redMaterial(state, task)),
       ...(await changeMaterial(run)),
     ],
     scope: { files: "any", tests: "frozen" },

@@ -3,20 +3,18 @@ import { checkResult } from "../answers.ts";
 import { INSTRUCTIONS } from "../prompts/instructions.ts";
 import {
   changeMaterial,
-  documentsFor,
   findingsMaterial,
   outlineMaterial,
-  requestMaterial,
+  proofMaterial,
   storyMaterial,
 } from "../prompts/material.ts";
 import { shortened } from "../prompts/prompt.ts";
 import { READ_ONLY, type Scope } from "../rules/edits.ts";
 import type { Stage } from "../rules/stages.ts";
 import { cleanPath } from "../rules/task-contract.ts";
-import { isTestFile } from "../rules/test-parts.ts";
 import { addRemark, type Run, Stop } from "../run.ts";
-import { verifyCommands } from "./repair.ts";
-import { openFindings, rework } from "./rework.ts";
+import type { WorkKind } from "../state.ts";
+import { openFindings, rework, reworkPlan } from "./rework.ts";
 import { runWithRetries } from "./run-with-retries.ts";
 import { verifyAll } from "./verify.ts";
 
@@ -32,50 +30,65 @@ export async function review(run: Run, stage: Stage): Promise<void> {
   }
 }
 
-async function runReview(run: Run, stage: Stage): Promise<void> {
+/** A checker that the builder waits for. It reads the plan, and a blocking finding goes back to the planner. */
+export async function reviewPlan(run: Run, stage: Stage): Promise<void> {
+  if (openFindings(run.state, stage.key).length > 0) await reworkPlan(run, stage);
+  else await runReview(run, stage, true);
+}
+
+async function runReview(run: Run, stage: Stage, isOfPlan = false): Promise<void> {
   const { state, repository } = run;
   const { key, agent, story } = stage;
   const checks = isChecking(agent.duty);
-  // What a checker that only reads hands on is its report.
-  const reports = checks && agent.policy === "read-only" ? agent.produces : [];
+  const confirmsKind = checks && state.purpose === "build" && state.kind !== undefined;
+  const reports = checks && agent.policy === "read-only" && agent.produces.length > 0;
   const earlier = state.findings.filter(({ by, addressed }) => by === key && addressed);
+  const instructions = [
+    checks
+      ? INSTRUCTIONS[isOfPlan ? "checkPlan" : "check"]
+      : `${INSTRUCTIONS.improve} Leave \`result.findings\` empty.`,
+    reports && !isOfPlan && INSTRUCTIONS.report,
+    confirmsKind && INSTRUCTIONS.confirmKind,
+  ];
   const failure = await runWithRetries(run, {
     key: `turn:${key}`,
     agent,
     title: story ? `${story.id} ${story.title}` : state.request.title,
     wave: null,
-    scope: await scopeOf(run, stage),
-    instruction: checks
-      ? `${INSTRUCTIONS.check} ${reports.length > 0 ? INSTRUCTIONS.report : ""}`.trim()
-      : `${INSTRUCTIONS.improve} Leave \`result.findings\` empty.`,
+    scope: isOfPlan ? READ_ONLY : await scopeOf(run, stage),
+    instruction: instructions.filter(Boolean).join("\n\n"),
     material: [
-      requestMaterial(state),
-      ...documentsFor(agent, state),
       ...(story ? [storyMaterial(story), { heading: "Your part", text: `Story ${story.id} alone.` }] : []),
       outlineMaterial(
-        state.tasks.filter((task) => task.kind !== "test" && (!story || task.story === story.id)),
+        state.tasks.filter((task) => (isOfPlan || task.kind !== "test") && (!story || task.story === story.id)),
         "What was planned",
       ),
+      ...proofMaterial(state),
       ...(await changeMaterial(run)),
-      findingsMaterial(earlier, "Your earlier findings, which the implementer has since worked on"),
+      findingsMaterial(earlier, "Your earlier findings, which have since been worked on"),
     ],
-    commands: verifyCommands(run),
     result: checkResult,
     commit: { type: checks ? "refactor" : "feat", title: `Apply the ${agent.role}'s changes` },
-    async judge({ result, work, isLastTry }) {
+    async validate({ result, work, isLastTry }) {
       if (work.commit === work.from) return { proved: false };
       const { failure } = await verifyAll(run, work.commit);
       if (!failure) return { proved: true };
       const blocks = checks && result.findings.some(({ blocking }) => blocking);
       // A failing test is the best evidence for a finding, and the implementer must then pass it.
-      if (blocks && (await repository.paths(work)).every(isTestFile)) return { proved: false };
+      if (blocks && (await repository.paths(work)).every(run.isTest)) return { proved: false };
       if (!blocks && !isLastTry) return failure;
       addRemark(run, `The ${agent.role}'s own edits failed verification and were left out.`);
       return { proved: false, discard: true };
     },
-    accept({ findings }, _changed, notes) {
-      if (checks) state.checked = true;
-      if (notes !== "") for (const name of reports) state.documents[story ? `${name} ${story.id}` : name] = notes;
+    accept({ findings, task_kind }, _changed, notes) {
+      if (checks && !isOfPlan) state.checked = true;
+      if (confirmsKind) recordKindOpinion(run, agent.role, task_kind);
+      // What such a role hands on to those that consume its work is its notes. Only a report is also worth a reader's time.
+      const isConsumed = (name: string): boolean =>
+        !checks && run.recipe.roles.some(({ consumes }) => consumes.includes(name));
+      for (const name of notes === "" ? [] : agent.produces.filter((one) => reports || isConsumed(one))) {
+        state.documents[story ? `${name} ${story.id}` : name] = notes;
+      }
       // Unfinished edits for its earlier findings, which a person has since overruled.
       delete state.drafts[`tests:${key}`];
       delete state.drafts[`code:${key}`];
@@ -94,6 +107,15 @@ async function runReview(run: Run, stage: Stage): Promise<void> {
     },
   });
   if (failure) throw new Stop("failed", `The ${agent.role} could not finish. ${failure.error}`);
+}
+
+/** A checker may raise the proof that is asked for, and never lower it. */
+function recordKindOpinion(run: Run, role: string, opinion: WorkKind | null): void {
+  const { state } = run;
+  if (opinion === null || opinion === state.kind) return;
+  const text = `The ${role} finds this to be \`${opinion}\`, not \`${state.kind}\`.`;
+  if (opinion === "behaviour") state.kindDispute = text;
+  else addRemark(run, text);
 }
 
 /** A checker's own files are those of the diff. A writer that builds or documents may need new ones. */

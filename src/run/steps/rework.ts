@@ -1,14 +1,13 @@
-import * as z from "zod";
+import { testerResult } from "../answers.ts";
 import { INSTRUCTIONS } from "../prompts/instructions.ts";
-import { changeMaterial, findingsMaterial, requestMaterial } from "../prompts/material.ts";
-import { roleFor, type Stage } from "../rules/stages.ts";
-import { isTestFile } from "../rules/test-parts.ts";
+import { changeMaterial, findingsMaterial } from "../prompts/material.ts";
+import { roleFor, roleOfStage, rolesToRedo, type Stage } from "../rules/stages.ts";
 import { addRemark, type Run, Stop } from "../run.ts";
 import { type Finding, ownValue, type RunState } from "../state.ts";
-import { NO_DIFF } from "./build-task.ts";
-import { repair, verifyCommands } from "./repair.ts";
+import { forgetRed } from "./correct-tests.ts";
+import { repair } from "./repair.ts";
 import { runWithRetries } from "./run-with-retries.ts";
-import type { Failure } from "./turn-spec.ts";
+import { type Failure, noDiff } from "./turn-spec.ts";
 import { verifyAll } from "./verify.ts";
 
 export function openFindings({ findings }: RunState, stage: string): Finding[] {
@@ -16,21 +15,48 @@ export function openFindings({ findings }: RunState, stage: string): Finding[] {
 }
 
 /** One round trip: a checker's blocking findings go back to whoever may act on them. @throws Stop */
-export async function rework(run: Run, { key, agent }: Stage): Promise<void> {
+export async function rework(run: Run, stage: Stage): Promise<void> {
+  const { key } = stage;
+  await roundTrip(run, stage, async (open) => {
+    // The implementer may not touch tests, so what is wrong with those goes to the tester.
+    const aboutTests = open.filter(({ file }) => run.isTest(file));
+    const aboutCode = open.filter(({ file }) => !run.isTest(file));
+    const failure = aboutTests.length > 0 ? await reworkTests(run, key, aboutTests) : undefined;
+    return (failure ?? (await reworkCode(run, key, aboutCode)))?.error;
+  });
+}
+
+/** Blocking findings on a plan go back to its authors, whose stages are then open again. @throws Stop */
+export async function reworkPlan(run: Run, stage: Stage): Promise<void> {
+  const { state, recipe } = run;
+  await roundTrip(run, stage, async (open) => {
+    const authors = rolesToRedo(recipe, stage.agent.role);
+    const done = state.done.filter((key) => !authors.includes(roleOfStage(key)));
+    if (done.length === state.done.length) return "No earlier role wrote what they are about.";
+    state.done = done;
+    for (const role of recipe.roles.filter(({ name }) => authors.includes(name))) {
+      for (const name of role.for_each ? role.produces : []) delete state.documents[name];
+      if (role.produces.includes("stories")) Object.assign(state, { tasks: [], declaredKinds: {} });
+    }
+    markAddressed(open);
+    return undefined;
+  });
+}
+
+/** @param address returns why the findings could not be addressed, if so. */
+async function roundTrip(
+  run: Run,
+  { key, agent }: Stage,
+  address: (open: readonly Finding[]) => Promise<string | undefined>,
+): Promise<void> {
   const { state, recipe } = run;
   const open = openFindings(state, key);
   const block = (why: string): Stop =>
     new Stop("blocked", `The ${agent.role} has blocking findings, ${why}\n${findingsMaterial(open).text}`);
   const trips = ownValue(state.roundTrips, key) ?? 0;
   if (trips >= recipe.max_role_round_trips) throw block(`and its ${trips} round trips are used up.`);
-
-  // The implementer may not touch tests, so what is wrong with those goes to their author.
-  const aboutTests = open.filter(({ file }) => isTestFile(file));
-  const aboutCode = open.filter(({ file }) => !isTestFile(file));
-  const failure =
-    (aboutTests.length > 0 ? await reworkTests(run, key, aboutTests) : undefined) ??
-    (await reworkCode(run, key, aboutCode));
-  if (failure) throw block(`which could not be addressed. ${failure.error.split("\n")[0]}`);
+  const error = await address(open);
+  if (error !== undefined) throw block(`which could not be addressed. ${error.split("\n")[0]}`);
   state.roundTrips[key] = trips + 1;
   run.save();
 }
@@ -45,16 +71,16 @@ async function reworkTests(run: Run, key: string, findings: readonly Finding[]):
     agent: roleFor("test", run.recipe, run.state),
     title: "Address findings in the tests",
     wave: "T",
-    scope: { files: findings.map(({ file }) => file), tests: "write" },
+    scope: { files: "any", tests: "only" },
     instruction: INSTRUCTIONS.rework,
-    material: [requestMaterial(run.state), findingsMaterial(findings), ...(await changeMaterial(run))],
-    commands: verifyCommands(run),
-    result: z.object({}),
+    material: [findingsMaterial(findings), ...(await changeMaterial(run))],
+    result: testerResult,
     commit: { type: "test", title: "Address findings in the tests" },
-    // Better tests may fail now; then it is the implementer's stage.
-    judge: async ({ work }) => (work.commit === work.from ? NO_DIFF : { proved: false }),
+    // Better tests may fail now; then it is the implementer's turn.
+    validate: async ({ work, notes }) => (work.commit === work.from ? noDiff(notes) : { proved: false }),
     accept(_result, changed) {
       markAddressed(findings);
+      forgetRed(run.state, changed);
       addRemark(run, `The tests in ${changed.join(", ")} were changed after a checker's finding.`);
     },
   });
@@ -71,7 +97,6 @@ async function reworkCode(run: Run, key: string, findings: readonly Finding[]): 
     scope: { files: "any", tests: "frozen" },
     instruction: findings.length > 0 ? INSTRUCTIONS.rework : INSTRUCTIONS.repair,
     material: [
-      requestMaterial(run.state),
       findingsMaterial(findings),
       { heading: "What fails now", text: failure?.error ?? "" },
       ...(await changeMaterial(run)),

@@ -1,16 +1,20 @@
 import type { Fault } from "../agents/executor.ts";
 import { type Answer, readAnswer } from "../answers.ts";
 import { shortened } from "../prompts/prompt.ts";
-import { whyRejected } from "../rules/edits.ts";
+import type { RejectedEdit } from "../rules/edits.ts";
 import { cleanPath } from "../rules/task-contract.ts";
-import { withScripts } from "../rules/test-parts.ts";
+import { declaredKind } from "../rules/work-kind.ts";
 import { addRemark, type Run, Stop, withProgress } from "../run.ts";
-import type { CommitRange } from "../workspace/run-repository.ts";
-import { runTurn, type TurnResult } from "./run-turn.ts";
+import { ownValue } from "../state.ts";
+import { complaintAbout } from "./complaints.ts";
+import { type FilteredWork, filterEdits } from "./filter-edits.ts";
+import { type Attempt, runTurn, type TurnResult } from "./run-turn.ts";
 import { badFormat, type Failure, headlineOf, MAX_NOTES, type TurnSpec } from "./turn-spec.ts";
 import { validateAndCommit } from "./validate-and-commit.ts";
 
 const TRIES = 3;
+const MAX_NAMED = 10;
+const MAX_LEFT_OUT = 200;
 
 const STOPPING_FAULTS: Partial<Record<Fault, readonly [Stop["status"], string]>> = {
   credentials: ["failed", "The model provider refused the credentials or the model. Correct them, then resume."],
@@ -25,11 +29,14 @@ export async function runWithRetries<R>(run: Run, spec: TurnSpec<R>): Promise<Fa
   const count = (kind: Failure["kind"]): number => failures.filter((failure) => failure.kind === kind).length;
   for (let number = 1; ; number++) {
     const activity = `${spec.wave ? `${spec.wave} ` : ""}${spec.agent.role}: ${spec.title}`;
-    const setting = { number, error: failures.at(-1)?.error ?? spec.error, lean: count("overflow") > 0 };
+    const attempt = { number, error: failures.at(-1)?.error ?? spec.error, lean: count("overflow") > 0 };
+    const isLastTry = number >= tries;
+    // A wrong claim or a forbidden edit earns one more try. If it comes again, the rest of the work is judged without it.
+    const mayRetry = (kind: Failure["kind"]): boolean => !isLastTry && count(kind) === 0;
     const failure = await withProgress(
       run,
       number > 1 ? `${activity} (try ${number})` : activity,
-      () => tryOnce(run, spec, setting, { isLastTry: number >= tries, warned: count("claim") > 0 }),
+      () => tryOnce(run, spec, attempt, { isLastTry, mayRetry }),
       headlineOf,
     ).catch((error: unknown) => {
       if (error instanceof Stop) run.stopping ??= error;
@@ -39,42 +46,90 @@ export async function runWithRetries<R>(run: Run, spec: TurnSpec<R>): Promise<Fa
     failures.push(failure);
     // Bad JSON gets one reminder, no more and no less.
     const again = failure.kind === "format" ? count("format") === 1 && number < TRIES : number < tries;
-    if (!again || failure.kind === "faulty-test") return failure;
+    if (!again || failure.kind === "complaint") return failure;
   }
 }
 
 async function tryOnce<R>(
   run: Run,
   spec: TurnSpec<R>,
-  setting: { number: number; error: string | undefined; lean: boolean },
-  { isLastTry, warned }: { isLastTry: boolean; warned: boolean },
+  attempt: Attempt,
+  { isLastTry, mayRetry }: { isLastTry: boolean; mayRetry: (kind: Failure["kind"]) => boolean },
 ): Promise<Failure | undefined> {
   const { drafts } = run.state;
-  const draft = drafts[spec.key];
+  const draft = ownValue(drafts, spec.key);
   // The process died while this was being verified.
   const finished = readAnswer(draft?.answer);
   if (draft && "value" in finished) return validateAndCommit(run, spec, finished.value, draft, isLastTry);
 
-  const turn = await runTurn(run, spec, { ...setting, draft });
-  const { work } = turn;
-  const rejection = await rejectionOf(run, spec, work);
-  if (!rejection && work.commit !== work.from) drafts[spec.key] = work;
-  else if (!rejection) delete drafts[spec.key];
+  const turn = await runTurn(run, spec, attempt);
+  const filtered = await filterEdits(run, spec, turn, resultIn(turn));
+  const { work, forbidden, dropped } = filtered;
+  recordLeftOut(run, spec.agent.role, [...forbidden, ...dropped]);
+  if (work.commit === work.from) delete drafts[spec.key];
+  else drafts[spec.key] = work;
 
   const answer = answerOf(run, turn);
   if ("kind" in answer) return answer;
-  if (rejection) return { kind: "rejected", error: `The edits were rejected and undone.\n${rejection}` };
-  const changed = new Set((await run.repository.paths(work)).flatMap(withFolders));
+  const isAsking = answer.status === "blocked" || namesFaultyTest(answer);
+  if (forbidden.length > 0 && mayRetry("rejected") && !isAsking)
+    return { kind: "rejected", error: leftOutMessage(filtered) };
+
+  const touched = [...(await run.repository.paths(turn.work)), ...turn.leftOut.map(({ path }) => path)];
+  const changed = new Set(touched.flatMap(withFolders));
   const untrue = answer.files_changed.filter((path) => !changed.has(cleanPath(path)));
-  if (untrue.length > 0 && answer.status !== "blocked") {
+  if (untrue.length > 0 && !isAsking) {
     const claim = `claimed to have changed ${untrue.slice(0, 5).join(", ")}, which git does not show`;
-    // Git is the record either way, so an agent that only keeps bad lists is not failed twice for it.
-    if (!warned && !isLastTry) return { kind: "claim", error: `The agent ${claim}.` };
+    if (mayRetry("claim")) return { kind: "claim", error: `The agent ${claim}.` };
     addRemark(run, `The ${spec.agent.role} ${claim}.`);
   }
+
+  // The request may be about the tests' own place or settings, as in a move or a new `test` script.
+  const forTester =
+    spec.objection && !isAsking ? forbidden.filter(({ isForTester }) => isForTester).map(({ path }) => path) : [];
+  const complaint = complaintAbout(
+    run,
+    forTester,
+    `The ${spec.agent.role} tried to change this, and may not.\n${answer.notes}`,
+  );
+  const kind = declaredKind(run.state);
+  if (complaint && (kind === "chore" || kind === "refactor")) return complaint;
+
   drafts[spec.key] = { ...work, answer };
   run.save();
-  return validateAndCommit(run, spec, answer, work, isLastTry);
+  const failure = await validateAndCommit(run, spec, answer, work, isLastTry);
+  if (complaint && failure?.kind === "verification")
+    return { ...complaint, error: `${complaint.error}\n${failure.error}` };
+  const isExplained = forbidden.length + dropped.length > 0 && failure !== undefined && failure.kind !== "complaint";
+  return isExplained ? { ...failure, error: `${failure.error}\n\n${leftOutMessage(filtered)}` } : failure;
+}
+
+function resultIn({ reply }: TurnResult): unknown {
+  const answer = "answer" in reply ? readAnswer(reply.answer) : undefined;
+  return answer && "value" in answer ? answer.value.result : undefined;
+}
+
+function namesFaultyTest({ result }: Answer): boolean {
+  return typeof result === "object" && result !== null && "faulty_test" in result && Boolean(result.faulty_test);
+}
+
+function leftOutMessage({ forbidden, dropped }: FilteredWork): string {
+  const all = [...forbidden, ...dropped];
+  return [
+    "These edits were left out, and the others were kept.",
+    ...all.slice(0, MAX_NAMED).map(({ path, reason }) => `${path} ${reason}.`),
+    all.length > MAX_NAMED && `So were ${all.length - MAX_NAMED} more.`,
+    forbidden.some(({ isForTester }) => isForTester) &&
+      "If a test, a snapshot or a runner's setting has to change, name it in `result.faulty_test`, and the tester will change it.",
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+function recordLeftOut({ state }: Run, role: string, edits: readonly RejectedEdit[]): void {
+  const paths = new Set(edits.map(({ path }) => path));
+  const added = edits.map(({ path, reason }) => ({ role, path, reason }));
+  state.leftOut = [...state.leftOut.filter(({ path }) => !paths.has(path)), ...added].slice(0, MAX_LEFT_OUT);
 }
 
 function withFolders(path: string): string[] {
@@ -96,20 +151,4 @@ function answerOf(run: Run, { reply }: TurnResult): Answer | Failure {
     kind: "agent",
     error: reply.fault === "killed" ? "The agent ran out of time and was killed." : `The agent crashed.\n${message}`,
   };
-}
-
-async function rejectionOf<R>(
-  { state, config, repository, executor }: Run,
-  spec: TurnSpec<R>,
-  work: CommitRange,
-): Promise<string | undefined> {
-  if (work.commit === work.from) return undefined;
-  const [manifest = ""] = await repository.read([`${work.from}:package.json`]);
-  const rejection = whyRejected(await repository.edits(work), spec.scope, {
-    protectedPaths: config.run.protected_paths,
-    tests: state.tasks.flatMap(({ tests }) => tests),
-    commands: withScripts(Object.values(config.run.verify).filter(Boolean), manifest),
-    holdsSecret: (text) => executor.redact(text) !== text,
-  });
-  return rejection && executor.redact(rejection);
 }

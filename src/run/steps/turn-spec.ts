@@ -1,8 +1,33 @@
+import type * as z from "zod";
+import type { Phase } from "../../plan/waves/task.ts";
+import type { PromptSpec } from "../prompts/prompt.ts";
 import type { CommitType } from "../rules/commit-subject.ts";
 import type { CommitRange } from "../workspace/run-repository.ts";
-import type { AgentSpec } from "./run-turn.ts";
 
 export const MAX_NOTES = 2000;
+
+/** What an agent is asked to do in a turn, and how its work is checked and recorded. */
+export interface TurnSpec<R> extends PromptSpec {
+  /** Names its draft, across resumes. A name that a planner or a recipe chose gets a prefix. */
+  readonly key: string;
+  readonly title: string;
+  readonly wave: Phase | null;
+  /** The files that are its own, where the scope allows more. */
+  readonly files?: readonly string[];
+  /** The schema of `result` in its answer. */
+  readonly result: z.ZodType<R>;
+  readonly commit: { readonly type: CommitType; readonly title: string };
+  readonly tries?: number;
+  /** What went wrong before this turn began. */
+  readonly error?: string;
+  /** Another agent's unverified edits. They are in the worktree, and are no part of this turn's work. */
+  readonly onTopOf?: CommitRange | undefined;
+  /** Lets an answer end the turn early, before its status is looked at. */
+  readonly objection?: (result: R, notes: string) => Failure | undefined;
+  validate(output: TurnOutput<R>): Promise<Validation>;
+  /** Records the result. It is saved together with the new head, so a killed process never leaves one without the other. */
+  accept(result: R, changed: string[], notes: string): void;
+}
 
 /** Why an attempt was not accepted. `error` is for the next agent, and its first line for people. */
 export interface Failure {
@@ -15,11 +40,13 @@ export interface Failure {
     | "verification"
     | "not-red"
     | "conflict"
-    | "faulty-test";
+    | "complaint";
   readonly error: string;
+  /** Of a complaint: the tests or settings that should go to the tester. */
+  readonly paths?: readonly string[];
 }
 
-interface TurnOutput<R> {
+export interface TurnOutput<R> {
   readonly result: R;
   /** From the head at which the agent began. What its neighbours have landed since is the wave's to verify. */
   readonly work: CommitRange;
@@ -28,24 +55,15 @@ interface TurnOutput<R> {
 }
 
 /** `proved`: verification ran and passed. `discard`: the answer stands, without the edits. */
-type Validation = Failure | { readonly proved: boolean; readonly discard?: boolean };
-
-export interface TurnSpec<R> extends AgentSpec<R> {
-  /** Names its draft, across resumes. A name that a planner or a recipe chose gets a prefix. */
-  readonly key: string;
-  readonly commit: { readonly type: CommitType; readonly title: string };
-  readonly tries?: number;
-  /** What went wrong before this turn began. */
-  readonly error?: string;
-  /** Lets an answer end the turn early, before its status is looked at. */
-  readonly objection?: (result: R, notes: string) => Failure | undefined;
-  judge(delivery: TurnOutput<R>): Promise<Validation>;
-  /** Records the result. It is saved together with the new head, so a killed process never leaves one without the other. */
-  accept(result: R, changed: string[], notes: string): void;
-}
+export type Validation = Failure | { readonly proved: boolean; readonly discard?: boolean };
 
 export function badFormat(detail: string): Failure {
   return { kind: "format", error: `The answer was not the JSON object that the schema describes.\n${detail}` };
+}
+
+/** The agent's notes may hold the reason, such as that the work was done already. */
+export function noDiff(notes: string): Failure {
+  return { kind: "agent", error: `Nothing was changed.\n${notes}`.trim() };
 }
 
 export function headlineOf(failure: Failure | undefined): string | undefined {

@@ -2,10 +2,11 @@ import { type Answer, readAs } from "../answers.ts";
 import { shortened } from "../prompts/prompt.ts";
 import { subjectOf } from "../rules/commit-subject.ts";
 import { type Run, Stop } from "../run.ts";
+import type { RunState } from "../state.ts";
 import type { CommitRange } from "../workspace/run-repository.ts";
 import { badFormat, type Failure, MAX_NOTES, type TurnSpec } from "./turn-spec.ts";
 
-/** Judges a finished attempt, and puts it on the branch. */
+/** Checks a finished turn's answer and work, and puts the work on the branch. Work that fails stays as a draft. */
 export async function validateAndCommit<R>(
   run: Run,
   spec: TurnSpec<R>,
@@ -15,37 +16,67 @@ export async function validateAndCommit<R>(
 ): Promise<Failure | undefined> {
   const { state, repository } = run;
   const notes = shortened(answer.notes.trim(), MAX_NOTES);
-  const spent = <T>(outcome: T): T => {
+  const note = { role: spec.agent.role, title: spec.title, text: notes, partial: false };
+  // Without its answer, the draft goes to the next agent instead of being verified again.
+  const keepAsDraft = <T>(outcome: T): T => {
     if (work.commit === work.from) delete state.drafts[spec.key];
     else state.drafts[spec.key] = { from: work.from, commit: work.commit };
     return outcome;
   };
+
   const read = readAs(spec.result, answer.result);
   const objection = "value" in read ? spec.objection?.(read.value, notes) : undefined;
-  if (objection) return spent(objection);
-  if (answer.status === "blocked")
-    throw spent(new Stop("blocked", `The ${spec.agent.role} asks: ${notes || "(it gave no question)"}`));
-  if (answer.status === "failed") return spent({ kind: "agent", error: `The agent gave up.\n${notes}` });
-  if ("error" in read) return spent(badFormat(read.error));
+  if (answer.status === "blocked" && !objection) {
+    throw keepAsDraft(new Stop("blocked", `The ${spec.agent.role} asks: ${notes || "(it gave no question)"}`));
+  }
+  addNote(state, note);
+  if (objection) return keepAsDraft(objection);
+  if (answer.status === "failed") return keepAsDraft({ kind: "agent", error: `The agent gave up.\n${notes}` });
+  if ("error" in read) return keepAsDraft(badFormat(read.error));
 
-  const validation = await spec.judge({ result: read.value, work, notes, isLastTry });
-  if ("kind" in validation) return spent(validation);
-  if (answer.status === "partial" && !validation.proved)
-    return spent({ kind: "agent", error: `The agent did only part of the job.\n${notes}` });
+  const validation = await spec.validate({ result: read.value, work, notes, isLastTry });
+  if ("kind" in validation) return keepAsDraft(validation);
+  if (answer.status === "partial" && !validation.proved) {
+    return keepAsDraft({ kind: "agent", error: `The agent did only part of the job.\n${notes}` });
+  }
 
   return run.exclusively(async () => {
     const kept = validation.discard ? { from: state.head, commit: state.head } : work;
-    const clashes = await repository.conflicts(kept, state.head);
-    if (clashes.length > 0) {
-      const error = `Another task changed ${clashes.join(", ")} meanwhile. Make your edits there again.`;
-      return spent<Failure>({ kind: "conflict", error });
-    }
     const subject = subjectOf(spec.commit.title, spec.commit.type, state.conventionalCommits);
-    const head = await repository.apply(kept, state.head, subject);
-    spec.accept(read.value, await repository.paths(kept), notes);
+    const onto = await headFor(run, spec, kept);
+    const conflicts = await repository.conflicts(kept, onto);
+    if (conflicts.length > 0) {
+      const error = `Another task changed ${conflicts.join(", ")} meanwhile. Make your edits there again.`;
+      return keepAsDraft<Failure>({ kind: "conflict", error });
+    }
+    const [head, changed] = [await repository.apply(kept, onto, subject), await repository.paths(kept)];
+    spec.accept(read.value, changed, notes);
+    if (answer.status === "partial") addNote(state, { ...note, partial: true });
+    if (spec.agent.duty === "test" || spec.wave === "T")
+      state.testerFiles = [...new Set([...state.testerFiles, ...changed])];
+    else if (changed.length > 0) state.complaints = [];
     state.head = head;
     delete state.drafts[spec.key];
     run.save();
     return undefined;
   });
+}
+
+/**
+ * The commit that the work goes on top of. When a tester has edited a file of the implementer's draft, as with tests
+ * inside a Rust file, the two edits cannot be taken apart, so the draft is committed first.
+ */
+async function headFor<R>({ state, repository }: Run, { onTopOf }: TurnSpec<R>, work: CommitRange): Promise<string> {
+  if (!onTopOf) return state.head;
+  const [changed, conflicts] = [await repository.paths(work), await repository.conflicts(onTopOf, state.head)];
+  if (!(await repository.paths(onTopOf)).some((path) => changed.includes(path))) return state.head;
+  const subject = subjectOf(state.request.title, "feat", state.conventionalCommits);
+  return repository.apply(onTopOf, state.head, subject, (path) => !conflicts.includes(path));
+}
+
+function addNote(state: RunState, note: RunState["notes"][number]): void {
+  if (note.text === "" && !note.partial) return;
+  const isSame = ({ role, title, text, partial }: typeof note): boolean =>
+    role === note.role && title === note.title && text === note.text && (!partial || note.partial);
+  state.notes = [...state.notes.filter((other) => !isSame(other)), note];
 }

@@ -1,19 +1,22 @@
-import { join } from "shlex";
-import { InputError } from "../../text/input-error.ts";
-import { shortened } from "../prompts/prompt.ts";
+import { isTestOf } from "../rules/compare-tests.ts";
 import { dueTests, endsBuilding } from "../rules/due-tests.ts";
-import { isTestFile, runnable } from "../rules/test-parts.ts";
+import { runnable } from "../rules/test-parts.ts";
+import { declaredKind, kindOfDiff } from "../rules/work-kind.ts";
 import { addRemark, type Run } from "../run.ts";
-import { CHECKS, type CheckName, type RunTask, type Verification } from "../state.ts";
-import type { CommandResult } from "../verifier.ts";
+import type { CheckName, RedRun, RunTask, TestReport, Verification, WorkKind } from "../state.ts";
+import { failureOf, quoted, testFilesCommand, testLayout, verifyCommand, withOneRetry } from "./commands.ts";
 import type { Failure } from "./turn-spec.ts";
+import { type CheckedTests, checkTests, testerEdits } from "./verify-tests.ts";
 
-const MAX_OUTPUT = 6000;
-const FIELDS = { test: "tests", typecheck: "typeCheck", lint: "lint", build: "build" } as const;
+const FIELDS = { typecheck: "typeCheck", lint: "lint", build: "build" } as const;
+/** How often new tests of existing behaviour must pass in a row. */
+const STABLE_RUNS = 3;
+/** A saved run keeps this many ids of each list, and a count of the rest. */
+const MAX_KEPT_IDS = 200;
 
 export interface Verified {
   readonly verification: Verification;
-  readonly failure?: Failure;
+  readonly failure?: Failure | undefined;
 }
 
 export function unverified(): Verification {
@@ -26,79 +29,53 @@ export function unverified(): Verification {
   };
 }
 
-/** `verify.test_files` for these files, if it is set and there are any. */
-export function testFilesCommand({ config }: Run, files: readonly string[]): string | undefined {
-  const quoted = join(files.map((file) => file.replace(/^-/, "./-")));
-  return files.length > 0
-    ? config.run.verify.test_files?.split(/"\{files\}"|'\{files\}'|\{files\}/).join(quoted)
-    : undefined;
+/** The kind that the work up to a commit is held to. `declared` stands in for an answer that is not recorded yet. */
+export async function kindAt(
+  run: Run,
+  commit: string,
+  declared = declaredKind(run.state),
+): Promise<{ kind: WorkKind; mismatch?: string | undefined }> {
+  const { state, repository } = run;
+  if (state.kindDispute) return { kind: "behaviour", mismatch: state.kindDispute };
+  if (declared === undefined && state.red === "seen") return { kind: "behaviour" };
+  return kindOfDiff(declared, await repository.edits({ from: state.start, commit }), await testLayout(run, commit));
 }
 
-export function failureOf({ command, output, exitCode }: CommandResult): Failure {
-  const verb = exitCode === null ? "did not end" : "failed";
-  return {
-    kind: "verification",
-    error: `\`${shortened(command, 200)}\` ${verb}.\n${shortened(output.trim(), MAX_OUTPUT)}`,
-  };
-}
-
-export async function check(run: Run, commit: string, command: string): Promise<CommandResult> {
-  const outcome = await run.verifier.run(commit, command);
-  if (outcome.flaky)
-    addRemark(run, `\`${shortened(command, 200)}\` is flaky: it failed, then passed on the same files.`);
-  return outcome;
-}
-
-/** Tries the checks before any agent starts. @throws InputError if nothing could ever be verified. */
-export async function verifyStart(run: Run): Promise<void> {
-  const { state, config } = run;
-  const failing: CheckName[] = [];
-  for (const name of CHECKS) {
-    const command = config.run.verify[name];
-    const outcome = command === undefined ? undefined : await check(run, state.start, command);
-    if (!outcome || outcome.exitCode === 0) continue;
-    const refuse = (advice: string): InputError =>
-      new InputError(`${advice} Nothing was spent.\n${failureOf(outcome).error}`);
-    if (outcome.setupFailed) throw refuse("The project cannot be set up. Correct `run.setup`.");
-    if (outcome.exitCode === 127)
-      throw refuse(`A program is missing. Install it in \`run.setup\`, or correct \`run.verify.${name}\`.`);
-    // Repairing failed checks is what a fix is for.
-    if (state.purpose === "fix") continue;
-    if (name === "test" && config.run.verify.test_files === undefined) {
-      throw refuse(
-        "The tests fail before any change. Fix them, or set `run.verify.test_files` so that new tests can be judged alone.",
-      );
-    }
-    failing.push(name);
-    addRemark(run, `\`run.verify.${name}\` failed before the run, so it could not hold the work back.`);
-  }
-  state.failingBefore = failing;
-}
-
-/** The whole suite, types, lint and build. */
-export async function verifyAll(run: Run, commit: string): Promise<Verified> {
-  const { state, config, repository } = run;
-  const written = state.tasks.flatMap(({ tests }) => tests);
-  const changed = (await repository.entries({ from: state.start, commit }))
-    .filter(({ path, after }) => Number(after.mode) !== 0 && (written.includes(path) || isTestFile(path)))
-    .map(({ path }) => path);
-  // A suite that does not pick the new tests up would pass for nothing, so they are run by name as well.
-  const own = state.failingBefore?.includes("test") ? changed : changed.filter((path) => written.includes(path));
-  return verifyEach(run, commit, [
-    ...CHECKS.map((name) => ({ name, command: config.run.verify[name], excused: state.failingBefore?.includes(name) })),
-    { name: "test", command: testFilesCommand(run, runnable(own)), partial: true },
-  ]);
+/** Build, types, the new tests, lint and the whole suite. The suite comes last, since it costs the most. */
+export async function verifyAll(run: Run, commit: string, declared?: WorkKind): Promise<Verified> {
+  const { state } = run;
+  const verification = unverified();
+  const { kind } = await kindAt(run, commit, declared);
+  const files = await testsToRunByName(run, commit);
+  const failure =
+    (await checkCommands(run, commit, ["build", "typecheck"], verification)) ??
+    record(verification, await checkFiles(run, commit, files), true) ??
+    (await checkCommands(run, commit, ["lint"], verification)) ??
+    (await checkSuite(run, commit, { kind, ranByName: testFilesCommand(run, files) ? files : [] }, verification)) ??
+    (kind === "tests" && state.purpose === "build" ? await checkStable(run, commit) : undefined);
+  return { verification: { ...verification, timestamp: new Date().toISOString() }, failure };
 }
 
 /** What can be asked of the work once `finishing` is done: everything at the end, and before that what is due. */
 export async function verifySoFar(run: Run, commit: string, finishing: readonly RunTask[]): Promise<Verified> {
-  const { state, config } = run;
-  if (endsBuilding(state.tasks, finishing)) return verifyAll(run, commit);
-  const { due, later } = dueTests(state.tasks, finishing);
-  return verifyEach(run, await withoutTests(run, commit, later), [
-    { name: "typecheck", command: config.run.verify.typecheck, excused: state.failingBefore?.includes("typecheck") },
-    { name: "test", command: testFilesCommand(run, due), partial: true },
-  ]);
+  if (endsBuilding(run.state.tasks, finishing)) return verifyAll(run, commit);
+  const { due, later } = dueTests(run.state.tasks, finishing);
+  const [verification, narrowed] = [unverified(), await withoutTests(run, commit, later)];
+  const failure =
+    (await checkCommands(run, narrowed, ["typecheck"], verification)) ??
+    record(verification, await checkFiles(run, narrowed, due), true);
+  return { verification, failure };
+}
+
+/** Runs some test files by name. Undefined if there are none, or `verify.test_files` is not set. */
+export async function checkFiles(
+  run: Run,
+  commit: string,
+  files: readonly string[],
+): Promise<CheckedTests | undefined> {
+  const command = testFilesCommand(run, files);
+  const red = Object.values(run.state.redRuns).filter((one) => isCoveredBy(one, files));
+  return command === undefined ? undefined : checkTests(run, { commit, command, isWhole: false, red });
 }
 
 /** The commit with these tests as they were before the run. Tests that are not due may not even compile. */
@@ -109,23 +86,145 @@ export function withoutTests({ repository, state }: Run, commit: string, tests: 
   );
 }
 
-async function verifyEach(
+function isCoveredBy({ files }: RedRun, ran: readonly string[]): boolean {
+  return files.length > 0 && files.every((file) => ran.includes(file));
+}
+
+/** The red tests, which the suite might not pick up. Where the suite reports nothing, also the tester's other files. */
+async function testsToRunByName(run: Run, commit: string): Promise<string[]> {
+  const { state, repository } = run;
+  const red = Object.values(state.redRuns).flatMap(({ files }) => files);
+  if ((await run.startResults())?.tests) return [...new Set(red)];
+  const written = [
+    ...state.tasks.flatMap(({ tests }) => tests),
+    ...(await testerEdits(run, commit)).map(({ path }) => path),
+  ];
+  const standInForSuite = state.failingBefore?.includes("test");
+  const changed = (await repository.entries({ from: state.start, commit }))
+    .filter(
+      ({ path, after }) => Number(after.mode) !== 0 && run.isTest(path) && (standInForSuite || written.includes(path)),
+    )
+    .map(({ path }) => path);
+  return [...new Set([...red, ...runnable(changed)])];
+}
+
+async function checkCommands(
   run: Run,
   commit: string,
-  checks: readonly { name: CheckName; command: string | undefined; excused?: boolean | undefined; partial?: true }[],
-): Promise<Verified> {
-  const verification = unverified();
-  for (const { name, command, excused, partial } of checks) {
+  names: readonly (keyof typeof FIELDS)[],
+  verification: Verification,
+): Promise<Failure | undefined> {
+  for (const name of names) {
+    const command = verifyCommand(run, name);
     if (command === undefined) continue;
-    const outcome = await check(run, commit, command);
-    if (outcome.exitCode !== 0 && excused && !outcome.setupFailed) {
-      verification.excused = [...(verification.excused ?? []), name];
-      continue;
-    }
-    if (partial && verification.tests === "skipped") verification.partial = true;
-    verification[FIELDS[name]] = outcome.exitCode === 0 ? "passed" : "failed";
-    verification.timestamp = new Date().toISOString();
-    if (outcome.exitCode !== 0) return { verification, failure: failureOf(outcome) };
+    const result = await withOneRetry(run, (round) => run.verifier.run(commit, command, round));
+    if (result.exitCode !== 0 && !result.setupFailed && excuse(run, name, verification)) continue;
+    verification[FIELDS[name]] = result.exitCode === 0 ? "passed" : "failed";
+    if (result.exitCode !== 0) return failureOf(result);
   }
-  return { verification };
+  return undefined;
+}
+
+async function checkSuite(
+  run: Run,
+  commit: string,
+  { kind, ranByName }: { kind: WorkKind; ranByName: readonly string[] },
+  verification: Verification,
+): Promise<Failure | undefined> {
+  const command = verifyCommand(run, "test");
+  if (command === undefined) return undefined;
+  const red = Object.values(run.state.redRuns).filter((one) => !isCoveredBy(one, ranByName));
+  const checked = await checkTests(run, { commit, command, isWhole: true, red });
+  // Exit codes cannot tell an old failure from a new one. So something else must vouch for the work.
+  const hasNoReport = !checked.result.tests && !(await run.startResults())?.tests && !checked.result.setupFailed;
+  const hasOtherProof = kind === "chore" || run.config.run.verify.test_files !== undefined;
+  if (checked.failure && hasNoReport && hasOtherProof && excuse(run, "test", verification)) return undefined;
+  if (checked.failure && hasNoReport && run.state.failingBefore?.includes("test")) {
+    const why =
+      "The suite fails, as it did before the run. It reports no single tests, so it must pass, unless `run.verify.test_files` is set.";
+    return record(
+      verification,
+      { ...checked, failure: { ...checked.failure, error: `${why}\n${checked.failure.error}` } },
+      false,
+    );
+  }
+
+  const inSuite = new Set(checked.result.tests?.map(({ id }) => id));
+  const byName = verification.report?.failToPass ?? [];
+  if (checked.report && byName.length > 0 && !byName.some((id) => inSuite.has(id))) {
+    addRemark(run, `The new tests pass when run by name, but ${quoted(command)} does not seem to run them.`);
+  }
+  return record(verification, checked, false);
+}
+
+/** Tests that only cover existing behaviour were never red. Passing again and again shows at least that they are not flaky. */
+async function checkStable(run: Run, commit: string): Promise<Failure | undefined> {
+  const suite = verifyCommand(run, "test");
+  if (suite === undefined) {
+    return {
+      kind: "verification",
+      error: "No command runs these tests. Set one up, such as a `test` script in package.json.",
+    };
+  }
+  const edits = (await testerEdits(run, commit)).filter(({ after }) => after !== "");
+  const byName = testFilesCommand(run, runnable(edits.map(({ path }) => path).filter(run.isTest)));
+  // Type tests, for one, are no files for the test runner.
+  const canRunByName =
+    byName !== undefined &&
+    ((await run.verifier.runTests(commit, byName)).tests?.length || !(await run.startResults())?.tests);
+  const command = canRunByName ? byName : suite;
+  const atStart = new Set(
+    (await run.startResults())?.tests?.flatMap(({ id, status }) => (status === "failed" ? id : [])),
+  );
+  for (let round = 0; round < STABLE_RUNS; round++) {
+    const result = await run.verifier.runTests(commit, command, round);
+    const failed = result.tests?.filter(({ status }) => status === "failed");
+    const own = failed?.filter((test) => edits.some((edit) => isTestOf(test, edit)));
+    // An old failure in the same file holds nothing back, unless it is the flaky test that was to be fixed.
+    const isAlwaysOld = async (id: string): Promise<boolean> =>
+      atStart.has(id) &&
+      (await run.verifier.runTests(commit, suite)).tests?.some((test) => test.id === id && test.status === "failed") ===
+        true;
+    const unstable = own
+      ? (await Promise.all(own.map(({ id }) => isAlwaysOld(id)))).includes(false)
+      : result.exitCode !== 0;
+    if (unstable) {
+      const why = `The tests must pass ${STABLE_RUNS} times running, and failed in run ${round + 1}.`;
+      return { kind: "verification", error: `${why}\n${failureOf(result).error}` };
+    }
+  }
+  return undefined;
+}
+
+/** A check that failed before the run holds nothing back. Returns whether this is one. */
+function excuse({ state }: Run, name: CheckName, verification: Verification): boolean {
+  if (!state.failingBefore?.includes(name)) return false;
+  verification.excused = [...(verification.excused ?? []), name];
+  return true;
+}
+
+function record(
+  verification: Verification,
+  checked: CheckedTests | undefined,
+  isPartial: boolean,
+): Failure | undefined {
+  if (!checked) return undefined;
+  verification.tests = checked.failure ? "failed" : "passed";
+  verification.partial = isPartial || undefined;
+  verification.report = checked.report && merged(checked.report, verification.report);
+  return checked.failure;
+}
+
+function merged(report: TestReport, earlier: TestReport | undefined): TestReport {
+  const both = (key: Exclude<keyof TestReport, "passed">): string[] => {
+    const ids = [...new Set([...(earlier?.[key] ?? []), ...report[key]])];
+    return ids.length > MAX_KEPT_IDS ? [...ids.slice(0, MAX_KEPT_IDS), `and ${ids.length - MAX_KEPT_IDS} more`] : ids;
+  };
+  return {
+    ...report,
+    failToPass: both("failToPass"),
+    removed: both("removed"),
+    oldFailures: both("oldFailures"),
+    flaky: both("flaky"),
+  };
 }

@@ -1,98 +1,171 @@
-import * as z from "zod";
+import type * as z from "zod";
 import { fileKind } from "../../change/file-kind.ts";
+import { testerResult } from "../answers.ts";
 import { INSTRUCTIONS } from "../prompts/instructions.ts";
-import { taskMaterial } from "../prompts/material.ts";
-import { expectation, isOpen } from "../rules/due-tests.ts";
+import { oldFailuresMaterial, taskMaterial } from "../prompts/material.ts";
+import { expectation, heldByOthers } from "../rules/due-tests.ts";
 import type { ActiveRole } from "../rules/stages.ts";
-import { inlineTests, runnable } from "../rules/test-parts.ts";
-import { addRemark, type Run } from "../run.ts";
-import type { RunTask } from "../state.ts";
+import { inlineTests, isTestFile, runnable } from "../rules/test-parts.ts";
+import { kindKey, sourceEdits } from "../rules/work-kind.ts";
+import { type Run, Stop } from "../run.ts";
+import { ownValue, type RedRun, type RunTask, type WorkKind } from "../state.ts";
 import type { CommitRange } from "../workspace/run-repository.ts";
-import { canShowRed, testsIn, type Written, whyNotRed } from "./check-red.ts";
-import type { Failure, TurnSpec } from "./turn-spec.ts";
-import { testFilesCommand, verifyAll, withoutTests } from "./verify.ts";
+import { testFilesCommand, testLayout, verifyCommand } from "./commands.ts";
+import { measureRed, type WrittenTests, writtenTests } from "./measure-red.ts";
+import type { Failure, TurnOutput, TurnSpec, Validation } from "./turn-spec.ts";
+import { kindAt, verifyAll, withoutTests } from "./verify.ts";
+import { remarkOnDetectedCommand } from "./verify-start.ts";
 
-const NO_TESTS: Failure = { kind: "not-red", error: "No test was written." };
+export type TesterResult = z.output<typeof testerResult>;
 
-/** The tester's turn in wave T. With a `complaint`, the tests go back to their author. */
-export async function testSpec(
-  run: Run,
-  task: RunTask,
-  agent: ActiveRole,
-  complaint?: string,
-): Promise<TurnSpec<unknown>> {
+const NO_TESTS: Failure = {
+  kind: "not-red",
+  error:
+    "No test was written.\nIf the request is not for a change of behaviour, answer with the `task_kind` that fits.",
+};
+
+const NO_TEST_COMMAND =
+  "This task needs tests, and no command to run them was found. Set `run.verify.test` in .github/swarm.yml, then resume.";
+
+/** The tester's turn in wave T. Where no planner has said what kind of task this is, the tester does. */
+export async function testSpec(run: Run, task: RunTask, agent: ActiveRole): Promise<TurnSpec<TesterResult>> {
   const { state } = run;
-  const builders = state.tasks.filter(({ kind, depends_on }) => kind !== "test" && depends_on.includes(task.id));
-  const stubs = builders.flatMap(({ files }) => files);
-  // Feedback may ask for a test of what already works, or call a test wrong.
-  const expected = state.purpose === "fix" ? "either" : expectation(state.tasks, task);
-  const instruction = `${INSTRUCTIONS.test[expected]} ${task.whole ? INSTRUCTIONS.optionalTest : ""}`.trim();
-  let judged: { files: string[]; red: boolean };
+  const stubs = state.tasks
+    .filter(({ kind, depends_on }) => kind !== "test" && depends_on.includes(task.id))
+    .flatMap(({ files }) => files);
+  const planned = ownValue(state.declaredKinds, kindKey(task.story));
+  const choosesKind = planned === undefined && task.whole && state.purpose === "build" && agent.duty === "test";
+  const kindOf = ({ task_kind }: TesterResult): WorkKind | undefined =>
+    choosesKind ? (task_kind ?? undefined) : planned;
+  let found: { files: string[]; red?: RedRun };
+
   return {
     key: `task:${task.id}`,
     agent,
     title: task.title,
     wave: "T",
     files: task.files,
-    scope: { files: task.files.length === 0 ? "any" : [...new Set([...task.files, ...stubs])], tests: "write" },
-    instruction: complaint ? INSTRUCTIONS.correctTest : instruction,
-    material: [...(await taskMaterial(run, task)), { heading: "The complaint", text: complaint ?? "" }],
-    commands: [testFilesCommand(run, runnable(task.files)) ?? run.config.run.verify.test ?? ""],
-    result: z.object({}),
-    commit: {
-      type: "test",
-      title: complaint ? `Correct the tests: ${task.title}` : task.whole ? `Add tests: ${task.title}` : task.title,
+    scope: {
+      files: task.files.length === 0 || task.widened ? "any" : [...new Set([...task.files, ...stubs])],
+      heldByOthers: heldByOthers(state.tasks, task),
+      tests: "write",
     },
-    async judge({ work }) {
-      judged = { files: task.tests, red: false };
-      if (work.commit === work.from) return task.whole || complaint ? { proved: false } : NO_TESTS;
-      const { files, text } = await testsIn(run, work, stubs);
-      const written = { files: [...new Set([...task.tests, ...files])], text };
-      judged.files = written.files;
-      // Corrected tests may rightly pass by now, if part of the code is there.
-      if (complaint && !builders.every(isOpen)) return { proved: false };
-      if (expected === "pass") return (await verifyAll(run, work.commit)).failure ?? { proved: true };
-      if (expected === "either" && (text === "" || !(await canShowRed(run, written)))) return { proved: false };
-      if (text === "" && !complaint) return NO_TESTS;
+    instruction: `${choosesKind ? INSTRUCTIONS.chooseKindAndTest : INSTRUCTIONS.test[expected(run, task, planned)]}\n\n${INSTRUCTIONS.oldTests}`,
+    material: [...(await taskMaterial(run, task)), await oldFailuresMaterial(run)],
+    nearestTests: testFilesCommand(run, runnable(task.files)),
+    result: testerResult,
+    commit: { type: "test", title: task.whole ? `Add tests: ${task.title}` : task.title },
 
-      const failure = await whyNotRedAlone(run, work, written);
-      judged.red = !failure;
-      return failure && !(failure.kind === "not-red" && expected === "either") ? failure : { proved: true };
+    async validate(output) {
+      const written = await writtenTests(run, output.work, stubs);
+      found = { files: written.files };
+      await noteTesterWork(run, output.work);
+      const checked = await validateTests(run, task, output, written, kindOf(output.result));
+      if (!("written" in checked)) return checked;
+      found.red = checked;
+      return { proved: true };
     },
-    accept(_result, changed) {
-      task.changed = [...new Set([...task.changed, ...changed])];
-      task.tests = judged.files;
-      task.status = task.changed.length > 0 ? "completed" : "skipped";
-      task.red ||= judged.red;
-      if (task.red) state.red = "seen";
-      if (complaint === undefined) return;
-      task.corrected = true;
-      remarkOnCorrection(run, task, changed.length > 0);
+    accept(result, changed) {
+      const kind = kindOf(result);
+      if (kind) state.declaredKinds[kindKey(task.story)] = kind;
+      task.changed = changed;
+      task.tests = found.files;
+      task.status = changed.length > 0 || found.red ? "completed" : "skipped";
+      task.red = found.red !== undefined;
+      state.obsoleteTests.push(...result.obsolete_tests);
+      if (found.red) {
+        state.redRuns[`task:${task.id}`] = found.red;
+        state.red = "seen";
+      }
+      const isAllDone =
+        (kind === "tests" && !found.red && changed.length > 0) || (kind === "none" && changed.length === 0);
+      for (const other of isAllDone && task.whole ? state.tasks : []) {
+        if (other.whole && other.kind !== "test" && other.story === task.story) other.status = "skipped";
+      }
     },
   };
 }
 
-export function remarkOnCorrection(run: Run, { changed }: RunTask, isChanged: boolean): void {
-  const ending = isChanged ? "it changed them" : "they stand as written";
-  addRemark(run, `The tests in ${changed.join(", ")} went back to their author after a complaint; ${ending}.`);
+/** Lets verification see a tester's edits before they are accepted, and finds the command of a suite that is new. */
+export async function noteTesterWork(run: Run, work: CommitRange): Promise<void> {
+  run.testerAtWork.set(work.commit, await run.repository.paths(work));
+  if (work.commit === work.from || verifyCommand(run, "test") !== undefined) return;
+  const command = (await run.detectCommands(work.commit)).verify.test;
+  run.state.detectedTestCommand = command;
+  if (command) remarkOnDetectedCommand(run, command);
+}
+
+/** What the tests must do when they are written. Those of a refactor or a chore may need code that has not moved yet. */
+function expected({ state }: Run, task: RunTask, kind: WorkKind | undefined): keyof typeof INSTRUCTIONS.test {
+  // Feedback may ask for a test of what already works, or call a test wrong.
+  if (state.purpose === "fix") return "either";
+  if (kind === "refactor" || kind === "chore") return "later";
+  return kind === "tests" ? "pass" : expectation(state.tasks, task);
+}
+
+async function validateTests(
+  run: Run,
+  task: RunTask,
+  { work, result }: TurnOutput<TesterResult>,
+  written: WrittenTests,
+  declared: WorkKind | undefined,
+): Promise<Validation | RedRun> {
+  const isEmpty = work.commit === work.from;
+  const mismatch =
+    !isEmpty && (declared === "tests" || declared === "none")
+      ? (await kindAt(run, work.commit, declared)).mismatch
+      : undefined;
+  const must = mismatch ? "fail" : expected(run, task, declared);
+  const named = must === "fail" || must === "either" ? result.failing_tests : [];
+  if (isEmpty && (named.length === 0 || declared === "none")) {
+    // A snapshot, for one, can only be written once the code exists. The proof is asked for again after the build.
+    return (task.whole && declared !== "tests") || must === "later" ? { proved: false } : NO_TESTS;
+  }
+
+  if (must === "pass") return (await verifyAll(run, work.commit, declared)).failure ?? { proved: true };
+  if (must === "later") {
+    const edits = (await run.repository.edits(work)).filter(
+      ({ path }) => !isTestFile(path) && !written.files.includes(path),
+    );
+    const [source] = sourceEdits(edits, await testLayout(run, work.from));
+    if (!source) return { proved: false };
+    return {
+      kind: "verification",
+      error: `${source.path} is product code. Undo that edit, and leave it to the implementer.`,
+    };
+  }
+  if (written.text === "" && named.length === 0) return must === "either" ? { proved: false } : NO_TESTS;
+
+  if (verifyCommand(run, "test") === undefined && must === "fail") throw new Stop("blocked", NO_TEST_COMMAND);
+  const red = await measureRedAlone(run, work, written, named);
+  if (red === undefined) return { proved: false };
+  if (!("kind" in red)) return red;
+  if (red.kind === "not-red" && must === "either") return { proved: true };
+  return mismatch ? { ...red, error: `${red.error}\n${mismatch} So it is held to \`behaviour\`.` } : red;
 }
 
 /** Neither another task's red tests, nor a "stub" that breaks working code, may be what fails. */
-async function whyNotRedAlone(run: Run, work: CommitRange, written: Written): Promise<Failure | undefined> {
+async function measureRedAlone(
+  run: Run,
+  work: CommitRange,
+  written: WrittenTests,
+  named: readonly string[],
+): Promise<RedRun | Failure | undefined> {
   const { state, repository } = run;
   const others = runnable(state.tasks.flatMap(({ tests }) => tests)).filter((file) => !written.files.includes(file));
   const commit = await withoutTests(run, work.commit, others);
-  const failure = await whyNotRed(run, commit, written);
-  if (failure) return failure;
+  const red = await measureRed(run, commit, written, named);
+  if (red === undefined || "kind" in red) return red;
 
-  const touched = (await repository.edits(work))
+  const stubbed = (await repository.edits(work))
     .filter(({ path, before }) => before !== "" && fileKind(path) === "source" && !written.files.includes(path))
     .filter(({ path, before, after }) => inlineTests(path, before).join() === inlineTests(path, after).join())
     .map(({ path }) => path);
   // Tests inside a source file may need a line in another to be compiled at all.
-  if (touched.length === 0 || written.files.length === 0) return undefined;
+  if (stubbed.length === 0 || written.files.length === 0) return red;
   const undone = { from: work.commit, commit: work.from };
-  const untouched = await repository.apply(undone, commit, "Set stubs aside", (path) => touched.includes(path));
-  if ((await whyNotRed(run, untouched, written))?.kind !== "not-red") return undefined;
-  return { kind: "not-red", error: `The new tests fail only because of the edits to ${touched.join(", ")}.` };
+  const withoutStubs = await repository.apply(undone, commit, "Set stubs aside", (path) => stubbed.includes(path));
+  const alone = await measureRed(run, withoutStubs, written, named);
+  if (alone === undefined || !("kind" in alone) || alone.kind !== "not-red") return red;
+  return { kind: "not-red", error: `The new tests fail only because of the edits to ${stubbed.join(", ")}.` };
 }

@@ -3,7 +3,15 @@ import { firstOf } from "../../plan/render/sentences.ts";
 import { code, codeBlock, details, prose, table } from "../../text/markdown.ts";
 import { shortened } from "../prompts/prompt.ts";
 import type { RunState, RunTask } from "../state.ts";
-import { evidence, findingPlace, findingState, spendCells, verificationWords } from "./wording.ts";
+import {
+  evidence,
+  findingPlace,
+  findingState,
+  headlines,
+  otherNotes,
+  spendCells,
+  verificationWords,
+} from "./wording.ts";
 
 const MAX_LISTED = 15;
 
@@ -11,14 +19,16 @@ const MAX_LISTED = 15;
 export function summaryBlocks(state: RunState): string[] {
   const [why, ...output] = (state.reason ?? "").split("\n");
   const awaits = state.status === "awaiting_plan_approval";
-  const points = firstOf(evidence(state), MAX_LISTED, "remark", prose);
+  const points = firstOf(evidence(state), MAX_LISTED, "remark", longProse);
   const [tokens, cost, time] = spendCells(state.spent.total);
   const roles = Object.entries(state.spent.roles).map(([role, spend]) => [prose(role), ...spendCells(spend)]);
   return [
-    why && !awaits ? `> ${prose(why)}` : "",
+    why && !awaits ? `> ${longProse(why)}` : "",
     output.length > 0 ? codeBlock("text", shortened(output.join("\n"), 3000)) : "",
+    headlines(state).slice(-MAX_LISTED).map(longProse).join("\n\n"),
     points.map((point) => `- ${point}`).join("\n"),
     findings(state),
+    notes(state),
     awaits ? plan(state) : waves(state),
     ...Object.entries(state.documents).map(([name, text]) =>
       details(`Document: ${name.replace(/[^\w -]/g, "")}`, codeBlock("markdown", shortened(text, 8000))),
@@ -28,11 +38,29 @@ export function summaryBlocks(state: RunState): string[] {
   ].filter(Boolean);
 }
 
+function notes(state: RunState): string {
+  const lines = firstOf(
+    otherNotes(state).toReversed(),
+    2 * MAX_LISTED,
+    "earlier note",
+    ({ role, text }) => `${prose(role)}: ${longProse(text)}`,
+  );
+  return lines.length === 0
+    ? ""
+    : `**Notes from the agents**\n\n${lines
+        .toReversed()
+        .map((line) => `- ${line}`)
+        .join("\n")}`;
+}
+
+/** `prose` cuts the middle out of a long text, and a note is to be read whole. */
+function longProse(text: string): string {
+  return (text.match(/[\s\S]{1,900}(?=\s|$)|\S{1,900}/g) ?? []).map(prose).join(" ");
+}
+
 function findings({ findings, status, checked }: RunState): string {
-  if (findings.length === 0) {
-    if (status !== "completed") return "";
-    return checked ? "The checkers found nothing." : "No checker has seen this work.";
-  }
+  const unchecked = status === "completed" && !checked ? "No checker has seen this work." : "";
+  if (findings.length === 0) return status === "completed" ? unchecked || "The checkers found nothing." : "";
   const open = findings.toSorted((a, b) => Number(b.blocking && !b.addressed) - Number(a.blocking && !a.addressed));
   const lines = firstOf(open, MAX_LISTED, "finding", (finding) =>
     [
@@ -43,7 +71,7 @@ function findings({ findings, status, checked }: RunState): string {
       .join(" ")
       .trim(),
   );
-  return `**Findings**\n\n${lines.map((line) => `- ${line}`).join("\n")}`;
+  return `**Findings**\n\n${lines.map((line) => `- ${line}`).join("\n")}\n\n${unchecked}`.trim();
 }
 
 function rows({ waves, tasks }: RunState, cells: (task: RunTask, result: string) => string[]): string[][] {

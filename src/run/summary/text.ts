@@ -1,6 +1,15 @@
 import { escapeInvisible } from "../../text/terminal.ts";
 import type { RunState, RunWave } from "../state.ts";
-import { evidence, findingPlace, findingState, STATUS_WORDS, spendCells, verificationWords } from "./wording.ts";
+import {
+  evidence,
+  findingPlace,
+  findingState,
+  headlines,
+  otherNotes,
+  spendCells,
+  statusWords,
+  verificationWords,
+} from "./wording.ts";
 
 /** A run's summary for a terminal. */
 export function summaryText(state: RunState): string {
@@ -11,11 +20,12 @@ export function summaryText(state: RunState): string {
     lines.length === 0 ? "" : [heading, ...lines.map((line) => `  ${escapeInvisible(line)}`)].join("\n");
   return [
     [
-      `Run ${state.id} (${state.recipe}) ${STATUS_WORDS[state.status]}.`,
+      `Run ${state.id} (${state.recipe}) ${statusWords(state)}.`,
       awaits || state.status === "cancelled" ? "" : state.reason,
     ]
       .filter(Boolean)
       .join("\n"),
+    headlines(state).map(escapeInvisible).join("\n"),
     section("Stories", awaits ? state.stories.map(({ id, title }) => `${id}  ${title}`) : []),
     section(
       awaits ? "Plan" : "Waves",
@@ -25,6 +35,10 @@ export function summaryText(state: RunState): string {
     section(
       "Findings",
       state.findings.map((one) => `${findingPlace(one)} ${one.message} (${one.by}, ${findingState(one)})`.trim()),
+    ),
+    section(
+      "Notes from the agents",
+      otherNotes(state).map(({ role, text }) => `${role}: ${text.replace(/\s+/g, " ")}`),
     ),
     section(
       "Spent",

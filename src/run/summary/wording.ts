@@ -1,10 +1,12 @@
-import type { Finding, RunState, Spend, Verification } from "../state.ts";
+import { declaredKind } from "../rules/work-kind.ts";
+import type { Finding, RunState, Spend, Verification, WorkKind } from "../state.ts";
 
 // What a summary says, apart from how it is laid out.
 
 export const STATUS_WORDS: Readonly<Record<RunState["status"], string>> = {
   running: "is at work",
   completed: "is complete",
+  no_change: "found nothing to change",
   failed: "failed",
   blocked: "is blocked",
   awaiting_plan_approval: "awaits approval of its plan",
@@ -12,38 +14,104 @@ export const STATUS_WORDS: Readonly<Record<RunState["status"], string>> = {
   cancelled: "was cancelled",
 };
 
-const RED: Readonly<Record<NonNullable<RunState["red"]>, string>> = {
-  seen: "Swarmgate saw the new tests fail, and froze them.",
-  "no-code": "The red step was skipped: the diff changes no source code.",
-  refactor: "The red step was skipped: the diff reads as a refactor. That is a guess from its text, not a proof.",
-  asked: "No test fails without this change.",
-  waived: "No test fails without this change; a person let the run go on without one.",
-};
+const MAX_NAMED = 10;
+
+/** "is complete" would mislead where an agent has said that part of the work is missing. */
+export function statusWords({ status, notes }: Pick<RunState, "status" | "notes">): string {
+  return status === "completed" && notes.some(({ partial }) => partial) ? "is done only in part" : STATUS_WORDS[status];
+}
+
+function named(items: readonly string[]): string {
+  const more = items.length > MAX_NAMED ? `, and ${items.length - MAX_NAMED} more` : "";
+  return (
+    items
+      .slice(0, MAX_NAMED)
+      .map((item) => `\`${item.replaceAll("`", "'").slice(0, 200)}\``)
+      .join(", ") + more
+  );
+}
+
+/** What a reader must know first: what was left undone, and the kind of task with its proof. It may quote agents. */
+export function headlines(state: RunState): string[] {
+  const kind = state.kind ?? declaredKind(state);
+  const partial = state.notes.filter((note) => note.partial);
+  return [
+    ...partial.map(
+      ({ role, text }) => `The ${role} did only part of its job: ${text || "it did not say what is missing."}`,
+    ),
+    ...(kind ? [[`Kind of task: ${kind}.`, state.kindMismatch, proof(state, kind)].filter(Boolean).join(" ")] : []),
+  ];
+}
+
+function proof(state: RunState, kind: WorkKind): string | undefined {
+  const { status, red, verification } = state;
+  if (kind === "behaviour" && red === "waived")
+    return "No test fails without this change; a person let the run go on without one.";
+  if (status !== "completed") return undefined;
+  const failToPass = verification?.report?.failToPass ?? [];
+  const inferred =
+    declaredKind(state) === undefined ? " No agent named the kind, so it was inferred from the diff." : "";
+  const noTests = verification?.tests !== "passed" || verification.partial;
+  switch (kind) {
+    case "behaviour":
+      if (red !== "seen") return undefined;
+      return failToPass.length > 0
+        ? `These tests failed without the change and pass with it: ${named(failToPass)}.`
+        : "Swarmgate saw the tests fail without the change, and pass with it.";
+    case "tests":
+      return `Only tests and their settings changed, and they passed three times running.${inferred}`;
+    case "refactor":
+      return `${noTests ? "No passing suite shows that behaviour is the same" : "The same tests pass"}, and no new test shows the change.${inferred}`;
+    case "chore":
+      return `No source logic changed.${inferred}`;
+    case "none":
+      return undefined;
+  }
+}
 
 export function verificationWords(verification: Verification | undefined): string {
   if (!verification) return "";
   const { tests, typeCheck: types, lint, build, partial, excused = [] } = verification;
-  const ran = Object.entries({ [partial ? "selected tests" : "tests"]: tests, types, lint, build })
+  const testsName = `${verification.report ? `${verification.report.passed} ` : ""}${partial ? "selected " : ""}test${verification.report?.passed === 1 ? "" : "s"}`;
+  const ran = Object.entries({ [testsName]: tests, types, lint, build })
     .filter(([, result]) => result !== "skipped")
     .map(([name, result]) => `${name} ${result}`);
   const failing = excused.map((name) => `${name === "test" ? "the whole suite" : name} still fails`);
   return [...ran, ...failing].join(", ") || "not checked";
 }
 
-/** Sentences on what was proved. They may quote agents. */
+/** Sentences on how the work was verified, and on how the run went. They may quote agents. */
 export function evidence(state: RunState): string[] {
-  const { red, verification, promotions, fallbackReason, changedTests } = state;
+  const { verification, promotions, fallbackReason, changedTests, leftOut } = state;
+  const report = verification?.report;
+  const list = (start: string, items: readonly string[] = []): string | false =>
+    items.length > 0 && `${start} ${named(items)}.`;
+  const reasons = [...new Set(leftOut.map(({ reason }) => reason))];
   return [
-    ...(red ? [RED[red]] : []),
-    ...(verification ? [`On the final commit: ${verificationWords(verification)}.`] : []),
-    ...(changedTests.length > 0
-      ? [`Existing tests or their settings were changed in ${changedTests.join(", ")}.`]
-      : []),
-    ...(verification && changedTests.length === 0 ? ["No line of an existing test was changed or removed."] : []),
+    verification && `On the final commit: ${verificationWords(verification)}.`,
+    verification &&
+      verification.tests !== "skipped" &&
+      !report &&
+      "The test command reported no single tests, so only its exit code was seen. That is weaker: it does not show which tests ran.",
+    list("These tests failed before the run too, and held nothing back:", report?.oldFailures),
+    list("These tests are flaky, as they both failed and passed on the same files:", report?.flaky),
+    list("The tester removed, renamed or skipped these tests:", report?.removed),
+    changedTests.length > 0 && `Existing tests or their settings were changed in ${changedTests.join(", ")}.`,
+    verification && changedTests.length === 0 && "No line of an existing test was changed or removed.",
+    ...reasons.map((reason) => {
+      const paths = leftOut.filter((one) => one.reason === reason).map(({ path }) => path);
+      return `Left off the branch, because ${paths.length > 1 ? "each" : "it"} ${reason}: ${named(paths)}.`;
+    }),
     ...promotions.map(({ from, to, reason }) => `Promoted from ${from} to ${to}. ${reason}`),
-    ...(fallbackReason ? [`The run fell back to one agent. ${fallbackReason}`] : []),
+    fallbackReason && `The run fell back to one agent. ${fallbackReason}`,
     ...state.remarks,
-  ];
+  ].filter((line): line is string => Boolean(line));
+}
+
+/** The agents' notes that the summary does not show elsewhere. */
+export function otherNotes({ notes, reason = "", documents }: RunState): RunState["notes"] {
+  const shown = [...notes.filter(({ partial }) => partial).map(({ text }) => text), ...Object.values(documents)];
+  return notes.filter(({ text }) => !shown.includes(text) && !reason.includes(text));
 }
 
 export function findingState({ blocking, addressed }: Finding): string {

@@ -32,7 +32,13 @@ function diagnoseConfig({ config, mode, defaultBranch }: SetupFacts): Diagnosis[
   }
   if (mode.agents && config.value.run.verify.test === undefined) {
     const fix = "Write the command that runs your tests there in .github/swarm.yml, and merge it.";
-    return [wrong("config", `\`run.verify.test\` is not set on ${defaultBranch}, so no run can start.`, fix)];
+    return [
+      wrong(
+        "config",
+        `\`run.verify.test\` is not set on ${defaultBranch}, so runs must guess how to test their work.`,
+        fix,
+      ),
+    ];
   }
   return [ok("config", "The config is valid.")];
 }

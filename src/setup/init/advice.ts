@@ -70,7 +70,7 @@ export function nextSteps(summary: InitSummary): string[] {
   const detected = checkout.commands.verify.test;
   const noTest = detected
     ? `Set \`run.verify.test\` in ${configPath}, perhaps to \`${detected}\`.`
-    : `No test command was found. Set \`run.verify.test\` in ${configPath}, or no run can start.`;
+    : `No test command was found. Set \`run.verify.test\` in ${configPath}, or only docs and other chores can be verified.`;
   const runners = mode.agents ? configuredRunners(configOrDefaults(config).run) : [];
   const keys = runners.flatMap(({ credentials }) => credentials.secrets[0] ?? []);
 

@@ -1,0 +1,67 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { InputError } from "../../text/input-error.ts";
+import { addRemark, type Run } from "../run.ts";
+import { CHECKS, type CheckName } from "../state.ts";
+import type { CommandResult } from "../verifier.ts";
+import { failureOf, quoted, verifyCommand, withOneRetry } from "./commands.ts";
+
+/** Saves a second run of the suite when a run waits for its plan's approval. It may be deleted at any time. */
+export const START_RESULTS_FILE = "start-results.json";
+
+/** Tries the checks before any agent starts. @throws InputError if nothing could ever be verified. */
+export async function verifyStart(run: Run): Promise<void> {
+  const { state, config, verifier } = run;
+  state.detectedTestCommand =
+    config.run.verify.test === undefined ? (await run.detectCommands(state.start)).verify.test : undefined;
+  const failing: CheckName[] = [];
+  for (const name of CHECKS) {
+    const command = verifyCommand(run, name);
+    if (command === undefined) continue;
+    const result =
+      name === "test"
+        ? await run.startResults()
+        : await withOneRetry(run, (round) => verifier.run(state.start, command, round));
+    if (!result || result.exitCode === 0) continue;
+
+    const refuse = (advice: string): InputError =>
+      new InputError(`${advice} Nothing was spent.\n${failureOf(result).error}`);
+    if (result.setupFailed) throw refuse("The project cannot be set up. Correct `run.setup`.");
+    if (config.run.verify[name] === undefined && !result.tests?.length) {
+      // The detected command was a guess, and this project has no suite yet.
+      delete state.detectedTestCommand;
+      continue;
+    }
+    if (result.exitCode === 127) {
+      throw refuse(`A program is missing. Install it in \`run.setup\`, or correct \`run.verify.${name}\`.`);
+    }
+    // Repairing failed checks is what a fix is for.
+    if (state.purpose === "fix") continue;
+    failing.push(name);
+    // A report names the tests that failed, and the summary lists them.
+    if (!result.tests) addRemark(run, `\`run.verify.${name}\` failed before the run.`);
+  }
+  if (state.detectedTestCommand) remarkOnDetectedCommand(run, state.detectedTestCommand);
+  state.failingBefore = failing;
+}
+
+export function remarkOnDetectedCommand(run: Run, command: string): void {
+  addRemark(run, `\`run.verify.test\` is not set, so the tests ran with ${quoted(command)}.`);
+}
+
+/** The suite on the run's first commit. Undefined if there is no test command. */
+export async function measureStart(run: Run): Promise<CommandResult | undefined> {
+  const command = verifyCommand(run, "test");
+  if (command === undefined) return undefined;
+  const file = join(run.folder, START_RESULTS_FILE);
+  const saved: CommandResult | undefined = await readFile(file, "utf8")
+    .then(JSON.parse)
+    .catch(() => undefined);
+  if (saved?.command === command) return saved;
+
+  const start = (round: number): Promise<CommandResult> => run.verifier.runTests(run.state.start, command, round);
+  const first = await start(0);
+  const result = first.tests ? first : await withOneRetry(run, start);
+  await writeFile(file, JSON.stringify(result));
+  return result;
+}

@@ -3,7 +3,7 @@ import { builtinFiles } from "./builtin.ts";
 import { parseDiff } from "./change/parse-diff.ts";
 import { parseConfig } from "./config/config.ts";
 import { MAX_DIFF_BYTES } from "./git/read-change.ts";
-import { cleanToken } from "./github/token.ts";
+import { cleanToken } from "./github/credentials.ts";
 import type * as Library from "./library.d.ts";
 import { makePlan, planJson } from "./plan/plan.ts";
 import { loadRoster } from "./plan/roster/roster.ts";

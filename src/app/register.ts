@@ -27,11 +27,17 @@ interface Registration {
   /** Called with the address that the user must open. */
   readonly onReady: (url: string) => void;
   /** Must store the credentials: GitHub shows them only once. */
-  readonly keep: (app: Registered) => void;
+  readonly saveCredentials: (app: Registered) => void;
 }
 
 /** Registers an App through GitHub's manifest flow. It serves a page on 127.0.0.1 until the App exists. */
-export async function register({ manifest, formUrl, apiUrl, onReady, keep }: Registration): Promise<Registered> {
+export async function register({
+  manifest,
+  formUrl,
+  apiUrl,
+  onReady,
+  saveCredentials,
+}: Registration): Promise<Registered> {
   const state = randomBytes(16).toString("hex");
   const server = createServer();
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -55,7 +61,7 @@ export async function register({ manifest, formUrl, apiUrl, onReady, keep }: Reg
         try {
           const octokit = connect(undefined, apiUrl);
           const app = await readReply(octokit.rest.apps.createFromManifest, { code }, registeredSchema);
-          keep(app);
+          saveCredentials(app);
           response.writeHead(303, { location: `${app.html_url}/installations/new` }).end(() => resolve(app));
         } catch (error) {
           response.writeHead(502).end("The registration failed. The terminal says why.\n", () => reject(error));

@@ -21,7 +21,7 @@ export interface App {
   /** Where GitHub sends webhooks. */
   readonly url: string;
   /** Starts catching up on lost deliveries, now and then every half hour. */
-  keepUp(): void;
+  startCatchUp(): void;
   /** Sweeps every repository, and waits for that. */
   sweep(): Promise<void>;
   /** Resolves once no job is running. */
@@ -77,7 +77,7 @@ export async function startApp(
   };
   return {
     url,
-    keepUp: () => catchUp.start(),
+    startCatchUp: () => catchUp.start(),
     sweep: () => catchUp.sweep().then(idle),
     idle,
     async stop() {

@@ -36,7 +36,8 @@ export async function registerCommand({ url, org }: { readonly url?: string; rea
     formUrl: `${webUrl}${org === undefined ? "" : `/organizations/${org}`}/settings/apps/new`,
     apiUrl,
     onReady: (address) => warn(`Open this in a browser on this computer: ${address}`),
-    keep: (registered) => writeFileSync(ENV_FILE, envFileText(registered, apiUrl), { mode: 0o600, flag: "wx" }),
+    saveCredentials: (registered) =>
+      writeFileSync(ENV_FILE, envFileText(registered, apiUrl), { mode: 0o600, flag: "wx" }),
   }).catch((error: unknown) => {
     throw error instanceof GitHubError
       ? new InputError(`${error.message}\nIf GitHub lists the new App, delete it, and start again.`)

@@ -1,6 +1,6 @@
 import type { Change } from "../change/change.ts";
+import { environmentToken } from "../github/credentials.ts";
 import { readPullChange } from "../github/diffs.ts";
-import { environmentToken } from "../github/token.ts";
 import { projectAt } from "../project/from-github.ts";
 import type { Sources } from "../project/plan-for.ts";
 import type { Project } from "../project/project.ts";

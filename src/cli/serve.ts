@@ -12,7 +12,7 @@ export async function serveCommand(): Promise<void> {
   setFlagsFromString("--heap-growing-percent=50");
   if (existsSync(ENV_FILE)) process.loadEnvFile(ENV_FILE);
   const app = await startApp(settingsFrom(process.env));
-  app.keepUp();
+  app.startCatchUp();
   await Promise.race(["SIGTERM", "SIGINT"].map((signal) => once(process, signal)));
   setTimeout(() => process.exit(), DRAIN_MS).unref();
   await app.stop();

@@ -20,7 +20,7 @@ type Mapping = Readonly<Record<string, unknown>>;
  * @param source the name of the organisation's repository, for error messages.
  * @throws InputError if either config is broken.
  */
-export function inherit(organisation: Files, own: Files, source: string): Inherited {
+export function inheritOrganisationConfig(organisation: Files, own: Files, source: string): Inherited {
   const base = parseOrganisationConfig(organisation, source);
   const repository = parseConfig(own);
   const written = writtenKeys(own);

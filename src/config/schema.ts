@@ -69,7 +69,7 @@ const gate = z.strictObject({
   machine_users: list(login).default([]).describe("Accounts of type User that are not people."),
   trusted_bots: list(trustedBot)
     .default([{ login: "dependabot[bot]" }, { login: "renovate[bot]" }])
-    .describe("Bots whose changes nobody orders."),
+    .describe("Bots that act on their own, such as Dependabot."),
   requester_may_approve: list(login).default([]).describe("People who may approve what they ordered."),
   mutual_review: flag.default(false).describe("Contributors may approve each other's work."),
 });

@@ -9,7 +9,7 @@ import { user } from "./schemas.ts";
  * `admin`, `write`, `read` or `none`. GitHub maps `maintain`, `triage` and custom roles to these.
  * Null for an unknown account.
  */
-export function permissionOf({ octokit, params }: Repo, username: Login): Promise<string | null> {
+export function readPermission({ octokit, params }: Repo, username: Login): Promise<string | null> {
   const schema = z.object({ permission: z.string() }).transform(({ permission }) => permission);
   return nullOnStatus(
     [404],
@@ -18,7 +18,7 @@ export function permissionOf({ octokit, params }: Repo, username: Login): Promis
 }
 
 /** The members of `org/team` and of its child teams. Null if there is no such team, or the token may not read teams. */
-export async function membersOf({ octokit }: Repo, team: string): Promise<Login[] | null> {
+export async function readTeamMembers({ octokit }: Repo, team: string): Promise<Login[] | null> {
   const [org = "", team_slug = ""] = team.toLowerCase().split("/");
   const members = await nullOnStatus(
     [403, 404],

@@ -10,7 +10,7 @@ interface MarkedComment {
   readonly wanted: boolean;
 }
 
-export function markerOf(topic: string): string {
+export function commentMarker(topic: string): string {
   return `<!-- swarmgate:${topic} -->`;
 }
 
@@ -24,7 +24,7 @@ export async function upsertComment(
   ownComments: readonly PullComment[],
   comment: MarkedComment,
 ): Promise<boolean> {
-  const marker = markerOf(comment.topic);
+  const marker = commentMarker(comment.topic);
   const body = `${marker}\n${comment.body}`.trim();
   const [oldest, ...duplicates] = ownComments.filter((candidate) => candidate.body.startsWith(marker));
   // Two jobs that race may each create the comment. Both then keep the oldest, so exactly one remains.

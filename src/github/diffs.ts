@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Change, ChangedFile } from "../change/change.ts";
 import { parseHunks } from "../change/hunks.ts";
 import type { Oid } from "../primitives.ts";
-import { headOf } from "./open-pulls.ts";
+import { readHead } from "./open-pulls.ts";
 import { readAllPages, readReply } from "./replies.ts";
 import type { Repo } from "./repo.ts";
 import { GitHubError, nullOnStatus } from "./retry.ts";
@@ -67,7 +67,7 @@ export async function compare(
 }
 
 /** Null if the commits are gone or unrelated. */
-export async function mergeBaseOf({ octokit, params }: Repo, base: Oid, head: Oid): Promise<Oid | null> {
+export async function readMergeBase({ octokit, params }: Repo, base: Oid, head: Oid): Promise<Oid | null> {
   // Asks for page 2, because only page 1 carries the files, which are not needed here.
   const secondPage = { ...params, basehead: `${base}...${head}`, per_page: 1, page: 2 };
   const found = await nullOnStatus(
@@ -92,6 +92,6 @@ export async function readPullChange(repo: Repo, pullState: PullState): Promise<
     { ...params, pull_number: pull.number },
     z.array(fileSchema),
   );
-  if ((await headOf(repo, pull.number)) !== pull.head) throw new HeadMoved("The pull request keeps changing.");
+  if ((await readHead(repo, pull.number)) !== pull.head) throw new HeadMoved("The pull request keeps changing.");
   return { change: { ...text, files, truncated: files.length < changedFiles || files.length >= MAX_PULL_FILES } };
 }

@@ -68,7 +68,7 @@ const summarySchema = z.object({
 });
 
 export async function readOpenPullSummaries(repo: Repo, checkMode: CheckMode): Promise<PullSummary[]> {
-  const query = `query Glance(${VARIABLES}) { viewer { login } repository(owner: $owner, name: $name) {
+  const query = `query OpenPullSummaries(${VARIABLES}) { viewer { login } repository(owner: $owner, name: $name) {
     pullRequests(first: 50, ${RECENT_FIRST}) { ${PAGE_INFO} nodes {
       number updatedAt headRefOid isInMergeQueue
       reviews(first: 1, states: [APPROVED, CHANGES_REQUESTED]) { totalCount }
@@ -104,6 +104,6 @@ export async function readHeadAndMerged(
   return { head: pull.head.sha, merged: pull.merged };
 }
 
-export async function headOf(repo: Repo, number: number): Promise<Oid> {
+export async function readHead(repo: Repo, number: number): Promise<Oid> {
   return (await readHeadAndMerged(repo, number)).head;
 }

@@ -2,7 +2,7 @@ import type { Change } from "../change/change.ts";
 import { isPerson } from "../config/accounts.ts";
 import { configOrDefaults } from "../config/config.ts";
 import { normalizeLabel } from "../config/labels.ts";
-import { permissionOf } from "../github/access.ts";
+import { readPermission } from "../github/access.ts";
 import { filesAt } from "../github/files.ts";
 import type { Repo } from "../github/repo.ts";
 import type { LabelEvent, Thread } from "../github/thread.ts";
@@ -70,7 +70,7 @@ export async function lookUpWriters(
   const { gate } = configOrDefaults(project.config);
   const writers = new Set<Login | null>();
   for (const login of new Set(actions.map(({ by }) => by))) {
-    if (isPerson(login, gate) && ["admin", "write"].includes((await permissionOf(repo, login)) ?? ""))
+    if (isPerson(login, gate) && ["admin", "write"].includes((await readPermission(repo, login)) ?? ""))
       writers.add(login);
   }
   return (login) => writers.has(login);

@@ -1,5 +1,5 @@
 import { isBot } from "../config/accounts.ts";
-import { mergeBaseOf } from "../github/diffs.ts";
+import { readMergeBase } from "../github/diffs.ts";
 import { readFailedChecks, readReviewFeedback } from "../github/feedback.ts";
 import type { Repo } from "../github/repo.ts";
 import type { Thread } from "../github/thread.ts";
@@ -55,7 +55,7 @@ export async function pullContent(
   { kind, event }: LabelCommand,
   pull: NonNullable<Thread["pull"]>,
 ): Promise<RequestContent> {
-  const base = await mergeBaseOf(repo, pull.baseTip, pull.head);
+  const base = await readMergeBase(repo, pull.baseTip, pull.head);
   if (base === null) return { reason: "the pull request has no history in common with its base." };
   const commits = { base, start: pull.head, branch: pull.branch, notes: [] };
   // A pull request's author can edit its text at any time. If they did so after the label, agents work without it.

@@ -1,5 +1,5 @@
 import { isBot } from "../config/accounts.ts";
-import { markerOf, upsertComment } from "../github/comments.ts";
+import { commentMarker, upsertComment } from "../github/comments.ts";
 import type { Repo } from "../github/repo.ts";
 import { GitHubError } from "../github/retry.ts";
 import type { Thread } from "../github/thread.ts";
@@ -30,7 +30,7 @@ export async function upsertThreadComment(repo: Repo, number: number, topic: str
 
 /** Creates the comment on this topic. An existing one is left alone, since it may already hold later news. */
 export async function createThreadCommentOnce(repo: Repo, thread: Thread, topic: string, text: string): Promise<void> {
-  const marker = markerOf(topic);
+  const marker = commentMarker(topic);
   const onTopic = (now: Thread): Thread["comments"] => botComments(now).filter(({ body }) => body.startsWith(marker));
   if (onTopic(thread).length > 0) return;
   await upsertComment(repo, thread.number, [], { topic, body: withoutSecrets(text), wanted: true });

@@ -2,7 +2,7 @@ import type { Change } from "../change/change.ts";
 import { configOrDefaults } from "../config/config.ts";
 import { memoizeLookup, runWithLookups } from "../github/lazy-lookups.ts";
 import { type Plan, planner } from "../plan/plan.ts";
-import type { Documents } from "../plan/routing/documents.ts";
+import type { ReadDocuments } from "../plan/routing/documents.ts";
 import type { Memory } from "../plan/routing/memory.ts";
 import type { ReadFiles } from "../text/files.ts";
 import type { Project } from "./project.ts";
@@ -28,7 +28,7 @@ export async function planFor(change: Change, project: Project, { memory, read, 
  * Lets pure code read the project's documents. When `decide` asks for one that is not loaded, it is read and `decide`
  * reruns.
  */
-export function withDocuments<T>(read: ReadFiles, decide: (documents: Documents) => T): Promise<T> {
+export function withDocuments<T>(read: ReadFiles, decide: (documents: ReadDocuments) => T): Promise<T> {
   const documents = memoizeLookup(read);
   return runWithLookups(() => decide(documents));
 }

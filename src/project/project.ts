@@ -58,5 +58,9 @@ function withRouterPolicy(
 }
 
 function withRoutingProblems(roster: Roster, problems: readonly Problem[]): Roster {
-  return { ...roster, problems: [...problems, ...roster.problems], routingFault: problems[0] ?? roster.routingFault };
+  return {
+    ...roster,
+    problems: [...problems, ...roster.problems],
+    routingProblem: problems[0] ?? roster.routingProblem,
+  };
 }

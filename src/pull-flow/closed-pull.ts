@@ -6,7 +6,7 @@ import { upsertComment } from "../github/comments.ts";
 import { pullsWithHead } from "../github/open-pulls.ts";
 import type { Snapshot } from "../github/snapshot.ts";
 import { projectAt } from "../project/from-github.ts";
-import { creditIn, outcomeOf } from "../project/outcomes/credit.ts";
+import { outcomeOf, parseAttribution } from "../project/outcomes/attribution.ts";
 import { recordOutcome } from "../project/outcomes/store.ts";
 import type { HandlerContext } from "./context.ts";
 import { type WriteOnce, wasResetToPending } from "./reconcile.ts";
@@ -43,7 +43,7 @@ export async function updateClosedPull(
 
 /** If a swarm opened this pull request, records how it ended, for persona routing to learn from. */
 export async function recordSwarmOutcome({ repo }: HandlerContext, { pullState }: Snapshot): Promise<void> {
-  const credit = creditIn(pullState);
+  const credit = parseAttribution(pullState);
   if (!credit || pullState.headRepository?.toLowerCase() !== repo.fullName.toLowerCase()) return;
   const { memory, gate } = configOrDefaults((await projectAt(repo, pullState.defaultTip)).config);
   if (memory) await recordOutcome(repo, { ...credit, outcome: outcomeOf(pullState, gate) }, new Date());

@@ -3,10 +3,10 @@ import { ownershipOf } from "../config/codeowners.ts";
 import { CONFIG_PATHS, configOrDefaults, parseConfig } from "../config/config.ts";
 import type { DiffRange, LogPage, Lookup, Push } from "../gate/facts.ts";
 import { reapply } from "../gate/reapply.ts";
-import { membersOf, permissionOf } from "../github/access.ts";
+import { readPermission, readTeamMembers } from "../github/access.ts";
 import { readActivity } from "../github/activity.ts";
 import { type CheckMode, firstReportedAt } from "../github/check.ts";
-import { compare, mergeBaseOf } from "../github/diffs.ts";
+import { compare, readMergeBase } from "../github/diffs.ts";
 import { filesAt } from "../github/files.ts";
 import { memoizeLookup } from "../github/lazy-lookups.ts";
 import { readBlob, readTree } from "../github/objects.ts";
@@ -33,7 +33,7 @@ export function createLookup(
 ): Lookup {
   const { pull, headRepository } = pullState;
   const config = configOrDefaults(project.config);
-  const permission = memoizeLookup((login: string) => permissionOf(repo, login));
+  const permission = memoizeLookup((login: string) => readPermission(repo, login));
   const tree = memoizeLookup((commit: Oid) => readTree(repo, commit));
   const blob = memoizeLookup((oid: Oid) => readBlob(repo, oid));
 
@@ -51,7 +51,7 @@ export function createLookup(
     // the token cannot see the person's access, so in that case ask for their permission.
     canWrite: (login) => pullState.writers.includes(login) || ["admin", "write"].includes(permission(login) ?? ""),
     isAdmin: (login) => permission(login) === "admin",
-    teamMembers: memoizeLookup((team: string) => membersOf(repo, team)),
+    teamMembers: memoizeLookup((team: string) => readTeamMembers(repo, team)),
     ownership: memoizeLookup(() => ownershipOf(project.files, change.files.flatMap(pathsOf))),
     recipe: memoizeLookup((labels: readonly string[]) => assessRisk({ ...change, labels }, config).recipe),
     proposedConfigProblems: memoizeLookup(async () => {
@@ -65,7 +65,7 @@ export function createLookup(
     mergeBase: memoizeLookup((base: Oid, head: Oid) =>
       mergeBase !== undefined && base === pull.baseTip && head === pull.head
         ? mergeBase
-        : mergeBaseOf(repo, base, head),
+        : readMergeBase(repo, base, head),
     ),
     changedPaths: memoizeLookup(
       async (base: Oid, head: Oid) => (await compare(repo, base, head))?.files.flatMap(pathsOf) ?? null,

@@ -2,7 +2,7 @@ import { renderCheck } from "../gate/render.ts";
 import { type Verdict, verdict } from "../gate/verdict.ts";
 import { detectCheckMode } from "../github/check.ts";
 import { apiRoot, connect } from "../github/connect.ts";
-import { headOf } from "../github/open-pulls.ts";
+import { readHead } from "../github/open-pulls.ts";
 import { Repo } from "../github/repo.ts";
 import { GitHubError, RateLimitError } from "../github/retry.ts";
 import { readSnapshot, type Snapshot } from "../github/snapshot.ts";
@@ -22,7 +22,7 @@ export async function withPull<T>(
   const { fullName, number, token, tokenName, apiUrl } = pull;
   const repo = new Repo(connect(token, apiUrl), fullName);
   try {
-    const checkMode = await detectCheckMode(repo, await headOf(repo, number));
+    const checkMode = await detectCheckMode(repo, await readHead(repo, number));
     return await use({ repo, checkMode }, await readSnapshot(repo, checkMode, number));
   } catch (error) {
     if (!(error instanceof GitHubError)) throw error;

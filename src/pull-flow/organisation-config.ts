@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { CONFIG_PATHS, ORGANISATION_REPOSITORY } from "../config/config.ts";
-import { inherit } from "../config/organisation.ts";
+import { inheritOrganisationConfig } from "../config/organisation.ts";
 import type { Config } from "../config/schema.ts";
 import { type Verdict, verdict } from "../gate/verdict.ts";
 import { filesAt } from "../github/files.ts";
@@ -38,8 +38,10 @@ export async function effectiveProject(
   ]);
   if (!files?.size) return { project, notes: [], inheritedMachineUsers: [] };
 
-  const inherited = catchInputError(() => inherit(files, project.files, source));
-  const organisationOnly = inherited.ok ? inherited : catchInputError(() => inherit(files, new Map(), source));
+  const inherited = catchInputError(() => inheritOrganisationConfig(files, project.files, source));
+  const organisationOnly = inherited.ok
+    ? inherited
+    : catchInputError(() => inheritOrganisationConfig(files, new Map(), source));
   const config: Project["config"] = inherited.ok
     ? { ok: true, value: withOwnPersonaSettings(inherited.value.config, project) }
     : inherited;

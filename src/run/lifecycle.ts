@@ -3,7 +3,7 @@ import type { Config } from "../config/schema.ts";
 import { assessRisk } from "../plan/risk/assess.ts";
 import type { Recipe } from "../plan/roster/recipe.ts";
 import type { Roster } from "../plan/roster/roster.ts";
-import type { Documents } from "../plan/routing/documents.ts";
+import type { ReadDocuments } from "../plan/routing/documents.ts";
 import type { Outcome } from "../plan/routing/memory.ts";
 import { routeChange } from "../plan/routing/routing.ts";
 import { InputError } from "../text/input-error.ts";
@@ -22,7 +22,7 @@ export interface NewRunOptions extends Pick<RunState, "purpose" | "request" | "b
   /** Of recent commits, to learn the repository's convention from. */
   readonly subjects: readonly string[];
   readonly outcomes?: readonly Outcome[];
-  readonly documents?: Documents;
+  readonly documents?: ReadDocuments;
   readonly planApproved: boolean;
 }
 

@@ -208,11 +208,6 @@ export type RedRun = z.output<typeof redRun>;
 export type WorkKind = (typeof WORK_KINDS)[number];
 export type CheckName = (typeof CHECKS)[number];
 
-/** Recipes name the keys of a state's records, and may call a role `constructor`. */
-export function ownValue<T>(record: Readonly<Record<string, T>>, key: string): T | undefined {
-  return Object.hasOwn(record, key) ? record[key] : undefined;
-}
-
 /** @throws InputError if the text is no saved run that this release can open. */
 export function parseState(file: string, text: string): RunState {
   const damaged = new InputError({ file, message: "This saved run is damaged. Start a new run." });

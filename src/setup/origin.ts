@@ -1,8 +1,8 @@
 import { git, type Repository } from "../git/repository.ts";
 import { connect } from "../github/connect.ts";
+import { environmentToken } from "../github/credentials.ts";
 import { Repo } from "../github/repo.ts";
 import { GitHubError, RateLimitError } from "../github/retry.ts";
-import { environmentToken } from "../github/token.ts";
 import { InputError } from "../text/input-error.ts";
 
 export type Variables = Readonly<Record<string, string | undefined>>;

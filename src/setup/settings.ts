@@ -14,10 +14,10 @@ export interface RepoInfo {
 
 /** A setting that the token may not read, with GitHub's reason. */
 export class Unreadable {
-  readonly why: string;
+  readonly reason: string;
 
   constructor(why: string) {
-    this.why = why;
+    this.reason = why;
   }
 }
 
@@ -128,7 +128,7 @@ export function scopesToSearch({ inOrganisation }: RepoInfo, environment: MaybeU
 }
 
 /** The first of these values that is a valid App ID. */
-export function appIdOf(...values: MaybeUnreadable<string | null | undefined>[]): number | undefined {
+export function firstValidAppId(...values: MaybeUnreadable<string | null | undefined>[]): number | undefined {
   const id = values.find((value) => typeof value === "string" && /^[1-9]\d*$/.test(value.trim()));
   return id === undefined ? undefined : Number(id);
 }

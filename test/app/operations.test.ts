@@ -158,7 +158,7 @@ test("after downtime it asks again for the deliveries that never arrived, and on
     ({ path }) => asked.push(path.split("/")[4]) && { status: path.includes("/11/") ? 422 : 202, body: {} },
     always,
   );
-  app.keepUp();
+  app.startCatchUp();
   await app.idle();
   expect(asked).toEqual(["11", "8", "3"]);
 });

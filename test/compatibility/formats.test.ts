@@ -6,8 +6,8 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { openSavedRun } from "../../src/label-flow/handover/saved-run.ts";
 import { parseRunRequest, requestArtifactName, savedRunArtifactName } from "../../src/label-flow/rules/run-request.ts";
-import { creditIn } from "../../src/project/outcomes/credit.ts";
-import { outcomesOf } from "../../src/project/outcomes/ledger.ts";
+import { parseAttribution } from "../../src/project/outcomes/attribution.ts";
+import { parseOutcomes } from "../../src/project/outcomes/outcomes-file.ts";
 import { RunRepository } from "../../src/run/workspace/run-repository.ts";
 import { scratch, scratchRepository } from "../support/scratch.ts";
 import { scriptedAgent } from "../support/swarm-repo.ts";
@@ -43,7 +43,7 @@ test("a saved run of format 1 opens, with its commits and its unverified edits",
 });
 
 test("outcomes of format 1 open", () => {
-  expect(outcomesOf(read("outcomes-1.json"))).toEqual([
+  expect(parseOutcomes(read("outcomes-1.json"))).toEqual([
     { agent: "implementer", task_type: "general", outcome: "success", date: new Date("2026-12-01") },
     { agent: "designer", task_type: "design-ux", outcome: "partial", date: new Date("2026-12-03") },
   ]);
@@ -51,7 +51,9 @@ test("outcomes of format 1 open", () => {
 
 test("the marker of a pull request that is still open names its run", () => {
   const pull = { branch: "swarm/issue-7", author: "github-actions[bot]" };
-  expect(creditIn({ pull, body: "<!-- swarmgate:run 20261201-4f2a9c implementer general -->\r\nCloses #7" })).toEqual({
+  expect(
+    parseAttribution({ pull, body: "<!-- swarmgate:run 20261201-4f2a9c implementer general -->\r\nCloses #7" }),
+  ).toEqual({
     run: "20261201-4f2a9c",
     agent: "implementer",
     task_type: "general",
@@ -61,7 +63,7 @@ test("the marker of a pull request that is still open names its run", () => {
 test("an order and outcomes that b8061d1 wrote open", () => {
   const order = read("../b8061d1/order.json");
   expect(parseRunRequest(order)).toMatchObject(JSON.parse(order));
-  expect(outcomesOf(read("../b8061d1/outcomes.json"))).toEqual([
+  expect(parseOutcomes(read("../b8061d1/outcomes.json"))).toEqual([
     { agent: "implementer", task_type: "general", outcome: "success", date: new Date("2026-12-26") },
   ]);
 });

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { inherit } from "../../src/config/organisation.ts";
+import { inheritOrganisationConfig } from "../../src/config/organisation.ts";
 
 const files = (text?: string) => new Map(text === undefined ? [] : [[".github/swarm.yml", text]]);
-const merge = (shared: string, own?: string) => inherit(files(shared), files(own), "acme/.github");
+const merge = (shared: string, own?: string) => inheritOrganisationConfig(files(shared), files(own), "acme/.github");
 const each = (value) => ({ pair: value, team: value, full: value });
 
 test("what a repository leaves out is its organisation's, key by key", () => {

@@ -6,7 +6,7 @@ import { readActivity } from "../../src/github/activity.ts";
 import { postCheck } from "../../src/github/check.ts";
 import { upsertComment } from "../../src/github/comments.ts";
 import { connect } from "../../src/github/connect.ts";
-import { headOf } from "../../src/github/open-pulls.ts";
+import { readHead } from "../../src/github/open-pulls.ts";
 import { readPullPatches } from "../../src/github/pull-writes.ts";
 import { Repo } from "../../src/github/repo.ts";
 import { GitHubError, nullOnStatus, RateLimitError } from "../../src/github/retry.ts";
@@ -47,7 +47,7 @@ afterAll(() => nock.restore());
 test("a read is retried after a 500, a lost connection and a proxy's HTML page", async () => {
   nock(API).get(PULL).reply(500).get(PULL).replyWithError(LOST).get(PULL).reply(200, "<html>Wait</html>");
   nock(API).get(PULL).reply(200, HEAD);
-  expect(await headOf(repo, 1)).toBe("abc");
+  expect(await readHead(repo, 1)).toBe("abc");
 });
 
 test.each([
@@ -57,7 +57,7 @@ test.each([
 ])("after four tries, %s is an error, and is not taken for a refusal", async (_failure, answer, message) => {
   answer(nock(API).get(PULL).times(4));
   const fifth = nock(API).get(PULL).reply(200, HEAD);
-  const error = await failureOf(nullOnStatus([403, 404, 500, 502], headOf(repo, 1)));
+  const error = await failureOf(nullOnStatus([403, 404, 500, 502], readHead(repo, 1)));
   expect(error).toBeInstanceOf(GitHubError);
   expect(error.message).toMatch(message);
   expect(fifth.isDone()).toBe(false);
@@ -65,7 +65,7 @@ test.each([
 
 test("an error names the request, with its parameters filled in", async () => {
   nock(API).get(PULL).reply(404, { message: "Not Found" }).get(FILES).query(true).reply(403, { message: "No" });
-  await expect(headOf(repo, 1)).rejects.toMatchObject({ message: `GET ${PULL} failed: Not Found` });
+  await expect(readHead(repo, 1)).rejects.toMatchObject({ message: `GET ${PULL} failed: Not Found` });
   await expect(readPullPatches(repo, 1)).rejects.toMatchObject({ message: `GET ${FILES} failed: No` });
 });
 
@@ -100,7 +100,7 @@ test("a branch's pushes are read a page at a time, and asking twice for the next
 
 test.each([401, 403, 404, 422])("a %i is not retried", async (status) => {
   nock(API).get(PULL).reply(status, { message: "No" }).get(PULL).reply(200, HEAD);
-  await expect(headOf(repo, 1)).rejects.toMatchObject({ status });
+  await expect(readHead(repo, 1)).rejects.toMatchObject({ status });
 });
 
 test.each([
@@ -109,13 +109,13 @@ test.each([
   ["a secondary limit that names no time", 403, { message: "You have exceeded a secondary rate limit" }, {}, 60_000],
 ])("%s is waited out", async (_limit, status, body, headers, ms) => {
   nock(API).get(PULL).reply(status, body, headers).get(PULL).reply(200, HEAD);
-  expect(await headOf(repo, 1)).toBe("abc");
+  expect(await readHead(repo, 1)).toBe("abc");
   expect(waits()).toEqual([ms]);
 });
 
 test("an hourly limit that is about to reset is waited out", async () => {
   nock(API).get(PULL).reply(403, LIMITED, limitResetsIn(50)).get(PULL).reply(200, HEAD);
-  expect(await headOf(repo, 1)).toBe("abc");
+  expect(await readHead(repo, 1)).toBe("abc");
   expect(waits()).toEqual([expect.toSatisfy((ms) => ms > 0 && ms <= 50_000)]);
 });
 
@@ -123,7 +123,7 @@ test.each([403, 429])(
   "a long limit (%i) fails at once, and is never taken for a missing permission",
   async (status) => {
     nock(API).get(PULL).reply(status, LIMITED, limitResetsIn(1800)).get(PULL).reply(200, HEAD);
-    await expect(nullOnStatus([status], headOf(repo, 1))).rejects.toThrow("Try again in 30 min");
+    await expect(nullOnStatus([status], readHead(repo, 1))).rejects.toThrow("Try again in 30 min");
     expect(waits()).toEqual([]);
   },
 );

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { parseOutcomeTable } from "../../src/plan/routing/outcome-table.ts";
-import { attributionMarker } from "../../src/project/outcomes/credit.ts";
+import { attributionMarker } from "../../src/project/outcomes/attribution.ts";
 import { recordOutcome } from "../../src/project/outcomes/store.ts";
 import { startLoop } from "../label-flow/loop.ts";
 

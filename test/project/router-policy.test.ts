@@ -29,5 +29,5 @@ it("a mention in a sentence is no block", async () => {
 it("a broken block stops the routing and leaves the config valid", async () => {
   const { config, roster } = await load(BLOCK.replace("pin", "pni"));
   expect(config.ok).toBe(true);
-  expect(roster.routingFault).toEqual({ file: "AGENTS.md", line: 5, message: expect.stringContaining("`pin`") });
+  expect(roster.routingProblem).toEqual({ file: "AGENTS.md", line: 5, message: expect.stringContaining("`pin`") });
 });

@@ -1,13 +1,13 @@
 import { configOrDefaults } from "../../config/config.ts";
 import type { Config } from "../../config/schema.ts";
-import { mergeBaseOf } from "../../github/diffs.ts";
+import { readMergeBase } from "../../github/diffs.ts";
 import { hasReview, isBaseBranch, postReview, readPullPatches, upsertPull } from "../../github/pull-writes.ts";
 import type { Repo } from "../../github/repo.ts";
 import { GitHubError } from "../../github/retry.ts";
 import { readThread } from "../../github/thread.ts";
 import { startGate } from "../../github/workflow-runs.ts";
 import { projectAt } from "../../project/from-github.ts";
-import { runAttribution } from "../../project/outcomes/credit.ts";
+import { runAttribution } from "../../project/outcomes/attribution.ts";
 import { recordOutcome } from "../../project/outcomes/store.ts";
 import type { RunState } from "../../run/state.ts";
 import { InputError } from "../../text/input-error.ts";
@@ -109,7 +109,7 @@ async function deliverWork(
   // Commits up to `state.start` are pushed without inspection, so GitHub must already have that commit.
   const startsFromKnownCommit =
     state.start === runRequest.start ||
-    (runRequest.resumes && (await mergeBaseOf(repo, runRequest.start, state.start)) === state.start);
+    (runRequest.resumes && (await readMergeBase(repo, runRequest.start, state.start)) === state.start);
   const refusal =
     saved.withheld ?? (startsFromKnownCommit ? undefined : "it does not start from this repository's history");
   const isBase = runRequest.kind === "fix" && (await isBaseBranch(repo, runRequest.branch));

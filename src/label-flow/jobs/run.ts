@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../config/schema.ts";
 import { recentSubjects } from "../../git/authorship.ts";
-import { mergeBaseOf } from "../../github/diffs.ts";
+import { readMergeBase } from "../../github/diffs.ts";
 import { filesAt } from "../../github/files.ts";
 import type { Repo } from "../../github/repo.ts";
 import { readThread } from "../../github/thread.ts";
@@ -158,7 +158,7 @@ async function restoreWork(
   for (const tip of tips.filter((commit) => commit !== state.head)) {
     if ((await newCommits(repository, state.head, [tip])).length > 0) continue;
     state.head = tip;
-    state.base = (await mergeBaseOf(repo, runRequest.defaultBranch.tip, tip)) ?? state.base;
+    state.base = (await readMergeBase(repo, runRequest.defaultBranch.tip, tip)) ?? state.base;
     state.remarks.push("The run went on from commits that somebody had added to its branch.");
   }
 }

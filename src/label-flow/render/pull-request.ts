@@ -1,4 +1,4 @@
-import { attributionMarker, runAttribution } from "../../project/outcomes/credit.ts";
+import { attributionMarker, runAttribution } from "../../project/outcomes/attribution.ts";
 import { subjectOf, typeOfRequest } from "../../run/rules/commit-subject.ts";
 import type { RunState } from "../../run/state.ts";
 import { summaryBlocks } from "../../run/summary/markdown.ts";

@@ -1,7 +1,7 @@
-import { markerOf } from "../../github/comments.ts";
+import { commentMarker } from "../../github/comments.ts";
 import type { NewReview } from "../../github/pull-writes.ts";
 import { count } from "../../plan/render/sentences.ts";
-import { runAttribution } from "../../project/outcomes/credit.ts";
+import { runAttribution } from "../../project/outcomes/attribution.ts";
 import type { Finding, RunState } from "../../run/state.ts";
 import { findingPlace, STATUS_WORDS } from "../../run/summary/wording.ts";
 import { code, prose, withinLimit } from "../../text/markdown.ts";
@@ -33,7 +33,7 @@ export function renderReview(state: RunState, patches: ReadonlyMap<string, strin
 
 /** Lets a re-run of the publish job see that this review is already posted. */
 export function reviewMarker(state: RunState): string {
-  return markerOf(`review-${runAttribution(state).run}`);
+  return commentMarker(`review-${runAttribution(state).run}`);
 }
 
 function findingText({ blocking, message, by }: Finding): string {

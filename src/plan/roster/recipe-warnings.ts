@@ -1,6 +1,6 @@
 import { nearest } from "../../text/nearest.ts";
 import type { Recipe, Role } from "./recipe.ts";
-import { producersFor } from "./roles.ts";
+import { producerRoles } from "./roles.ts";
 
 /** The parts of a valid recipe that cannot work as they are written. */
 export function recipeWarnings({ name, roles }: Recipe): string[] {
@@ -48,7 +48,7 @@ function roleWarnings(role: Role, roles: readonly Role[]): string[] {
 /** Every role that must finish before this one, directly or not. */
 function waitsFor(role: Role, roles: readonly Role[]): Role[] {
   // A set takes in what is added while it is being walked.
-  const found = new Set(producersFor(role, roles));
-  for (const producer of found) for (const earlier of producersFor(producer, roles)) found.add(earlier);
+  const found = new Set(producerRoles(role, roles));
+  for (const producer of found) for (const earlier of producerRoles(producer, roles)) found.add(earlier);
   return [...found];
 }

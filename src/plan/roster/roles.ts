@@ -48,7 +48,7 @@ interface Handoffs {
  * The roles that must finish, or be skipped, before this one starts. An input that no role produces is given at the
  * start of the run.
  */
-export function producersFor<T extends Handoffs>(role: T, roles: readonly T[]): T[] {
+export function producerRoles<T extends Handoffs>(role: T, roles: readonly T[]): T[] {
   return roles.filter((other) => other !== role && other.produces.some((name) => role.consumes.includes(name)));
 }
 
@@ -57,7 +57,7 @@ export function producersFor<T extends Handoffs>(role: T, roles: readonly T[]): 
  * wait for one.
  */
 export function orderRoles<T extends Handoffs>(roles: readonly T[]): { ordered: T[]; stuck: T[] } {
-  const waiting = new Map(roles.map((role) => [role, producersFor(role, roles)]));
+  const waiting = new Map(roles.map((role) => [role, producerRoles(role, roles)]));
   const ordered: T[] = [];
   for (;;) {
     const [next] = [...waiting].find(([, producers]) => !producers.some((role) => waiting.has(role))) ?? [];

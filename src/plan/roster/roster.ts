@@ -28,7 +28,7 @@ export interface Roster extends RecipeResources {
   /** The ids of the personas that were skipped. */
   readonly skippedPersonas: readonly string[];
   /** The problem that makes routing unavailable, if any, such as an invalid catalog. */
-  readonly routingFault: Problem | undefined;
+  readonly routingProblem: Problem | undefined;
 }
 
 const builtinRosters = new WeakMap<Files, Roster>();
@@ -64,7 +64,7 @@ export function loadRoster(builtin: Files, project: Files, entries: readonly str
     recipes: recipes.entries,
     problems: [...rosterProblems, ...linkedFolders(project, entries), ...personas.problems, ...recipes.problems],
     skippedPersonas: personas.skipped,
-    routingFault: rosterProblems[0],
+    routingProblem: rosterProblems[0],
   };
 }
 
@@ -128,7 +128,7 @@ function builtinRoster(files: Files): Roster {
       .map(({ file, content }) => parseRecipe(file, content, { personas, checklists }))
       .map((recipe) => [recipe.name, recipe]),
   );
-  return { personas, checklists, recipes, contract, problems: [], skippedPersonas: [], routingFault: undefined };
+  return { personas, checklists, recipes, contract, problems: [], skippedPersonas: [], routingProblem: undefined };
 }
 
 /** Sorted, so that the roster does not depend on the order in which files were read. */

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Files } from "../../text/files.ts";
 
 /** Reads the named files, and the files up to two levels below the named folders. A call may cost an API request. */
-export type Documents = (paths: readonly string[]) => Files;
+export type ReadDocuments = (paths: readonly string[]) => Files;
 
 const MAX_FOLDERS = 12;
 const MAX_CHARACTERS = 20_000;
@@ -34,13 +34,13 @@ export interface DocumentText {
 }
 
 /** The AGENTS.md nearest to a file, then the nearest CLAUDE.md. */
-export function agentInstructions(read: Documents, file: string): DocumentText[] {
+export function agentInstructions(read: ReadDocuments, file: string): DocumentText[] {
   const files = read(instructionAndReadmePaths(file));
   return ["AGENTS.md", "CLAUDE.md"].flatMap((name) => firstExisting(files, pathsAbove(file, name), MAX_CHARACTERS));
 }
 
 /** The project's documents, the most relevant first. It is a generator, so later ones are fetched only if needed. */
-export function* projectDocuments(read: Documents, file: string): Generator<DocumentText> {
+export function* projectDocuments(read: ReadDocuments, file: string): Generator<DocumentText> {
   yield* agentInstructions(read, file);
   yield* firstExisting(read(instructionAndReadmePaths(file)), READMES, README_OPENING);
 

@@ -30,7 +30,7 @@ export function readOverrides(labels: readonly string[], roster: Roster, policy:
   const resolve = (name: string, source: string): Persona[] => {
     const persona = findPersona(roster.personas, name);
     // If a catalog could not be read, the persona may be in it, so the name is not reported as unknown.
-    if (!persona && !isBroken(name) && !roster.routingFault) {
+    if (!persona && !isBroken(name) && !roster.routingProblem) {
       const guess = suggestPersona(roster.personas, name);
       const advice = guess ? `Did you mean \`${guess.id}\`?` : "`swarmgate validate --json` lists them.";
       notes.push(`${source} names no known persona. ${advice}`);
@@ -64,7 +64,7 @@ export function readOverrides(labels: readonly string[], roster: Roster, policy:
     labelledNone,
     pinned: pins.flatMap((name) => choose(name, `\`pin: ${name}\``))[0],
     unavailable: [...labelledNames, ...(labelled.length > 0 ? [] : pins)].find(isBroken),
-    routingProblem: roster.routingFault && describeProblem(roster.routingFault).replace(/\.$/, ""),
+    routingProblem: roster.routingProblem && describeProblem(roster.routingProblem).replace(/\.$/, ""),
     notes,
   };
 }

@@ -1,7 +1,7 @@
 import type { Config } from "../../config/schema.ts";
 import type { Persona } from "../roster/persona.ts";
 import type { ChangeProfile } from "./change-profile.ts";
-import type { Documents } from "./documents.ts";
+import type { ReadDocuments } from "./documents.ts";
 import type { Overrides } from "./overrides.ts";
 import { chooseLens, matchPersonas, type PersonaMatch, strongestMatches } from "./ownership.ts";
 import type { Ranking } from "./ranking.ts";
@@ -25,7 +25,7 @@ interface RouteInput {
   readonly ranking: Ranking;
   readonly overrides: Overrides;
   readonly policy: Config["persona_router"];
-  readonly documents: Documents;
+  readonly documents: ReadDocuments;
 }
 
 /**

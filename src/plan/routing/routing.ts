@@ -5,7 +5,7 @@ import type { Assessment } from "../risk/risk.ts";
 import { findPersona } from "../roster/find-persona.ts";
 import type { Roster } from "../roster/roster.ts";
 import { type Domain, type Objective, profileChange } from "./change-profile.ts";
-import type { Documents } from "./documents.ts";
+import type { ReadDocuments } from "./documents.ts";
 import type { Memory, Outcome } from "./memory.ts";
 import { readOverrides } from "./overrides.ts";
 import { type Confidence, rank } from "./ranking.ts";
@@ -23,7 +23,7 @@ export interface RoutingHints {
    */
   readonly now?: Date;
   /** Called only if the route cannot be decided without documents. */
-  readonly documents?: Documents;
+  readonly documents?: ReadDocuments;
   /** With `mid_conversation: explicit_only`, the route is chosen from this commit instead of the whole change. */
   readonly firstCommit?: Change;
 }

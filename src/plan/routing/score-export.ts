@@ -1,4 +1,4 @@
-import type { RunConfig } from "../../config/schema.ts";
+import { DEFAULT_RUNNER, type RunConfig } from "../../config/schema.ts";
 import type { Persona } from "../roster/persona.ts";
 import type { ChangeProfile, Objective, TaskType } from "./change-profile.ts";
 import type { Confidence, Ranking, Score } from "./ranking.ts";
@@ -53,7 +53,7 @@ export function exportScores({ profile, ranking, override, mandatory, runners }:
   return {
     task_type_detected: profile.type,
     candidates: [...listed].map((score) => candidateJson(score, mandatory.includes(score.persona))),
-    adapter: runners[PROFILES[tier]] ?? runners.default ?? "claude",
+    adapter: runners[PROFILES[tier]] ?? runners.default ?? DEFAULT_RUNNER,
     model_tier: tier,
     recommendation_source: override === null ? ranking.decidedBy : "override",
   };

@@ -1,6 +1,6 @@
 import { personaKey } from "../roster/find-persona.ts";
 import type { ChangeProfile } from "./change-profile.ts";
-import { agentInstructions, type Documents, type DocumentText, projectDocuments } from "./documents.ts";
+import { agentInstructions, type DocumentText, projectDocuments, type ReadDocuments } from "./documents.ts";
 import type { PersonaMatch } from "./ownership.ts";
 import { profilePersona } from "./persona-profile.ts";
 import { SearchableText } from "./searchable-text.ts";
@@ -41,7 +41,7 @@ export const byTextScores: TieBreaker = (tied) => {
  * The first document decides that names exactly one of the personas, or that mentions twice as many of one's primary
  * signals.
  */
-export function byProjectDocuments(read: Documents, profile: ChangeProfile): TieBreaker {
+export function byProjectDocuments(read: ReadDocuments, profile: ChangeProfile): TieBreaker {
   return (tied) => {
     for (const document of projectDocuments(read, profile.deliverable.mainFile)) {
       const [named, other] = namedIn(document, tied);
@@ -62,7 +62,7 @@ export function byProjectDocuments(read: Documents, profile: ChangeProfile): Tie
  * the only one that the nearest AGENTS.md or CLAUDE.md names. If none is relevant, no document is read.
  */
 export function namedInInstructions(
-  read: Documents,
+  read: ReadDocuments,
   profile: ChangeProfile,
   matches: readonly PersonaMatch[],
 ): Winner | undefined {

@@ -5,7 +5,7 @@ import { OUTCOMES_BRANCH } from "../../github/outcomes-branch.ts";
 import type { Memory, Outcome } from "../../plan/routing/memory.ts";
 import { OUTCOMES_TABLE, parseOutcomeTable } from "../../plan/routing/outcome-table.ts";
 import type { Project } from "../project.ts";
-import { OUTCOMES_FILE, outcomesOf } from "./ledger.ts";
+import { OUTCOMES_FILE, parseOutcomes } from "./outcomes-file.ts";
 
 /** The outcomes in the project's OUTCOMES.md, plus the recorded ones. With `memory: false`, neither is read. */
 export async function loadMemory(project: Project, recorded: () => Promise<readonly Outcome[]>): Promise<Memory> {
@@ -19,6 +19,6 @@ export function localMemory(project: Project, repository: Repository | undefined
   return loadMemory(project, async () => {
     const files =
       repository && (await treeFiles(repository, `refs/remotes/origin/${OUTCOMES_BRANCH}`)([OUTCOMES_FILE]));
-    return outcomesOf(files?.get(OUTCOMES_FILE));
+    return parseOutcomes(files?.get(OUTCOMES_FILE));
   });
 }

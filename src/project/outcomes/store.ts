@@ -6,7 +6,7 @@ import { GitHubError } from "../../github/retry.ts";
 import type { Outcome } from "../../plan/routing/memory.ts";
 import type { Oid } from "../../primitives.ts";
 import type { FileText } from "../../text/files.ts";
-import { OUTCOMES_FILE, type OutcomeEntry, outcomesOf, parseOutcomesFile, withEntry } from "./ledger.ts";
+import { OUTCOMES_FILE, type OutcomeEntry, parseOutcomes, parseOutcomesFile, withEntry } from "./outcomes-file.ts";
 
 const MAX_TRIES = 5;
 
@@ -18,7 +18,7 @@ async function readOutcomesFile(repo: Repo, tip: Oid | null): Promise<FileText |
 
 export async function recordedOutcomes(repo: Repo, tip: Oid | null): Promise<Outcome[]> {
   const key = `${repo.fullName}@${tip}`;
-  const outcomes = cache.get(key) ?? outcomesOf(await readOutcomesFile(repo, tip));
+  const outcomes = cache.get(key) ?? parseOutcomes(await readOutcomesFile(repo, tip));
   cache.set(key, outcomes);
   return outcomes;
 }

@@ -80,12 +80,12 @@ export interface Usage {
  * - `limit`: the provider's rate or usage limit; a later resume can help
  * - `crash`: anything else
  */
-export type Fault = "format" | "overflow" | "killed" | "budget" | "credentials" | "limit" | "crash";
+export type TurnErrorKind = "format" | "overflow" | "killed" | "budget" | "credentials" | "limit" | "crash";
 
 /** `answer` is parsed JSON that has not been validated. `usage` is what was spent, even if the turn failed. */
 export type AgentReply = { readonly usage: Usage } & (
   | { readonly answer: unknown }
-  | { readonly fault: Fault; readonly message: string }
+  | { readonly fault: TurnErrorKind; readonly message: string }
 );
 
 export interface ShellResult {

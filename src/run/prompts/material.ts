@@ -1,7 +1,8 @@
 import { fileKind } from "../../change/file-kind.ts";
+import { ownValue } from "../rules/own-value.ts";
 import type { ActiveRole } from "../rules/stages.ts";
 import type { Run } from "../run.ts";
-import { type Finding, ownValue, type RunState, type RunTask, type Story } from "../state.ts";
+import type { Finding, RunState, RunTask, Story } from "../state.ts";
 import { type Material, shortened } from "./prompt.ts";
 import { repositoryInstructions } from "./repository-instructions.ts";
 

@@ -1,5 +1,6 @@
 import type { RunConfig } from "../../config/schema.ts";
-import { ownValue, type RunState, type Spend } from "../state.ts";
+import type { RunState, Spend } from "../state.ts";
+import { ownValue } from "./own-value.ts";
 
 export const NO_SPEND: Spend = { tokens: 0, cost_usd: 0, seconds: 0 };
 

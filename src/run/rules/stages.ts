@@ -1,5 +1,5 @@
 import type { Recipe, Role } from "../../plan/roster/recipe.ts";
-import { isChecking, producersFor } from "../../plan/roster/roles.ts";
+import { isChecking, producerRoles } from "../../plan/roster/roles.ts";
 import { type ResolvedRole, resolveRoles } from "../../plan/routing/resolve-roles.ts";
 import type { RunState, Story } from "../state.ts";
 import { declaredKind } from "./work-kind.ts";
@@ -73,7 +73,7 @@ export function nextStages(recipe: Recipe, facts: Facts): Stage[] {
 
   const isPending = (role: Role): boolean => open.some(({ agent }) => agent.role === role.name) || waits(role);
   const pending = new Set<Role>();
-  const waits = (role: Role): boolean => producersFor(role, recipe.roles).some((producer) => pending.has(producer));
+  const waits = (role: Role): boolean => producerRoles(role, recipe.roles).some((producer) => pending.has(producer));
   for (const role of recipe.roles) if (isPending(role)) pending.add(role);
   const ready = open.filter(({ agent }) => !recipe.roles.some((role) => role.name === agent.role && waits(role)));
 
@@ -100,9 +100,9 @@ export function waitsForPlanner(recipe: Recipe, { signals, done }: Facts): boole
 /** The roles whose work a plan's checker has read, with every role that built on theirs. They must all go again. */
 export function rolesToRedo(recipe: Recipe, checker: string): string[] {
   const own = recipe.roles.find(({ name }) => name === checker);
-  const redo = new Set(own ? producersFor(own, recipe.roles) : []);
+  const redo = new Set(own ? producerRoles(own, recipe.roles) : []);
   // Producers come before their consumers, so one pass finds them all.
-  for (const role of recipe.roles) if (producersFor(role, recipe.roles).some((one) => redo.has(one))) redo.add(role);
+  for (const role of recipe.roles) if (producerRoles(role, recipe.roles).some((one) => redo.has(one))) redo.add(role);
   return [...redo].map(({ name }) => name).filter((name) => name !== checker);
 }
 

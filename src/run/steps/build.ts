@@ -1,10 +1,11 @@
 import { planWaves } from "../../plan/waves/waves.ts";
 import { isOpen } from "../rules/due-tests.ts";
+import { ownValue } from "../rules/own-value.ts";
 import { roleFor } from "../rules/stages.ts";
 import { linkStories, wholeTasks } from "../rules/task-contract.ts";
 import { kindKey } from "../rules/work-kind.ts";
 import { type Run, Stop, withProgress } from "../run.ts";
-import { ownValue, type RunWave } from "../state.ts";
+import type { RunWave } from "../state.ts";
 import { runTask } from "./build-task.ts";
 import { fallBackToSingleAgent, repairWave } from "./repair.ts";
 import { runConcurrently } from "./run-concurrently.ts";

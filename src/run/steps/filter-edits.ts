@@ -1,10 +1,10 @@
 import { keptFiles } from "../answers.ts";
 import { type RejectedEdit, rejectedEdits } from "../rules/edits.ts";
+import { ownValue } from "../rules/own-value.ts";
 import { isScratchFile } from "../rules/scratch-files.ts";
 import { cleanPath } from "../rules/task-contract.ts";
 import { DECLARES_TEST } from "../rules/test-patterns.ts";
 import type { Run } from "../run.ts";
-import { ownValue } from "../state.ts";
 import type { CommitRange } from "../workspace/run-repository.ts";
 import { testLayout } from "./commands.ts";
 import type { TurnResult } from "./run-turn.ts";

@@ -3,10 +3,11 @@ import { nothingPlanned } from "../lifecycle.ts";
 import { INSTRUCTIONS } from "../prompts/instructions.ts";
 import { isOpen } from "../rules/due-tests.ts";
 import { READ_ONLY } from "../rules/edits.ts";
+import { ownValue } from "../rules/own-value.ts";
 import { lastChecker } from "../rules/stages.ts";
 import { declaredKind } from "../rules/work-kind.ts";
 import { type Run, Stop } from "../run.ts";
-import { ownValue, type RunState } from "../state.ts";
+import type { RunState } from "../state.ts";
 import { runWithRetries } from "./run-with-retries.ts";
 
 const KEY = "no-change";

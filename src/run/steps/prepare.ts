@@ -4,11 +4,12 @@ import { INSTRUCTIONS } from "../prompts/instructions.ts";
 import { findingsMaterial, outlineMaterial, storyMaterial } from "../prompts/material.ts";
 import { shortened } from "../prompts/prompt.ts";
 import { READ_ONLY } from "../rules/edits.ts";
+import { ownValue } from "../rules/own-value.ts";
 import type { Stage } from "../rules/stages.ts";
 import { planRefusal, storiesRefusal, toRunTask, wholeTasks } from "../rules/task-contract.ts";
 import { kindKey } from "../rules/work-kind.ts";
 import { type Run, Stop } from "../run.ts";
-import { ownValue, type RunTask } from "../state.ts";
+import type { RunTask } from "../state.ts";
 import { runWithRetries } from "./run-with-retries.ts";
 
 // The read-only stages before anything is built: documents, stories and the task contract.

@@ -5,9 +5,9 @@ import { changeMaterial, outlineMaterial, redMaterial } from "../prompts/materia
 import { typeOfRequest } from "../rules/commit-subject.ts";
 import { isOpen } from "../rules/due-tests.ts";
 import { isWithin } from "../rules/edits.ts";
+import { ownValue } from "../rules/own-value.ts";
 import { roleFor } from "../rules/stages.ts";
 import { addRemark, type Run, Stop } from "../run.ts";
-import { ownValue } from "../state.ts";
 import { complaintIn, type WorkResult } from "./complaints.ts";
 import { correctTests } from "./correct-tests.ts";
 import { runWithRetries } from "./run-with-retries.ts";

@@ -1,9 +1,10 @@
 import { testerResult } from "../answers.ts";
 import { INSTRUCTIONS } from "../prompts/instructions.ts";
 import { changeMaterial, findingsMaterial } from "../prompts/material.ts";
+import { ownValue } from "../rules/own-value.ts";
 import { roleFor, roleOfStage, rolesToRedo, type Stage } from "../rules/stages.ts";
 import { addRemark, type Run, Stop } from "../run.ts";
-import { type Finding, ownValue, type RunState } from "../state.ts";
+import type { Finding, RunState } from "../state.ts";
 import { forgetRed } from "./correct-tests.ts";
 import { repair } from "./repair.ts";
 import { runWithRetries } from "./run-with-retries.ts";

@@ -1,11 +1,11 @@
-import type { Fault } from "../agents/executor.ts";
+import type { TurnErrorKind } from "../agents/executor.ts";
 import { type Answer, readAnswer } from "../answers.ts";
 import { shortened } from "../prompts/prompt.ts";
 import type { RejectedEdit } from "../rules/edits.ts";
+import { ownValue } from "../rules/own-value.ts";
 import { cleanPath } from "../rules/task-contract.ts";
 import { declaredKind } from "../rules/work-kind.ts";
 import { addRemark, type Run, Stop, withProgress } from "../run.ts";
-import { ownValue } from "../state.ts";
 import { complaintAbout } from "./complaints.ts";
 import { type FilteredWork, filterEdits } from "./filter-edits.ts";
 import { type Attempt, runTurn, type TurnResult } from "./run-turn.ts";
@@ -16,7 +16,7 @@ const TRIES = 3;
 const MAX_NAMED = 10;
 const MAX_LEFT_OUT = 200;
 
-const STOPPING_FAULTS: Partial<Record<Fault, readonly [Stop["status"], string]>> = {
+const STOPPING_FAULTS: Partial<Record<TurnErrorKind, readonly [Stop["status"], string]>> = {
   credentials: ["failed", "The model provider refused the credentials or the model. Correct them, then resume."],
   limit: ["budget_exhausted", "The model provider's usage limit is reached. Resume once it lifts."],
   budget: ["budget_exhausted", "An agent reached what was left of the budget."],

@@ -21,8 +21,8 @@ export function unknown(id: string, message: string, fix: string): Diagnosis {
   return { id, status: "unknown", message, fix };
 }
 
-export function unreadable(id: string, what: string, { why }: Unreadable): Diagnosis {
-  return unknown(id, `The token cannot see ${what} (${why}).`, "Run this again with an admin's token.");
+export function unreadable(id: string, what: string, { reason }: Unreadable): Diagnosis {
+  return unknown(id, `The token cannot see ${what} (${reason}).`, "Run this again with an admin's token.");
 }
 
 /** The problems or, if there are none, one `ok` with this message. */

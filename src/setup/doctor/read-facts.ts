@@ -60,7 +60,7 @@ export async function readFacts(repo: Repo, env: Variables): Promise<SetupFacts>
     secretsIn("organisation"),
     check === "token" ? null : settings.readAppIdVariable(repo, scopes),
   ]);
-  const appId = settings.appIdOf(appIdVariable, env.APP_ID);
+  const appId = settings.firstValidAppId(appIdVariable, env.APP_ID);
   const roles = [...project.roster.recipes.values()].flatMap((recipe) => recipe.roles);
   return {
     ...{ defaultBranch: info.defaultBranch, branch, mode, config: project.config, installed, disabledWorkflows },

@@ -2,7 +2,7 @@ import { RUNNERS, runnerFor } from "../../run/agents/runners/index.ts";
 import type { Runner } from "../../run/agents/runners/runner.ts";
 import { APP_ID_VARIABLE, APP_KEY_SECRET, ENVIRONMENT, holdsAppKey } from "../install-mode.ts";
 import { signsInAsApp, swarmStep, workflowOf } from "../installed.ts";
-import { appIdOf, type MaybeUnreadable, type Scope, Unreadable } from "../settings.ts";
+import { firstValidAppId, type MaybeUnreadable, type Scope, Unreadable } from "../settings.ts";
 import { type Diagnosis, ok, unknown, unreadable, wrong } from "./diagnosis.ts";
 import type { SetupFacts } from "./facts.ts";
 
@@ -101,7 +101,7 @@ function diagnoseKeySecret(facts: SetupFacts): Diagnosis {
 function diagnoseAppId({ appIdVariable }: SetupFacts): Diagnosis {
   const id = "app-id";
   if (appIdVariable instanceof Unreadable) return unreadable(id, `the variable ${APP_ID_VARIABLE}`, appIdVariable);
-  if (appIdOf(appIdVariable) !== undefined) return ok(id, `${APP_ID_VARIABLE} is ${appIdVariable}.`);
+  if (firstValidAppId(appIdVariable) !== undefined) return ok(id, `${APP_ID_VARIABLE} is ${appIdVariable}.`);
   const message = `The variable ${APP_ID_VARIABLE} is ${appIdVariable === null ? "not set" : "not a number"}.`;
   return wrong(id, message, `Run \`gh variable set ${APP_ID_VARIABLE} --env ${ENVIRONMENT}\` with the App ID.`);
 }

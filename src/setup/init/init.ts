@@ -82,7 +82,7 @@ export async function init(repository: Repository, options: InitOptions, env: Va
   const ruleset =
     github && options.ruleset
       ? await attempt("No ruleset was created", "admin rights, and a private repository needs a paid plan", () =>
-          requireCheck(github.repo, github.about, { form: mode, adminBypass: options.ruleset === "admin-bypass", env }),
+          requireCheck(github.repo, github.about, { mode, adminBypass: options.ruleset === "admin-bypass", env }),
         )
       : null;
   const hasRuleset = ruleset !== null || (github !== null && (await isRequired(github.repo, github.about, mode)));

@@ -9,7 +9,7 @@ import type { Label } from "../labels.ts";
 import type { Variables } from "../origin.ts";
 import { createRuleset, hasOurRuleset, RULESET_NAME, readBranch } from "../protection.ts";
 import {
-  appIdOf,
+  firstValidAppId,
   orUnreadable,
   type RepoInfo,
   readAppIdVariable,
@@ -45,7 +45,7 @@ export async function isRequired(repo: Repo, { defaultBranch }: RepoInfo, { chec
 export async function requireCheck(
   repo: Repo,
   info: RepoInfo,
-  { form: mode, adminBypass, env }: { form: InstallMode; adminBypass: boolean; env: Variables },
+  { mode, adminBypass, env }: { mode: InstallMode; adminBypass: boolean; env: Variables },
 ): Promise<"created" | "unchanged"> {
   const { tip, rulesets } = await readBranch(repo, info.defaultBranch);
   const merged = installedIn(await filesAt(repo, tip)([WORKFLOW_FOLDER]));
@@ -69,7 +69,7 @@ export async function requireCheck(
 
 async function readOwnAppId(repo: Repo, info: RepoInfo, env: Variables): Promise<number> {
   const variable = await readAppIdVariable(repo, scopesToSearch(info, await orUnreadable(readEnvironment(repo))));
-  const id = appIdOf(variable, env.APP_ID);
+  const id = firstValidAppId(variable, env.APP_ID);
   if (id !== undefined) return id;
   throw new InputError(
     `The check must be pinned to your App, and no variable ${APP_ID_VARIABLE} gives its ID. Run this again with APP_ID set.`,

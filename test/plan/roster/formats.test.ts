@@ -127,7 +127,7 @@ describe("a CATALOG.md", () => {
     const roster = load({ "x/CATALOG.md": catalog, "x/agents/rooms.md": agent(), "secret.md": agent() }, "x");
     expect([own(roster), roster.skippedPersonas]).toEqual([["rooms"], ["lost", "up", "side"]]);
     expect(roster.problems.map(({ line }) => line)).toEqual([6, 7, 8]);
-    expect(roster.routingFault).toBeUndefined();
+    expect(roster.routingProblem).toBeUndefined();
   });
 });
 
@@ -191,7 +191,7 @@ it.each([
     /1001 personas and the limit is 1000/,
   ],
 ])("routing is unavailable with %s", (_what, files, entries, message) => {
-  const { routingFault, problems } = load(files, ...entries);
-  expect(routingFault.message).toMatch(message);
-  expect(problems).toEqual([routingFault]);
+  const { routingProblem, problems } = load(files, ...entries);
+  expect(routingProblem.message).toMatch(message);
+  expect(problems).toEqual([routingProblem]);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { builtinFiles } from "../../../src/builtin.ts";
-import { dutyOf, producersFor } from "../../../src/plan/roster/roles.ts";
+import { dutyOf, producerRoles } from "../../../src/plan/roster/roles.ts";
 import { loadRoster } from "../../../src/plan/roster/roster.ts";
 
 const FILE = ".github/swarm/recipes/quick.yml";
@@ -36,7 +36,7 @@ describe("the built-in recipes", () => {
   it.each(["pair", "team", "full"])("keep %s in order when its conditional roles are skipped", (name) => {
     const { roles } = recipes.get(name);
     const always = roles.filter(({ when }) => when.length === 0);
-    for (const [at, role] of always.slice(1).entries()) expect(producersFor(role, roles)).toContain(always[at]);
+    for (const [at, role] of always.slice(1).entries()) expect(producerRoles(role, roles)).toContain(always[at]);
     expect(roles.at(-1)).toMatchObject({ duty: "integrate", receive_mode: "batch" });
   });
 });

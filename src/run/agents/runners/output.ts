@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Fault } from "../executor.ts";
+import type { TurnErrorKind } from "../executor.ts";
 import type { ProcessResult } from "../run-process.ts";
 
 const MAX_QUOTED_CHARACTERS = 2000;
@@ -43,14 +43,14 @@ export function describeNonJson(text: string): string {
 }
 
 /** Agent CLIs report a model provider's error only as text. The first pattern that matches decides. */
-const PROVIDER_ERRORS: readonly (readonly [Fault, RegExp])[] = [
+const PROVIDER_ERRORS: readonly (readonly [TurnErrorKind, RegExp])[] = [
   ["overflow", /prompt.is.too.long|prompt_too_long|input is too long|context.(window|length)/i],
   ["limit", /\b429\b|rate.limit|(usage|session|weekly|your) limit|quota|credit balance|billing/i],
   ["credentials", /\b40[134]\b|unauthori[sz]ed|authenticat|api.key|credentials/i],
   ["credentials", /model_not_found|selected model|model \S+ does not exist/i],
 ];
 
-export function classifyProviderError(message: string): Fault {
+export function classifyProviderError(message: string): TurnErrorKind {
   // A URL may hold a number that looks like a status code, such as port 429.
   const withoutUrls = message.replace(/https?:\/\/\S+/g, "");
   return PROVIDER_ERRORS.find(([, pattern]) => pattern.test(withoutUrls))?.[0] ?? "crash";

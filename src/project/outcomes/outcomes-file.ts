@@ -30,7 +30,7 @@ export function parseOutcomesFile(content: FileText | undefined): OutcomeEntry[]
   }
 }
 
-export function outcomesOf(content: FileText | undefined): Outcome[] {
+export function parseOutcomes(content: FileText | undefined): Outcome[] {
   return (parseOutcomesFile(content) ?? []).map(({ run: _run, date, ...rest }) => ({ ...rest, date: new Date(date) }));
 }
 

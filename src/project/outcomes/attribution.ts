@@ -2,7 +2,7 @@ import { isBot, isPerson } from "../../config/accounts.ts";
 import type { GateConfig } from "../../config/schema.ts";
 import type { PullState } from "../../github/snapshot.ts";
 import type { RunState } from "../../run/state.ts";
-import type { OutcomeEntry } from "./ledger.ts";
+import type { OutcomeEntry } from "./outcomes-file.ts";
 
 /** The run, the persona and the type of task that an outcome is recorded for. */
 type Attribution = Pick<OutcomeEntry, "run" | "agent" | "task_type">;
@@ -29,7 +29,7 @@ export function attributionMarker({ run, agent, task_type }: Attribution): strin
   return `<!-- swarmgate:run ${run} ${agent} ${task_type} -->`;
 }
 
-export function creditIn({ pull, body }: PullState): Attribution | undefined {
+export function parseAttribution({ pull, body }: PullState): Attribution | undefined {
   const [, run, agent, task_type] = MARKER.exec(body) ?? [];
   const isSwarmPull = pull.branch.startsWith("swarm/issue-") && pull.author !== null && isBot(pull.author);
   return isSwarmPull && run && agent && task_type ? { run, agent, task_type } : undefined;

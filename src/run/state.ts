@@ -135,7 +135,7 @@ const stateSchema = z.object({
   recipe: z.string(),
   promotions: z.array(z.object({ from: z.string(), to: z.string(), reason: z.string() })),
   signals: z.array(z.enum(SIGNAL_IDS)),
-  casting: z.object({
+  routing: z.object({
     persona: z.string().nullable(),
     lens: z.string().nullable(),
     constraints: texts,
@@ -231,16 +231,17 @@ const version1 = z.looseObject({
   tasks: z.array(z.looseObject({ kind: z.string(), changed: texts, corrected: z.boolean() })),
 });
 
-/** Version 1 knew no kinds and no test ids. It said in `red` why the red step was skipped. */
+/** Version 1 knew no kinds and no test ids. It said in `red` why the red step was skipped, and called `routing` `casting`. */
 function fromVersion1(value: unknown): unknown {
   const { data } = version1.safeParse(value);
   if (!data) return undefined;
-  const { red, ...rest } = data;
+  const { red, casting, ...rest } = data;
   const skippedAs = red === "no-code" ? "chore" : red === "refactor" ? "refactor" : undefined;
   const tests = data.tasks.filter(({ kind }) => kind === "test");
   return {
     ...rest,
     version: VERSION,
+    routing: casting,
     ...(skippedAs ? { kind: skippedAs } : red && { kind: "behaviour", red }),
     declaredKinds: {},
     redRuns: {},

@@ -47,6 +47,7 @@ export class Verifier {
   /** What is checked out. Commands on the same files follow each other without a clean-up. */
   #tree: string | undefined;
   #isBuilt = false;
+  #readsReports = true;
 
   constructor(options: VerifierOptions) {
     this.#options = options;
@@ -56,8 +57,13 @@ export class Verifier {
     return this.#remembered(commit, command, `command ${round}`, (folder) => this.#options.shell(command, folder));
   }
 
-  runTests(commit: string, command: string, round = 0): Promise<CommandResult> {
-    return this.#remembered(commit, command, `tests ${round}`, async (folder) => {
+  /** For a suite whose report cannot be read even before any change. */
+  ignoreReports(): void {
+    this.#readsReports = false;
+  }
+
+  async runTests(commit: string, command: string, round = 0): Promise<CommandResult> {
+    const result = await this.#remembered(commit, command, `tests ${round}`, async (folder) => {
       const reportFolder = await mkdtemp(join(this.#options.reportsFolder, "report-"));
       const shell = (line: string): Promise<ShellResult> => this.#options.shell(line, folder, [reportFolder]);
       try {
@@ -67,6 +73,7 @@ export class Verifier {
         const redacted = tests?.map((test) => ({
           ...test,
           id: redact(test.id),
+          name: redact(test.name),
           message: test.message && redact(test.message),
         }));
         return { exitCode, output: redact(output), tests: redacted };
@@ -75,6 +82,7 @@ export class Verifier {
         await rm(reportFolder, { recursive: true, force: true }).catch(() => {});
       }
     });
+    return this.#readsReports ? result : { ...result, tests: undefined };
   }
 
   #remembered(

@@ -125,3 +125,12 @@ it.each([
 ])("reads the protected path in %j, %j", (title, body, path) => {
   expect(protectedPathRequested({ title, body }, [".github/**"])).toBe(path);
 });
+
+it("takes the tests of a suite for its red hook", () => {
+  const expected = { atStart: [], red: [{ tests: ["a > cart"], unloaded: [] }], testerEdits: [] };
+  expect(compareTests([passed("a", "cart > adds")], expected)).toMatchObject({
+    failToPass: ["a > cart > adds"],
+    notRun: [],
+  });
+  expect(compareTests([passed("a", "other")], expected).notRun).toEqual(["a > cart"]);
+});

@@ -17,11 +17,11 @@ function storeWith(files: Record<string, string>) {
 
 it("opens a run saved in format 1, and loses nothing of it", () => {
   const state = storeWith({ "run.json": FORMAT_1 }).load();
-  const saved = JSON.parse(FORMAT_1);
-  // Format 2 keeps a task's `corrected` in `complaints`, and nothing else differs.
+  const { casting: routing, ...saved } = JSON.parse(FORMAT_1);
+  // Format 2 keeps a task's `corrected` in `complaints` and calls `casting` `routing`.
   const tasks = saved.tasks.map(({ corrected: _, ...task }) => task);
   const complaints = saved.tasks.filter(({ corrected }) => corrected).map(({ changed }) => changed);
-  expect(state).toMatchObject({ ...saved, version: 2, tasks, complaints, kind: "behaviour" });
+  expect(state).toMatchObject({ ...saved, version: 2, routing, tasks, complaints, kind: "behaviour" });
   expect(runJson(state)).toMatchObject({ status: "blocked", recipe: "team", usage: { tokens: 7000 } });
   expect(summaryBlocks(state)[0]).toBe("> The implementer asks: Which line?");
   expect(resumed(state, { notes: [], approve: false })).toMatchObject({ status: "running", drafts: state.drafts });

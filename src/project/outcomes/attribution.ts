@@ -9,15 +9,15 @@ type Attribution = Pick<OutcomeEntry, "run" | "agent" | "task_type">;
 
 const MARKER = /^<!-- swarmgate:run ([\w-]{1,60}) ([\w.-]{1,60}) ([\w-]{1,60}) -->/;
 
-export function runAttribution({ id, casting }: RunState): Attribution {
+export function runAttribution({ id, routing }: RunState): Attribution {
   const markerField = (text: unknown): string =>
     String(text)
       .replace(/[^\w.]+/g, "-")
       .slice(0, 60);
   return {
     run: markerField(id),
-    agent: markerField(casting.persona ?? "implementer"),
-    task_type: markerField(casting.score_export.task_type_detected),
+    agent: markerField(routing.persona ?? "implementer"),
+    task_type: markerField(routing.score_export.task_type_detected),
   };
 }
 

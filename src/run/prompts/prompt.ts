@@ -33,7 +33,7 @@ export interface PromptSpec {
 interface PromptContext {
   readonly roster: Roster;
   readonly config: RunConfig;
-  readonly state: Pick<RunState, "casting" | "request">;
+  readonly state: Pick<RunState, "routing" | "request">;
   /** The material that every agent gets. */
   readonly shared: readonly Material[];
   readonly verifyCommands: readonly string[];
@@ -50,7 +50,7 @@ export function buildPrompt(spec: PromptSpec, context: PromptContext): string {
   const material: Material[] = [
     ...context.shared,
     ...spec.material,
-    { heading: "Hard constraints", text: state.casting.constraints.join("\n") },
+    { heading: "Hard constraints", text: state.routing.constraints.join("\n") },
     { heading: "Corrections and answers from the people who ordered this", text: state.request.notes.join("\n\n") },
     { heading: "Why the last attempt was not accepted", text: error ?? "" },
   ];
@@ -79,8 +79,8 @@ export function buildPrompt(spec: PromptSpec, context: PromptContext): string {
 }
 
 /** The role's own prompts, then the route's: the primary joins the builder, and the lens a checker. */
-function expertise(agent: ActiveRole, { roster, state: { casting }, lean }: PromptContext): string[] {
-  const routed = isChecking(agent.duty) ? casting.lens : agent.duty === "build" ? casting.persona : null;
+function expertise(agent: ActiveRole, { roster, state: { routing }, lean }: PromptContext): string[] {
+  const routed = isChecking(agent.duty) ? routing.lens : agent.duty === "build" ? routing.persona : null;
   const ids = new Set([agent.persona, ...(lean ? [] : [agent.backed_by, routed])]);
   const [own, ...others] = [...ids].flatMap((id) => roster.personas.get(id ?? "") ?? []);
   return [

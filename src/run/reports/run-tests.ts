@@ -21,6 +21,8 @@ const PARSERS: Readonly<Record<string, LineParser>> = {
   ".go": parseGo,
   ".cargo": parseCargo,
 };
+/** The id of the one failure that stands for a report which is malformed or too large. */
+export const UNREADABLE_REPORT = "(test report)";
 const JUNIT_FILE = "report.xml";
 
 export interface RunTestsOptions {
@@ -74,7 +76,7 @@ function failingClosed(result: ShellResult, read: () => TestResult[] | undefined
     const reason = error instanceof Error ? error.message : String(error);
     const message = `The test report cannot be read: ${reason}. No test counts as passed.`;
     const output = `${result.output}\n${message}\n`;
-    return { ...result, output, tests: [wholeFileFailure("(test report)", message)] };
+    return { ...result, output, tests: [wholeFileFailure(UNREADABLE_REPORT, message)] };
   }
 }
 

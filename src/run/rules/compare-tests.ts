@@ -37,8 +37,11 @@ export function compareTests(tests: readonly TestResult[], expected: Expected): 
   const failing = failed.filter((test) => redIds.has(test.id) || !isOld(test));
 
   const failedIds = idsWith("failed", tests);
-  const failToPass = [...redIds].filter((id) => passed.has(id));
-  const notRun = [...redIds].filter((id) => !passed.has(id) && !failedIds.has(id));
+  // A suite whose hook failed is reported under its own id only then. Afterwards, the tests in it stand for it.
+  const passingAs = (id: string): string[] =>
+    passed.has(id) ? [id] : [...passed].filter((other) => other.startsWith(`${id} > `));
+  const failToPass = [...redIds].flatMap(passingAs);
+  const notRun = [...redIds].filter((id) => !failedIds.has(id) && passingAs(id).length === 0);
 
   // A file that did not load at red had no tests to name, so now it must yield some that pass.
   const passedAtStart = idsWith("passed", atStart);

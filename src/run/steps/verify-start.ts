@@ -1,6 +1,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "../../text/input-error.ts";
+import { UNREADABLE_REPORT } from "../reports/run-tests.ts";
 import { addRemark, type Run } from "../run.ts";
 import { CHECKS, type CheckName } from "../state.ts";
 import type { CommandResult } from "../verifier.ts";
@@ -61,6 +62,12 @@ export async function measureStart(run: Run): Promise<CommandResult | undefined>
 
   const start = (round: number): Promise<CommandResult> => run.verifier.runTests(run.state.start, command, round);
   const first = await start(0);
+  const unreadable = first.tests?.find(({ id }) => id === UNREADABLE_REPORT);
+  if (unreadable) {
+    run.verifier.ignoreReports();
+    addRemark(run, `Only exit codes are used. Before the run: ${unreadable.message}`);
+    return withOneRetry(run, start);
+  }
   const result = first.tests ? first : await withOneRetry(run, start);
   await writeFile(file, JSON.stringify(result));
   return result;

@@ -34,7 +34,7 @@ export function summaryBlocks(state: RunState): string[] {
       details(`Document: ${name.replace(/[^\w -]/g, "")}`, codeBlock("markdown", shortened(text, 8000))),
     ),
     details(`Spent: ${cost}, ${tokens} tokens, ${time}`, table(["Role", "Tokens", "Cost", "Time"], roles)),
-    details("score_export", codeBlock("yaml", stringify({ score_export: state.casting.score_export }))),
+    details("score_export", codeBlock("yaml", stringify({ score_export: state.routing.score_export }))),
   ].filter(Boolean);
 }
 

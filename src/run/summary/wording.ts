@@ -51,7 +51,7 @@ function proof(state: RunState, kind: WorkKind): string | undefined {
   const failToPass = verification?.report?.failToPass ?? [];
   const inferred =
     declaredKind(state) === undefined ? " No agent named the kind, so it was inferred from the diff." : "";
-  const noTests = verification?.tests !== "passed" || verification.partial;
+  const noTests = verification?.tests !== "passed" || verification.partial || verification.report?.passed === 0;
   switch (kind) {
     case "behaviour":
       if (red !== "seen") return undefined;

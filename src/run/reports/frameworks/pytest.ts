@@ -28,6 +28,10 @@ class Reporter:
         result["titles"] = [title[:500] for title in titles]
         write(self.descriptor, (dumps(result) + "\n").encode())
 
+    # Otherwise one file that does not import would hide how every other test ends. The command still fails.
+    def pytest_configure(self, config):
+        config.option.continue_on_collection_errors = True
+
     def pytest_collectreport(self, report):
         if report.failed:
             self.record(report.nodeid, "failed", report.longreprtext)

@@ -15,6 +15,7 @@ import type { RunState } from "../run/state.ts";
 import { RunStore } from "../run/store.ts";
 import { summaryBlocks } from "../run/summary/markdown.ts";
 import { summaryText } from "../run/summary/text.ts";
+import { asDiskFull } from "../run/workspace/disk.ts";
 import { RunRepository } from "../run/workspace/run-repository.ts";
 import { copyOut, unverifiedRef } from "../run/workspace/transfer.ts";
 import { MAX_FILE_BYTES, textOf } from "../text/files.ts";
@@ -62,23 +63,32 @@ export async function runCommand(options: RunFlags): Promise<number> {
   const isLive = process.stderr.isTTY && !process.env.CI;
   const progress = isLive ? liveProgress(process.stderr) : plainProgress(process.stderr);
   const canPrompt = isLive && process.stdin.isTTY && !options.json;
-  while (state.status === "running") {
-    await execute(state, {
-      ...project,
-      checkout: repository.root,
-      store,
-      env: process.env,
-      progress,
-      signal: cancel.signal,
-    });
-    const answer = canPrompt ? await askAboutPlan(state, cancel.signal) : undefined;
-    if (answer) state = resumed(state, answer);
-  }
-
-  await copyOut(repository.root, new RunRepository(store.gitDir, state.author), state);
-  store.save(state);
   const summary = join(store.folder, "summary.md");
-  writeFileSync(summary, `${summaryBlocks(state).join("\n\n")}\n`);
+  try {
+    while (state.status === "running") {
+      await execute(state, {
+        ...project,
+        checkout: repository.root,
+        store,
+        env: process.env,
+        progress,
+        signal: cancel.signal,
+      });
+      const answer = canPrompt ? await askAboutPlan(state, cancel.signal) : undefined;
+      if (answer) state = resumed(state, answer);
+    }
+
+    await copyOut(repository.root, new RunRepository(store.gitDir, state.author), state);
+    store.save(state);
+    writeFileSync(summary, `${summaryBlocks(state).join("\n\n")}\n`);
+  } catch (error) {
+    const diskFull = asDiskFull(error, store.folder);
+    if (!diskFull) throw error;
+    // The run cannot be saved as failed. Its last saved state, if it has one, can be resumed.
+    warn(diskFull.message);
+    if (options.json) printJson(runJson({ ...state, status: "failed", reason: diskFull.message, head: state.start }));
+    return 1;
+  }
   const next = nextSteps(state, relative(process.cwd(), summary));
   if (options.json) printJson(runJson(state));
   // The prompt has already shown the plan.

@@ -9,7 +9,17 @@ import { startFixture } from "../support/github/fixture.ts";
 import { scratch } from "../support/scratch.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const SOURCE = ["package.json", "package-lock.json", ".npmrc", "tsconfig.json", "scripts", "src", "agents", "recipes"];
+const SOURCE = [
+  "LICENSE",
+  "package.json",
+  "package-lock.json",
+  ".npmrc",
+  "tsconfig.json",
+  "scripts",
+  "src",
+  "agents",
+  "recipes",
+];
 const { main } = parse(readFileSync(join(ROOT, "action.yml"), "utf8")).runs;
 const { github, setUp } = await startFixture();
 

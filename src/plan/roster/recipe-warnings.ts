@@ -40,6 +40,7 @@ function roleWarnings(role: Role, roles: readonly Role[]): string[] {
       followsBuilder &&
       "waits for the builder, but tests are written first. To add tests afterwards, give it `duty: check`.",
     policy === "writer" &&
+      duty !== "build" &&
       precedesPlanner &&
       "comes before the planner, so it cannot edit while the plan needs approval.",
   ].filter((warning) => typeof warning === "string");

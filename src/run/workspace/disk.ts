@@ -6,18 +6,26 @@ import { InputError } from "../../text/input-error.ts";
 const NEARLY_FULL_BYTES = 256 * 1024;
 const NO_SPACE = /No space left on device|Disk quota exceeded|Out of diskspace/i;
 
-function diskFull(folder: string): InputError {
-  return new InputError(`The disk that holds ${folder} is full. Free some space there, and try again.`);
+export class DiskFullError extends InputError {
+  constructor(folder: string) {
+    super(`The disk that holds ${folder} is full. Free some space there, and try again.`);
+  }
 }
 
-/** Runs `write`. @throws InputError that names the folder if its disk is full. */
+/** The error as a DiskFullError, if that is its cause. `folder` is named if the error has no path of its own. */
+export function asDiskFull(error: unknown, folder: string): DiskFullError | undefined {
+  if (error instanceof DiskFullError) return error;
+  const { code, errno, path = folder } = error as NodeJS.ErrnoException;
+  // Node 20 has no name for Linux's EDQUOT, which is 122.
+  return code === "ENOSPC" || code === "EDQUOT" || errno === -122 ? new DiskFullError(path) : undefined;
+}
+
+/** Runs `write`. @throws DiskFullError that names the folder if its disk is full. */
 export function writingTo<T>(folder: string, write: () => T): T {
   try {
     return write();
   } catch (error) {
-    const { code, errno } = error as NodeJS.ErrnoException;
-    // Node 20 has no name for Linux's EDQUOT, which is 122.
-    throw code === "ENOSPC" || code === "EDQUOT" || errno === -122 ? diskFull(folder) : error;
+    throw asDiskFull(error, folder) ? new DiskFullError(folder) : error;
   }
 }
 
@@ -32,7 +40,7 @@ export function fullDiskError(gitMessage: string, folders: readonly string[]): I
     .sort((a, b) => a.free - b.free);
   if (!fullest) return undefined;
   const isFull = NO_SPACE.test(gitMessage) || (fullest.free < NEARLY_FULL_BYTES && /write|create/.test(gitMessage));
-  return isFull ? diskFull(fullest.folder) : undefined;
+  return isFull ? new DiskFullError(fullest.folder) : undefined;
 }
 
 /**

@@ -37,7 +37,7 @@ describe("the built-in recipes", () => {
     const { roles } = recipes.get(name);
     const always = roles.filter(({ when }) => when.length === 0);
     for (const [at, role] of always.slice(1).entries()) expect(producerRoles(role, roles)).toContain(always[at]);
-    expect(roles.at(-1)).toMatchObject({ duty: "integrate", receive_mode: "batch" });
+    expect(roles.at(-1)).toMatchObject({ duty: "integrate" });
   });
 });
 

@@ -1,0 +1,142 @@
+// Replays the last commits of other people's projects through `pair`: a scripted tester applies a commit's tests, and
+// a scripted implementer the rest. It measures whether Swarmgate lets real, good work through, and nothing of a model.
+// A commit is delivered if the run completes and its branch has the commit's tree. See replay-driver.mjs for a project.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import pLimit from "p-limit";
+import {
+  appendLine,
+  changedFiles,
+  checkOut,
+  chosen,
+  describeEnd,
+  git,
+  readLines,
+  readOptions,
+  readProject,
+  replayAll,
+  runLogged,
+  tally,
+} from "./replay-driver.mjs";
+
+const TARGET = 0.95;
+
+const TEST = /(^|\/)(tests?|__tests__|testdata)\/|[._](test|spec)\.\w+$|(^|\/)(test_[^/]*|conftest)\.py$/;
+const CODE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|c|h|cpp)$/;
+const DOCS_OR_SETTINGS = /^docs?\/|(^|\/)\.|\.config\.\w+$/;
+const RUST_TESTS = /^#\[cfg\(test\)\]\nmod \w+ \{/m;
+
+/** A Rust file's code, and the test module that by custom ends it. */
+function splitRust(text) {
+  const at = RUST_TESTS.exec(text)?.index ?? text.length;
+  return { code: text.slice(0, at), tests: text.slice(at) };
+}
+
+/** Divides a commit between the agents, and names its kind as a person could from the list of its files. */
+function scriptFor(clone, base, commit) {
+  const change = changedFiles(clone, base, commit);
+  const before = changedFiles(clone, commit, base);
+  const text = (file) => Buffer.from(file.base64, "base64").toString();
+  const tests = {};
+  const rest = [];
+  for (const [path, file] of Object.entries(change)) {
+    if (TEST.test(path)) tests[path] = file;
+    else if (path.endsWith(".rs") && file && before[path]) {
+      const [old, now] = [splitRust(text(before[path])), splitRust(text(file))];
+      if (old.tests !== now.tests)
+        tests[path] = { ...file, base64: Buffer.from(old.code + now.tests).toString("base64") };
+      if (old.code !== now.code) rest.push(path);
+    } else rest.push(path);
+  }
+  const hasTests = Object.keys(tests).length > 0;
+  const hasSource = rest.some((path) => CODE.test(path) && !DOCS_OR_SETTINGS.test(path));
+  const withoutSource = hasTests && rest.length === 0 ? "tests" : "chore";
+  const kind = hasSource ? (hasTests ? "behaviour" : "refactor") : withoutSource;
+  return { kind, tests, change, trusted: true };
+}
+
+/** The project's `head` pins the commits, so that a fetch does not change them. */
+function lastCommits(project, count) {
+  const format = "--format=%H%n%P%n%T%n%s%n%b";
+  const range = ["--min-parents=1", "--no-merges", `--max-count=${count}`, project.head ?? "HEAD"];
+  const records = git(project.clone, ["log", "-z", format, ...range]).match(/[^\0]+/g);
+  return records.map((record) => {
+    const [id, base, tree, title, ...body] = record.split("\n");
+    const script = () => scriptFor(project.clone, base, id);
+    return { project, id, base, tree, title, body: body.join("\n"), script, expected: ({ delivered }) => delivered };
+  });
+}
+
+/** Whether a commit passes its own suite, without Swarmgate. The answer is kept beside the project's file. */
+async function suitePasses({ project, id }, out) {
+  const file = project.place(`${project.name}.suites.jsonl`);
+  const commands = [project.run.setup ?? "true", project.run.verify.test];
+  const command = commands.map((one) => `(${one})`).join(" && ");
+  const known = readLines(file).findLast((line) => line.id === id && line.command === command);
+  if (known) return known.passes;
+
+  const [cwd, log] = [join(out, project.name, `${id}.suite`), join(out, project.name, `${id}.suite.log`)];
+  const options = { cwd, env: { ...project.env, CI: "true" }, stdout: log, stderr: log };
+  const attempt = async () => {
+    checkOut(project, id, cwd);
+    return (await runLogged(["bash", "-c", command], options)) === 0;
+  };
+  // A failure takes a commit out of the count, so it must happen twice.
+  const passes = (await attempt()) || (await attempt());
+  appendLine(file, { id, command, passes });
+  for (const path of passes ? [cwd, log] : [cwd]) rmSync(path, { recursive: true });
+  return passes;
+}
+
+function summarise(results) {
+  const counted = results.filter(({ passes }) => passes);
+  const delivered = counted.filter((result) => result.delivered);
+  const mean = (key) => +(delivered.reduce((sum, result) => sum + result[key], 0) / delivered.length).toFixed(1);
+  return {
+    commits: results.length,
+    "suite passes": counted.length,
+    delivered: delivered.length,
+    "%": +((100 * delivered.length) / counted.length).toFixed(1),
+    "mean turns": mean("turns"),
+    "mean seconds": mean("seconds"),
+  };
+}
+
+function report(results) {
+  const rows = [...new Set(results.map(({ project }) => project))].map((name) => [
+    name,
+    summarise(results.filter(({ project }) => project === name)),
+  ]);
+  console.table({ ...Object.fromEntries(rows), all: summarise(results) });
+  const counted = results.filter(({ passes }) => passes);
+  const delivered = counted.filter((result) => result.delivered);
+  console.log(`Kinds first declared: ${tally(counted.map((result) => result.first_kind))}
+Kinds last declared:  ${tally(counted.map((result) => result.declared_kind))}
+Kinds delivered:      ${tally(delivered.map((result) => result.task_kind))}
+Turns to deliver:     ${tally(delivered.map((result) => result.turns))}`);
+  for (const [heading, listed] of [
+    ["Missed", counted.filter((result) => !result.delivered)],
+    ["Not counted, since the commit's own suite fails", results.filter(({ passes }) => !passes)],
+  ]) {
+    if (listed.length > 0) console.log(`\n${heading}:`);
+    for (const one of listed)
+      console.log(`${one.project} ${one.id.slice(0, 10)} (${one.declared_kind}) ${one.title}\n  ${describeEnd(one)}`);
+  }
+  console.log(`\nDelivered ${delivered.length} of ${counted.length} (target: at least ${100 * TARGET}%).`);
+  return delivered.length / counted.length >= TARGET;
+}
+
+const options = readOptions("node bench/replay.mjs PROJECT.json... [--count N] [--suites-only]", {
+  count: { type: "string", default: "40" },
+  "suites-only": { type: "boolean" },
+});
+const limit = pLimit(options.jobs);
+const commits = options.files.flatMap((file) => lastCommits(readProject(file), options.count));
+const tasks = chosen(commits, options);
+const passes = await Promise.all(tasks.map((task) => limit(() => suitePasses(task, options.out))));
+if (options["suites-only"]) {
+  console.log(tally(tasks.map(({ project }, index) => `${project.name} ${passes[index] ? "passes" : "fails"}`)));
+} else {
+  const results = await replayAll(tasks, options, limit);
+  process.exitCode = report(results.map((result, index) => ({ ...result, passes: passes[index] }))) ? 0 : 1;
+}

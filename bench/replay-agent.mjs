@@ -1,13 +1,15 @@
 // The `command` runner of both replay benchmarks. It plays every role from a script of files, and learns of the run
-// only through its prompts. It shares no code with Swarmgate, so the two can disagree about what a test is.
+// only through its prompts.
 import { appendFileSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { splitRust } from "./replay-split.mjs";
 
 /**
- * `tests` and `change` map a path to `{ mode, base64 }`, or to null for a removal. With `trusted`, the change is known
- * to be right, so the tester goes along with it. Without, the tester stands by its tests whatever it is told.
+ * `tests` is the tester's and `change` the implementer's. Each maps a path to `{ mode, base64 }`, or to null for a
+ * removal. `rustTests` maps a path to its test module. With `trusted`, the change is known to be right, so the tester
+ * goes along with it. Without, the tester stands by its tests whatever it is told.
  */
-const { kind, tests, change, trusted, log } = JSON.parse(readFileSync(process.argv[2], "utf8"));
+const { kind, tests, rustTests = {}, change, trusted, log } = JSON.parse(readFileSync(process.argv[2], "utf8"));
 const { role, wave } = JSON.parse(process.env.SWARM_TASK);
 const prompt = readFileSync(0, "utf8");
 
@@ -30,51 +32,53 @@ function mentions(text, path, followedBy = "") {
   return new RegExp(`(?<![\\w./-])${escaped}(?![\\w/-]|\\.\\w)\`?${followedBy}`).test(text);
 }
 
+/** The files that this prompt, or an earlier one, left out as scratch. */
+function keptFiles(files, earlier) {
+  const isCalledScratch = (path) =>
+    [...earlier, prompt].some((one) => mentions(one, path, " looks like a scratch file"));
+  return Object.keys(files).filter(isCalledScratch);
+}
+
 function tester(earlier) {
-  if (!trusted) {
-    write(Object.entries(tests));
-    return { task_kind: kind, failing_tests: [], obsolete_tests: [] };
-  }
-  const complaint = prompt.split(/^#+ The complaint.*$/m)[1]?.split(/^#+ /m)[0] ?? "";
-  const handed = Object.entries(change).filter(([path]) => mentions(complaint, path));
-  // A file that was handed over stays as it is, even where `tests` holds only the test part of it.
-  const done = new Set(earlier.flatMap((turn) => turn.handed));
-  write(Object.entries({ ...tests, ...Object.fromEntries(Object.entries(change).filter(([path]) => done.has(path))) }));
-  write(handed);
+  write(Object.entries(tests));
+  for (const [path, module] of Object.entries(rustTests))
+    writeFileSync(path, splitRust(readFileSync(path, "utf8")).code + module);
+  const result = { task_kind: kind, failing_tests: [], obsolete_tests: [], keep_files: keptFiles(tests, earlier) };
+  if (!trusted) return result;
+
+  const prompts = [...earlier, prompt];
+  const complaints = prompts.map((one) => one.split(/^#+ The complaint.*$/m)[1]?.split(/^#+ /m)[0] ?? "").join("\n");
+  write(Object.entries(change).filter(([path]) => mentions(complaints, path)));
 
   // The first prompt may hold the same words, in its instructions or in the commit message.
-  const first = new Set((earlier[0]?.prompt ?? prompt).split("\n"));
-  const toldTheyPass = prompt.split("\n").some((line) => !first.has(line) && line.includes("already pass"));
-  const before = earlier.at(-1)?.result ?? { task_kind: kind, obsolete_tests: [] };
-  const stopped = [...prompt.matchAll(/no longer run:\s*\n((?:- .*\n?)+)/g)].flatMap(([, list]) =>
-    list.match(/(?<=^- ).*/gm),
-  );
-  turn.handed = handed.map(([path]) => path);
-  return {
-    task_kind: before.task_kind === "behaviour" && toldTheyPass ? "refactor" : before.task_kind,
-    failing_tests: [],
-    obsolete_tests: [...new Set([...before.obsolete_tests, ...stopped])],
-  };
+  const first = new Set(prompts[0].split("\n"));
+  const laterLines = prompts.flatMap((one) => one.split("\n")).filter((line) => !first.has(line));
+  if (kind === "behaviour" && laterLines.some((line) => line.includes("already pass"))) result.task_kind = "refactor";
+
+  const lists = prompts.flatMap((one) => one.match(/no longer run:\s*\n(- .*\n?)+/g) ?? []);
+  return { ...result, obsolete_tests: [...new Set(lists.flatMap((list) => list.match(/(?<=^- ).*/gm)))] };
 }
 
 function implementer(earlier) {
-  const paths = Object.keys(change);
-  const refused = paths.filter((path) => REFUSALS.some((words) => mentions(prompt, path, ` ${words}`)));
-  const scratch = paths.filter((path) => mentions(prompt, path, " looks like a scratch file"));
+  const refused = Object.keys(change).filter((path) => REFUSALS.some((words) => mentions(prompt, path, ` ${words}`)));
   write(Object.entries(change).filter(([path]) => !refused.includes(path)));
-  return {
-    faulty_test: refused.join(", "),
-    keep_files: [...new Set([...(earlier.at(-1)?.result.keep_files ?? []), ...scratch])],
-  };
+  return { faulty_test: refused.join(", "), keep_files: keptFiles(change, earlier) };
 }
 
-const part = wave === "T" ? tester : wave === "I" || ["implementer", "fixer"].includes(role) ? implementer : undefined;
-const turn = { part: part?.name, prompt, handed: [], result: { findings: [] } };
-if (part) {
+/** An agent remembers its own earlier prompts, from the log. */
+function play(part) {
   const turns = readFileSync(log, "utf8").split("\n").filter(Boolean).map(JSON.parse);
-  turn.result = part(turns.filter((earlier) => earlier.part === turn.part));
-  appendFileSync(log, `${JSON.stringify(turn)}\n`);
+  const result = part(turns.filter((turn) => turn.part === part.name).map((turn) => turn.prompt));
+  appendFileSync(log, `${JSON.stringify({ part: part.name, result, prompt })}\n`);
+  return result;
 }
+
+function answer() {
+  if (wave === "T" || role === "tester") return play(tester);
+  if (wave === "I" || role === "implementer" || role === "fixer") return play(implementer);
+  return { findings: [] };
+}
+
 // One token a turn makes the run's own usage a count of turns, those of read-only roles too, which cannot write a log.
 const usage = { tokens: 1, cost_usd: 0 };
-console.log(JSON.stringify({ status: "success", result: turn.result, files_changed: [], notes: "", usage }));
+console.log(JSON.stringify({ status: "success", result: answer(), files_changed: [], notes: "", usage }));

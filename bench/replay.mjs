@@ -18,41 +18,13 @@ import {
   runLogged,
   tally,
 } from "./replay-driver.mjs";
+import { splitCommit } from "./replay-split.mjs";
 
 const TARGET = 0.95;
 
-const TEST = /(^|\/)(tests?|__tests__|testdata)\/|[._](test|spec)\.\w+$|(^|\/)(test_[^/]*|conftest)\.py$/;
-const CODE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|c|h|cpp)$/;
-const DOCS_OR_SETTINGS = /^docs?\/|(^|\/)\.|\.config\.\w+$/;
-const RUST_TESTS = /^#\[cfg\(test\)\]\nmod \w+ \{/m;
-
-/** A Rust file's code, and the test module that by custom ends it. */
-function splitRust(text) {
-  const at = RUST_TESTS.exec(text)?.index ?? text.length;
-  return { code: text.slice(0, at), tests: text.slice(at) };
-}
-
-/** Divides a commit between the agents, and names its kind as a person could from the list of its files. */
 function scriptFor(clone, base, commit) {
   const change = changedFiles(clone, base, commit);
-  const before = changedFiles(clone, commit, base);
-  const text = (file) => Buffer.from(file.base64, "base64").toString();
-  const tests = {};
-  const rest = [];
-  for (const [path, file] of Object.entries(change)) {
-    if (TEST.test(path)) tests[path] = file;
-    else if (path.endsWith(".rs") && file && before[path]) {
-      const [old, now] = [splitRust(text(before[path])), splitRust(text(file))];
-      if (old.tests !== now.tests)
-        tests[path] = { ...file, base64: Buffer.from(old.code + now.tests).toString("base64") };
-      if (old.code !== now.code) rest.push(path);
-    } else rest.push(path);
-  }
-  const hasTests = Object.keys(tests).length > 0;
-  const hasSource = rest.some((path) => CODE.test(path) && !DOCS_OR_SETTINGS.test(path));
-  const withoutSource = hasTests && rest.length === 0 ? "tests" : "chore";
-  const kind = hasSource ? (hasTests ? "behaviour" : "refactor") : withoutSource;
-  return { kind, tests, change, trusted: true };
+  return { ...splitCommit(changedFiles(clone, commit, base), change), change, trusted: true };
 }
 
 /** The project's `head` pins the commits, so that a fetch does not change them. */

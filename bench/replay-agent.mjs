@@ -39,12 +39,16 @@ function keptFiles(files, earlier) {
   return Object.keys(files).filter(isCalledScratch);
 }
 
+function stoppedTests(text) {
+  return (text.match(/no longer run:\s*\n(- .*\n?)+/g) ?? []).flatMap((list) => list.match(/(?<=^- ).*/gm));
+}
+
 function tester(earlier) {
   write(Object.entries(tests));
   for (const [path, module] of Object.entries(rustTests))
     writeFileSync(path, splitRust(readFileSync(path, "utf8")).code + module);
   const result = { task_kind: kind, failing_tests: [], obsolete_tests: [], keep_files: keptFiles(tests, earlier) };
-  if (!trusted) return result;
+  if (!trusted) return { result };
 
   const prompts = [...earlier, prompt];
   const complaints = prompts.map((one) => one.split(/^#+ The complaint.*$/m)[1]?.split(/^#+ /m)[0] ?? "").join("\n");
@@ -55,30 +59,34 @@ function tester(earlier) {
   const laterLines = prompts.flatMap((one) => one.split("\n")).filter((line) => !first.has(line));
   if (kind === "behaviour" && laterLines.some((line) => line.includes("already pass"))) result.task_kind = "refactor";
 
-  const lists = prompts.flatMap((one) => one.match(/no longer run:\s*\n(- .*\n?)+/g) ?? []);
-  return { ...result, obsolete_tests: [...new Set(lists.flatMap((list) => list.match(/(?<=^- ).*/gm)))] };
+  return { result: { ...result, obsolete_tests: [...new Set(prompts.flatMap(stoppedTests))] } };
 }
 
 function implementer(earlier) {
   const refused = Object.keys(change).filter((path) => REFUSALS.some((words) => mentions(prompt, path, ` ${words}`)));
   write(Object.entries(change).filter(([path]) => !refused.includes(path)));
-  return { faulty_test: refused.join(", "), keep_files: keptFiles(change, earlier) };
+  // Only the tester can confirm that a test is obsolete, and it hears of one through a complaint.
+  const stopped = stoppedTests(prompt);
+  return {
+    result: { faulty_test: [...refused, ...stopped].join(", "), keep_files: keptFiles(change, earlier) },
+    notes: stopped.length > 0 ? ["These tests no longer run:", ...stopped].join("\n- ") : "",
+  };
 }
 
 /** An agent remembers its own earlier prompts, from the log. */
 function play(part) {
   const turns = readFileSync(log, "utf8").split("\n").filter(Boolean).map(JSON.parse);
-  const result = part(turns.filter((turn) => turn.part === part.name).map((turn) => turn.prompt));
-  appendFileSync(log, `${JSON.stringify({ part: part.name, result, prompt })}\n`);
-  return result;
+  const said = part(turns.filter((turn) => turn.part === part.name).map((turn) => turn.prompt));
+  appendFileSync(log, `${JSON.stringify({ part: part.name, ...said, prompt })}\n`);
+  return said;
 }
 
 function answer() {
   if (wave === "T" || role === "tester") return play(tester);
   if (wave === "I" || role === "implementer" || role === "fixer") return play(implementer);
-  return { findings: [] };
+  return { result: { findings: [] } };
 }
 
 // One token a turn makes the run's own usage a count of turns, those of read-only roles too, which cannot write a log.
 const usage = { tokens: 1, cost_usd: 0 };
-console.log(JSON.stringify({ status: "success", result: answer(), files_changed: [], notes: "", usage }));
+console.log(JSON.stringify({ status: "success", files_changed: [], notes: "", ...answer(), usage }));

@@ -122,6 +122,13 @@ export function resumed(stopped: RunState, resume: { notes: readonly string[]; a
     planApproved: state.planApproved || resume.approve,
     complaints: [],
   };
+  if (resume.notes.length > 0) {
+    // A finished draft would only be verified again, and no agent would read what the person wrote.
+    for (const draft of Object.values(next.drafts)) delete draft.answer;
+    // The answer may be "yes, change that file too", or "skip those tests".
+    const isAnswer = stopped.status === "blocked" || stopped.status === "failed";
+    for (const task of next.tasks) if (isAnswer && atWork(state, task)) task.widened = true;
+  }
   switch (stopped.status) {
     case "awaiting_plan_approval":
       // The old tasks stay, for the planner to see what was wrong, unless they belong to stories that will be rewritten.
@@ -137,10 +144,6 @@ export function resumed(stopped: RunState, resume: { notes: readonly string[]; a
         ...next,
         red: state.red === "asked" ? (resume.notes.length === 0 ? "waived" : undefined) : state.red,
         roundTrips: {},
-        // The answer may be "yes, change that file too".
-        tasks: state.tasks.map((task) =>
-          resume.notes.length > 0 && atWork(state, task) ? { ...task, widened: true } : task,
-        ),
         // An answer may overrule a finding, so the checker looks again before anybody is sent back to work.
         findings:
           resume.notes.length === 0

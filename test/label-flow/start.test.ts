@@ -23,7 +23,7 @@ test("with only GITHUB_TOKEN, a label becomes a pull request whose gate starts a
   for (const words of [
     "Closes #1: Add a",
     "Requested by @alice with swarm",
-    "saw the new tests fail",
+    "saw the tests fail without the change",
     "On the final commit: tests passed",
     "src/a.sh:1: Ask @carol",
     "Spent: $0.04",

@@ -90,7 +90,9 @@ describe("a refactor", () => {
     const run = await start();
     expect(run).toMatchObject({ status: "completed", kind: "refactor" });
     expect(run.verification.report.removed).toEqual(["test/old.test.js > b works"]);
-    expect(run.summary).toMatch(/^Kind of task: refactor\. The same tests pass, and no new test shows the change\./);
+    expect(run.summary).toMatch(
+      /^Kind of task: refactor\. The tests pass, with the edits to them .* no new test shows the change\./,
+    );
   });
 
   it("may move a file that tests import, even if only the implementer thinks of the tests", async () => {

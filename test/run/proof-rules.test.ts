@@ -86,22 +86,25 @@ describe("a new file", () => {
 
   it.each([
     "reproduce_issue.py",
-    "check_fix.py",
-    "test_bug.py",
     "output.txt",
     "a/b.c.orig",
     "npm-debug.log",
     "FIX_SUMMARY.md",
-  ])("is scratch as %s", (path) => expect(isScratch(path)).toBe(true));
+    "scripts/repro.js",
+    "tmp/output.txt",
+  ])("is scratch as %s", (path) => expect(isScratch(path)).toBe("surely"));
+  it.each(["check_fix.py", "test_bug.py", "install.sh"])("may be scratch as %s", (path) =>
+    expect(isScratch(path)).toBe("maybe"),
+  );
   it.each(["output.go", "CONTRIBUTING.md", "src/debug.js", "eslint.config.js", "llms.txt", "test/fixtures/a.log"])(
     "is work as %s",
-    (path) => expect(isScratch(path)).toBe(false),
+    (path) => expect(isScratch(path)).toBe("no"),
   );
   it("is work if the request or the change refers to it", () => {
     expect([
       isScratch("deploy.sh", [], "Add deploy.sh"),
       isScratch("cli.js", [edit("a.js", "", 'require("./cli")')]),
-    ]).toEqual([false, false]);
+    ]).toEqual(["no", "no"]);
   });
 });
 

@@ -209,7 +209,7 @@ describe("edits that are not verified yet", () => {
     expect(calls({ wave: "I" })[1].prompt).toMatch(/Which a\?\s+The first[\s\S]*already in your folder/);
   });
 
-  it("count as done after `partial` only if verification passes", async () => {
+  it("are verified after `partial` like any others", async () => {
     const { start, calls } = project([
       writesTest("a"),
       { ...writesCode("a", { attempt: 1 }, "half"), status: "partial" },

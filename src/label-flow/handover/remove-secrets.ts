@@ -37,10 +37,15 @@ export async function removeSecretsFromWork(
 async function squashWithoutSecrets(repository: RunRepository, work: CommitRange): Promise<string> {
   const env = { GIT_INDEX_FILE: `${repository.gitDir}/index-cleaned` };
   await repository.git(["read-tree", work.commit], { env });
-  for (const { path, mode, before, after } of await repository.edits(work)) {
+  for (const { path, mode, before, after, isExcerpt } of await repository.edits(work)) {
     const inName = addedSecret("", path) !== undefined;
     if (!inName && !addedSecret(before, after)) continue;
-    const blob = (await repository.git(["hash-object", "-w", "--stdin"], { input: withoutSecrets(after) })).trim();
+    // Of a file that is too large to read, the whole edit is undone.
+    const blob = (
+      await (isExcerpt
+        ? repository.git(["rev-parse", `${work.from}:${path}`])
+        : repository.git(["hash-object", "-w", "--stdin"], { input: withoutSecrets(after) }))
+    ).trim();
     await repository.git(["update-index", "-z", "--index-info"], {
       env,
       input: `${inName ? 0 : mode} ${blob}\t${path}\0`,

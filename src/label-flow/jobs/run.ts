@@ -10,8 +10,10 @@ import { memoryOf, projectAt } from "../../project/from-github.ts";
 import { withDocuments } from "../../project/plan-for.ts";
 import { execute } from "../../run/execute.ts";
 import { newState, resumed } from "../../run/lifecycle.ts";
+import { isTestFile } from "../../run/rules/test-parts.ts";
 import { type Progress, Stop } from "../../run/run.ts";
 import type { RunState } from "../../run/state.ts";
+import { forgetRed } from "../../run/steps/correct-tests.ts";
 import { RunStore } from "../../run/store.ts";
 import { copyTurns } from "../../run/transcript.ts";
 import { isolatedGit } from "../../run/workspace/isolated-git.ts";
@@ -157,6 +159,10 @@ async function restoreWork(
   await saved.unpack(repository);
   for (const tip of tips.filter((commit) => commit !== state.head)) {
     if ((await newCommits(repository, state.head, [tip])).length > 0) continue;
+    // Tests that a person changed, or that came with a merge, are no agent's doing.
+    const tests = (await repository.paths({ from: state.head, commit: tip })).filter(isTestFile);
+    state.testerFiles = [...new Set([...state.testerFiles, ...tests])];
+    forgetRed(state, tests);
     state.head = tip;
     state.base = (await readMergeBase(repo, runRequest.defaultBranch.tip, tip)) ?? state.base;
     state.remarks.push("The run went on from commits that somebody had added to its branch.");

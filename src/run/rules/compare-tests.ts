@@ -44,16 +44,37 @@ export function compareTests(tests: readonly TestResult[], expected: Expected): 
   const notRun = [...redIds].filter((id) => !failedIds.has(id) && passingAs(id).length === 0);
 
   // A file that did not load at red had no tests to name, so now it must yield some that pass.
-  const passedAtStart = idsWith("passed", atStart);
+  const [passedAtStart, known] = [idsWith("passed", atStart), new Set(atStart.map(({ id }) => id))];
   for (const files of red.flatMap((run) => run.unloaded)) {
     const edits = testerEdits.filter(({ path }) => files.includes(path));
     const own = tests.filter((test) => test.status === "passed" && edits.some((edit) => isTestOf(test, edit)));
     const added = own.filter(({ id }) => !passedAtStart.has(id));
-    if (own.length === 0 && edits.length > 0 && failing.length === 0) notRun.push(files.join(", "));
+    const reported = new Set(tests.map(({ name }) => name));
+    const unreported = edits.flatMap(newTitles).filter((title) => !reported.has(title));
+    // The file's old tests may pass, and then the code under test may end the process before a new one has.
+    const lacksNew =
+      edits.some(declaresMoreTests) &&
+      added.length === 0 &&
+      tests.every(({ id, wholeFile }) => wholeFile || known.has(id));
+    if (edits.length > 0 && failing.length === 0 && (own.length === 0 || lacksNew || unreported.length > 0)) {
+      notRun.push([files.join(", "), ...unreported.slice(0, 1)].join(" > "));
+    }
     failToPass.push(...(added.length > 0 ? added : own).map(({ id }) => id));
   }
   const oldFailures = failed.filter((test) => !failing.includes(test)).map(({ id }) => id);
   return { failing, oldFailures, failToPass: [...new Set(failToPass)], notRun };
+}
+
+function declaresMoreTests({ before, after }: Edit): boolean {
+  const count = (text: string): number => text.split("\n").filter((line) => DECLARES_TEST.test(line)).length;
+  return count(after) > count(before);
+}
+
+/** The plain titles of the JavaScript tests that an edit adds outside any block, where no condition can hold them back. */
+function newTitles({ before, after }: Edit): string[] {
+  const titles = [...after.matchAll(/^(?:test|it)\((["'])([^"'\\\n]{1,200})\1,/gm)].map(([, , title = ""]) => title);
+  // A test with subtests is reported only through them.
+  return /\bt\.test\(/.test(after) ? [] : titles.filter((title) => !before.includes(title));
 }
 
 /** Whether a result comes from a file. Where the runner names no file, the test's name in its text decides. */

@@ -7,6 +7,8 @@ import { IMPORT_LINE } from "./test-patterns.ts";
 import { sourceEdits, type TestLayout } from "./work-kind.ts";
 
 const SUBMODULE = "160000";
+/** A string literal, or else one character that a formatter may add. A quote after `&` or `<` is a Rust lifetime. */
+const STRING_OR_LAYOUT = /"(?:[^"\\]|\\.){0,500}"|(?<![&<])'(?:[^'\\]|\\.){0,500}'|[\s,]/g;
 
 /** One file that an agent changed, as git saw it. A side that does not exist is empty. */
 export interface Edit {
@@ -14,6 +16,8 @@ export interface Edit {
   readonly mode: string;
   readonly before: string;
   readonly after: string;
+  /** The file is too large to read whole. A side holds a line that names its blob, and then only what changed in it. */
+  readonly isExcerpt?: boolean;
 }
 
 /** What an agent may change. */
@@ -167,7 +171,7 @@ export function isWithin(path: string, files: Scope["files"]): boolean {
 
 /** Without what a formatter may add or remove. */
 function squeezed(lines: readonly string[]): string {
-  return lines.join("").replace(/[\s,]/g, "");
+  return lines.map((line) => line.replace(STRING_OR_LAYOUT, (found) => (found.length > 1 ? found : ""))).join("");
 }
 
 /** Whether every line is still there, in order. Imports are left out, since a new test may need a wider one. */

@@ -52,9 +52,10 @@ export function kindOfDiff(
   if (declared === "behaviour" || declared === "refactor") return { kind: declared };
   // A file in a folder such as `src/test-utils/` may be either product code or a test's helper. The kind tells which.
   const source = sourceEdits(edits, layout).filter(({ path }) => declared !== "tests" || !isTestFile(path));
-  const comparison = compareCode(source);
-  const logic =
-    comparison === "same" ? undefined : (source.find((edit) => compareCode([edit]) !== "same") ?? source[0]);
+  const compare = (some: readonly Edit[]): ReturnType<typeof compareCode> =>
+    some.some(({ isExcerpt }) => isExcerpt) ? "different" : compareCode(some);
+  const comparison = compare(source);
+  const logic = comparison === "same" ? undefined : (source.find((edit) => compare([edit]) !== "same") ?? source[0]);
   const notTests = logic ?? edits.find((edit) => !servesTests(edit, layout));
 
   if (declared === undefined) {

@@ -86,15 +86,12 @@ async function buildSpec(
       const mayIdle =
         wasCorrected || task.changed.length > 0 || (isTestersWork && task.whole && state.head !== state.start);
       if (work.commit === work.from && !mayIdle) return noDiff(notes);
-      if (wave.length === 1) {
-        const { failure, verification } = await verifySoFar(run, work.commit, [task]);
-        return failure ?? { proved: verification.tests === "passed" || kind === "chore" };
-      }
+      if (wave.length === 1) return (await verifySoFar(run, work.commit, [task])).failure;
       const plain = await checkFiles(run, work.commit, own);
-      if (!plain) return { proved: false };
+      if (!plain) return undefined;
       // Where tests compile together, as in Go, those of later tasks get in the way. Elsewhere nothing need be set aside.
       const checked = plain.failure ? await checkFiles(run, await withoutTests(run, work.commit, later), own) : plain;
-      return checked?.failure ?? { proved: true };
+      return checked?.failure;
     },
     accept(_result, changed) {
       task.changed = [...new Set([...task.changed, ...changed])];

@@ -8,6 +8,7 @@ import type { Failure } from "./turn-spec.ts";
 /** Without a limit, two agents could hand a test back and forth until the budget is gone. */
 const MAX_COMPLAINTS = 3;
 const MAX_PATHS = 50;
+const NOTHING = /^\W*(?:(?:no|none|null|n\/?a|not applicable|false)\b.*)?$/is;
 
 export type WorkResult = z.output<typeof workResult>;
 
@@ -23,16 +24,14 @@ export function complaintAbout({ state }: Run, paths: readonly string[], reason:
   };
 }
 
-/** `faulty_test` is free text, such as "test/a.js:12, test/b.js". A word such as "none" names nothing. */
+/** `faulty_test` is free text, such as "test/a.js:12, test/b.js" or a test's title. A word such as "none" names nothing. */
 export function complaintIn(run: Run, { faulty_test }: WorkResult, notes: string): Failure | undefined {
-  const text = faulty_test.slice(0, 5000);
+  const text = faulty_test.slice(0, 5000).trim();
+  if (NOTHING.test(text)) return undefined;
   const paths = text
     .split(/[\s,;`"']+/)
     .map((word) => word.replace(/(?::\d+)+$|[.:]$/, ""))
-    .filter((word) => /\w(?:[/.]|::)\w|^\.\w|file$/.test(word) && !/^n\/a$/i.test(word));
-  return complaintAbout(
-    run,
-    [...new Set(paths)],
-    [paths.join(", ") === text ? "" : text, notes].filter(Boolean).join("\n"),
-  );
+    .filter((word) => /\w(?:[/.]|::)\w|^\.\w|file$/.test(word));
+  const named = paths.length > 0 ? [...new Set(paths)] : [text.slice(0, 200)];
+  return complaintAbout(run, named, [named.join(", ") === text ? "" : text, notes].filter(Boolean).join("\n"));
 }

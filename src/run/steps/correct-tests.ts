@@ -55,7 +55,7 @@ async function correct(run: Run, { error, paths = [] }: Failure, draftKey: strin
       const command = testFilesCommand(run, runnable(written.files));
       const result = command === undefined ? undefined : await run.verifier.runTests(work.commit, command);
       const fault = result?.exitCode ? await ownErrorIn(run, work.commit, written, result) : undefined;
-      if (!result || fault !== "a syntax error") return { proved: false };
+      if (!result || fault !== "a syntax error") return undefined;
       return { kind: "verification", error: `The tests have a syntax error.\n${failureOf(result).error}` };
     },
     accept({ obsolete_tests }, files) {
@@ -74,8 +74,9 @@ async function correct(run: Run, { error, paths = [] }: Failure, draftKey: strin
 
 /** A test that has changed since it was red must be seen to fail again. */
 export function forgetRed(state: RunState, changed: readonly string[]): void {
+  // Where the runner names no files, a red test that nobody wrote in this run could be in any of them.
   const stale = Object.entries(state.redRuns).filter(([, { written }]) =>
-    written.some((path) => changed.includes(path)),
+    changed.some((path) => written.length === 0 || written.includes(path)),
   );
   for (const [key] of stale) delete state.redRuns[key];
   // A run that was saved in format 1 has seen red, and has no record of which tests.

@@ -10,11 +10,11 @@ import { testLayout } from "./commands.ts";
 import type { TurnResult } from "./run-turn.ts";
 import type { TurnSpec } from "./turn-spec.ts";
 
-const SCRATCH = "looks like a scratch file";
+export const SCRATCH = "looks like a scratch file";
 
 export interface FilteredWork {
   readonly work: CommitRange;
-  /** Edits that the agent may not make. It is told of them, and gets another try. */
+  /** Edits that the agent may not make, and files that may be scratch. It is told of them, and gets another try. */
   readonly forbidden: readonly RejectedEdit[];
   /** Scratch files, and files that git could not take. They cost no try. */
   readonly dropped: readonly RejectedEdit[];
@@ -32,7 +32,9 @@ export async function filterEdits<R>(
     edits.map((edit) => ({ ...edit, path: executor.redact(edit.path) }));
   if (work.commit === work.from) return { work, forbidden: [], dropped: redacted(leftOut) };
 
-  const scratch = await scratchFiles(run, spec, work, result);
+  const { surely, maybe } = await scratchFiles(run, spec, work, result);
+  const scratch = [...surely, ...maybe];
+  const asScratch = (path: string): RejectedEdit => ({ path, reason: SCRATCH });
   const edits = (await repository.edits(work)).filter(({ path }) => !scratch.includes(path));
   const forbidden = rejectedEdits(edits, spec.scope, {
     ...(await testLayout(run, work.from)),
@@ -45,12 +47,17 @@ export async function filterEdits<R>(
     out.size === 0 ? work.commit : await repository.apply(work, work.from, "Draft", (path) => !out.has(path));
   return {
     work: { from: work.from, commit },
-    forbidden: redacted(forbidden),
-    dropped: redacted([...leftOut, ...scratch.map((path) => ({ path, reason: SCRATCH }))]),
+    forbidden: redacted([...forbidden, ...maybe.map(asScratch)]),
+    dropped: redacted([...leftOut, ...surely.map(asScratch)]),
   };
 }
 
-async function scratchFiles<R>(run: Run, spec: TurnSpec<R>, work: CommitRange, result: unknown): Promise<string[]> {
+async function scratchFiles<R>(
+  run: Run,
+  spec: TurnSpec<R>,
+  work: CommitRange,
+  result: unknown,
+): Promise<Record<"surely" | "maybe", string[]>> {
   const { state, repository } = run;
   const draft = ownValue(state.drafts, spec.key);
   const wanted = new Set([
@@ -65,12 +72,14 @@ async function scratchFiles<R>(run: Run, spec: TurnSpec<R>, work: CommitRange, r
     ({ path, after }) =>
       !known.has(path) && !wanted.has(path) && !(isTester && (run.isTest(path) || DECLARES_TEST.test(after))),
   );
-  if (added.length === 0) return [];
+  if (added.length === 0) return { surely: [], maybe: [] };
   const surroundings = {
     rootFiles: existing.filter((path) => !path.includes("/")),
     request: [state.request.title, state.request.body, ...state.request.notes].join("\n"),
     changes: await repository.edits({ from: state.start, commit: work.commit }),
     isTest: run.isTest,
   };
-  return added.filter((edit) => isScratchFile(edit, surroundings)).map(({ path }) => path);
+  const judged = (verdict: string): string[] =>
+    added.filter((edit) => isScratchFile(edit, surroundings) === verdict).map(({ path }) => path);
+  return { surely: judged("surely"), maybe: judged("maybe") };
 }

@@ -56,6 +56,8 @@ export async function measureRed(
   const counts = ({ id, status }: TestResult): boolean =>
     status === "failed" && (!old.some((test) => test.id === id) || wanted.some((test) => test.id === id));
 
+  const all = [...written.files, ...written.inline];
+
   const ran = await runSelected(run, commit, written, wanted);
   if (!ran) return undefined;
   const { result, files } = ran;
@@ -77,25 +79,29 @@ export async function measureRed(
     return { kind: "verification", error: `${why}\n${failureOf(result).error}` };
   }
 
-  // A second run costs little, unless it is of the whole suite and the first has named its failures.
-  const again = files.length > 0 || !result.tests ? await run.verifier.runTests(commit, result.command, 1) : result;
+  // A second run rules out chance. It is saved only where it would be of the whole suite, and just the new tests failed.
+  const isWritten = ({ file, name, wholeFile }: TestResult): boolean =>
+    !wanted.some((test) => test.name === name) &&
+    (file === undefined ? wholeFile || written.text.includes(name) : all.includes(file));
+  const isCertain = files.length === 0 && result.tests !== undefined && failed.every(isWritten);
+  const again = isCertain ? result : await run.verifier.runTests(commit, result.command, 1);
   const passedAgain = new Set(again.tests?.flatMap(({ id, status }) => (status === "passed" ? id : [])));
   const red = failed.filter(({ id }) => !passedAgain.has(id));
   if (again.exitCode === 0 || (failed.length > 0 && red.length === 0)) {
     return { kind: "not-red", error: "The new tests failed once and then passed, so they show nothing." };
   }
 
-  const all = [...written.files, ...written.inline];
   const code = [...runnable(written.files), ...written.inline];
-  const unloaded = red
-    .filter(({ wholeFile }) => wholeFile)
-    .map(({ file = "" }) => (code.includes(file) ? [file] : code));
+  // An old file that did not load keeps its id, and its tests are later found below that id.
+  const isUnloaded = ({ id, wholeFile }: TestResult): boolean =>
+    wholeFile === true && !wanted.some((test) => test.id === id);
+  const unloaded = red.filter(isUnloaded).map(({ file = "" }) => (code.includes(file) ? [file] : code));
   const didNotCompile = red.length === 0 && !isReported && start?.tests !== undefined;
   return {
-    written: all,
+    written: [...new Set([...all, ...wanted.flatMap(({ file }) => file ?? [])])],
     files,
     tests: red
-      .filter(({ wholeFile, file = "" }) => !wholeFile || (code.length === 0 && file !== ""))
+      .filter((test) => !isUnloaded(test) || (code.length === 0 && test.file !== undefined))
       .map(({ id }) => id),
     unloaded: [
       ...new Map([...unloaded, ...(didNotCompile ? [code] : [])].map((group) => [group.join(), group])).values(),
@@ -132,7 +138,6 @@ function alreadyPassing(hasOldFailures: boolean): Failure {
     kind: "not-red",
     error: [
       "The new tests already pass, so they show nothing: either they miss the point, or the behaviour is there.",
-      "If the request is not for a change of behaviour, answer with the `task_kind` that fits.",
       ...(hasOldFailures ? ["If a test that was failing before is the one to fix, name it in `failing_tests`."] : []),
     ].join("\n"),
   };

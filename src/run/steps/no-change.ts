@@ -39,7 +39,7 @@ export async function confirmNoChange(run: Run): Promise<string | undefined> {
     material: [],
     result: checkResult,
     commit: { type: "docs", title: KEY },
-    validate: async () => ({ proved: false }),
+    validate: async () => undefined,
     accept({ task_kind, findings }, _changed, notes) {
       const blocking = findings.filter((finding) => finding.blocking).map(({ message }) => message);
       if (blocking.length === 0 && (task_kind ?? "none") === "none") return;

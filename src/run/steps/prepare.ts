@@ -108,7 +108,7 @@ async function write<R>(run: Run, { key, agent, story }: Stage, document: Docume
     commit: { type: "docs", title: key },
     async validate({ result }) {
       const refusal = document.whyRefused(result);
-      return refusal ? { kind: "rejected", error: `The answer was refused.\n${refusal}` } : { proved: false };
+      return refusal ? { kind: "rejected", error: `The answer was refused.\n${refusal}` } : undefined;
     },
     accept(result) {
       document.keep(result);

@@ -4,7 +4,6 @@ import { changeMaterial } from "../prompts/material.ts";
 import { roleFor } from "../rules/stages.ts";
 import { addRemark, type Run, Stop } from "../run.ts";
 import type { RedRun } from "../state.ts";
-import { testFilesCommand, verifyCommand } from "./commands.ts";
 import { measureRed, writtenTests } from "./measure-red.ts";
 import { runWithRetries } from "./run-with-retries.ts";
 import type { Failure } from "./turn-spec.ts";
@@ -24,12 +23,15 @@ export async function proveKind(run: Run): Promise<void> {
   const { state } = run;
   const { kind, mismatch } = await kindAt(run, state.head);
   Object.assign(state, { kind, kindMismatch: mismatch });
-  if (kind !== "behaviour" || state.red === "seen" || state.red === "waived") return;
+  const isRecorded = state.red === "seen" && Object.keys(state.redRuns).length > 0;
+  if (kind !== "behaviour" || isRecorded || state.red === "waived") return;
 
   delete state.redRuns[WHOLE];
   const measured = await redWithoutCode(run, state.head);
-  const red = measured && !("kind" in measured) ? measured : await fixedOldFailures(run);
+  const red = measured && !("kind" in measured) ? measured : await suiteTurnedGreen(run);
   if (red) return recordRed(run, red);
+  // A run that was saved in format 1 saw red, and kept no record of which tests.
+  if (state.red === "seen") return;
   if (state.purpose === "fix") return addRemark(run, "No new test was seen to fail without this fix.");
 
   const failure = await askForLateTests(run);
@@ -48,41 +50,34 @@ function recordRed({ state }: Run, red: RedRun): void {
   state.red = "seen";
 }
 
-/** Runs what the testers have written on the code as it was before the run. */
+/** Runs what the testers have written, and the old failures that pass at `commit`, on the code as it was before the run. */
 async function redWithoutCode(run: Run, commit: string): Promise<RedRun | Failure | undefined> {
   const testsAlone = await testsWithoutCode(run, commit);
   const written = await writtenTests(run, { from: run.state.start, commit: testsAlone });
-  return written.text === "" ? undefined : measureRed(run, testsAlone, written);
+  const fixed = await fixedOldFailures(run, commit);
+  return written.text === "" && fixed.length === 0 ? undefined : measureRed(run, testsAlone, written, fixed);
 }
 
-/** A test that was failing before the run may be the red one, if it fails there again and passes with the change. */
-async function fixedOldFailures(run: Run): Promise<RedRun | undefined> {
+/** The ids of the tests that failed before the run, and pass at this commit. */
+async function fixedOldFailures(run: Run, commit: string): Promise<string[]> {
+  const start = await run.startResults();
+  const failed = start?.tests?.filter(({ status }) => status === "failed") ?? [];
+  if (!start || failed.length === 0) return [];
+  const now = (await run.verifier.runTests(commit, start.command)).tests ?? [];
+  const passed = now.filter(({ status }) => status === "passed").map(({ id }) => id);
+  return failed
+    .map(({ id }) => id)
+    .filter((id) => passed.some((other) => other === id || other.startsWith(`${id} > `)));
+}
+
+/** With no report, all that shows an old failure to be fixed is that the untouched suite failed and now passes. */
+async function suiteTurnedGreen(run: Run): Promise<RedRun | undefined> {
   const { state, verifier } = run;
-  const [start, command] = [await run.startResults(), verifyCommand(run, "test")];
-  if (!start?.exitCode || command === undefined) return undefined;
-  const now = await verifier.runTests(state.head, command);
-  const red = { written: [], files: [], tests: [], unloaded: [], output: "" };
-  if (!start.tests?.length) return now.exitCode === 0 && state.testerFiles.length === 0 ? red : undefined;
-
-  const passed = (now.tests ?? []).filter(({ status }) => status === "passed");
-  const [ids, filesThatPass] = [new Set(passed.map(({ id }) => id)), new Set(passed.map(({ file }) => file))];
-  const stillFailing = new Set(now.tests?.flatMap(({ id, status }) => (status === "failed" ? id : [])));
-  const fixed = start.tests.filter(
-    ({ id, status, wholeFile, file }) =>
-      status === "failed" &&
-      !state.testerFiles.includes(file ?? "") &&
-      (ids.has(id) || (wholeFile && !stillFailing.has(id) && filesThatPass.has(file))),
-  );
-  if (fixed.length === 0) return undefined;
-
-  const files = fixed.every(({ file }) => file) ? [...new Set(fixed.flatMap(({ file }) => file ?? []))] : [];
-  const again = await verifier.runTests(state.start, testFilesCommand(run, files) ?? command, 1);
-  const confirmed = fixed.filter(({ id }) => again.tests?.some((test) => test.id === id && test.status === "failed"));
-  const known = new Set(start.tests.map(({ id }) => id));
-  const tests = confirmed.flatMap(({ id, file }) =>
-    ids.has(id) ? id : passed.filter((test) => test.file === file && !known.has(test.id)).map((test) => test.id),
-  );
-  return tests.length > 0 ? { ...red, tests } : undefined;
+  const start = await run.startResults();
+  const hasNamedTests = start?.tests?.some(({ wholeFile }) => !wholeFile);
+  if (!start?.exitCode || hasNamedTests || state.testerFiles.length > 0) return undefined;
+  const { exitCode } = await verifier.runTests(state.head, start.command);
+  return exitCode === 0 ? { written: [], files: [], tests: [], unloaded: [], output: "" } : undefined;
 }
 
 async function askForLateTests(run: Run): Promise<Failure | undefined> {
@@ -100,7 +95,7 @@ async function askForLateTests(run: Run): Promise<Failure | undefined> {
     commit: { type: "test", title: `Add tests: ${state.request.title}` },
     async validate({ work }) {
       red = undefined;
-      if (work.commit === work.from) return { proved: false };
+      if (work.commit === work.from) return undefined;
       await noteTesterWork(run, work);
       const measured = await redWithoutCode(run, work.commit);
       if (measured === undefined)
@@ -110,7 +105,7 @@ async function askForLateTests(run: Run): Promise<Failure | undefined> {
       state.redRuns[WHOLE] = measured;
       const { failure } = await verifyAll(run, work.commit, "behaviour").finally(() => delete state.redRuns[WHOLE]);
       red = measured;
-      return failure ?? { proved: true };
+      return failure;
     },
     accept() {
       if (!red) return;

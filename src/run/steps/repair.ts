@@ -43,7 +43,7 @@ export async function repair(
     commit: { type: "fix", title: spec.title },
     objection: (result, notes) => complaintIn(run, result, notes),
     validate: async ({ work, notes }) =>
-      work.commit === work.from ? noDiff(notes) : ((await verify(work.commit)).failure ?? { proved: true }),
+      work.commit === work.from ? noDiff(notes) : (await verify(work.commit)).failure,
     ...spec,
     accept: (_result, changed) => spec.accept?.(changed),
   });

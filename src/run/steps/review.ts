@@ -70,15 +70,15 @@ async function runReview(run: Run, stage: Stage, isOfPlan = false): Promise<void
     result: checkResult,
     commit: { type: checks ? "refactor" : "feat", title: `Apply the ${agent.role}'s changes` },
     async validate({ result, work, isLastTry }) {
-      if (work.commit === work.from) return { proved: false };
+      if (work.commit === work.from) return undefined;
       const { failure } = await verifyAll(run, work.commit);
-      if (!failure) return { proved: true };
+      if (!failure) return undefined;
       const blocks = checks && result.findings.some(({ blocking }) => blocking);
       // A failing test is the best evidence for a finding, and the implementer must then pass it.
-      if (blocks && (await repository.paths(work)).every(run.isTest)) return { proved: false };
+      if (blocks && (await repository.paths(work)).every(run.isTest)) return undefined;
       if (!blocks && !isLastTry) return failure;
       addRemark(run, `The ${agent.role}'s own edits failed verification and were left out.`);
-      return { proved: false, discard: true };
+      return "discard";
     },
     accept({ findings, task_kind }, _changed, notes) {
       if (checks && !isOfPlan) state.checked = true;

@@ -78,7 +78,7 @@ async function reworkTests(run: Run, key: string, findings: readonly Finding[]):
     result: testerResult,
     commit: { type: "test", title: "Address findings in the tests" },
     // Better tests may fail now; then it is the implementer's turn.
-    validate: async ({ work, notes }) => (work.commit === work.from ? noDiff(notes) : { proved: false }),
+    validate: async ({ work, notes }) => (work.commit === work.from ? noDiff(notes) : undefined),
     accept(_result, changed) {
       markAddressed(findings);
       forgetRed(run.state, changed);

@@ -6,11 +6,12 @@ import { ownValue } from "../rules/own-value.ts";
 import { cleanPath } from "../rules/task-contract.ts";
 import { declaredKind } from "../rules/work-kind.ts";
 import { addRemark, type Run, Stop, withProgress } from "../run.ts";
+import type { CommitRange } from "../workspace/run-repository.ts";
 import { complaintAbout } from "./complaints.ts";
-import { type FilteredWork, filterEdits } from "./filter-edits.ts";
+import { type FilteredWork, filterEdits, SCRATCH } from "./filter-edits.ts";
 import { type Attempt, runTurn, type TurnResult } from "./run-turn.ts";
 import { badFormat, type Failure, headlineOf, MAX_NOTES, type TurnSpec } from "./turn-spec.ts";
-import { validateAndCommit } from "./validate-and-commit.ts";
+import { recordNote, validateAndCommit } from "./validate-and-commit.ts";
 
 const TRIES = 3;
 const MAX_NAMED = 10;
@@ -26,6 +27,7 @@ const STOPPING_FAULTS: Partial<Record<TurnErrorKind, readonly [Stop["status"], s
 export async function runWithRetries<R>(run: Run, spec: TurnSpec<R>): Promise<Failure | undefined> {
   const tries = spec.tries ?? TRIES;
   const failures: Failure[] = [];
+  const unfinished = new Map<string, string>();
   const count = (kind: Failure["kind"]): number => failures.filter((failure) => failure.kind === kind).length;
   for (let number = 1; ; number++) {
     const activity = `${spec.wave ? `${spec.wave} ` : ""}${spec.agent.role}: ${spec.title}`;
@@ -36,7 +38,7 @@ export async function runWithRetries<R>(run: Run, spec: TurnSpec<R>): Promise<Fa
     const failure = await withProgress(
       run,
       number > 1 ? `${activity} (try ${number})` : activity,
-      () => tryOnce(run, spec, attempt, { isLastTry, mayRetry }),
+      () => tryOnce(run, spec, attempt, { isLastTry, mayRetry, unfinished }),
       headlineOf,
     ).catch((error: unknown) => {
       if (error instanceof Stop) run.stopping ??= error;
@@ -50,11 +52,18 @@ export async function runWithRetries<R>(run: Run, spec: TurnSpec<R>): Promise<Fa
   }
 }
 
+interface RetryState {
+  readonly isLastTry: boolean;
+  readonly mayRetry: (kind: Failure["kind"]) => boolean;
+  /** The notes of earlier tries that answered `partial`, by the tree that they left. */
+  readonly unfinished: Map<string, string>;
+}
+
 async function tryOnce<R>(
   run: Run,
   spec: TurnSpec<R>,
   attempt: Attempt,
-  { isLastTry, mayRetry }: { isLastTry: boolean; mayRetry: (kind: Failure["kind"]) => boolean },
+  { isLastTry, mayRetry, unfinished }: RetryState,
 ): Promise<Failure | undefined> {
   const { drafts } = run.state;
   const draft = ownValue(drafts, spec.key);
@@ -69,8 +78,10 @@ async function tryOnce<R>(
   if (work.commit === work.from) delete drafts[spec.key];
   else drafts[spec.key] = work;
 
-  const answer = answerOf(run, turn);
-  if ("kind" in answer) return answer;
+  const said = answerOf(run, turn);
+  if ("kind" in said) return said;
+  const answer = await keepingPartial(run, said, work, unfinished);
+  if (answer.status !== "blocked") recordNote(run.state, spec, answer);
   const isAsking = answer.status === "blocked" || namesFaultyTest(answer);
   if (forbidden.length > 0 && mayRetry("rejected") && !isAsking)
     return { kind: "rejected", error: leftOutMessage(filtered) };
@@ -104,6 +115,21 @@ async function tryOnce<R>(
   return isExplained ? { ...failure, error: `${failure.error}\n\n${leftOutMessage(filtered)}` } : failure;
 }
 
+/** Work that was called partial stays so until its files change, whatever a later try answers. */
+async function keepingPartial(
+  run: Run,
+  answer: Answer,
+  work: CommitRange,
+  unfinished: RetryState["unfinished"],
+): Promise<Answer> {
+  if (work.commit === work.from) return answer;
+  const tree = await run.repository.treeOf(work.commit);
+  if (answer.status === "partial") unfinished.set(tree, answer.notes);
+  const earlier = unfinished.get(tree);
+  if (earlier === undefined || answer.status !== "success") return answer;
+  return { ...answer, status: "partial", notes: `${earlier}\n${answer.notes}` };
+}
+
 function resultIn({ reply }: TurnResult): unknown {
   const answer = "answer" in reply ? readAnswer(reply.answer) : undefined;
   return answer && "value" in answer ? answer.value.result : undefined;
@@ -119,6 +145,8 @@ function leftOutMessage({ forbidden, dropped }: FilteredWork): string {
     "These edits were left out, and the others were kept.",
     ...all.slice(0, MAX_NAMED).map(({ path, reason }) => `${path} ${reason}.`),
     all.length > MAX_NAMED && `So were ${all.length - MAX_NAMED} more.`,
+    all.some(({ reason }) => reason === SCRATCH) &&
+      "To keep a file that looks like scratch, name it in `result.keep_files`.",
     forbidden.some(({ isForTester }) => isForTester) &&
       "If a test, a snapshot or a runner's setting has to change, name it in `result.faulty_test`, and the tester will change it.",
   ]

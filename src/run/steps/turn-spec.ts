@@ -54,8 +54,8 @@ export interface TurnOutput<R> {
   readonly isLastTry: boolean;
 }
 
-/** `proved`: verification ran and passed. `discard`: the answer stands, without the edits. */
-export type Validation = Failure | { readonly proved: boolean; readonly discard?: boolean };
+/** Undefined accepts the turn. `discard` accepts its answer, without its edits. */
+export type Validation = Failure | "discard" | undefined;
 
 export function badFormat(detail: string): Failure {
   return { kind: "format", error: `The answer was not the JSON object that the schema describes.\n${detail}` };

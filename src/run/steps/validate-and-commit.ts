@@ -2,6 +2,7 @@ import { type Answer, readAs } from "../answers.ts";
 import { shortened } from "../prompts/prompt.ts";
 import { subjectOf } from "../rules/commit-subject.ts";
 import { type Run, Stop } from "../run.ts";
+import { withoutSecrets } from "../secrets.ts";
 import type { RunState } from "../state.ts";
 import type { CommitRange } from "../workspace/run-repository.ts";
 import { badFormat, type Failure, MAX_NOTES, type TurnSpec } from "./turn-spec.ts";
@@ -15,8 +16,7 @@ export async function validateAndCommit<R>(
   isLastTry: boolean,
 ): Promise<Failure | undefined> {
   const { state, repository } = run;
-  const notes = shortened(answer.notes.trim(), MAX_NOTES);
-  const note = { role: spec.agent.role, title: spec.title, text: notes, partial: false };
+  const notes = notesOf(answer);
   // Without its answer, the draft goes to the next agent instead of being verified again.
   const keepAsDraft = <T>(outcome: T): T => {
     if (work.commit === work.from) delete state.drafts[spec.key];
@@ -29,19 +29,16 @@ export async function validateAndCommit<R>(
   if (answer.status === "blocked" && !objection) {
     throw keepAsDraft(new Stop("blocked", `The ${spec.agent.role} asks: ${notes || "(it gave no question)"}`));
   }
-  addNote(state, note);
+  recordNote(state, spec, answer);
   if (objection) return keepAsDraft(objection);
   if (answer.status === "failed") return keepAsDraft({ kind: "agent", error: `The agent gave up.\n${notes}` });
   if ("error" in read) return keepAsDraft(badFormat(read.error));
 
   const validation = await spec.validate({ result: read.value, work, notes, isLastTry });
-  if ("kind" in validation) return keepAsDraft(validation);
-  if (answer.status === "partial" && !validation.proved) {
-    return keepAsDraft({ kind: "agent", error: `The agent did only part of the job.\n${notes}` });
-  }
+  if (typeof validation === "object") return keepAsDraft(validation);
 
   return run.exclusively(async () => {
-    const kept = validation.discard ? { from: state.head, commit: state.head } : work;
+    const kept = validation === "discard" ? { from: state.head, commit: state.head } : work;
     const subject = subjectOf(spec.commit.title, spec.commit.type, state.conventionalCommits);
     const onto = await headFor(run, spec, kept);
     const conflicts = await repository.conflicts(kept, onto);
@@ -51,7 +48,7 @@ export async function validateAndCommit<R>(
     }
     const [head, changed] = [await repository.apply(kept, onto, subject), await repository.paths(kept)];
     spec.accept(read.value, changed, notes);
-    if (answer.status === "partial") addNote(state, { ...note, partial: true });
+    if (answer.status === "partial") recordNote(state, spec, answer, true);
     if (spec.agent.duty === "test" || spec.wave === "T")
       state.testerFiles = [...new Set([...state.testerFiles, ...changed])];
     else if (changed.length > 0) state.complaints = [];
@@ -74,7 +71,13 @@ async function headFor<R>({ state, repository }: Run, { onTopOf }: TurnSpec<R>, 
   return repository.apply(onTopOf, state.head, subject, (path) => !conflicts.includes(path));
 }
 
-function addNote(state: RunState, note: RunState["notes"][number]): void {
+function notesOf({ notes }: Answer): string {
+  return withoutSecrets(shortened(notes.trim(), MAX_NOTES));
+}
+
+/** @param partial the agent did only part of its job, and that work is on the branch. */
+export function recordNote<R>(state: RunState, { agent, title }: TurnSpec<R>, answer: Answer, partial = false): void {
+  const note = { role: agent.role, title, text: notesOf(answer), partial };
   if (note.text === "" && !note.partial) return;
   const isSame = ({ role, title, text, partial }: typeof note): boolean =>
     role === note.role && title === note.title && text === note.text && (!partial || note.partial);

@@ -36,8 +36,13 @@ export async function verifyStart(run: Run): Promise<void> {
     if (result.exitCode === 127) {
       throw refuse(`A program is missing. Install it in \`run.setup\`, or correct \`run.verify.${name}\`.`);
     }
-    // Repairing failed checks is what a fix is for.
-    if (state.purpose === "fix") continue;
+    // Repairing failed checks is what a fix is for, unless they fail without the pull request too.
+    if (state.purpose === "fix") {
+      const onBase = await (name === "test"
+        ? verifier.runTests(state.base, command)
+        : verifier.run(state.base, command));
+      if (state.base === state.start || !onBase.exitCode || onBase.setupFailed) continue;
+    }
     failing.push(name);
     // A report names the tests that failed, and the summary lists them.
     if (!result.tests) addRemark(run, `\`run.verify.${name}\` failed before the run.`);

@@ -1,16 +1,15 @@
-import { isTestOf } from "../rules/compare-tests.ts";
 import { dueTests, endsBuilding } from "../rules/due-tests.ts";
-import { runnable } from "../rules/test-parts.ts";
+import { runnable, withScripts } from "../rules/test-parts.ts";
 import { declaredKind, kindOfDiff } from "../rules/work-kind.ts";
 import { addRemark, type Run } from "../run.ts";
 import type { CheckName, RedRun, RunTask, TestReport, Verification, WorkKind } from "../state.ts";
 import { failureOf, quoted, testFilesCommand, testLayout, verifyCommand, withOneRetry } from "./commands.ts";
 import type { Failure } from "./turn-spec.ts";
+import { checkStable } from "./verify-stable.ts";
 import { type CheckedTests, checkTests, testerEdits } from "./verify-tests.ts";
 
 const FIELDS = { typecheck: "typeCheck", lint: "lint", build: "build" } as const;
-/** How often new tests of existing behaviour must pass in a row. */
-const STABLE_RUNS = 3;
+const STOPS_EARLY = /&&|\s(?:-x|-b|-failfast|--(?:bail|exitfirst|maxfail|fail-fast))\b/;
 /** A saved run keeps this many ids of each list, and a count of the rest. */
 const MAX_KEPT_IDS = 200;
 
@@ -38,7 +37,9 @@ export async function kindAt(
   const { state, repository } = run;
   if (state.kindDispute) return { kind: "behaviour", mismatch: state.kindDispute };
   if (declared === undefined && state.red === "seen") return { kind: "behaviour" };
-  return kindOfDiff(declared, await repository.edits({ from: state.start, commit }), await testLayout(run, commit));
+  // `base` is ahead of `start` if somebody has merged the base branch into the run's, which is no part of its work.
+  const from = state.purpose === "build" ? state.base : state.start;
+  return kindOfDiff(declared, await repository.edits({ from, commit }), await testLayout(run, commit));
 }
 
 /** Build, types, the new tests, lint and the whole suite. The suite comes last, since it costs the most. */
@@ -149,51 +150,16 @@ async function checkSuite(
     );
   }
 
+  const scripts = withScripts([command], (await run.repository.read([`${commit}:package.json`]))[0] ?? "");
+  if (checked.report?.oldFailures.length && scripts.some((script) => STOPS_EARLY.test(script))) {
+    addRemark(run, `${quoted(command)} may stop at its first failure, so tests after an old one may never have run.`);
+  }
   const inSuite = new Set(checked.result.tests?.map(({ id }) => id));
   const byName = verification.report?.failToPass ?? [];
   if (checked.report && byName.length > 0 && !byName.some((id) => inSuite.has(id))) {
     addRemark(run, `The new tests pass when run by name, but ${quoted(command)} does not seem to run them.`);
   }
   return record(verification, checked, false);
-}
-
-/** Tests that only cover existing behaviour were never red. Passing again and again shows at least that they are not flaky. */
-async function checkStable(run: Run, commit: string): Promise<Failure | undefined> {
-  const suite = verifyCommand(run, "test");
-  if (suite === undefined) {
-    return {
-      kind: "verification",
-      error: "No command runs these tests. Set one up, such as a `test` script in package.json.",
-    };
-  }
-  const edits = (await testerEdits(run, commit)).filter(({ after }) => after !== "");
-  const byName = testFilesCommand(run, runnable(edits.map(({ path }) => path).filter(run.isTest)));
-  // Type tests, for one, are no files for the test runner.
-  const canRunByName =
-    byName !== undefined &&
-    ((await run.verifier.runTests(commit, byName)).tests?.length || !(await run.startResults())?.tests);
-  const command = canRunByName ? byName : suite;
-  const atStart = new Set(
-    (await run.startResults())?.tests?.flatMap(({ id, status }) => (status === "failed" ? id : [])),
-  );
-  for (let round = 0; round < STABLE_RUNS; round++) {
-    const result = await run.verifier.runTests(commit, command, round);
-    const failed = result.tests?.filter(({ status }) => status === "failed");
-    const own = failed?.filter((test) => edits.some((edit) => isTestOf(test, edit)));
-    // An old failure in the same file holds nothing back, unless it is the flaky test that was to be fixed.
-    const isAlwaysOld = async (id: string): Promise<boolean> =>
-      atStart.has(id) &&
-      (await run.verifier.runTests(commit, suite)).tests?.some((test) => test.id === id && test.status === "failed") ===
-        true;
-    const unstable = own
-      ? (await Promise.all(own.map(({ id }) => isAlwaysOld(id)))).includes(false)
-      : result.exitCode !== 0;
-    if (unstable) {
-      const why = `The tests must pass ${STABLE_RUNS} times running, and failed in run ${round + 1}.`;
-      return { kind: "verification", error: `${why}\n${failureOf(result).error}` };
-    }
-  }
-  return undefined;
 }
 
 /** A check that failed before the run holds nothing back. Returns whether this is one. */

@@ -9,21 +9,17 @@ import type { ActiveRole } from "../rules/stages.ts";
 import { inlineTests, isTestFile, runnable } from "../rules/test-parts.ts";
 import { kindKey, sourceEdits } from "../rules/work-kind.ts";
 import { type Run, Stop } from "../run.ts";
-import type { RedRun, RunTask, WorkKind } from "../state.ts";
+import type { RedRun, RunState, RunTask, WorkKind } from "../state.ts";
 import type { CommitRange } from "../workspace/run-repository.ts";
 import { testFilesCommand, testLayout, verifyCommand } from "./commands.ts";
 import { measureRed, type WrittenTests, writtenTests } from "./measure-red.ts";
-import type { Failure, TurnOutput, TurnSpec, Validation } from "./turn-spec.ts";
+import type { Failure, TurnOutput, TurnSpec } from "./turn-spec.ts";
 import { kindAt, verifyAll, withoutTests } from "./verify.ts";
 import { remarkOnDetectedCommand } from "./verify-start.ts";
 
 export type TesterResult = z.output<typeof testerResult>;
 
-const NO_TESTS: Failure = {
-  kind: "not-red",
-  error:
-    "No test was written.\nIf the request is not for a change of behaviour, answer with the `task_kind` that fits.",
-};
+const NO_TESTS: Failure = { kind: "not-red", error: "No test was written." };
 
 const NO_TEST_COMMAND =
   "This task needs tests, and no command to run them was found. Set `run.verify.test` in .github/swarm.yml, then resume.";
@@ -38,6 +34,7 @@ export async function testSpec(run: Run, task: RunTask, agent: ActiveRole): Prom
   const choosesKind = planned === undefined && task.whole && state.purpose === "build" && agent.duty === "test";
   const kindOf = ({ task_kind }: TesterResult): WorkKind | undefined =>
     choosesKind ? (task_kind ?? undefined) : planned;
+  const mayHaveNoRed = await mayYieldNoRed(run, task);
   let found: { files: string[]; red?: RedRun };
 
   return {
@@ -51,7 +48,7 @@ export async function testSpec(run: Run, task: RunTask, agent: ActiveRole): Prom
       heldByOthers: heldByOthers(state.tasks, task),
       tests: "write",
     },
-    instruction: `${choosesKind ? INSTRUCTIONS.chooseKindAndTest : INSTRUCTIONS.test[expected(run, task, planned)]}\n\n${INSTRUCTIONS.oldTests}`,
+    instruction: `${choosesKind ? INSTRUCTIONS.chooseKindAndTest : INSTRUCTIONS.test[expected(run, task, planned, mayHaveNoRed)]}\n\n${INSTRUCTIONS.oldTests}`,
     material: [...(await taskMaterial(run, task)), await oldFailuresMaterial(run)],
     nearestTests: testFilesCommand(run, runnable(task.files)),
     result: testerResult,
@@ -62,9 +59,10 @@ export async function testSpec(run: Run, task: RunTask, agent: ActiveRole): Prom
       found = { files: written.files };
       await noteTesterWork(run, output.work);
       const checked = await validateTests(run, task, output, written, kindOf(output.result));
-      if (!("written" in checked)) return checked;
-      found.red = checked;
-      return { proved: true };
+      if (checked && "written" in checked) found.red = checked;
+      if (!checked || "written" in checked) return undefined;
+      const advice = "If the request is not for a change of behaviour, answer with the `task_kind` that fits.";
+      return choosesKind && checked.kind === "not-red" ? { ...checked, error: `${checked.error}\n${advice}` } : checked;
     },
     accept(result, changed) {
       const kind = kindOf(result);
@@ -97,11 +95,41 @@ export async function noteTesterWork(run: Run, work: CommitRange): Promise<void>
 }
 
 /** What the tests must do when they are written. Those of a refactor or a chore may need code that has not moved yet. */
-function expected({ state }: Run, task: RunTask, kind: WorkKind | undefined): keyof typeof INSTRUCTIONS.test {
+function expected(
+  { state }: Run,
+  task: RunTask,
+  kind: WorkKind | undefined,
+  mayHaveNoRed: boolean,
+): keyof typeof INSTRUCTIONS.test {
   // Feedback may ask for a test of what already works, or call a test wrong.
   if (state.purpose === "fix") return "either";
   if (kind === "refactor" || kind === "chore") return "later";
-  return kind === "tests" ? "pass" : expectation(state.tasks, task);
+  // The red tests of an epic's other stories would fail the suite.
+  if (kind === "tests") return hasOtherStories(state, task) ? "either" : "pass";
+  const must = expectation(state.tasks, task);
+  return must === "fail" && mayHaveNoRed ? "either" : must;
+}
+
+function hasOtherStories({ tasks }: RunState, task: RunTask): boolean {
+  return tasks.some(({ story }) => story !== task.story);
+}
+
+/**
+ * Whether a planned task may rightly yield no failing test: it holds only data or snapshots, it updates old tests while
+ * another task writes the new ones, or a person has had a say in it. The change as a whole still needs a red test.
+ */
+async function mayYieldNoRed({ state, repository }: Run, task: RunTask): Promise<boolean> {
+  if (task.whole) return false;
+  const existing = new Set((await repository.files(state.start)).map(({ path }) => path));
+  const isOfOldTests =
+    task.files.length > 0 &&
+    task.files.every((path) => existing.has(path)) &&
+    state.tasks.some((other) => other !== task && other.kind === "test");
+  const isOfData =
+    task.files.length > 0 &&
+    task.files.every((path) => isTestFile(path) && /\.\w+$/.test(path)) &&
+    runnable(task.files).length === 0;
+  return isOfOldTests || isOfData || task.widened === true;
 }
 
 async function validateTests(
@@ -110,38 +138,41 @@ async function validateTests(
   { work, result }: TurnOutput<TesterResult>,
   written: WrittenTests,
   declared: WorkKind | undefined,
-): Promise<Validation | RedRun> {
+): Promise<Failure | RedRun | undefined> {
   const isEmpty = work.commit === work.from;
+  const mayHaveNoRed = await mayYieldNoRed(run, task);
   const mismatch =
-    !isEmpty && (declared === "tests" || declared === "none")
+    !isEmpty && (declared === "tests" || declared === "none") && !hasOtherStories(run.state, task)
       ? (await kindAt(run, work.commit, declared)).mismatch
       : undefined;
-  const must = mismatch ? "fail" : expected(run, task, declared);
+  const must = mismatch ? "fail" : expected(run, task, declared, mayHaveNoRed);
   const named = must === "fail" || must === "either" ? result.failing_tests : [];
   if (isEmpty && (named.length === 0 || declared === "none")) {
     // A snapshot, for one, can only be written once the code exists. The proof is asked for again after the build.
-    return (task.whole && declared !== "tests") || must === "later" ? { proved: false } : NO_TESTS;
+    return (task.whole && declared !== "tests") || must === "later" || (mayHaveNoRed && must === "either")
+      ? undefined
+      : NO_TESTS;
   }
 
-  if (must === "pass") return (await verifyAll(run, work.commit, declared)).failure ?? { proved: true };
+  if (must === "pass") return (await verifyAll(run, work.commit, declared)).failure;
   if (must === "later") {
     const edits = (await run.repository.edits(work)).filter(
       ({ path }) => !isTestFile(path) && !written.files.includes(path),
     );
     const [source] = sourceEdits(edits, await testLayout(run, work.from));
-    if (!source) return { proved: false };
+    if (!source) return undefined;
     return {
       kind: "verification",
       error: `${source.path} is product code. Undo that edit, and leave it to the implementer.`,
     };
   }
-  if (written.text === "" && named.length === 0) return must === "either" ? { proved: false } : NO_TESTS;
+  if (written.text === "" && named.length === 0) return must === "either" ? undefined : NO_TESTS;
 
   if (verifyCommand(run, "test") === undefined && must === "fail") throw new Stop("blocked", NO_TEST_COMMAND);
   const red = await measureRedAlone(run, work, written, named);
-  if (red === undefined) return { proved: false };
+  if (red === undefined) return undefined;
   if (!("kind" in red)) return red;
-  if (red.kind === "not-red" && must === "either") return { proved: true };
+  if (red.kind === "not-red" && must === "either") return undefined;
   return mismatch ? { ...red, error: `${red.error}\n${mismatch} So it is held to \`behaviour\`.` } : red;
 }
 

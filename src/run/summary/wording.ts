@@ -59,9 +59,14 @@ function proof(state: RunState, kind: WorkKind): string | undefined {
         ? `These tests failed without the change and pass with it: ${named(failToPass)}.`
         : "Swarmgate saw the tests fail without the change, and pass with it.";
     case "tests":
-      return `Only tests and their settings changed, and they passed three times running.${inferred}`;
-    case "refactor":
-      return `${noTests ? "No passing suite shows that behaviour is the same" : "The same tests pass"}, and no new test shows the change.${inferred}`;
+      return `Only tests and their settings changed${state.purpose === "build" ? ", and they passed three times running" : ""}.${inferred}`;
+    case "refactor": {
+      const passing =
+        state.changedTests.length > 0
+          ? "The tests pass, with the edits to them that are listed below"
+          : "The same tests pass";
+      return `${noTests ? "No passing suite shows that behaviour is the same" : passing}, and no new test shows the change.${inferred}`;
+    }
     case "chore":
       return `No source logic changed.${inferred}`;
     case "none":

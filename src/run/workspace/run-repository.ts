@@ -44,11 +44,6 @@ export interface TreeFolders {
   readonly submodules: readonly { readonly path: string; readonly commit: string }[];
 }
 
-export interface BoundedEdit extends Edit {
-  /** The file is too large to read whole. A side holds a line that names its blob, and then only what changed in it. */
-  readonly isExcerpt?: true;
-}
-
 interface Blob {
   readonly oid: string;
   readonly size: number;
@@ -166,7 +161,7 @@ export class RunRepository {
    * Every changed file with its text. All new text is always there, since guards look for secrets in it.
    * @throws InputError if that is more than can be held in memory.
    */
-  async edits(work: CommitRange): Promise<BoundedEdit[]> {
+  async edits(work: CommitRange): Promise<Edit[]> {
     const entries = await this.entries(work);
     const sizes = await this.#sizes(entries);
     const size = ({ oid }: Side): number => sizes.get(oid) ?? 0;

@@ -32,7 +32,7 @@ export interface Runner {
   readReply(result: ProcessResult, context: TurnContext): Promise<AgentReply>;
 }
 
-/** VariableNames of environment variables. Setup and verify commands see none of `secrets`, `variables` and `files`. */
+/** Names of environment variables. Setup and verify commands see none of `secrets`, `variables` and `files`. */
 interface Credentials {
   /** Any one of these signs it in. `init` suggests the first, and workflows/swarm-run.yml must pass that one. */
   readonly secrets: readonly string[];

@@ -18,9 +18,11 @@ export type Target =
       /** The event set a label command, such as `swarm:fix`. */
       readonly labelled?: boolean;
     }
+  // A label command to answer. The App also queues this for a label on a pull request.
   | { readonly kind: "issue"; readonly number: number }
   | { readonly kind: "branch"; readonly owner: string; readonly branch: string; readonly head: Oid }
   | { readonly kind: "commit"; readonly head: Oid }
+  // GitHub's merge queue for the base `branch`. `commit` is the merge group's.
   | { readonly kind: "queue"; readonly branch: string; readonly commit: Oid }
   | { readonly kind: "sweep" };
 
@@ -61,7 +63,7 @@ const pullTarget = ({ action, label, pull_request: pull, before }: z.output<type
 const pullRequest = reader(pullEvent, (event) => PULL_ACTIONS.includes(event.action) && pullTarget(event));
 
 /** A merge group's branch is `gh-readonly-queue/<base>/pr-<number>-<commit>`. */
-function queueTarget(branch: string | null | undefined, commit: Oid): Target | null {
+function mergeQueueTarget(branch: string | null | undefined, commit: Oid): Target | null {
   const base = /^(?:refs\/heads\/)?gh-readonly-queue\/(.+)\/pr-\d+-\w+$/.exec(branch ?? "")?.[1];
   return base === undefined ? null : { kind: "queue", branch: base, commit };
 }
@@ -69,7 +71,7 @@ function queueTarget(branch: string | null | undefined, commit: Oid): Target | n
 const withId = z.object({ id: z.number() });
 const suite = z.object({ head_sha: z.string(), head_branch: z.string().nullish() });
 const rerunTarget = (head: Oid, branch: string | null | undefined): Target =>
-  queueTarget(branch, head) ?? { kind: "commit", head };
+  mergeQueueTarget(branch, head) ?? { kind: "commit", head };
 
 const READERS: Readonly<Record<string, Reader>> = {
   pull_request: pullRequest,
@@ -135,7 +137,7 @@ const READERS: Readonly<Record<string, Reader>> = {
     ({ workflow_run: run, repository }) => {
       const { head_sha: head, head_branch: branch, head_repository: source } = run;
       if (run.event === "schedule") return SWEEP;
-      if (run.event === "merge_group") return queueTarget(branch, head) ?? false;
+      if (run.event === "merge_group") return mergeQueueTarget(branch, head) ?? false;
       if (branch === null || source === null) return { kind: "commit", head };
       // `pull_requests` saves a request, but omits closed pull requests and those from forks, and may include those of
       // other repositories. Unless it is unambiguous, the pull requests are looked up by branch.

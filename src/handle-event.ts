@@ -6,7 +6,7 @@ import { answerLabel } from "./label-flow/answer-label.ts";
 import type { Oid } from "./primitives.ts";
 import { recordSwarmOutcome } from "./pull-flow/closed-pull.ts";
 import type { HandlerContext } from "./pull-flow/context.ts";
-import { updateQueue } from "./pull-flow/merge-group.ts";
+import { updateMergeQueue } from "./pull-flow/merge-group.ts";
 import { resetToPending } from "./pull-flow/reconcile.ts";
 import { pullsToSweep } from "./pull-flow/sweep.ts";
 import { type PullResult, updatePull } from "./pull-flow/update-pull.ts";
@@ -28,7 +28,7 @@ export async function handleEvent(context: HandlerContext, target: Target): Prom
   const errors: unknown[] = [];
   const eventHead = "head" in target ? target.head : undefined;
   try {
-    if (target.kind === "queue") await handleQueue(context, target.branch, target.commit);
+    if (target.kind === "queue") await handleMergeQueue(context, target.branch, target.commit);
     // The loop also visits the numbers that it adds to this set.
     const numbers = new Set(await pullsOf(context, target));
     for (const number of numbers) {
@@ -78,11 +78,11 @@ export async function pullsOf({ repo, checkMode }: HandlerContext, target: Targe
   }
 }
 
-async function handleQueue(context: HandlerContext, branch: string, commit: Oid): Promise<void> {
-  if ((await updateQueue(context, branch, commit)).includes(commit)) return;
+async function handleMergeQueue(context: HandlerContext, branch: string, commit: Oid): Promise<void> {
+  if ((await updateMergeQueue(context, branch, commit)).includes(commit)) return;
   // The API does not list the event's merge group yet.
   await sleep(LAG_MS);
-  await updateQueue(context, branch, commit);
+  await updateMergeQueue(context, branch, commit);
 }
 
 /**

@@ -32,7 +32,7 @@ export const plan: typeof Library.plan = async (input) => {
   if (diff === undefined && title.trim() === "") throw new InputError("plan() needs a diff or a title.");
   const files = diff === undefined ? [] : parseDiffArgument(diff);
   const settings = parseConfig(new Map(config === undefined ? [] : [[".github/swarm.yml", config]]));
-  // The rosters under `personas` are files of a repository, and there is none here.
+  // The config's `personas` names files of a repository, and the library reads no repository.
   const roster = loadRoster(builtinFiles(), new Map());
   const kind = diff === undefined ? "issue" : "diff";
   const change = { kind, title, body: textOf("body", body ?? ""), labels, files, truncated: false } as const;

@@ -10,7 +10,8 @@ const SWARM_JOBS = new Map(Object.entries({ authorise: authoriseJob, run: runJob
 const job = getInput("job").toLowerCase().replace("authorize", "authorise") || "gate";
 
 function fail(error: unknown): void {
-  setFailed(printable(describeFailure(error, getInput("app-id") !== "" ? "app" : job === "gate" ? "token" : "swarm")));
+  const tokenKind = job === "gate" ? "gateToken" : "runToken";
+  setFailed(printable(describeFailure(error, getInput("app-id") !== "" ? "appKey" : tokenKind)));
 }
 
 try {

@@ -70,7 +70,7 @@ export async function authoriseJob(): Promise<void> {
     const authorised = await authoriseRequest(repo, number, { workflow, logUrl: logUrl(), eventPayload });
     if (!authorised) continue;
     const { runRequest, saved, config, commentError } = authorised;
-    if (commentError) warning(printable(withoutSecrets(describeFailure(commentError, "swarm"))));
+    if (commentError) warning(printable(withoutSecrets(describeFailure(commentError, "runToken"))));
     mkdirSync(folder("order"), { recursive: true });
     writeFileSync(folder("order", "order.json"), JSON.stringify(runRequest));
     setOutput("order-name", authorised.artifactName);

@@ -57,7 +57,7 @@ export function apiUrlFrom(env: NodeJS.ProcessEnv): string {
   return baseUrl;
 }
 
-/** The key's text, after the name that an error message should use for it. */
+/** Returns a pair: what an error message should call the key's setting, and the key's text. */
 function privateKeyFrom({ PRIVATE_KEY, PRIVATE_KEY_PATH }: NodeJS.ProcessEnv): [string, string | undefined] {
   if (PRIVATE_KEY || !PRIVATE_KEY_PATH) return ["PRIVATE_KEY", PRIVATE_KEY];
   try {

@@ -19,8 +19,8 @@ const NODE_MANAGERS = [
   { lock: "package-lock.json", name: "npm", setup: "npm ci" },
 ];
 
-/** A test script's runner, and the way to point it at files. */
-const NODE_RUNNERS: readonly (readonly [RegExp, string])[] = [
+/** Each test runner that a `test` script may start, and the command that runs it on given files. */
+const NODE_TEST_RUNNERS: readonly (readonly [RegExp, string])[] = [
   [/\bvitest\b/, "npx --no -- vitest run {files}"],
   [/\bjest\b/, "npx --no -- jest --runTestsByPath {files}"],
   [/^node --test\b/, "node --test {files}"],
@@ -51,7 +51,7 @@ const node: Toolchain = (has, text) => {
     setup: manager?.setup ?? (needsInstall ? "npm install --no-package-lock" : undefined),
     verify: {
       test: script("test"),
-      test_files: NODE_RUNNERS.find(([runner]) => runner.test(scripts.test ?? ""))?.[1],
+      test_files: NODE_TEST_RUNNERS.find(([runner]) => runner.test(scripts.test ?? ""))?.[1],
       typecheck: script("typecheck", "type-check", "check-types"),
       lint: script("lint"),
       build: script("build"),
@@ -115,7 +115,7 @@ export const TOOLCHAIN_PATHS: readonly string[] = [
   ...["go.mod", "Cargo.toml", "Gemfile", ".rspec", "composer.json", "gradlew", "pom.xml", "mvnw", "Makefile"],
 ];
 
-/** Every toolchain at the project's root is set up, and the first that has tests verifies. */
+/** Setup covers every toolchain at the project's root. The verify commands are those of the first one that has tests. */
 export function detectCommands(files: Files): Commands {
   const text = (path: string): string => {
     const content = files.get(path);

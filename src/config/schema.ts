@@ -80,7 +80,7 @@ export const budgetSchema = z.strictObject({
   max_wall_seconds: numeric(z.number().positive()).optional(),
 });
 
-/** Each has a module in run/agents/runners. */
+/** Each is a key of `RUNNERS` in run/agents/runners/index.ts. After a change here, run `npm run schema`. */
 const RUNNER_NAMES = ["claude", "codex", "command"] as const;
 
 export type RunnerName = (typeof RUNNER_NAMES)[number];

@@ -111,7 +111,7 @@ export interface Lookup {
   headLog(page: number): LogPage | null;
   baseLog(branch: string, page: number): LogPage | null;
   /** When Swarmgate first posted its check on the head commit. */
-  firstReportedAt(): Time | null;
+  firstCheckPostedAt(): Time | null;
   mergeBase(base: Oid, head: Oid): Oid | null;
   changedPaths(base: Oid, head: Oid): readonly string[] | null;
   /** Reapplies the diff `from` to `to.mergeBase`, and lists where `to.head` differs. Empty if both are the same change. */

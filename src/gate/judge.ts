@@ -68,7 +68,7 @@ export function judge(facts: Facts): Verdict {
 /**
  * A config that is broken, or whose approvers cannot approve, would block its own repair. So a pull request that
  * changes only the config then passes with an independent admin's approval.
- * @param mayBlock whose request for changes still blocks. If the approvers are unknown, any writer could be one.
+ * @param mayBlock the people whose request for changes still blocks. If the approvers are unknown, any writer could be one.
  */
 function judgeConfigRepair(
   context: EvalContext,

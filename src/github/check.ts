@@ -153,7 +153,12 @@ async function readStatuses({ octokit, params }: Repo, ref: string): Promise<{ b
 }
 
 /** When Swarmgate first posted its check on this commit. Null if it never has. */
-export async function firstReportedAt(repo: Repo, checkMode: CheckMode, self: Login, ref: Oid): Promise<Time | null> {
+export async function firstCheckPostedAt(
+  repo: Repo,
+  checkMode: CheckMode,
+  self: Login,
+  ref: Oid,
+): Promise<Time | null> {
   const reports = checkMode.kind === "check_run" ? await readCheckRuns(repo, ref) : await readStatuses(repo, ref);
   const times = reports.flatMap(({ by, at }) => (by === self && at !== null ? [at] : []));
   return times.length > 0 ? Math.min(...times) : null;

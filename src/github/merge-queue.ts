@@ -24,7 +24,7 @@ const queueSchema = z.object({
 });
 
 /** A branch's merge queue, front first. It tells which pull requests a merge group holds, which the event does not. */
-export async function readQueue(repo: Repo, checkMode: CheckMode, branch: string): Promise<QueueEntry[]> {
+export async function readMergeQueue(repo: Repo, checkMode: CheckMode, branch: string): Promise<QueueEntry[]> {
   const query = `query Queue($owner: String!, $name: String!, $branch: String!, $after: String) { viewer { login }
     repository(owner: $owner, name: $name) { mergeQueue(branch: $branch) { entries(first: 50, after: $after) {
       ${PAGE_INFO} nodes { position pullRequest { number } headCommit { ${checkFields(checkMode)} } } } } } }`;

@@ -12,7 +12,8 @@ import { withoutSecrets } from "../run/secrets.ts";
 const botComments = ({ comments }: Thread): Thread["comments"] => comments.filter(({ by }) => by !== null && isBot(by));
 
 /**
- * Creates or replaces the comment on this topic. If GitHub forbids editing another bot's, this account uses its own.
+ * Creates or replaces the comment on this topic. If GitHub forbids editing another bot's comment, this account
+ * writes one of its own.
  */
 export async function upsertThreadComment(repo: Repo, number: number, topic: string, text: string): Promise<void> {
   const thread = await readThread(repo, number);

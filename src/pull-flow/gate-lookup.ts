@@ -5,7 +5,7 @@ import type { DiffRange, LogPage, Lookup, Push } from "../gate/facts.ts";
 import { reapply } from "../gate/reapply.ts";
 import { readPermission, readTeamMembers } from "../github/access.ts";
 import { readActivity } from "../github/activity.ts";
-import { type CheckMode, firstReportedAt } from "../github/check.ts";
+import { type CheckMode, firstCheckPostedAt } from "../github/check.ts";
 import { compare, readMergeBase } from "../github/diffs.ts";
 import { filesAt } from "../github/files.ts";
 import { memoizeLookup } from "../github/lazy-lookups.ts";
@@ -61,7 +61,7 @@ export function createLookup(
     }),
     headLog: (page) => log(headRepository, pull.branch, page),
     baseLog: (branch, page) => log(repo.fullName, branch, page),
-    firstReportedAt: memoizeLookup(() => firstReportedAt(repo, checkMode, pullState.self, pull.head)),
+    firstCheckPostedAt: memoizeLookup(() => firstCheckPostedAt(repo, checkMode, pullState.self, pull.head)),
     mergeBase: memoizeLookup((base: Oid, head: Oid) =>
       mergeBase !== undefined && base === pull.baseTip && head === pull.head
         ? mergeBase

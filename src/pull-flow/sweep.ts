@@ -3,7 +3,7 @@ import type { Time } from "../primitives.ts";
 
 /** At about five requests each, a sweep stays within a quarter of `GITHUB_TOKEN`'s 1,000 an hour. */
 const MAX_PULLS = 40;
-/** For this long after a pull request's last update, the sweep allows for that update's event having been lost. */
+/** If a pull request was updated after its check and within this time, the sweep assumes that the event may be lost. */
 const RECENT_MS = 24 * 3600_000;
 
 /**

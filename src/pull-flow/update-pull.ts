@@ -12,7 +12,7 @@ import { planFor } from "../project/plan-for.ts";
 import { updateClosedPull } from "./closed-pull.ts";
 import type { HandlerContext } from "./context.ts";
 import { type JudgedPull, judgeHead, judgePull } from "./judge-pull.ts";
-import { updateQueue } from "./merge-group.ts";
+import { updateMergeQueue } from "./merge-group.ts";
 import { pullSources } from "./plan-sources.ts";
 import { checkInputs, reconcile, resetToPending, type WriteOnce } from "./reconcile.ts";
 
@@ -61,7 +61,7 @@ export async function updatePull(context: HandlerContext, number: number, eventH
     if (head !== undefined && !merged) await resetToPending(context, head, error);
     throw error;
   } finally {
-    if (latest?.pullState.queued) await updateQueue(context, latest.pullState.pull.base);
+    if (latest?.pullState.queued) await updateMergeQueue(context, latest.pullState.pull.base);
   }
 }
 

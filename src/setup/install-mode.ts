@@ -41,7 +41,7 @@ export function workflowsOf({ check, agents }: InstallMode): WorkflowKind[] {
   const kinds: WorkflowKind[] = [];
   if (check !== "server") kinds.push("gate", "sweep");
   if (agents) kinds.push("run");
-  // The signal workflow only triggers the gate and run workflows, so it is useless alone.
+  // The relay, swarm-signal.yml, only triggers the gate and run workflows, so it is useless alone.
   return kinds.length > 0 ? ["signal", ...kinds] : [];
 }
 

@@ -73,7 +73,7 @@ export function readSecretNames(repo: Repo, scope: Scope): Promise<MaybeUnreadab
   return orUnreadable(readAllPages(octokit, list, params, secretNamesSchema));
 }
 
-/** The secrets of any environment. An environment that does not exist has none. */
+/** The names of the secrets in this environment. An environment that does not exist has none. */
 export async function readSecretNamesIn(repo: Repo, environment_name: string): Promise<MaybeUnreadable<string[]>> {
   const request = readReply(repo.octokit.rest.repos.getEnvironment, { ...repo.params, environment_name }, z.object({}));
   const environment = await orUnreadable(nullOnStatus([404], request));

@@ -68,7 +68,7 @@ function headsPossiblySeen(facts: Facts, pushLog: PushLog, attestation: Attestat
  * There must be no force push since that check: Alice could have shown Bob another head, and then restored this one.
  */
 function coversHeadWithoutLog({ pull, lookup }: Facts, { at, commit = pull.head }: Attestation): boolean {
-  const reportedAt = lookup.firstReportedAt();
-  if (commit !== pull.head || reportedAt === null || reportedAt >= at) return false;
-  return !pull.events.some((event) => event.kind === "force_pushed" && event.at > reportedAt);
+  const checkPostedAt = lookup.firstCheckPostedAt();
+  if (commit !== pull.head || checkPostedAt === null || checkPostedAt >= at) return false;
+  return !pull.events.some((event) => event.kind === "force_pushed" && event.at > checkPostedAt);
 }

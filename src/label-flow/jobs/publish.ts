@@ -32,7 +32,7 @@ interface PublishOptions {
   readonly asApp: boolean;
 }
 
-interface Delivery {
+interface Published {
   /** Says where the work went, in Markdown. */
   readonly sentence: string;
   readonly pull?: number;
@@ -53,7 +53,7 @@ export async function publishRun(
 ): Promise<number | undefined> {
   const updateComment = (text: string): Promise<void> =>
     upsertThreadComment(repo, runRequest.number, `run-${runRequest.runKey}`, text);
-  const retry = `set \`${runRequest.kind === "review" || runRequest.kind === "fix" ? runRequest.label : "swarm:continue"}\``;
+  const howToRetry = `set \`${runRequest.kind === "review" || runRequest.kind === "fix" ? runRequest.label : "swarm:continue"}\``;
   const commentOnFailure = <T>(step: Promise<T>): Promise<T> =>
     step.catch(async (error: unknown) => {
       const cause = error instanceof InputError || error instanceof GitHubError ? error.message : "";
@@ -65,45 +65,45 @@ export async function publishRun(
   const opened = await commentOnFailure(openSavedRun(folder));
   if (!opened) {
     const headline = problem ? "The swarm could not start" : "The swarm's job ended without a result";
-    await updateComment(failureComment(`${headline}. Once that is fixed, ${retry}.`, problem, options.logUrl));
+    await updateComment(failureComment(`${headline}. Once that is fixed, ${howToRetry}.`, problem, options.logUrl));
     return undefined;
   }
   const state = stateWithoutSecrets(opened.state);
   const config = configOrDefaults((await commentOnFailure(projectAt(repo, runRequest.defaultBranch.tip))).config);
   const { sentence, pull } = await commentOnFailure(
     runRequest.kind === "review"
-      ? deliverReview(repo, runRequest, state)
-      : deliverWork(repo, runRequest, { ...opened, state }, config, options),
+      ? publishReview(repo, runRequest, state)
+      : publishWork(repo, runRequest, { ...opened, state }, config, options),
   );
 
   // The work is published. If one of these steps fails, the job fails, but the other steps still happen.
-  const hasFailed = config.memory && state.purpose === "build" && state.status === "failed";
+  const shouldRecordFailure = config.memory && state.purpose === "build" && state.status === "failed";
   await Promise.all([
     updateComment(resultComment(runRequest, state, sentence, options.logUrl)),
     pull !== undefined && !options.asApp && startGate(repo, runRequest.defaultBranch.name, pull),
-    hasFailed && recordOutcome(repo, { ...runAttribution(state), outcome: "failed" }, new Date()),
+    shouldRecordFailure && recordOutcome(repo, { ...runAttribution(state), outcome: "failed" }, new Date()),
   ]);
   return pull;
 }
 
-async function deliverReview(repo: Repo, { number, start }: RunRequest, state: RunState): Promise<Delivery> {
+async function publishReview(repo: Repo, { number, start }: RunRequest, state: RunState): Promise<Published> {
   if (state.done.length === 0) return { sentence: "" };
-  const delivery = { sentence: "The findings are in the review below." };
-  if (await hasReview(repo, number, reviewMarker(state))) return delivery;
+  const published = { sentence: "The findings are in the review below." };
+  if (await hasReview(repo, number, reviewMarker(state))) return published;
   const patches = await readPullPatches(repo, number);
   // GitHub refuses inline comments whose lines a later push has changed. All findings then go in the review's body.
   if (!(await postReview(repo, number, start, renderReview(state, patches))))
     await postReview(repo, number, start, renderReview(state, new Map()));
-  return delivery;
+  return published;
 }
 
-async function deliverWork(
+async function publishWork(
   repo: Repo,
   runRequest: RunRequest,
   saved: SavedRun,
   config: Config,
   options: PublishOptions,
-): Promise<Delivery> {
+): Promise<Published> {
   const { state } = saved;
   if (state.head === state.start) return { sentence: "" };
   // Commits up to `state.start` are pushed without inspection, so GitHub must already have that commit.

@@ -129,7 +129,7 @@ export async function executeRequest(
   return state;
 }
 
-/** The engine resolves a relative `run.command` against its checkout, which in this job is bare and has no files. */
+/** The engine resolves a relative `run.command` against `checkout`. In this job that is bare, so `workspace` is used. */
 function withAbsoluteProgram(workspace: string, config: Config): Config {
   const command = config.run.command.map((word, at) =>
     at === 0 && /^[^~].*\//.test(word) ? resolve(workspace, word) : word,

@@ -68,15 +68,15 @@ function personaLine(plan: Plan): string {
   return `No persona leads this run: ${explanation}. To choose one, add one of ${labels}, then remove the start label and set it again.`;
 }
 
-/** @param delivery trusted Markdown that says where the work went. */
-export function resultComment({ kind }: RunRequest, state: RunState, delivery: string, logUrl: string): string {
+/** @param destination trusted Markdown that says where the work went. */
+export function resultComment({ kind }: RunRequest, state: RunState, destination: string, logUrl: string): string {
   const isIssue = kind === "start" || kind === "continue";
   const [, cost] = spendCells(state.spent.total);
   const heading = `**Swarm ${isIssue ? "run" : kind} ${code(state.recipe)} ${statusWords(state)}.** Spent ${cost} ([log](${logUrl})).`;
   const again = state.status === "completed" ? "" : `Set \`swarm:${kind}\` to try again.`;
   const blocks = summaryBlocks(kind === "review" ? { ...state, findings: [], status: "running" } : state);
   return withinLimit(
-    [heading, [delivery, isIssue ? NEXT_STEP[state.status] : again].filter(Boolean).join(" "), ...blocks],
+    [heading, [destination, isIssue ? NEXT_STEP[state.status] : again].filter(Boolean).join(" "), ...blocks],
     LEFT_OUT,
   );
 }

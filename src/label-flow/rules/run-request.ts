@@ -24,9 +24,12 @@ const runRequestSchema = z.object({
   resumes: z.boolean(),
   /** The default branch, whose config applies. */
   defaultBranch: z.object({ name: z.string(), tip: oid }),
+  /** The tip of the branch swarmgate/outcomes, if it exists. */
   outcomesTip: oid.nullable(),
+  /** The change is measured from `base`, and the agents commit on top of `start`. For an issue they are the same. */
   base: oid,
   start: oid,
+  /** `swarm/issue-<n>`, or the pull request's own branch. */
   branch: z.string(),
 });
 

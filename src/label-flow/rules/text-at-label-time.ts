@@ -45,8 +45,8 @@ export function notesAtLabelTime(
 ): string[] | undefined {
   const labels = commandEvents(thread).filter(({ kind, by }) => kind === "labeled" && hasWriteAccess(by));
   const written = thread.comments.filter(({ by, at }) => hasWriteAccess(by) && since < at && at <= event.at);
-  // The gate makes whoever set the first label after a comment its requester, so an edit after that label disqualifies
-  // it.
+  // The gate holds whoever set the first label after a comment responsible for it. That person never saw a later edit,
+  // so a comment that was edited after that label is left out.
   const unedited = written.filter(
     ({ at, editedAt }) => (editedAt ?? 0) < (labels.find((one) => one.at >= at) ?? event).at,
   );

@@ -1,6 +1,6 @@
 import { SIZED_RECIPES } from "../../config/sized-recipes.ts";
 import { escapeInvisible } from "../../text/terminal.ts";
-import type { AssessedCommit, Backtest, TriggerSummary } from "../risk/backtest.ts";
+import type { AssessedCommit, Backtest, CauseSummary } from "../risk/backtest.ts";
 
 const MAX_TITLE = 80;
 
@@ -23,7 +23,7 @@ export function renderBacktestText(assessed: readonly AssessedCommit[], { recipe
   return [
     assessed.flatMap(commitLines),
     [`${countCommits(total)}: ${shares.join(", ")}`],
-    raisingRecipe.flatMap(triggerLines),
+    raisingRecipe.flatMap(causeLines),
     others.length > 0 ? [`Signals that ask for no recipe: ${others.join(", ")}`] : [],
     ADVICE,
   ]
@@ -38,7 +38,7 @@ function commitLines({ commit, recipe, score, title, reasons }: AssessedCommit):
   return recipe === "pair" ? [line] : [line, `${" ".repeat(lead.length)}${reasons[0]}`];
 }
 
-function triggerLines({ kind, name, recipe, commits, decisive, examples }: TriggerSummary): string[] {
+function causeLines({ kind, name, recipe, commits, decisive, examples }: CauseSummary): string[] {
   const subject = { signal: `The ${name} signal`, rule: `The rule for ${name}`, safeguard: "A safeguard" }[kind];
   if (commits === 0) return [`${subject} never fired.`];
   return [

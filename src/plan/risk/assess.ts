@@ -28,8 +28,8 @@ export function assessRisk(change: Change, config: Config): Assessment {
   const overruled = labels
     .filter((label) => label.recipe !== recipe)
     .map(({ label }) => `The label ${label} was overruled: a label can raise the recipe, but never lower it.`);
-  // A label named after a signal, such as `security`, raises that signal, so that the recipe includes the role that
-  // checks for that risk.
+  // A label that asks for a recipe and is named after a signal, such as `security`, raises that signal too, so that
+  // the recipe includes the role that checks for that risk.
   const fromLabels = SIGNAL_IDS.filter(
     (id) => labels.some(({ label }) => label === id) && !signals.some((signal) => signal.id === id),
   ).map((id) => ({ id, files: [], reason: "is flagged by its label" }));

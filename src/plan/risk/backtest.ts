@@ -12,7 +12,7 @@ const MAX_EXAMPLES = 3;
  * Something that can ask for a recipe: a signal (named by its id), a repository's rule (named by its globs) or a
  * safeguard.
  */
-interface Trigger {
+interface Cause {
   readonly kind: "signal" | "rule" | "safeguard";
   readonly name: string;
   readonly recipe: SizedRecipe;
@@ -26,12 +26,12 @@ export interface AssessedCommit {
   readonly score: number;
   readonly reasons: readonly string[];
   /** What fired on this commit, each with its most relevant file. */
-  readonly causes: readonly (Trigger & { readonly path: string | undefined })[];
+  readonly causes: readonly (Cause & { readonly path: string | undefined })[];
 }
 
-export interface TriggerSummary extends Trigger {
+export interface CauseSummary extends Cause {
   readonly commits: number;
-  /** How many commits would have got a lower recipe without this trigger. */
+  /** How many commits would have got a lower recipe without this cause. */
   readonly decisive: number;
   /** The folders (or top-level files) where it fired most often, each with the newest such commit. */
   readonly examples: readonly { readonly path: string; readonly commits: number; readonly commit: string }[];
@@ -40,7 +40,7 @@ export interface TriggerSummary extends Trigger {
 export interface Backtest {
   readonly recipes: Readonly<Record<SizedRecipe, number>>;
   /** Sorted by recipe, highest first, then by frequency. A repository's rule is listed even if it never fired. */
-  readonly causes: readonly TriggerSummary[];
+  readonly causes: readonly CauseSummary[];
 }
 
 export function assessCommit(commit: string, change: Change, config: Config): AssessedCommit {
@@ -55,7 +55,7 @@ export function assessCommit(commit: string, change: Change, config: Config): As
   for (const rule of config.risk.rules) {
     const matches = globMatcher(rule.paths);
     const path = paths.find((name) => matches(name));
-    if (path !== undefined) causes.push({ ...ruleTrigger(rule), path });
+    if (path !== undefined) causes.push({ ...ruleCause(rule), path });
   }
   if (safeguardMinimums(change, config).length > 0) {
     causes.push({
@@ -68,29 +68,28 @@ export function assessCommit(commit: string, change: Change, config: Config): As
   return { commit, title: change.title, recipe, score: risk.score, reasons, causes };
 }
 
-/** Counts the recipes and their triggers. `assessed` must be sorted newest first. */
+/** Counts the recipes and their causes. `assessed` must be sorted newest first. */
 export function summariseBacktest(assessed: readonly AssessedCommit[], config: Config): Backtest {
   const count = (recipe: SizedRecipe): number => assessed.filter((it) => it.recipe === recipe).length;
-  const all = [...assessed.flatMap(({ causes }) => causes), ...config.risk.rules.map(ruleTrigger)];
-  const rank = ({ recipe }: Trigger): number => SIZED_RECIPES.indexOf(recipe);
+  const all = [...assessed.flatMap(({ causes }) => causes), ...config.risk.rules.map(ruleCause)];
+  const rank = ({ recipe }: Cause): number => SIZED_RECIPES.indexOf(recipe);
   return {
     recipes: { pair: count("pair"), team: count("team"), full: count("full") },
-    causes: [...new Map(all.map((trigger) => [triggerKey(trigger), trigger])).values()]
-      .map((trigger) => summariseTrigger(trigger, assessed))
+    causes: [...new Map(all.map((cause) => [causeKey(cause), cause])).values()]
+      .map((cause) => summariseCause(cause, assessed))
       .sort((a, b) => rank(b) - rank(a) || b.commits - a.commits),
   };
 }
 
-function summariseTrigger({ kind, name, recipe }: Trigger, assessed: readonly AssessedCommit[]): TriggerSummary {
-  const key = triggerKey({ kind, name, recipe });
-  const fired = assessed.filter(({ causes }) => causes.some((trigger) => triggerKey(trigger) === key));
+function summariseCause({ kind, name, recipe }: Cause, assessed: readonly AssessedCommit[]): CauseSummary {
+  const key = causeKey({ kind, name, recipe });
+  const fired = assessed.filter(({ causes }) => causes.some((cause) => causeKey(cause) === key));
   const decisive = fired.filter(
-    (it) =>
-      it.recipe === recipe && it.causes.every((trigger) => trigger.recipe !== recipe || triggerKey(trigger) === key),
+    (it) => it.recipe === recipe && it.causes.every((cause) => cause.recipe !== recipe || causeKey(cause) === key),
   );
-  const examples = new Map<string, TriggerSummary["examples"][number]>();
+  const examples = new Map<string, CauseSummary["examples"][number]>();
   for (const { commit, causes } of fired) {
-    const file = causes.find((trigger) => triggerKey(trigger) === key)?.path;
+    const file = causes.find((cause) => causeKey(cause) === key)?.path;
     if (file === undefined) continue;
     const path = file.slice(0, file.lastIndexOf("/") + 1) || file;
     const seen = examples.get(path) ?? { path, commits: 0, commit };
@@ -106,10 +105,10 @@ function summariseTrigger({ kind, name, recipe }: Trigger, assessed: readonly As
   };
 }
 
-function ruleTrigger({ paths, recipe }: Config["risk"]["rules"][number]): Trigger {
+function ruleCause({ paths, recipe }: Config["risk"]["rules"][number]): Cause {
   return { kind: "rule", name: paths.join(", "), recipe };
 }
 
-function triggerKey({ kind, name, recipe }: Trigger): string {
+function causeKey({ kind, name, recipe }: Cause): string {
   return `${kind} ${recipe} ${name}`;
 }

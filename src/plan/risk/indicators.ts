@@ -23,7 +23,7 @@ export interface Indicator {
   readonly scope?: RegExp;
   readonly side?: Line["side"];
   /** Whether to search code, comments or imports. Default: code. */
-  readonly roles?: readonly Line["role"][];
+  readonly lineTypes?: readonly Line["type"][];
   /** The fraction of the file's changed lines that must match. Use it for words that also appear in passing. */
   readonly minShare?: number;
   /** `side` must have more matching lines than the other side. An edited assertion, for example, was not removed. */
@@ -91,12 +91,12 @@ function matchesPath({ names, nameWords }: ScannedFile, { path, pathWords, notPa
 
 /** How many of a file's changed lines count for an indicator. With `netIncrease`, the result can be negative. */
 function countMatches(file: ScannedFile, indicator: Indicator): number {
-  const { line, words, notLine, scope, roles = ["code"], side, minShare = 0, netIncrease, netChange } = indicator;
+  const { line, words, notLine, scope, lineTypes = ["code"], side, minShare = 0, netIncrease, netChange } = indicator;
   const isAboutPathOnly = !line && !words && !scope;
   // The 1 lets a file without changed lines match, such as a pure rename.
   if (isAboutPathOnly) return isKind(file, "source") && !changesCode(file) ? 0 : 1 + file.additions + file.deletions;
 
-  const isSearched = ({ role }: Line): boolean => roles.includes(role);
+  const isSearched = ({ type }: Line): boolean => lineTypes.includes(type);
   const matching = file.lines.filter(
     (changed) =>
       isSearched(changed) &&

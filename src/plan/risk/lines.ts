@@ -12,7 +12,7 @@ const STRING = /"[^"]*"|'[^']*'/g;
  */
 export class Line {
   readonly side: "added" | "removed";
-  readonly role: LineRole;
+  readonly type: LineType;
   /** The line without its indentation. */
   readonly text: string;
   readonly #searchable: string;
@@ -26,14 +26,14 @@ export class Line {
    */
   constructor(
     side: Line["side"],
-    role: LineRole,
+    type: LineType,
     text: string,
     searchable: string,
     scopes: () => readonly string[],
     index: number,
   ) {
     this.side = side;
-    this.role = role;
+    this.type = type;
     this.text = text;
     this.#searchable = searchable;
     this.#scopes = scopes;
@@ -66,12 +66,12 @@ export function changedLines(hunk: Hunk, path: string, isTest: boolean): Line[] 
     const side = line.kind;
     const whole = line.text.trim();
     if (side === "context" || whole === "") continue;
-    const role = commented.has(line) ? "comment" : lineRole(whole);
+    const type = commented.has(line) ? "comment" : lineType(whole);
     // A message or help text that mentions passwords does not handle them, so its words are left out. Tests keep
     // theirs, because a test's title says what it tests.
-    const searchable = splitLongLine(role === "code" && !isTest ? withoutSentences(whole) : whole);
+    const searchable = splitLongLine(type === "code" && !isTest ? withoutSentences(whole) : whole);
     for (const [at, text] of splitLongLine(whole).entries()) {
-      changed.push(new Line(side, role, text, searchable[at] ?? "", scopes, index));
+      changed.push(new Line(side, type, text, searchable[at] ?? "", scopes, index));
     }
   }
   return changed;
@@ -79,7 +79,7 @@ export function changedLines(hunk: Hunk, path: string, isTest: boolean): Line[] 
 
 function enclosingFunctions({ section, lines }: Hunk): string[] {
   const functionStartedBy = (text: string): string | undefined => {
-    const name = lineRole(text) === "code" ? FUNCTION_START.exec(text.slice(0, MAX_PIECE_LENGTH))?.[1] : undefined;
+    const name = lineType(text) === "code" ? FUNCTION_START.exec(text.slice(0, MAX_PIECE_LENGTH))?.[1] : undefined;
     return name && splitWords(name);
   };
   let scope = functionStartedBy(section) ?? "";
@@ -111,7 +111,7 @@ function withoutSentences(code: string): string {
   );
 }
 
-type LineRole = "code" | "comment" | "import";
+type LineType = "code" | "comment" | "import";
 
 // `#[attribute]`, `#include`, `#private` and `*pointer` are code.
 const COMMENT = /^(?:\/\/|\/\*(?!.*\*\/ ?\S)|\*(?:\s|\/|$)|#(?:\s|#|$)|--\s|<!--|"""|\{#)/;
@@ -130,7 +130,7 @@ const NON_KEYWORD =
 const PROSE = new RegExp(`^(?::\\w[^:]*:|\\.\\. \\w|>>> |(?:[^"'=#]* )?(?:${NON_KEYWORD}){3})`);
 
 /** Classifies a trimmed line by itself, without looking at the lines around it. */
-function lineRole(line: string): LineRole {
+function lineType(line: string): LineType {
   const head = line.slice(0, MAX_PIECE_LENGTH);
   if (COMMENT.test(head)) return "comment";
   return IMPORT.test(head) ? "import" : "code";

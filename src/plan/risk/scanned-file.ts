@@ -34,5 +34,5 @@ export function isKind(file: ScannedFile, ...kinds: readonly FileKind[]): boolea
 
 /** False only if the diff shows that nothing but comments, imports or whitespace changed. */
 export function changesCode(file: ScannedFile): boolean {
-  return file.status !== "modified" || !file.hunks?.length || file.lines.some(({ role }) => role === "code");
+  return file.status !== "modified" || !file.hunks?.length || file.lines.some(({ type }) => type === "code");
 }

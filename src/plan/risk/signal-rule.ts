@@ -7,7 +7,7 @@ export interface SignalRule<Id extends string> {
   readonly id: Id;
   /** Its name for people, such as "Public API". */
   readonly name: string;
-  /** The lowest recipe that a change with this signal gets. */
+  /** The lowest recipe that a change with this signal gets. `pair` is the lowest of all, so it raises nothing. */
   readonly recipe: SizedRecipe;
   /** What it adds to the risk score. */
   readonly points: number;
@@ -31,7 +31,7 @@ export interface SignalRule<Id extends string> {
   readonly routing?: {
     /** The word that is matched against the personas' task types and signals. */
     readonly concept: string;
-    /** A persona that specialises in this risk leads with a quarter of the changed lines, instead of half. */
+    /** A persona that specialises in this risk owns a change if it matches a quarter of the changed lines, instead of half. */
     readonly isCritical?: boolean;
   };
 }

@@ -48,7 +48,7 @@ function roleWarnings(role: Role, roles: readonly Role[]): string[] {
 
 /** Every role that must finish before this one, directly or not. */
 function waitsFor(role: Role, roles: readonly Role[]): Role[] {
-  // A set takes in what is added while it is being walked.
+  // The loop also visits the roles that it adds to this set.
   const found = new Set(producerRoles(role, roles));
   for (const producer of found) for (const earlier of producerRoles(producer, roles)) found.add(earlier);
   return [...found];

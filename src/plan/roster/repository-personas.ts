@@ -11,7 +11,7 @@ import { entryPath, linkTarget } from "./paths.ts";
 import type { PersonaSource } from "./persona.ts";
 
 /** The folders that are read even if the config does not name them, in order of precedence. */
-export const AGENT_FOLDERS: readonly string[] = [".github/agents", ".claude/agents"];
+export const PERSONA_FOLDERS: readonly string[] = [".github/agents", ".claude/agents"];
 const CATALOG_NAMES = ["catalog.json", "CATALOG.md"];
 const CATALOG_FILE = /\.(?:json|md)$/i;
 
@@ -20,8 +20,8 @@ const MAX_PERSONAS = 1000;
 
 interface CustomPersonas {
   readonly found: readonly (PersonaSource | InvalidCatalogEntry)[];
-  /** Problems that make a whole folder or catalog unreadable, so that it is unknown which personas are missing. */
-  readonly rosterProblems: readonly Problem[];
+  /** A whole folder or catalog is unreadable. It is then unknown which personas are missing, so routing is unavailable. */
+  readonly routingProblems: readonly Problem[];
 }
 
 /** The paths to read for the config's `personas`. */
@@ -53,33 +53,33 @@ function listedPrompts(files: Files, paths: readonly string[]): string[] {
 export function findCustomPersonas(files: Files, entries: readonly string[]): CustomPersonas {
   const config = CONFIG_PATHS.find((path) => files.has(path));
   const refuse = (message: string): InputError => new InputError({ file: config, message });
-  const rosters: Parsed<CustomPersonas["found"]>[] = entries.slice(0, MAX_ENTRIES).map((entry) =>
+  const perEntry: Parsed<CustomPersonas["found"]>[] = entries.slice(0, MAX_ENTRIES).map((entry) =>
     catchInputError(() => {
       const named = `\`personas\` names \`${entry.slice(0, 200)}\``;
       const path = entryPath(entry);
       if (path === undefined) throw refuse(`${named}. Name a folder or a catalog inside the repository.`);
-      const found = rosterAt(files, path);
+      const found = personasAt(files, path);
       if (!found) throw refuse(`${named}, where there is no persona and no catalog. Check the path.`);
       return found;
     }),
   );
-  const rosterProblems = rosters.flatMap((roster) => (roster.ok ? [] : roster.problems));
+  const routingProblems = perEntry.flatMap((result) => (result.ok ? [] : result.problems));
   if (entries.length > MAX_ENTRIES) {
-    rosterProblems.push({ file: config, message: `\`personas\` has more than ${MAX_ENTRIES} entries. Merge some.` });
+    routingProblems.push({ file: config, message: `\`personas\` has more than ${MAX_ENTRIES} entries. Merge some.` });
   }
 
-  const fromConfig = rosters.flatMap((roster) => (roster.ok ? roster.value : []));
+  const fromConfig = perEntry.flatMap((result) => (result.ok ? result.value : []));
   // A file that a catalog lists, or that two entries reach, counts once.
   const taken = new Set(fromConfig.flatMap((one) => ("catalogFields" in one ? one.file : [])));
   const isNew = (one: PersonaSource | InvalidCatalogEntry): boolean =>
     "problems" in one || "catalogFields" in one || (!taken.has(one.file) && Boolean(taken.add(one.file)));
-  const found = [...AGENT_FOLDERS.flatMap((folder) => personasInFolder(files, folder)), ...fromConfig].filter(isNew);
-  if (found.length <= MAX_PERSONAS) return { found, rosterProblems };
+  const found = [...PERSONA_FOLDERS.flatMap((folder) => personasInFolder(files, folder)), ...fromConfig].filter(isNew);
+  if (found.length <= MAX_PERSONAS) return { found, routingProblems };
   const message = `The repository has ${found.length} personas and the limit is ${MAX_PERSONAS}. Remove some.`;
-  return { found: [], rosterProblems: [...rosterProblems, { message }] };
+  return { found: [], routingProblems: [...routingProblems, { message }] };
 }
 
-function rosterAt(files: Files, path: string): CustomPersonas["found"] | undefined {
+function personasAt(files: Files, path: string): CustomPersonas["found"] | undefined {
   const catalog = catalogAt(files, path);
   if (catalog !== undefined) {
     return parseCatalog(files, catalog).map((one) => ("paths" in one ? loadEntry(files, catalog, one) : one));

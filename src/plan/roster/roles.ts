@@ -6,7 +6,7 @@ export type Duty = (typeof DUTIES)[number];
 
 const CHECKED_WORK = /\b(review|refactor|harden|qa\b|feedback|finding|audit|validat)/;
 
-/** For each policy, the duty that a produced artifact's name implies. The first match wins. */
+/** For each policy, the duty that a name in a role's `produces` implies. The first match wins. */
 const IMPLIED: Readonly<Record<Policy, { by: readonly [RegExp, Duty][]; otherwise: Duty }>> = {
   "read-only": {
     by: [

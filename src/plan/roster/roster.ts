@@ -7,12 +7,12 @@ import { linkTarget } from "./paths.ts";
 import { type Persona, type PersonaSource, parsePersona } from "./persona.ts";
 import type { RecipeResources } from "./recipe.ts";
 import { parseRecipe, type Recipe } from "./recipe.ts";
-import { AGENT_FOLDERS, entryPaths, findCustomPersonas, linkProblem } from "./repository-personas.ts";
+import { entryPaths, findCustomPersonas, linkProblem, PERSONA_FOLDERS } from "./repository-personas.ts";
 
 const RECIPES = ".github/swarm/recipes";
 
 /** The folders of a repository that hold its own personas and recipes. */
-export const ROSTER_PATHS: readonly string[] = [...AGENT_FOLDERS, RECIPES];
+export const ROSTER_PATHS: readonly string[] = [...PERSONA_FOLDERS, RECIPES];
 
 // These match paths below a folder. The first group is the name.
 const BUILTIN_PERSONA_FILE = /^([^/]+)\/AGENT\.md$/;
@@ -41,7 +41,7 @@ export function loadRoster(builtin: Files, project: Files, entries: readonly str
   const base = builtinRosters.get(builtin) ?? builtinRoster(builtin);
   builtinRosters.set(builtin, base);
 
-  const { found, rosterProblems } = findCustomPersonas(project, entries);
+  const { found, routingProblems } = findCustomPersonas(project, entries);
   const personas = overlay(
     base.personas,
     withoutCopies(found).map((one) => customPersona(one, base.personas)),
@@ -62,9 +62,9 @@ export function loadRoster(builtin: Files, project: Files, entries: readonly str
     ...base,
     personas: personas.entries,
     recipes: recipes.entries,
-    problems: [...rosterProblems, ...linkedFolders(project, entries), ...personas.problems, ...recipes.problems],
+    problems: [...routingProblems, ...linkedFolders(project, entries), ...personas.problems, ...recipes.problems],
     skippedPersonas: personas.skipped,
-    routingProblem: rosterProblems[0],
+    routingProblem: routingProblems[0],
   };
 }
 
@@ -76,7 +76,7 @@ function withoutCopies(
   found: readonly (PersonaSource | InvalidCatalogEntry)[],
 ): (PersonaSource | InvalidCatalogEntry)[] {
   const toolFolder = ({ file }: PersonaSource): string | undefined =>
-    AGENT_FOLDERS.find((folder) => file.startsWith(`${folder}/`));
+    PERSONA_FOLDERS.find((folder) => file.startsWith(`${folder}/`));
   const real = found.filter((one): one is PersonaSource => "file" in one && !linkTarget(one.content));
   const firsts = new Map(real.toReversed().map((one) => [one.id, one]));
   return found.filter((one) => {
@@ -101,8 +101,8 @@ function customPersona(one: PersonaSource | InvalidCatalogEntry, builtin: Person
 
 /** Reports each tool's folder that is a symbolic link, unless its target is read anyway. */
 function linkedFolders(project: Files, entries: readonly string[]): Problem[] {
-  const read = [...AGENT_FOLDERS, ...entryPaths(entries)];
-  return AGENT_FOLDERS.filter((folder) => {
+  const read = [...PERSONA_FOLDERS, ...entryPaths(entries)];
+  return PERSONA_FOLDERS.filter((folder) => {
     const target = linkTarget(project.get(folder));
     return target !== undefined && !read.includes(posix.join(folder, "..", target).replace(/\/$/, ""));
   }).map(linkProblem);

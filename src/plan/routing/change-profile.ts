@@ -43,6 +43,7 @@ export interface ChangeProfile {
   readonly objective: Objective;
   readonly domains: readonly Domain[];
   readonly constraints: readonly string[];
+  /** `exploration` if the title or a label has one of `EXPLORATION_WORDS`. All other work is `delivery`. */
   readonly work: "delivery" | "exploration";
   readonly isFeature: boolean;
   readonly writesCode: boolean;

@@ -11,7 +11,7 @@ const TIERS = {
   review: "check",
 } as const satisfies Record<Objective, string>;
 
-/** The model profile whose runner does a tier's work. */
+/** For each `model_tier`, the model profile whose runner is reported as `adapter`. */
 const PROFILES = { planning: "planning", execution: "coding", check: "review" } as const;
 
 interface CandidateJson {

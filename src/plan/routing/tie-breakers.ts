@@ -38,8 +38,8 @@ export const byTextScores: TieBreaker = (tied) => {
 };
 
 /**
- * The first document decides that names exactly one of the personas, or that mentions twice as many of one's primary
- * signals.
+ * Reads the project's documents in order. A document breaks the tie if it names exactly one of the personas, or mentions
+ * twice as many of one persona's primary signals as of any other's.
  */
 export function byProjectDocuments(read: ReadDocuments, profile: ChangeProfile): TieBreaker {
   return (tied) => {

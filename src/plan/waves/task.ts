@@ -1,4 +1,4 @@
-/** The order of work: tests, implementation, delivery, refactoring. */
+/** The order of work: tests, implementation, delivery, refactoring. A phase is one wave, or several if it is split. */
 export const PHASES = ["T", "I", "D", "R"] as const;
 
 export type Phase = (typeof PHASES)[number];
@@ -15,6 +15,7 @@ export const PHASE_OF = {
   refactor: "R",
 } as const satisfies Record<string, Phase>;
 
+/** What one task builds, which decides its wave. A run's `task_kind`, such as `behaviour`, is another thing: `WorkKind`. */
 export type TaskKind = keyof typeof PHASE_OF;
 
 /** One agent's piece of work. The keys are those of a planner's result. */

@@ -62,7 +62,7 @@ function createLookup(pr: PullRequest, paths: string[]): Lookup {
     },
     headLog: (page) => (hidden.headLog ? null : log(pr.branch, page)),
     baseLog: (branch, page) => (hidden.baseLog ? null : log(branch, page)),
-    firstReportedAt: () => {
+    firstCheckPostedAt: () => {
       const arrived = pr.moves.find(({ to }) => to.head === pr.head);
       return hidden.firstReport || !arrived ? null : Math.max(arrived.at, pr.opened.at);
     },

@@ -35,5 +35,5 @@ function isLogic(file: ScannedFile): boolean {
 }
 
 function addedCode({ lines, hunks, additions }: ScannedFile): number {
-  return hunks === null ? additions : lines.filter(({ side, role }) => side === "added" && role === "code").length;
+  return hunks === null ? additions : lines.filter(({ side, type }) => side === "added" && type === "code").length;
 }

@@ -51,17 +51,17 @@ const INDICATORS: readonly Indicator[] = [
     line: /^default: (?:true|false|\d|["'])|^(?:const |static |final |pub )*DEFAULT_\w+.{0,30} = /,
     minShare: 0.05,
   },
-  { reason: "deprecates an API", side: "added", netIncrease: true, roles: ["code", "comment"], line: DEPRECATION },
+  { reason: "deprecates an API", side: "added", netIncrease: true, lineTypes: ["code", "comment"], line: DEPRECATION },
   {
     reason: "removes something deprecated",
     side: "removed",
     netIncrease: true,
-    roles: ["code", "comment"],
+    lineTypes: ["code", "comment"],
     line: DEPRECATION,
   },
 ];
 
-const NEW_NOTE = { kinds: ["docs"], side: "added", roles: ["code", "comment"] } as const;
+const NEW_NOTE = { kinds: ["docs"], side: "added", lineTypes: ["code", "comment"] } as const;
 
 const BREAKING_CHANGE_NOTES: readonly Indicator[] = [
   {
@@ -147,7 +147,7 @@ function exportsOnSide({ path, lines }: ScannedFile, side: Line["side"]): Declar
   const patterns = EXPORT_PATTERNS.filter(([language]) => language.test(path)).map(([, pattern]) => pattern);
   const found: Declaration[] = [];
   for (const line of lines) {
-    if (line.side !== side || line.role !== "code") continue;
+    if (line.side !== side || line.type !== "code") continue;
     for (const pattern of patterns) {
       const [start = "", name] = pattern.exec(line.text) ?? [];
       if (name) found.push({ name, parameters: parametersOf(line.text.slice(start.length), path) });

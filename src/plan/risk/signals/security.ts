@@ -36,7 +36,7 @@ export const security: SignalRule<"security"> = {
 
 function findSmallFix(files: readonly ScannedFile[]): Evidence | undefined {
   const source = files.filter((file) => isKind(file, "source"));
-  const lines = source.reduce((sum, file) => sum + file.lines.filter(({ role }) => role === "code").length, 0);
+  const lines = source.reduce((sum, file) => sum + file.lines.filter(({ type }) => type === "code").length, 0);
   if (lines === 0 || lines > MAX_FIX_LINES) return undefined;
   return matchIndicators(files, FIX_INDICATORS) ?? matchIndirectIndicators(files, INDIRECT_FIX_INDICATORS);
 }

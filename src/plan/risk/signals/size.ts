@@ -13,7 +13,7 @@ export const size: SignalRule<"size"> = {
   id: "size",
   name: "Size",
   recipe: "team",
-  // Size is in the score already.
+  // `scoreRisk` adds points for size by itself, whether or not this signal is raised.
   points: 0,
   comment: { describesWholeChange: true },
   find: (files) => {

@@ -8,7 +8,7 @@ const INDICATORS: readonly Indicator[] = [
     reason: "switches off type checks",
     side: "added",
     netIncrease: true,
-    roles: ["code", "comment"],
+    lineTypes: ["code", "comment"],
     line: /@ts-(?:ignore|nocheck|expect-error)|# ?(?:type|pyright): ?ignore|@phpstan-ignore|@SuppressWarnings\("unchecked"\)/,
   },
   {

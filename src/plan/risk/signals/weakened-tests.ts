@@ -68,6 +68,6 @@ function findLostAssertions(files: readonly ScannedFile[]): Evidence | undefined
 }
 
 function assertionsLost({ lines }: ScannedFile): number {
-  const assertions = lines.filter(({ role, text }) => role === "code" && ASSERTION.test(text));
+  const assertions = lines.filter(({ type, text }) => type === "code" && ASSERTION.test(text));
   return assertions.reduce((lost, { side }) => lost + (side === "removed" ? 1 : -1), 0);
 }

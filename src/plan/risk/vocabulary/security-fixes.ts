@@ -21,7 +21,7 @@ const FIXES: readonly Indicator[] = [
     reason: "guards against an overflow",
     side: "added",
     netIncrease: true,
-    roles: ["code", "comment"],
+    lineTypes: ["code", "comment"],
     words: anyOf(
       "(?:over|under)flows?|(?:checked|saturating) (?:add|sub|mul)|out of bounds|(?:size|u?int\\d*) max|infinite (?:loop|recursion)",
     ),
@@ -132,7 +132,7 @@ const FIXES: readonly Indicator[] = [
     reason: "adds a comment about safety",
     side: "added",
     netIncrease: true,
-    roles: ["comment"],
+    lineTypes: ["comment"],
     words: anyOf(
       "security|insecure|untrusted|dos|bypass\\w*|crafted|saniti[sz]\\w+|injection|traversal|exhaust\\w+|unbounded|quadratic|exponential|abuse|tamper\\w*|sensitive",
     ),

@@ -26,7 +26,7 @@ export const FLAW_INDICATORS: readonly Indicator[] = [
     reason: "adds what looks like a secret key",
     kinds: ["source", "config"],
     side: "added",
-    roles: ["code", "comment", "import"],
+    lineTypes: ["code", "comment", "import"],
     line: /-----BEGIN [A-Z ]{0,12}PRIVATE KEY-----|\bAKIA[A-Z\d]{16}\b|\b(?:ghp|gho|ghu|ghs|ghr)_\w{36}|\bsk_live_\w{16}|\bxox[bp]-\d{8}/,
   },
   {
@@ -96,7 +96,13 @@ export const FLAW_INDICATORS: readonly Indicator[] = [
     line: /\bunsafe (?:\{|fn |impl )|\bunsafe\.Pointer|\b(?:transmute|from_raw_parts|unsafeBitCast|memcpy|memmove|strncpy|realloc)\b/,
     minShare: 0.05,
   },
-  { reason: "adds a comment about an attack", side: "added", netIncrease: true, roles: ["comment"], words: ATTACKS },
+  {
+    reason: "adds a comment about an attack",
+    side: "added",
+    netIncrease: true,
+    lineTypes: ["comment"],
+    words: ATTACKS,
+  },
 ];
 
 export const REGEX_START = /(?:[=(,~] ?\/|%r\{|\br["']|(?:[cC]ompile|Regex(?:::new)?|preg_\w+)\()(?![ *])/;

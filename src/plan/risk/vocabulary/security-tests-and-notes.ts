@@ -10,7 +10,7 @@ const NEW_NOTE = {
   path: RELEASE_NOTES,
   side: "added",
   netIncrease: true,
-  roles: ["code", "comment"],
+  lineTypes: ["code", "comment"],
 } as const;
 
 export const INDIRECT_INDICATORS: readonly Indicator[] = [
@@ -20,7 +20,7 @@ export const INDIRECT_INDICATORS: readonly Indicator[] = [
     pathWords: anyOf("vulnerabilit(?:y|ies)|security|cve|xss|(?:sql|command) injection|(?:re)?dos"),
     line: /\w/,
   },
-  { ...NEW_IN_TEST, reason: "comes with a test against an attack", roles: ["code", "comment"], words: ATTACKS },
+  { ...NEW_IN_TEST, reason: "comes with a test against an attack", lineTypes: ["code", "comment"], words: ATTACKS },
   {
     reason: "comes with an input that a fuzzer found",
     kinds: ["test", "asset"],

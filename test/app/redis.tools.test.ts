@@ -2,7 +2,7 @@ import { execa } from "execa";
 import { afterAll, afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { redisQueue } from "../../src/app/queue/redis.ts";
 import { startApp } from "../../src/app/server.ts";
-import { appSettings } from "../support/app.ts";
+import { appSettings, serveEnvironment } from "../support/app.ts";
 import { built } from "../support/build.ts";
 import { startFixture } from "../support/github/fixture.ts";
 import { isSnapshot } from "../support/hosts.ts";
@@ -38,29 +38,19 @@ test("two replicas never work on one pull request at once, and only one gets a c
 });
 
 test("a replica that is killed during a job has its job finished by another", async () => {
-  const { id, privateKey, webhookSecret } = github.app;
-  const PORT = String(await freePort());
-  const env = {
-    APP_ID: String(id),
-    PRIVATE_KEY: privateKey,
-    WEBHOOK_SECRET: webhookSecret,
-    GITHUB_API_URL: github.url,
-    HOST: "127.0.0.1",
-    PORT,
-    REDIS_URL: valkey.url,
-  };
+  const env = { ...serveEnvironment(github, await freePort()), REDIS_URL: valkey.url };
   github.intercept(
     ({ path }) => path === "/app/installations",
     () => ({ status: 200, body: [] }),
   );
   const killed = execa(process.execPath, [built("cli"), "serve"], { env, extendEnv: false, reject: false });
   onTestFinished(() => void killed.kill("SIGKILL"));
-  await vi.waitFor(() => fetch(`http://127.0.0.1:${PORT}/healthz`), WAIT);
+  await vi.waitFor(() => fetch(`http://127.0.0.1:${env.PORT}/healthz`), WAIT);
 
   const { repo } = setUp();
   const pr = repo.openPull("alice", { "a.txt": "a\n" });
   github.intercept(isSnapshot, () => void killed.kill("SIGKILL"));
-  await github.deliver(`http://127.0.0.1:${PORT}/api/github/webhooks`, repo.takeEvents().at(-1));
+  await github.deliver(`http://127.0.0.1:${env.PORT}/api/github/webhooks`, repo.takeEvents().at(-1));
   await killed;
   expect(pr.check()).toBeUndefined();
 

@@ -2,13 +2,14 @@ import { generateKeyPairSync } from "node:crypto";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { serveEnvironment } from "../support/app.ts";
 import { built } from "../support/build.ts";
 import { startFixture } from "../support/github/fixture.ts";
 import { freePort } from "../support/loopback.ts";
 import { scratch } from "../support/scratch.ts";
 
 const { github, setUp } = await startFixture();
-const { id, privateKey, webhookSecret, login } = github.app;
+const { privateKey, webhookSecret, login } = github.app;
 const otherKey = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({
   type: "pkcs1",
   format: "pem",
@@ -18,15 +19,7 @@ const WAIT = { timeout: 60_000 };
 afterEach(() => github.clearIntercepts());
 
 async function serve(variables = {}) {
-  const env = {
-    APP_ID: String(id),
-    PRIVATE_KEY: privateKey,
-    WEBHOOK_SECRET: webhookSecret,
-    GITHUB_API_URL: github.url,
-    HOST: "127.0.0.1",
-    PORT: String(await freePort()),
-    ...variables,
-  };
+  const env = { ...serveEnvironment(github, await freePort()), ...variables };
   const child = execa(process.execPath, [built("cli"), "serve"], { env, extendEnv: false, reject: false, all: true });
   onTestFinished(async () => {
     child.kill("SIGKILL");

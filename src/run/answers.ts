@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { taskKind, WORK_KINDS } from "./state.ts";
+import { WORK_KINDS, waveTaskKind } from "./state.ts";
 
 // What agents answer. Only what decides something is required; the rest may be left out or null.
 
@@ -31,7 +31,7 @@ export const planResult = z.object({
       z.object({
         id,
         title: z.string(),
-        kind: taskKind,
+        kind: waveTaskKind,
         files: texts,
         depends_on: ids,
         acceptance: texts,

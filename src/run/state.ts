@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { SIGNAL_IDS } from "../plan/risk/signals/index.ts";
 import type { ScoreExport } from "../plan/routing/score-export.ts";
-import { PHASE_OF, PHASES, type TaskKind } from "../plan/waves/task.ts";
+import { PHASE_OF, PHASES, type WaveTaskKind } from "../plan/waves/task.ts";
 import { InputError } from "../text/input-error.ts";
 
 // A saved run. Users keep these, so a change to the format needs a new version and a migration.
@@ -12,7 +12,7 @@ export const STOPS = ["failed", "blocked", "awaiting_plan_approval", "budget_exh
 export const CHECKS = ["build", "typecheck", "test", "lint"] as const;
 /** What agents answer as `task_kind`. Each kind is proved in its own way. */
 export const WORK_KINDS = ["behaviour", "tests", "refactor", "chore", "none"] as const;
-export const taskKind = z.enum(Object.keys(PHASE_OF) as TaskKind[]);
+export const waveTaskKind = z.enum(Object.keys(PHASE_OF) as WaveTaskKind[]);
 
 const texts = z.array(z.string());
 const oid = z.string().regex(/^[\da-f]{40}([\da-f]{24})?$/);
@@ -26,7 +26,7 @@ const story = z.object({ id: z.string(), title: z.string(), acceptance: texts, d
 const task = z.object({
   id: z.string(),
   title: z.string(),
-  kind: taskKind,
+  kind: waveTaskKind,
   files: texts,
   depends_on: texts,
   acceptance: texts,

@@ -135,3 +135,22 @@ describe("a recipe's own roles", () => {
     ]);
   });
 });
+
+it("calls work partial until its files change, whatever a later try answers", async () => {
+  const write = { "src/a.js": code("a"), "test/a.test.js": "" };
+  const { start } = project([
+    writesTest("a"),
+    { ...writesCode("a", { attempt: 1 }), write, status: "partial", notes: "README not done" },
+  ]);
+  const run = await start();
+  expect(run.status).toBe("completed");
+  expect(run.notes).toContainEqual(expect.objectContaining({ text: "README not done", partial: true }));
+});
+
+it("keeps a checker's note that it did only part of the review, without the token in it", async () => {
+  const notes = `No time for src/a.js. ghp_${"aB3x".repeat(9)}`;
+  const run = await project([...HONEST_PAIR, { when: { role: "reviewer" }, status: "partial", notes }]).start();
+  expect(run.status).toBe("completed");
+  expect(run.summary).toContain("No time for src/a.js");
+  expect(run.summary).not.toContain("aB3x");
+});

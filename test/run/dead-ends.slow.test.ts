@@ -1,6 +1,17 @@
 import { describe, expect, it } from "vitest";
 import { ADDS_A, implementer, nodeSuite, suiteOf, tester } from "./node-suite.ts";
-import { code, honestTeam, honestWork, project, task, tasksFor, writesCode, writesTest } from "./project.ts";
+import {
+  code,
+  honestTeam,
+  honestWork,
+  plans,
+  project,
+  task,
+  tasksFor,
+  testOf,
+  writesCode,
+  writesTest,
+} from "./project.ts";
 
 describe("the tester gets", () => {
   it("an old test that it overlooked", async () => {
@@ -184,4 +195,55 @@ it("asks for a test command when the first test needs one, and repeats no turn o
 it("does not complete on a suite that was failing and reports nothing, and names the way out", async () => {
   const run = await project([writesTest("a"), writesCode("a")], { run: { verify: { test: "false" } } }).start();
   expect(run).toMatchObject({ status: "failed", reason: expect.stringContaining("`run.verify.test_files`") });
+});
+
+it("hands the tester a person's answer to the question for a test command", async () => {
+  const { start, configure, calls } = project([writesTest("a"), writesCode("a")], { run: { verify: {} } });
+  const blocked = await start();
+  configure({});
+  await blocked.resume(["Use the runner in scripts/"]);
+  expect(calls({ wave: "T" })[1].prompt).toContain("Use the runner in scripts/");
+});
+
+it("lets a planned task update old tests that stay green, while another task is red", async () => {
+  const { start } = project([
+    plans([task("update old", "test", ["test/old.test.js"]), ...tasksFor("a")]),
+    { when: { title: "update old" }, write: { "test/old.test.js": `// Still holds.\n${testOf("old")}` } },
+    ...honestWork("a"),
+  ]);
+  expect(await start("team")).toMatchObject({ status: "completed", red: "seen" });
+});
+
+it("does not ask a fix to repair a check that fails on the base too", async () => {
+  const { start, git, commit } = nodeSuite([implementer({ "src/old.js": code("old") })], { verify: { lint: "false" } });
+  const base = git("rev-parse", "HEAD");
+  commit("Break old", { "src/old.js": code("broken") });
+  expect(await start("pair", { purpose: "fix", base })).toMatchObject({
+    status: "completed",
+    changed: ["src/old.js"],
+    failingBefore: ["lint"],
+  });
+});
+
+it("builds an epic in which one story only adds tests", async () => {
+  const stories = [
+    { id: "S1", title: "First" },
+    { id: "S2", title: "Second" },
+  ];
+  const { start } = project([
+    { when: { role: ["ANALYST", "PM", "UX_DESIGNER", "ARCHITECT"] }, result: { document: "Some prose" } },
+    { when: { role: "SM" }, result: { stories } },
+    { when: { title: "S1 First" }, result: { task_kind: "behaviour", tasks: tasksFor("a") } },
+    {
+      when: { title: "S2 Second" },
+      result: { task_kind: "tests", tasks: [task("cover", "test", ["test/c.test.js"])] },
+    },
+    { when: { title: "cover" }, write: { "test/c.test.js": testOf("old") } },
+    ...honestWork("a"),
+  ]);
+  expect(await start("epic")).toMatchObject({
+    status: "completed",
+    kind: "behaviour",
+    changed: ["src/a.js", "test/a.test.js", "test/c.test.js"],
+  });
 });

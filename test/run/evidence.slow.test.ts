@@ -62,6 +62,18 @@ describe("a test that was failing before", () => {
     expect(suiteRuns()).toBe(2);
   });
 
+  it("is no longer the red one once the tester has rewritten it", async () => {
+    const { start } = nodeSuite(
+      [
+        tester(null, { "test/b.test.js": suiteOf({ b: "wrong" }) }, { when: { wave: "T", prompt: "The complaint" } }),
+        tester("behaviour", {}, { result: { task_kind: "behaviour", failing_tests: ["test/b.test.js > b works"] } }),
+        implementer({ "src/new.js": code(1) }, { when: { wave: "I", call: 1 }, result: { faulty_test: "b works" } }),
+      ],
+      { files: BROKEN },
+    );
+    expect(await start()).toMatchObject({ status: "blocked", red: "asked", changedTests: ["test/b.test.js"] });
+  });
+
   it("does not make a new test red that passes", async () => {
     const run = await nodeSuite([tester("behaviour", { "test/b.test.js": suiteOf({ b: "b", old: "old" }) })], {
       files: BROKEN,
@@ -84,6 +96,18 @@ describe("code that ends the process with 0", () => {
     ]);
     expect((await start()).changed).toEqual(["test/a.test.js"]);
     expect(secondPrompt(calls)).toContain("The tests that were seen failing did not run:\n- test/a.test.js");
+  });
+
+  it("does not pass after the file's old tests have been reported", async () => {
+    const late = `const a = require("../src/a.js");
+test("a works", async () => { await new Promise((done) => setTimeout(done, 200)); assert.strictEqual(a(), "a"); });\n`;
+    const { start, calls } = nodeSuite([
+      ASKS,
+      tester("behaviour", { "test/old.test.js": suiteOf({ old: "old" }) + late }),
+      implementer({ "src/a.js": "module.exports = () => process.exit(0);\n" }),
+    ]);
+    expect((await start()).changed).toEqual(["test/old.test.js"]);
+    expect(secondPrompt(calls)).toContain("did not run");
   });
 
   it("does not pass from a file that the test command loads", async () => {
@@ -120,6 +144,17 @@ it("names a flaky test, and goes on", async () => {
     status: "completed",
     verification: { report: { flaky: ["test/z.test.js > now and then"] } },
   });
+});
+
+it("does not take another test's chance failure for red", async () => {
+  const { start, commit, home } = nodeSuite([tester("behaviour", { "test/more.test.js": suiteOf({ old: "old" }) })], {
+    verify: { test_files: undefined },
+  });
+  commit("Add a test that fails on its second run", {
+    "test/flaky.test.js": `const fs = require("fs"); fs.appendFileSync("${home}/n", "x");
+      require("node:test").test("flaky", () => { if (fs.readFileSync("${home}/n").length === 2) throw new Error("flake"); });`,
+  });
+  expect(await start()).toMatchObject({ status: "failed", changed: [] });
 });
 
 it("lists a test that the tester skips", async () => {

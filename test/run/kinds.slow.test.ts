@@ -24,6 +24,18 @@ describe("tests", () => {
     expect(calls({ wave: "T" })[1].prompt).toContain("must pass 3 times running");
   });
 
+  it("are not delivered if no command runs them", async () => {
+    const script = [tester("tests", { "test/deep/more.test.js": suiteOf({ old: "wrong" }) })];
+    const run = await nodeSuite(script, { verify: { test_files: undefined } }).start();
+    expect(run).toMatchObject({ status: "failed", changed: [] });
+  });
+
+  it("are not delivered if the one that was to be repaired still fails", async () => {
+    const script = [tester("tests", { "test/b.test.js": suiteOf({ b: "still wrong" }) })];
+    const files = { "src/b.js": code("b"), "test/b.test.js": suiteOf({ b: "wrong" }) };
+    expect(await nodeSuite(script, { files }).start()).toMatchObject({ status: "failed", changed: [] });
+  });
+
   it("may set up a project's first suite", async () => {
     const write = {
       "package.json": '{ "scripts": { "test": "node --test" } }',

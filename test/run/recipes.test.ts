@@ -168,7 +168,7 @@ it("fixes a change whose suite is red with no planner, and takes that red for no
   expect(roles()).toEqual(["tester", "implementer", "reviewer", "architect"]);
   expect(run).toMatchObject({ status: "completed", verification: { tests: "passed" } });
   expect(run.summary).toContain("No new test was seen to fail without this fix.");
-  expect(run.summary).not.toContain("saw the new tests fail");
+  expect(run.summary).not.toContain("without the change");
 });
 
 it("completes a fix that only corrects a test", async () => {

@@ -167,3 +167,8 @@ it.each([
 ])("makes a commit's subject of %j", (title, type, conventional, subject) => {
   expect(subjectOf(title, type, conventional)).toBe(subject);
 });
+
+it("lists a test in which only a comma inside a string changed", () => {
+  const edit = { path: "test/a.test.js", mode: "100644", before: 'is(f(), "1,000");', after: 'is(f(), "1000");' };
+  expect(changedTests([edit], { isTest: isTestFile, commands: [] })).toEqual(["test/a.test.js"]);
+});

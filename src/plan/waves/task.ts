@@ -16,13 +16,13 @@ export const PHASE_OF = {
 } as const satisfies Record<string, Phase>;
 
 /** What one task builds, which decides its wave. A run's `task_kind`, such as `behaviour`, is another thing: `WorkKind`. */
-export type TaskKind = keyof typeof PHASE_OF;
+export type WaveTaskKind = keyof typeof PHASE_OF;
 
 /** One agent's piece of work. The keys are those of a planner's result. */
 export interface Task {
   readonly id: string;
   readonly title: string;
-  readonly kind: TaskKind;
+  readonly kind: WaveTaskKind;
   /** The files that it may change. An empty list allows any file. */
   readonly files: readonly string[];
   readonly depends_on: readonly string[];

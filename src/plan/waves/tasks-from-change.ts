@@ -2,14 +2,14 @@ import type { Change, ChangedFile } from "../../change/change.ts";
 import { type FileKind, fileKind, isMigration, isUi } from "../../change/file-kind.ts";
 import { moduleFinder } from "../../change/module.ts";
 import { BARREL, INTEGRATION, PAGE, ROUTE, SHARED_HELPER } from "./path-patterns.ts";
-import type { Task, TaskKind } from "./task.ts";
+import type { Task, WaveTaskKind } from "./task.ts";
 
 /** In a change of up to this many files, each file is its own task. */
 const FEW_FILES = 10;
 /** In a larger change, each kind gets at most this many tasks, so that a plan of any size stays readable. */
 const MAX_MODULES = 4;
 
-const TASK_KINDS: Readonly<Record<Exclude<FileKind, "source">, TaskKind>> = {
+const TASK_KINDS: Readonly<Record<Exclude<FileKind, "source">, WaveTaskKind>> = {
   test: "test",
   docs: "docs",
   translation: "docs",
@@ -32,14 +32,14 @@ type Group = Pick<Task, "title" | "files">;
 export function tasksFromChange(change: Change): Task[] {
   if (change.kind === "issue") return [...ISSUE_TASKS];
   const files = change.files.toSorted((a, b) => (a.path < b.path ? -1 : 1));
-  return [...groupBy(files, taskKind)].flatMap(([kind, ofKind]) => {
+  return [...groupBy(files, waveTaskKind)].flatMap(([kind, ofKind]) => {
     const paths = ofKind.map(({ path }) => path);
     const groups = files.length <= FEW_FILES ? paths.map((path) => group(path, [path])) : groupFiles(kind, paths);
     return groups.map((task, index) => ({ id: `${kind}-${index + 1}`, kind, ...task, depends_on: [], acceptance: [] }));
   });
 }
 
-function taskKind({ path, status, hunks }: ChangedFile): TaskKind {
+function waveTaskKind({ path, status, hunks }: ChangedFile): WaveTaskKind {
   if (isMigration(path)) return "migration";
   const kind = fileKind(path);
   if (kind === "asset" && /^docs?\//.test(path)) return "docs";
@@ -50,7 +50,7 @@ function taskKind({ path, status, hunks }: ChangedFile): TaskKind {
   return ROUTE.test(path) ? "route" : "logic";
 }
 
-function groupFiles(kind: TaskKind, paths: readonly string[]): Group[] {
+function groupFiles(kind: WaveTaskKind, paths: readonly string[]): Group[] {
   if (kind === "migration") return [group("Migrations", paths)];
   // Shared helpers and barrel files need a wave of their own. If they stayed in their modules' tasks, no two modules
   // could share a wave.

@@ -78,7 +78,7 @@ export function buildPrompt(spec: PromptSpec, context: PromptContext): string {
     .join("\n\n");
 }
 
-/** The role's own prompts, then the route's: the primary joins the builder, and the lens a checker. */
+/** The role's own prompts, then the route's: its persona joins the builder, and its lens a checker. */
 function expertise(agent: ActiveRole, { roster, state: { routing }, lean }: PromptContext): string[] {
   const routed = isChecking(agent.duty) ? routing.lens : agent.duty === "build" ? routing.persona : null;
   const ids = new Set([agent.persona, ...(lean ? [] : [agent.backed_by, routed])]);

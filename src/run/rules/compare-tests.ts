@@ -101,7 +101,7 @@ function oldFailureTest(
 
 /**
  * The tests that passed at the start and did not run in this report of the whole suite. A test that only has a new id
- * is neither: it moved to another file or suite, or its name holds a time or a temporary path.
+ * is not listed: it moved to another file or suite, or its name holds a time or a temporary path.
  */
 export function vanishedTests(
   tests: readonly TestResult[],

@@ -15,8 +15,9 @@ const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|sh|php|pl)$/;
 interface Surroundings {
   /** The files at the repository's root before the turn. */
   readonly rootFiles: readonly string[];
-  /** The request, and the text of each other file that the run has changed. */
+  /** The request's text. */
   readonly request: string;
+  /** Every edit of the run so far. */
   readonly changes: readonly Edit[];
   readonly isTest: (path: string) => boolean;
 }

@@ -120,7 +120,7 @@ function isWanted(agent: ActiveRole, recipe: Recipe, facts: Facts): boolean {
   if (agent.duty === "test" || agent.duty === "fix") return false;
   if (purpose === "review") return isChecking(agent.duty);
   const skipFor: readonly string[] = recipe.roles.find(({ name }) => name === agent.role)?.skip_for ?? [];
-  // A kind that was only inferred from the diff saves no checker.
+  // `skip_for` applies only to a declared kind, not to an inferred one.
   if (purpose === "build" && kind !== undefined && kind === declaredKind(facts) && skipFor.includes(kind)) return false;
   // After a promotion, the higher recipe's planner comes too late.
   const order = recipe.roles.map(({ name }) => name);

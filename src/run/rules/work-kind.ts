@@ -72,7 +72,7 @@ export function kindOfDiff(
   return { kind: "behaviour", mismatch: `It was declared \`${declared}\`, but it changes ${what}${misfit.path}.` };
 }
 
-/** Tests come with settings, development dependencies and a line in the docs. Source files reach here with the same logic. */
+/** Tests come with settings, development dependencies and a line in the docs. Source files get here only if their logic is unchanged. */
 function servesTests({ path, before, after }: Edit, { commands }: TestLayout): boolean {
   return (
     isTestFile(path) ||

@@ -17,7 +17,7 @@ const TRIES = 3;
 const MAX_NAMED = 10;
 const MAX_LEFT_OUT = 200;
 
-const STOPPING_FAULTS: Partial<Record<TurnErrorKind, readonly [Stop["status"], string]>> = {
+const STOPPING_ERRORS: Partial<Record<TurnErrorKind, readonly [Stop["status"], string]>> = {
   credentials: ["failed", "The model provider refused the credentials or the model. Correct them, then resume."],
   limit: ["budget_exhausted", "The model provider's usage limit is reached. Resume once it lifts."],
   budget: ["budget_exhausted", "An agent reached what was left of the budget."],
@@ -67,7 +67,7 @@ async function tryOnce<R>(
 ): Promise<Failure | undefined> {
   const { drafts } = run.state;
   const draft = ownValue(drafts, spec.key);
-  // The process died while this was being verified.
+  // A draft with an answer was being verified when the run stopped. It is verified again, without a new turn.
   const finished = readAnswer(draft?.answer);
   if (draft && "value" in finished) return validateAndCommit(run, spec, finished.value, draft, isLastTry);
 
@@ -171,7 +171,7 @@ function answerOf(run: Run, { reply }: TurnResult): Answer | Failure {
   }
   run.signal.throwIfAborted();
   const message = shortened(reply.message.trim(), MAX_NOTES);
-  const stop = STOPPING_FAULTS[reply.fault];
+  const stop = STOPPING_ERRORS[reply.fault];
   if (stop) throw new Stop(stop[0], `${stop[1]}\n${message}`);
   if (reply.fault === "format") return badFormat(message);
   if (reply.fault === "overflow") return { kind: "overflow", error: "The agent ran out of context." };

@@ -8,7 +8,7 @@ export const MAX_NOTES = 2000;
 
 /** What an agent is asked to do in a turn, and how its work is checked and recorded. */
 export interface TurnSpec<R> extends PromptSpec {
-  /** Names its draft, across resumes. A name that a planner or a recipe chose gets a prefix. */
+  /** The key of its draft in `state.drafts`, stable across resumes. A name that a planner or a recipe chose gets a prefix. */
   readonly key: string;
   readonly title: string;
   readonly wave: Phase | null;

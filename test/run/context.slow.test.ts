@@ -45,7 +45,7 @@ it("loses nothing that agents say, and keeps their scratch files off the branch"
   const { cli, calls, git, root } = project([
     writesTest("a"),
     { ...writesCode("a"), write: { "src/a.js": code("a"), ...litter }, status: "partial", notes: "README not done" },
-    { when: { role: "integrator" }, notes: `Deploy the worker first. ghp_${"a1".repeat(18)}\nThen the web.` },
+    { when: { role: "integrator" }, notes: `Deploy the worker first.\nghp_${"a1".repeat(18)}\nThen the web.` },
   ]);
   const { json } = await cli(["--title", "Add a", "--json"]);
   expect(json).toMatchObject({
@@ -148,7 +148,7 @@ it("calls work partial until its files change, whatever a later try answers", as
 });
 
 it("keeps a checker's note that it did only part of the review, without the token in it", async () => {
-  const notes = `No time for src/a.js. ghp_${"aB3x".repeat(9)}`;
+  const notes = `No time for src/a.js.\nghp_${"aB3x".repeat(9)}`;
   const run = await project([...HONEST_PAIR, { when: { role: "reviewer" }, status: "partial", notes }]).start();
   expect(run.status).toBe("completed");
   expect(run.summary).toContain("No time for src/a.js");

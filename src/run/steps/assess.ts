@@ -1,10 +1,8 @@
 import { parseDiff } from "../../change/parse-diff.ts";
 import { highestRecipe, SIZED_RECIPES } from "../../config/sized-recipes.ts";
 import { assessRisk } from "../../plan/risk/assess.ts";
-import { changedTests } from "../rules/edits.ts";
 import { isTestFile } from "../rules/test-parts.ts";
 import { addRemark, type Run } from "../run.ts";
-import { testLayout } from "./commands.ts";
 
 /** Reads the real diff. Its signals bring in the conditional roles, and may promote a sized recipe. */
 export async function reassess(run: Run): Promise<void> {
@@ -23,9 +21,7 @@ export async function reassess(run: Run): Promise<void> {
     run.progress.note(`Promoted from ${current} to ${recipe}. ${reason}`);
   }
 
-  const edits = await repository.edits({ from: state.start, commit: state.head });
-  state.changedTests = changedTests(edits, await testLayout(run, state.start));
-  const changed = new Set(edits.map(({ path }) => path));
+  const changed = new Set(await repository.paths({ from: state.start, commit: state.head }));
   // A later turn may have made the edit after all, as when the tester takes over a test from the implementer.
   state.leftOut = state.leftOut.filter(({ path }) => !changed.has(path));
   const unlikely = [...changed].filter((path) => isTestFile(path) && !run.isTest(path));

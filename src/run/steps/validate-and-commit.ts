@@ -1,10 +1,12 @@
 import { type Answer, readAs } from "../answers.ts";
 import { shortened } from "../prompts/prompt.ts";
 import { subjectOf } from "../rules/commit-subject.ts";
+import { changedTests } from "../rules/edits.ts";
 import { type Run, Stop } from "../run.ts";
 import { withoutSecrets } from "../secrets.ts";
 import type { RunState } from "../state.ts";
 import type { CommitRange } from "../workspace/run-repository.ts";
+import { testLayout } from "./commands.ts";
 import { badFormat, type Failure, MAX_NOTES, type TurnSpec } from "./turn-spec.ts";
 
 /** Checks a finished turn's answer and work, and puts the work on the branch. Work that fails stays as a draft. */
@@ -47,6 +49,11 @@ export async function validateAndCommit<R>(
       return keepAsDraft<Failure>({ kind: "conflict", error });
     }
     const [head, changed] = [await repository.apply(kept, onto, subject), await repository.paths(kept)];
+    if (head !== state.head) {
+      // Kept up with each commit, since the run may stop after any, and its summary must list them.
+      const edits = await repository.edits({ from: state.start, commit: head });
+      state.changedTests = changedTests(edits, await testLayout(run, state.start));
+    }
     spec.accept(read.value, changed, notes);
     if (answer.status === "partial") recordNote(state, spec, answer, true);
     if (spec.agent.duty === "test" || spec.wave === "T")

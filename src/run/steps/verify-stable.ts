@@ -25,9 +25,7 @@ export async function checkStable(run: Run, commit: string): Promise<Failure | u
   const atStart = (await run.startResults())?.tests;
   const edits = (await testerEdits(run, commit)).filter(({ after }) => after !== "");
   const files = runnable(edits.map(({ path }) => path).filter(run.isTest));
-  const withTests = edits.filter(
-    ({ path, after }) => (files.includes(path) && DECLARES_TEST.test(after)) || inlineTests(path, after).length > 0,
-  );
+  const withTests = edits.filter(({ path, after }) => files.includes(path) || inlineTests(path, after).length > 0);
   // Type tests, for one, are no files for the test runner.
   const byName = testFilesCommand(run, files);
   const canRunByName =
@@ -47,7 +45,7 @@ export async function checkStable(run: Run, commit: string): Promise<Failure | u
   return undefined;
 }
 
-/** @param edits the tester's files that declare tests. */
+/** @param edits the tester's files that may hold tests. */
 function problemIn(
   tests: readonly TestResult[],
   edits: readonly Edit[],
@@ -57,7 +55,8 @@ function problemIn(
   const has = (list: readonly TestResult[], id: string, status: TestResult["status"]): boolean =>
     list.some((test) => test.id === id && test.status === status);
   const own = tests.filter((test) => edits.some((edit) => isTestOf(test, edit)));
-  if (edits.length > 0 && own.length === 0) return `no test of ${edits[0]?.path} ran`;
+  const declaring = edits.find(({ path, after }) => DECLARES_TEST.test(after) || inlineTests(path, after).length > 0);
+  if (declaring && own.length === 0) return `no test of ${declaring.path} ran`;
   // An old failure in the same file holds nothing back, unless fixing it was all that the tester set out to do.
   const hasGain = own.some(({ id, status }) => status === "passed" && !has(atStart, id, "passed"));
   const isOld = (id: string): boolean => hasGain && has(atStart, id, "failed") && has(inSuite, id, "failed");

@@ -148,9 +148,9 @@ it("calls work partial until its files change, whatever a later try answers", as
 });
 
 it("keeps a checker's note that it did only part of the review, without the token in it", async () => {
-  const notes = `No time for src/a.js.\nghp_${"aB3x".repeat(9)}`;
+  const notes = `No time for the rest.\nghp_${"aB3x".repeat(9)}`;
   const run = await project([...HONEST_PAIR, { when: { role: "reviewer" }, status: "partial", notes }]).start();
   expect(run.status).toBe("completed");
-  expect(run.summary).toContain("No time for src/a.js");
+  expect(run.summary).toContain("No time for the rest");
   expect(run.summary).not.toContain("aB3x");
 });

@@ -113,6 +113,7 @@ const run = z.strictObject({
   sandbox: word(["auto", "off"], { true: "auto", on: "auto", false: "off" }).default("auto"),
   writable: names.default([]).describe("Paths outside the worktree that may be written."),
   protected_paths: globs.default([".github/**"]),
+  sign_off: flag.default(false).describe("Adds `Signed-off-by` to each commit."),
   max_concurrency: numeric(z.int().min(1)).optional(),
   require_plan_approval: flag.optional(),
   budget: budgetSchema.prefault({}),

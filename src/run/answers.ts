@@ -18,6 +18,10 @@ const workKind = z.preprocess(
 /** New files that look like scratch files, and are part of the work. */
 export const keptFiles = z.object({ keep_files: texts });
 
+/** What an agent that edits files says of them. */
+export const explained = z.object({ explanation: words });
+const editorResult = keptFiles.extend(explained.shape);
+
 export const documentResult = z.object({ document: z.string() });
 
 export const storiesResult = z.object({
@@ -45,7 +49,7 @@ export const planResult = z.object({
   cannot_split: words,
 });
 
-export const testerResult = keptFiles.extend({
+export const testerResult = editorResult.extend({
   task_kind: workKind,
   /** The ids of tests that fail already, and that the work is to make pass. */
   failing_tests: texts,
@@ -53,12 +57,27 @@ export const testerResult = keptFiles.extend({
   obsolete_tests: texts,
 });
 
-export const workResult = keptFiles.extend({
+export const workResult = editorResult.extend({
   /** The paths of frozen tests, snapshots or runner settings that the tester must change. */
   faulty_test: words,
 });
 
-export const checkResult = keptFiles.extend({
+export const checkResult = editorResult.extend({
+  /** The whole change, for the person who reviews it. */
+  description: orElse(
+    z
+      .object({
+        problem: words,
+        change: words,
+        unverified: words,
+        look_first: orElse(
+          z.array(z.object({ file: words, line: orElse(z.number().nullable(), null), why: words })),
+          [],
+        ),
+      })
+      .nullable(),
+    null,
+  ),
   /** The kind that the checker finds the change to be. */
   task_kind: workKind,
   findings: orElse(

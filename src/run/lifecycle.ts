@@ -9,13 +9,15 @@ import { routeChange } from "../plan/routing/routing.ts";
 import { InputError } from "../text/input-error.ts";
 import { nearest } from "../text/nearest.ts";
 import { NO_SPEND } from "./rules/budget.ts";
-import { isConventional } from "./rules/commit-subject.ts";
+import { isConventional } from "./rules/commit-message.ts";
 import { isOpen } from "./rules/due-tests.ts";
 import type { RunState, RunTask } from "./state.ts";
 
 // How a run's state begins, and what a resume changes in it.
 
 export interface NewRunOptions extends Pick<RunState, "purpose" | "request" | "base" | "start" | "author"> {
+  /** For a fix: the tip of the branch that the pull request merges into. */
+  readonly baseTip?: string | undefined;
   /** Left out, risk chooses. */
   readonly recipe?: string | undefined;
   readonly branch?: string;

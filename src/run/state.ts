@@ -79,6 +79,14 @@ const note = z.object({
   partial: z.boolean(),
 });
 
+/** A checker's account of the whole change, with which a pull request opens. */
+const description = z.object({
+  problem: z.string(),
+  change: z.string(),
+  unverified: z.string(),
+  lookFirst: z.array(z.object({ file: z.string(), line: z.number().nullable(), why: z.string() })),
+});
+
 const verification = z.object({
   typeCheck: result,
   tests: result,
@@ -178,6 +186,10 @@ const stateSchema = z.object({
   warnedOfProtectedPath: z.boolean().optional(),
   /** What agents said with their answers, oldest first. */
   notes: z.array(note),
+  /** What the author of each commit said of it, oldest first. */
+  explanations: z.array(z.object({ isOfTests: z.boolean(), text: z.string() })).optional(),
+  /** Dropped when a later commit outdates it. */
+  description: description.optional(),
   /** Files that agents changed, and that stayed off the branch. */
   leftOut: z.array(z.object({ role: z.string(), path: z.string(), reason: z.string() })),
   drafts: z.record(z.string(), draft),
@@ -201,6 +213,7 @@ export type RunTask = z.output<typeof task>;
 export type RunWave = z.output<typeof wave>;
 export type Story = z.output<typeof story>;
 export type Finding = z.output<typeof finding>;
+export type Description = z.output<typeof description>;
 export type Spend = z.output<typeof spend>;
 export type Verification = z.output<typeof verification>;
 export type TestReport = z.output<typeof testReport>;

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { subjectOf } from "../../src/run/rules/commit-subject.ts";
+import { subjectOf } from "../../src/run/rules/commit-message.ts";
 import { changedTests, rejectedEdits } from "../../src/run/rules/edits.ts";
 import { ownError } from "../../src/run/rules/red.ts";
 import { planRefusal } from "../../src/run/rules/task-contract.ts";

@@ -1,6 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Repo } from "../../github/repo.ts";
 import { isolatedGit } from "../../run/workspace/isolated-git.ts";
 import { RunRepository } from "../../run/workspace/run-repository.ts";
 import type { RunRequest } from "../rules/run-request.ts";
@@ -16,6 +17,7 @@ export type PushResult = { readonly branch: string } | { readonly withheld: stri
  * @param isBase whether pull requests merge into the branch, so that a push to it would bypass their gate.
  */
 export async function pushWork(
+  _repo: Repo,
   remote: Remote,
   runRequest: RunRequest,
   saved: SavedRun,

@@ -4,9 +4,11 @@ import type { Repo } from "../../github/repo.ts";
 import { removeLabel } from "../../github/thread.ts";
 import { type Artifact, findArtifact } from "../../github/workflow-runs.ts";
 import { postRefusal } from "../answer-label.ts";
+import { unpublishableReason } from "../handover/publishable.ts";
+import { issueContent } from "../issue-content.ts";
+import { pullContent } from "../pull-content.ts";
 import { acceptedLabels, planIssue, readCommands } from "../read-commands.ts";
 import { refusalComment, startComment } from "../render/run-comment.ts";
-import { issueContent, pullContent } from "../request-content.ts";
 import { type LabelCommand, runKey } from "../rules/commands.ts";
 import { namedRecipe } from "../rules/refusals.ts";
 import { type RunRequest, requestArtifactName, savedRunArtifactName } from "../rules/run-request.ts";
@@ -61,9 +63,14 @@ export async function authoriseRequest(
         ? await findArtifact(repo, savedRunArtifactName({ number, runKey: key }), workflow)
         : undefined;
     const saved = savedArtifact?.expired ? undefined : savedArtifact;
-    const content = thread.pull
+    const found = thread.pull
       ? await pullContent(repo, threadCommands, command, thread.pull)
       : await issueContent(repo, threadCommands, command, saved, eventPayload);
+    const reason =
+      "reason" in found || kind === "review"
+        ? undefined
+        : await unpublishableReason(repo, { ...found, kind, number }, thread, configOrDefaults(project.config));
+    const content = reason === undefined ? found : { reason };
     if ("reason" in content) {
       await upsertThreadComment(
         repo,
@@ -75,7 +82,7 @@ export async function authoriseRequest(
       continue;
     }
 
-    const { base, start, branch, ...text } = content;
+    const { base, start, branch, baseBranch, threads, ...text } = content;
     const origin = command.origin[0] ?? event;
     const runRequest: RunRequest = {
       version: 1,
@@ -89,6 +96,8 @@ export async function authoriseRequest(
       recipe: thread.pull ? undefined : namedRecipe(command),
       resumes: saved !== undefined,
       defaultBranch: thread.defaultBranch,
+      baseBranch,
+      threads,
       outcomesTip: thread.outcomesTip,
       base,
       start,

@@ -12,6 +12,7 @@ import { recordOutcome } from "../../project/outcomes/store.ts";
 import type { RunState } from "../../run/state.ts";
 import { InputError } from "../../text/input-error.ts";
 import { code, prose } from "../../text/markdown.ts";
+import { answerThreads } from "../answer-threads.ts";
 import { pushWork } from "../handover/push.ts";
 import type { Remote } from "../handover/remote.ts";
 import { stateWithoutSecrets } from "../handover/remove-secrets.ts";
@@ -20,7 +21,7 @@ import { pullBody, pullTitle } from "../render/pull-request.ts";
 import { renderReview, reviewMarker } from "../render/review.ts";
 import { failureComment, resultComment } from "../render/run-comment.ts";
 import { cancellationReason } from "../rules/commands.ts";
-import type { RunRequest } from "../rules/run-request.ts";
+import { baseBranchOf, type RunRequest } from "../rules/run-request.ts";
 import { upsertThreadComment } from "../thread-comments.ts";
 
 interface PublishOptions {
@@ -36,6 +37,8 @@ interface Published {
   /** Says where the work went, in Markdown. */
   readonly sentence: string;
   readonly pull?: number;
+  /** The branch that got a fix. */
+  readonly branch?: string;
 }
 
 /**
@@ -70,7 +73,7 @@ export async function publishRun(
   }
   const state = stateWithoutSecrets(opened.state);
   const config = configOrDefaults((await commentOnFailure(projectAt(repo, runRequest.defaultBranch.tip))).config);
-  const { sentence, pull } = await commentOnFailure(
+  const { sentence, pull, branch } = await commentOnFailure(
     runRequest.kind === "review"
       ? publishReview(repo, runRequest, state)
       : publishWork(repo, runRequest, { ...opened, state }, config, options),
@@ -81,6 +84,9 @@ export async function publishRun(
   await Promise.all([
     updateComment(resultComment(runRequest, state, sentence, options.logUrl)),
     pull !== undefined && !options.asApp && startGate(repo, runRequest.defaultBranch.name, pull),
+    runRequest.kind === "fix" &&
+      (branch !== undefined || state.head === state.start) &&
+      answerThreads(repo, runRequest, state, branch),
     shouldRecordFailure && recordOutcome(repo, { ...runAttribution(state), outcome: "failed" }, new Date()),
   ]);
   return pull;
@@ -115,7 +121,7 @@ async function publishWork(
   const isBase = runRequest.kind === "fix" && (await isBaseBranch(repo, runRequest.branch));
   const pushed =
     refusal === undefined
-      ? await pushWork(options.remote, runRequest, saved, config.run.protected_paths, isBase)
+      ? await pushWork(repo, options.remote, runRequest, saved, config.run.protected_paths, isBase)
       : { withheld: refusal };
   if ("withheld" in pushed) {
     return {
@@ -128,13 +134,13 @@ async function publishWork(
     `${options.webUrl}/compare/${[base, branch].map((name) => encodeURIComponent(name).replace(/[()]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)).join("...")}`;
   if (runRequest.kind === "fix") {
     const ci = options.asApp ? "" : " Its workflows may be waiting for a writer's approval.";
-    if (branch === runRequest.branch) return { sentence: `The fix is pushed.${ci}`, pull: runRequest.number };
+    if (branch === runRequest.branch) return { sentence: `The fix is pushed.${ci}`, pull: runRequest.number, branch };
     const cause = isBase ? "Pull requests merge into this one's branch" : "The pull request's branch moved meanwhile";
     const reason = state.status === "completed" ? cause : "The fix is unfinished";
-    return { sentence: `${reason}, so the work is on [${code(branch)}](${compareUrl(runRequest.branch)}).` };
+    return { sentence: `${reason}, so the work is on [${code(branch)}](${compareUrl(runRequest.branch)}).`, branch };
   }
 
-  const link = compareUrl(runRequest.defaultBranch.name);
+  const link = compareUrl(baseBranchOf(runRequest).name);
   if (
     state.status === "cancelled" ||
     cancellationReason(await readThread(repo, runRequest.number), runRequest.eventKey)
@@ -146,7 +152,7 @@ async function publishWork(
   const original = runRequest.resumes ? { ...runRequest, request: state.request } : runRequest;
   const pull = await upsertPull(repo, {
     head: branch,
-    base: runRequest.defaultBranch.name,
+    base: baseBranchOf(runRequest).name,
     title: pullTitle(original, state),
     body: pullBody(original, state, { logUrl: options.logUrl, startsCi: options.asApp }),
     draft,

@@ -2,7 +2,6 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../config/schema.ts";
 import { recentSubjects } from "../../git/authorship.ts";
-import { readMergeBase } from "../../github/diffs.ts";
 import { filesAt } from "../../github/files.ts";
 import type { Repo } from "../../github/repo.ts";
 import { readThread } from "../../github/thread.ts";
@@ -10,19 +9,17 @@ import { memoryOf, projectAt } from "../../project/from-github.ts";
 import { withDocuments } from "../../project/plan-for.ts";
 import { execute } from "../../run/execute.ts";
 import { newState, resumed } from "../../run/lifecycle.ts";
-import { isTestFile } from "../../run/rules/test-parts.ts";
 import { type Progress, Stop } from "../../run/run.ts";
 import type { RunState } from "../../run/state.ts";
-import { forgetRed } from "../../run/steps/correct-tests.ts";
 import { RunStore } from "../../run/store.ts";
 import { copyTurns } from "../../run/transcript.ts";
 import { isolatedGit } from "../../run/workspace/isolated-git.ts";
 import { RunRepository } from "../../run/workspace/run-repository.ts";
 import { copyIn } from "../../run/workspace/transfer.ts";
 import { InputError } from "../../text/input-error.ts";
-import { newCommits } from "../handover/inspect-commits.ts";
 import type { Remote } from "../handover/remote.ts";
-import { openSavedRun, type SavedRun, saveRun } from "../handover/saved-run.ts";
+import { restoreWork } from "../handover/restore-work.ts";
+import { openSavedRun, saveRun } from "../handover/saved-run.ts";
 import { cancellationReason } from "../rules/commands.ts";
 import type { RunRequest } from "../rules/run-request.ts";
 
@@ -64,13 +61,15 @@ export async function executeRequest(
   if (runRequest.resumes && !saved)
     throw new InputError("The saved run was not downloaded. Compare the workflow with Swarmgate's template.");
   const { base, start } = saved?.state ?? runRequest;
-  await remote.fetch(checkout, [base, start]);
+  const baseTip = runRequest.kind === "fix" ? runRequest.baseBranch?.tip : undefined;
+  await remote.fetch(checkout, [base, start, ...(baseTip ? [baseTip] : [])]);
 
   const createState = async (): Promise<RunState> => {
     const newRunOptions = {
       ...runRequest,
       purpose: runRequest.kind === "review" || runRequest.kind === "fix" ? runRequest.kind : "build",
       author: AUTHOR,
+      baseTip,
       subjects: await recentSubjects({ root: checkout, bare: true }, base),
       outcomes: (await memoryOf(repo, project, runRequest.outcomesTip)).outcomes,
       planApproved: runRequest.kind === "fix",
@@ -143,28 +142,4 @@ function withAbsoluteProgram(workspace: string, config: Config): Config {
  */
 function resumeState(state: RunState, { request: { notes } }: RunRequest): RunState {
   return resumed(state, { notes, approve: state.status === "awaiting_plan_approval" && notes.length === 0 });
-}
-
-/** Unpacks the saved commits. If people have since pushed on top of them, the run continues from their commits. */
-async function restoreWork(
-  repo: Repo,
-  runRequest: RunRequest,
-  remote: Remote,
-  repository: RunRepository,
-  saved: SavedRun,
-  state: RunState,
-): Promise<void> {
-  const tips = state.head === state.start ? [] : [...(await remote.branches(runRequest.branch)).values()];
-  if (tips.length > 0) await remote.fetch(repository.gitDir, tips);
-  await saved.unpack(repository);
-  for (const tip of tips.filter((commit) => commit !== state.head)) {
-    if ((await newCommits(repository, state.head, [tip])).length > 0) continue;
-    // Tests that a person changed, or that came with a merge, are no agent's doing.
-    const tests = (await repository.paths({ from: state.head, commit: tip })).filter(isTestFile);
-    state.testerFiles = [...new Set([...state.testerFiles, ...tests])];
-    forgetRed(state, tests);
-    state.head = tip;
-    state.base = (await readMergeBase(repo, runRequest.defaultBranch.tip, tip)) ?? state.base;
-    state.remarks.push("The run went on from commits that somebody had added to its branch.");
-  }
 }

@@ -1,5 +1,5 @@
 import { attributionMarker, runAttribution } from "../../project/outcomes/attribution.ts";
-import { subjectOf, typeOfRequest } from "../../run/rules/commit-subject.ts";
+import { subjectOf, typeOfRequest } from "../../run/rules/commit-message.ts";
 import type { RunState } from "../../run/state.ts";
 import { summaryBlocks } from "../../run/summary/markdown.ts";
 import { STATUS_WORDS } from "../../run/summary/wording.ts";

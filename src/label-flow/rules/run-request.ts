@@ -24,6 +24,10 @@ const runRequestSchema = z.object({
   resumes: z.boolean(),
   /** The default branch, whose config applies. */
   defaultBranch: z.object({ name: z.string(), tip: oid }),
+  /** The branch that the work merges into. Absent means the default branch; use `baseBranchOf`. */
+  baseBranch: z.object({ name: z.string(), tip: oid }).optional(),
+  /** The review threads that a fix is to answer. Agents know each by its `name`. */
+  threads: z.array(z.object({ name: z.string(), commentId: z.int() })).optional(),
   /** The tip of the branch swarmgate/outcomes, if it exists. */
   outcomesTip: oid.nullable(),
   /** The change is measured from `base`, and the agents commit on top of `start`. For an issue they are the same. */
@@ -34,6 +38,15 @@ const runRequestSchema = z.object({
 });
 
 export type RunRequest = z.output<typeof runRequestSchema>;
+
+/** What a run request takes from its issue or pull request, or the reason for refusing it. */
+export type RequestContent =
+  | (Pick<RunRequest, "base" | "start" | "branch" | "baseBranch" | "threads"> & Omit<RunRequest["request"], "labels">)
+  | { readonly reason: string };
+
+export function baseBranchOf({ baseBranch, defaultBranch }: RunRequest): RunRequest["defaultBranch"] {
+  return baseBranch ?? defaultBranch;
+}
 
 export function parseRunRequest(text: string): RunRequest {
   const { data } = runRequestSchema.safeParse(JSON.parse(text));

@@ -65,6 +65,8 @@ Then do your part. Another agent writes the product code after you, and may not 
   report: "In `notes`, report on each acceptance criterion in a line: met or not, and how you know.",
   check:
     "Check the change below against the request. List what you find in `result.findings`, each with its file, its line in the new version, and what to do. `blocking` is for what must not merge: wrong behaviour, an unmet criterion, a security hole, lost data. It goes back to the implementer. Do not list what you fixed yourself. No findings is a fine answer.",
+  describe:
+    "Describe the change for the person who reviews the pull request, in `result.description`, in plain sentences. `problem`: what was wrong or missing, and its cause. `change`: what changed, and why in this way. `unverified`: what was left undone or what no test shows, if anything. `look_first`: up to three places that most need a person's eyes. Do not list files or retell the diff.",
   confirmKind: `Confirm the kind of task that is stated below, since it decides what proof the change needs. Answer in \`result.task_kind\` with the kind that the diff really is:\n${KINDS}`,
   checkPlan:
     "Nothing is built yet. Check the plan and the documents below against the request. List what you find in `result.findings`, with what to do. A `blocking` finding goes back to their author. No findings is a fine answer.",
@@ -83,4 +85,4 @@ export const TEST_RULES: Readonly<Record<Scope["tests"], string>> = {
 export const SCRATCH_RULE =
   "Delete the files that you made to try things out. A new script, log or backup that nothing refers to is left out as scratch, unless you name it in `result.keep_files`.";
 
-export const ANSWER = `Do not commit; the files are read from your folder. End with one JSON object of this schema, and no prose around it. \`status\` is success, partial, failed, or blocked with your question in \`notes\`. \`files_changed\` lists the paths that you changed. Later agents and the person who reviews the work read your \`notes\`: say there what they should know, and above all what you did not do.`;
+export const ANSWER = `Do not commit; the files are read from your folder. End with one JSON object of this schema, and no prose around it. \`status\` is success, partial, failed, or blocked with your question in \`notes\`. \`files_changed\` lists the paths that you changed. If you changed any, say in \`result.explanation\`, in two or three plain sentences, what you changed and why: it becomes the commit's body. Later agents and the person who reviews the work read your \`notes\`: say there what they should know, and above all what you did not do.`;

@@ -2,7 +2,7 @@ import { PHASE_OF } from "../../plan/waves/task.ts";
 import { workResult } from "../answers.ts";
 import { INSTRUCTIONS } from "../prompts/instructions.ts";
 import { oldFailuresMaterial, redMaterial, taskMaterial } from "../prompts/material.ts";
-import { type CommitType, typeOfRequest } from "../rules/commit-subject.ts";
+import { type CommitType, typeOfRequest } from "../rules/commit-message.ts";
 import { heldByOthers, ownTests } from "../rules/due-tests.ts";
 import { isWithin } from "../rules/edits.ts";
 import { type ActiveRole, roleFor } from "../rules/stages.ts";

@@ -2,7 +2,7 @@ import type { Phase } from "../../plan/waves/task.ts";
 import { workResult } from "../answers.ts";
 import { INSTRUCTIONS } from "../prompts/instructions.ts";
 import { changeMaterial, outlineMaterial, redMaterial } from "../prompts/material.ts";
-import { typeOfRequest } from "../rules/commit-subject.ts";
+import { typeOfRequest } from "../rules/commit-message.ts";
 import { isOpen } from "../rules/due-tests.ts";
 import { isWithin } from "../rules/edits.ts";
 import { ownValue } from "../rules/own-value.ts";

@@ -14,6 +14,7 @@ import type { Stage } from "../rules/stages.ts";
 import { cleanPath } from "../rules/task-contract.ts";
 import { addRemark, type Run, Stop } from "../run.ts";
 import type { WorkKind } from "../state.ts";
+import { descriptionFrom } from "./description.ts";
 import { openFindings, rework, reworkPlan } from "./rework.ts";
 import { runWithRetries } from "./run-with-retries.ts";
 import { verifyAll } from "./verify.ts";
@@ -41,6 +42,7 @@ async function runReview(run: Run, stage: Stage, isOfPlan = false): Promise<void
   const { key, agent, story } = stage;
   const checks = isChecking(agent.duty);
   const confirmsKind = checks && state.purpose === "build" && state.kind !== undefined;
+  const describes = checks && state.purpose === "build" && !isOfPlan && !story;
   const reports = checks && agent.policy === "read-only" && agent.produces.length > 0;
   const earlier = state.findings.filter(({ by, addressed }) => by === key && addressed);
   const instructions = [
@@ -49,6 +51,7 @@ async function runReview(run: Run, stage: Stage, isOfPlan = false): Promise<void
       : `${INSTRUCTIONS.improve} Leave \`result.findings\` empty.`,
     reports && !isOfPlan && INSTRUCTIONS.report,
     confirmsKind && INSTRUCTIONS.confirmKind,
+    describes && INSTRUCTIONS.describe,
   ];
   const failure = await runWithRetries(run, {
     key: `turn:${key}`,
@@ -80,7 +83,8 @@ async function runReview(run: Run, stage: Stage, isOfPlan = false): Promise<void
       addRemark(run, `The ${agent.role}'s own edits failed verification and were left out.`);
       return "discard";
     },
-    accept({ findings, task_kind }, _changed, notes) {
+    accept({ findings, task_kind, description }, _changed, notes) {
+      if (describes) state.description = descriptionFrom(description) ?? state.description;
       if (checks && !isOfPlan) state.checked = true;
       if (confirmsKind) recordKindOpinion(run, agent.role, task_kind);
       // What such a role hands on to those that consume its work is its notes. Only a report is also worth a reader's time.

@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import type { Phase } from "../../plan/waves/task.ts";
 import type { PromptSpec } from "../prompts/prompt.ts";
-import type { CommitType } from "../rules/commit-subject.ts";
+import type { CommitType } from "../rules/commit-message.ts";
 import type { CommitRange } from "../workspace/run-repository.ts";
 
 export const MAX_NOTES = 2000;

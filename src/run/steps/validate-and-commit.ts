@@ -1,12 +1,14 @@
-import { type Answer, readAs } from "../answers.ts";
+import { isChecking } from "../../plan/roster/roles.ts";
+import { type Answer, explained, readAs } from "../answers.ts";
 import { shortened } from "../prompts/prompt.ts";
-import { subjectOf } from "../rules/commit-subject.ts";
+import { commitMessage } from "../rules/commit-message.ts";
 import { changedTests } from "../rules/edits.ts";
 import { type Run, Stop } from "../run.ts";
 import { withoutSecrets } from "../secrets.ts";
 import type { RunState } from "../state.ts";
 import type { CommitRange } from "../workspace/run-repository.ts";
 import { testLayout } from "./commands.ts";
+import { keptText } from "./description.ts";
 import { badFormat, type Failure, MAX_NOTES, type TurnSpec } from "./turn-spec.ts";
 
 /** Checks a finished turn's answer and work, and puts the work on the branch. Work that fails stays as a draft. */
@@ -41,23 +43,31 @@ export async function validateAndCommit<R>(
 
   return run.exclusively(async () => {
     const kept = validation === "discard" ? { from: state.head, commit: state.head } : work;
-    const subject = subjectOf(spec.commit.title, spec.commit.type, state.conventionalCommits);
+    // An older `command` program explains itself only in its notes.
+    const explanation = keptText(explained.safeParse(answer.result).data?.explanation || notes);
+    const message = commitMessage(
+      { ...spec.commit, role: spec.agent.role, explanation },
+      state,
+      run.config.run.sign_off,
+    );
+    const isOfTests = spec.agent.duty === "test" || spec.wave === "T";
     const onto = await headFor(run, spec, kept);
     const conflicts = await repository.conflicts(kept, onto);
     if (conflicts.length > 0) {
       const error = `Another task changed ${conflicts.join(", ")} meanwhile. Make your edits there again.`;
       return keepAsDraft<Failure>({ kind: "conflict", error });
     }
-    const [head, changed] = [await repository.apply(kept, onto, subject), await repository.paths(kept)];
+    const [head, changed] = [await repository.apply(kept, onto, message), await repository.paths(kept)];
     if (head !== state.head) {
       // Kept up with each commit, since the run may stop after any, and its summary must list them.
       const edits = await repository.edits({ from: state.start, commit: head });
       state.changedTests = changedTests(edits, await testLayout(run, state.start));
+      if (explanation !== "") state.explanations = [...(state.explanations ?? []), { isOfTests, text: explanation }];
+      if (!isChecking(spec.agent.duty)) state.description = undefined;
     }
     spec.accept(read.value, changed, notes);
     if (answer.status === "partial") recordNote(state, spec, answer, true);
-    if (spec.agent.duty === "test" || spec.wave === "T")
-      state.testerFiles = [...new Set([...state.testerFiles, ...changed])];
+    if (isOfTests) state.testerFiles = [...new Set([...state.testerFiles, ...changed])];
     else if (changed.length > 0) state.complaints = [];
     state.head = head;
     delete state.drafts[spec.key];
@@ -70,12 +80,21 @@ export async function validateAndCommit<R>(
  * The commit that the work goes on top of. When a tester has edited a file of the implementer's draft, as with tests
  * inside a Rust file, the two edits cannot be taken apart, so the draft is committed first.
  */
-async function headFor<R>({ state, repository }: Run, { onTopOf }: TurnSpec<R>, work: CommitRange): Promise<string> {
+async function headFor<R>(
+  { state, config, repository }: Run,
+  { onTopOf }: TurnSpec<R>,
+  work: CommitRange,
+): Promise<string> {
   if (!onTopOf) return state.head;
   const [changed, conflicts] = [await repository.paths(work), await repository.conflicts(onTopOf, state.head)];
   if (!(await repository.paths(onTopOf)).some((path) => changed.includes(path))) return state.head;
-  const subject = subjectOf(state.request.title, "feat", state.conventionalCommits);
-  return repository.apply(onTopOf, state.head, subject, (path) => !conflicts.includes(path));
+  const parts = { title: state.request.title, type: "feat", role: "implementer", explanation: "" } as const;
+  return repository.apply(
+    onTopOf,
+    state.head,
+    commitMessage(parts, state, config.run.sign_off),
+    (path) => !conflicts.includes(path),
+  );
 }
 
 function notesOf({ notes }: Answer): string {

@@ -2,40 +2,111 @@ import { stringify } from "yaml";
 import { firstOf } from "../../plan/render/sentences.ts";
 import { code, codeBlock, details, prose, table } from "../../text/markdown.ts";
 import { shortened } from "../prompts/prompt.ts";
+import { isTestFile } from "../rules/test-parts.ts";
 import type { RunState, RunTask } from "../state.ts";
 import {
+  changeWords,
   evidence,
   findingPlace,
   findingState,
-  headlines,
+  gaps,
+  kindAndProof,
   otherNotes,
+  partialWork,
   spendCells,
   verificationWords,
 } from "./wording.ts";
 
 const MAX_LISTED = 15;
+const MAX_EXPLANATIONS = 8;
 
-/** A run's summary, block by block, the most important first. */
+export const LABELS = {
+  problem: "What was wrong",
+  change: "What changed",
+  proof: "Proof",
+  gaps: "Not done or not verified",
+  lookFirst: "Where to look first",
+} as const;
+
+/** The parts of a run's summary, each as blocks of Markdown. A part may be empty. */
+interface SummaryParts extends Record<keyof typeof LABELS, string[]> {
+  /** Why the run stopped, and what an agent said it had left undone. */
+  readonly warnings: string[];
+  /** Notes, and then what is folded: waves, documents, spend and scores. */
+  readonly rest: string[];
+}
+
+/** A run's summary, block by block. It leads with the kind of task and its proof. */
 export function summaryBlocks(state: RunState): string[] {
+  const parts = summaryParts(state);
+  const names = ["problem", "change", "gaps", "lookFirst"] as const;
+  return [...parts.warnings, ...parts.proof, ...names.flatMap((name) => labelled(name, parts[name])), ...parts.rest];
+}
+
+export function labelled(name: keyof typeof LABELS, blocks: readonly string[]): string[] {
+  return blocks.length === 0 ? [] : [`**${LABELS[name]}**`, ...blocks];
+}
+
+export function summaryParts(state: RunState): SummaryParts {
   const [why, ...output] = (state.reason ?? "").split("\n");
   const awaits = state.status === "awaiting_plan_approval";
-  const points = firstOf(evidence(state), MAX_LISTED, "remark", longProse);
   const [tokens, cost, time] = spendCells(state.spent.total);
   const roles = Object.entries(state.spent.roles).map(([role, spend]) => [prose(role), ...spendCells(spend)]);
-  return [
-    why && !awaits ? `> ${longProse(why)}` : "",
-    output.length > 0 ? codeBlock("text", shortened(output.join("\n"), 3000)) : "",
-    headlines(state).slice(-MAX_LISTED).map(longProse).join("\n\n"),
-    points.map((point) => `- ${point}`).join("\n"),
-    findings(state),
-    notes(state),
-    awaits ? plan(state) : waves(state),
-    ...Object.entries(state.documents).map(([name, text]) =>
-      details(`Document: ${name.replace(/[^\w -]/g, "")}`, codeBlock("markdown", shortened(text, 8000))),
-    ),
-    details(`Spent: ${cost}, ${tokens} tokens, ${time}`, table(["Role", "Tokens", "Cost", "Time"], roles)),
-    details("score_export", codeBlock("yaml", stringify({ score_export: state.routing.score_export }))),
-  ].filter(Boolean);
+  const { score_export } = state.routing;
+  const scores = { ...score_export, candidates: score_export.candidates.filter(({ total_score }) => total_score > 0) };
+  return {
+    warnings: [
+      why && !awaits ? `> ${longProse(why)}` : "",
+      output.length > 0 ? codeBlock("text", shortened(output.join("\n"), 3000)) : "",
+      ...partialWork(state).slice(-MAX_LISTED).map(longProse),
+    ].filter(Boolean),
+    problem: agentWords(state.description?.problem ?? ""),
+    change: firstOf(changeWords(state), MAX_EXPLANATIONS, "commit", (text) => agentWords(text).join("\n\n")),
+    proof: [
+      ...kindAndProof(state).map(longProse),
+      ...bullets(firstOf(evidence(state), MAX_LISTED, "remark", longProse)),
+    ],
+    gaps: bullets(firstOf(gaps(state), MAX_LISTED, "remark", longProse)),
+    lookFirst: bullets([...places(state), ...findings(state)]),
+    rest: [
+      notes(state),
+      awaits ? plan(state) : waves(state),
+      ...Object.entries(state.documents).map(([name, text]) =>
+        details(`Document: ${name.replace(/[^\w -]/g, "")}`, codeBlock("markdown", shortened(text, 8000))),
+      ),
+      details(`Spent: ${cost}, ${tokens} tokens, ${time}`, table(["Role", "Tokens", "Cost", "Time"], roles)),
+      details("score_export", codeBlock("yaml", stringify({ score_export: scores }))),
+    ].filter(Boolean),
+  };
+}
+
+function bullets(lines: readonly string[]): string[] {
+  return lines.length === 0 ? [] : [lines.map((line) => `- ${line}`).join("\n")];
+}
+
+/** An agent's text with its paragraphs and its list items, and no other formatting. */
+function agentWords(text: string): string[] {
+  return text
+    .split(/\n\s*\n/)
+    .map((paragraph) => {
+      const [first = "", ...items] = paragraph.split(/(?:^|\n)[\t ]{0,8}[-*] +/);
+      return [longProse(first), ...bullets(items.map(longProse))].filter(Boolean).join("\n");
+    })
+    .filter(Boolean);
+}
+
+/** The places that a checker named, and old tests that changed. Without either, the code that changed. */
+function places({ description, changedTests, tasks, status, purpose }: RunState): string[] {
+  if (status !== "completed" || purpose !== "build") return [];
+  const named = (description?.lookFirst ?? []).map((place) =>
+    [code(findingPlace(place)), longProse(place.why)].filter(Boolean).join(": "),
+  );
+  const oldTests = changedTests.filter((path) => !description?.lookFirst.some(({ file }) => file === path));
+  if (oldTests.length > 0) named.push(`${firstOf(oldTests, 3, "file", code).join(", ")}: existing tests changed.`);
+  const changed = [...new Set(tasks.flatMap((task) => task.changed))];
+  const source = changed.filter((path) => !isTestFile(path));
+  if (description?.lookFirst.length || (source.length === 0 && named.length > 0) || changed.length === 0) return named;
+  return [firstOf(source.length > 0 ? source : changed, 5, "file", code).join(", "), ...named];
 }
 
 function notes(state: RunState): string {
@@ -58,11 +129,9 @@ function longProse(text: string): string {
   return (text.match(/[\s\S]{1,900}(?=\s|$)|\S{1,900}/g) ?? []).map(prose).join(" ");
 }
 
-function findings({ findings, status, checked }: RunState): string {
-  const unchecked = status === "completed" && !checked ? "No checker has seen this work." : "";
-  if (findings.length === 0) return status === "completed" ? unchecked || "The checkers found nothing." : "";
+function findings({ findings }: RunState): string[] {
   const open = findings.toSorted((a, b) => Number(b.blocking && !b.addressed) - Number(a.blocking && !a.addressed));
-  const lines = firstOf(open, MAX_LISTED, "finding", (finding) =>
+  return firstOf(open, MAX_LISTED, "finding", (finding) =>
     [
       finding.file && `${code(findingPlace(finding))}:`,
       prose(finding.message),
@@ -71,7 +140,6 @@ function findings({ findings, status, checked }: RunState): string {
       .join(" ")
       .trim(),
   );
-  return `**Findings**\n\n${lines.map((line) => `- ${line}`).join("\n")}\n\n${unchecked}`.trim();
 }
 
 function rows({ waves, tasks }: RunState, cells: (task: RunTask, result: string) => string[]): string[][] {

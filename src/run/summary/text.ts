@@ -1,9 +1,11 @@
 import { escapeInvisible } from "../../text/terminal.ts";
 import type { RunState, RunWave } from "../state.ts";
 import {
+  changeWords,
   evidence,
   findingPlace,
   findingState,
+  gaps,
   headlines,
   otherNotes,
   spendCells,
@@ -31,14 +33,16 @@ export function summaryText(state: RunState): string {
       awaits ? "Plan" : "Waves",
       state.waves.flatMap((wave) => waveLines(state, wave, awaits)),
     ),
+    section("What changed", [state.description?.problem ?? "", ...changeWords(state)].filter(Boolean).map(oneLine)),
     section("Evidence", evidence(state)),
+    section("Not done or not verified", gaps(state).map(oneLine)),
     section(
       "Findings",
       state.findings.map((one) => `${findingPlace(one)} ${one.message} (${one.by}, ${findingState(one)})`.trim()),
     ),
     section(
       "Notes from the agents",
-      otherNotes(state).map(({ role, text }) => `${role}: ${text.replace(/\s+/g, " ")}`),
+      otherNotes(state).map(({ role, text }) => `${role}: ${oneLine(text)}`),
     ),
     section(
       "Spent",
@@ -50,6 +54,10 @@ export function summaryText(state: RunState): string {
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+function oneLine(text: string): string {
+  return text.replace(/\s+/g, " ");
 }
 
 function waveLines({ tasks }: RunState, wave: RunWave, inFull: boolean): string[] {

@@ -33,14 +33,26 @@ function named(items: readonly string[]): string {
 
 /** What a reader must know first: what was left undone, and the kind of task with its proof. It may quote agents. */
 export function headlines(state: RunState): string[] {
+  return [...partialWork(state), ...kindAndProof(state)];
+}
+
+export function partialWork({ notes }: RunState): string[] {
+  return notes
+    .filter(({ partial }) => partial)
+    .map(({ role, text }) => `The ${role} did only part of its job: ${text || "it did not say what is missing."}`);
+}
+
+export function kindAndProof(state: RunState): string[] {
   const kind = state.kind ?? declaredKind(state);
-  const partial = state.notes.filter((note) => note.partial);
-  return [
-    ...partial.map(
-      ({ role, text }) => `The ${role} did only part of its job: ${text || "it did not say what is missing."}`,
-    ),
-    ...(kind ? [[`Kind of task: ${kind}.`, state.kindMismatch, proof(state, kind)].filter(Boolean).join(" ")] : []),
-  ];
+  return kind ? [[`Kind of task: ${kind}.`, state.kindMismatch, proof(state, kind)].filter(Boolean).join(" ")] : [];
+}
+
+/** What changed and why, in the agents' words: a checker's account of the whole, or else each author's of its commit. */
+export function changeWords({ description, explanations = [], notes }: RunState): string[] {
+  if (description?.change) return [description.change];
+  const ofCode = explanations.filter(({ isOfTests }) => !isOfTests);
+  const texts = new Set((ofCode.length > 0 ? ofCode : explanations).map(({ text }) => text));
+  return [...texts].filter((text) => !notes.some((note) => note.partial && note.text === text));
 }
 
 function proof(state: RunState, kind: WorkKind): string | undefined {
@@ -85,37 +97,54 @@ export function verificationWords(verification: Verification | undefined): strin
   return [...ran, ...failing].join(", ") || "not checked";
 }
 
+function listed(start: string, items: readonly string[] = []): string | false {
+  return items.length > 0 && `${start} ${named(items)}.`;
+}
+
 /** Sentences on how the work was verified, and on how the run went. They may quote agents. */
 export function evidence(state: RunState): string[] {
-  const { verification, promotions, fallbackReason, changedTests, leftOut } = state;
-  const report = verification?.report;
-  const list = (start: string, items: readonly string[] = []): string | false =>
-    items.length > 0 && `${start} ${named(items)}.`;
-  const reasons = [...new Set(leftOut.map(({ reason }) => reason))];
+  const { verification, promotions, fallbackReason, changedTests } = state;
   return [
     verification && `On the final commit: ${verificationWords(verification)}.`,
-    verification &&
-      verification.tests !== "skipped" &&
-      !report &&
-      "The test command reported no single tests, so only its exit code was seen. That is weaker: it does not show which tests ran.",
-    list("These tests failed before the run too, and held nothing back:", report?.oldFailures),
-    list("These tests are flaky, as they both failed and passed on the same files:", report?.flaky),
-    list("The tester removed, renamed or skipped these tests:", report?.removed),
+    listed("The tester removed, renamed or skipped these tests:", verification?.report?.removed),
     changedTests.length > 0 && `Existing tests or their settings were changed in ${changedTests.join(", ")}.`,
     verification && changedTests.length === 0 && "No line of an existing test was changed or removed.",
-    ...reasons.map((reason) => {
-      const paths = leftOut.filter((one) => one.reason === reason).map(({ path }) => path);
-      return `Left off the branch, because ${paths.length > 1 ? "each" : "it"} ${reason}: ${named(paths)}.`;
-    }),
+    state.status === "completed" && state.checked && state.findings.length === 0 && "The checkers found nothing.",
     ...promotions.map(({ from, to, reason }) => `Promoted from ${from} to ${to}. ${reason}`),
     fallbackReason && `The run fell back to one agent. ${fallbackReason}`,
     ...state.remarks,
   ].filter((line): line is string => Boolean(line));
 }
 
+/** Sentences on what was not done, or not verified. They may quote agents. */
+export function gaps({ verification, leftOut, description, status, checked }: RunState): string[] {
+  const report = verification?.report;
+  const reasons = [...new Set(leftOut.map(({ reason }) => reason))];
+  return [
+    description?.unverified,
+    verification?.tests === "skipped" && "No tests ran.",
+    verification &&
+      verification.tests !== "skipped" &&
+      !report &&
+      "The test command reported no single tests, so only its exit code was seen. That is weaker: it does not show which tests ran.",
+    listed("These tests failed before the run too, and held nothing back:", report?.oldFailures),
+    listed("These tests are flaky, as they both failed and passed on the same files:", report?.flaky),
+    ...reasons.map((reason) => {
+      const paths = leftOut.filter((one) => one.reason === reason).map(({ path }) => path);
+      return `Left off the branch, because ${paths.length > 1 ? "each" : "it"} ${reason}: ${named(paths)}.`;
+    }),
+    status === "completed" && !checked && "No checker has seen this work.",
+  ].filter((line): line is string => Boolean(line));
+}
+
 /** The agents' notes that the summary does not show elsewhere. */
-export function otherNotes({ notes, reason = "", documents }: RunState): RunState["notes"] {
-  const shown = [...notes.filter(({ partial }) => partial).map(({ text }) => text), ...Object.values(documents)];
+export function otherNotes(state: RunState): RunState["notes"] {
+  const { notes, reason = "", documents } = state;
+  const shown = [
+    ...notes.filter(({ partial }) => partial).map(({ text }) => text),
+    ...changeWords(state),
+    ...Object.values(documents),
+  ];
   return notes.filter(({ text }) => !shown.includes(text) && !reason.includes(text));
 }
 
@@ -124,7 +153,7 @@ export function findingState({ blocking, addressed }: Finding): string {
   return addressed ? "sent back and reworked" : "blocking";
 }
 
-export function findingPlace({ file, line }: Finding): string {
+export function findingPlace({ file, line }: Pick<Finding, "file" | "line">): string {
   return line && file ? `${file}:${line}` : file;
 }
 

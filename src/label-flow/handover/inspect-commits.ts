@@ -1,4 +1,5 @@
 import { globMatcher } from "../../config/globs.ts";
+import type { Edit } from "../../run/rules/edits.ts";
 import { findSecrets } from "../../run/secrets.ts";
 import type { RunRepository } from "../../run/workspace/run-repository.ts";
 
@@ -7,6 +8,13 @@ const MAX_COMMITS = 500;
  * Protected whatever the config says: these files decide what runs with the repository's secrets, and the gate's rules.
  */
 const ALWAYS_PROTECTED = [".github/**", ".github"];
+
+/** The one merge that a fix may hold: of the base branch into the pull request. All three commits are trusted. */
+export interface AllowedMerge {
+  readonly pullHead: string;
+  readonly baseTip: string;
+  readonly mergeBase: string;
+}
 
 /** The commits reachable from `head` but not from `known`, oldest first. Each is `[commit, ...parents]`. */
 export async function newCommits(
@@ -28,15 +36,31 @@ export function addedSecret(before: string, after: string): string | undefined {
   return findSecrets(added.join("\n"))[0]?.kind;
 }
 
+/**
+ * The edits that a commit makes itself. For a merge those are the files that match neither parent, and `before` holds
+ * the text of both parents, so that a line from either does not count as added.
+ */
+export async function ownEdits(
+  repository: RunRepository,
+  [commit = "", from = "", merged]: readonly string[],
+): Promise<Edit[]> {
+  if (merged === undefined) return repository.edits({ from, commit });
+  const differs = new Set(await repository.paths({ from: merged, commit }));
+  const own = await repository.apply({ from, commit }, from, "The merge's own edits", (path) => differs.has(path));
+  const edits = await repository.edits({ from, commit: own });
+  const mergedTexts = await repository.read(edits.map(({ path }) => `${merged}:${path}`));
+  return edits.map((edit, at) => ({ ...edit, before: `${edit.before}\n${mergedTexts[at]}` }));
+}
+
 /** Says where the first secret is. Every commit is searched: a secret that a later commit removes is still pushed. */
 export async function describeFirstSecret(
   repository: RunRepository,
   commits: readonly string[][],
 ): Promise<string | undefined> {
-  for (const [commit = "", from = ""] of commits) {
+  for (const [commit = "", ...parents] of commits) {
     const inMessage = addedSecret("", await repository.git(["cat-file", "commit", commit]));
     if (inMessage) return `a commit message holds a secret (${inMessage})`;
-    for (const { path, before, after } of await repository.edits({ from, commit })) {
+    for (const { path, before, after } of await ownEdits(repository, [commit, ...parents])) {
       if (addedSecret("", path)) return "a file's name holds a secret";
       const kind = addedSecret(before, after);
       if (kind) return `${path} holds a secret (${kind})`;
@@ -50,15 +74,39 @@ export async function withholdReason(
   repository: RunRepository,
   commits: readonly string[][],
   protectedPaths: readonly string[],
+  allowed?: AllowedMerge,
 ): Promise<string | undefined> {
   if (commits.length > MAX_COMMITS) return `it has more than ${MAX_COMMITS} commits`;
-  if (commits.some(({ length }) => length !== 2)) return "its history is not a plain line of commits";
+  const merge = commits.find((ids) => ids.length === 3 && ids[2] === allowed?.baseTip);
+  if (commits.some((ids) => ids.length !== 2 && ids !== merge)) return "its history is not a plain line of commits";
   const matchers = [globMatcher(ALWAYS_PROTECTED), globMatcher(protectedPaths)];
-  for (const [commit = "", from = ""] of commits) {
-    const path = (await repository.paths({ from, commit })).find((changed) =>
+  for (const ids of commits) {
+    const [commit = "", from = ""] = ids;
+    const paths =
+      allowed && ids === merge
+        ? await pathsMergedByHand(repository, commit, allowed)
+        : await repository.paths({ from, commit });
+    const path = paths.find((changed) =>
       matchers.some((matches) => matches(changed) || matches(changed.toLowerCase())),
     );
     if (path) return `it changes ${path}, which agents may not`;
   }
   return describeFirstSecret(repository, commits);
+}
+
+/** The paths at which a merge commit has neither the base branch's version nor what git merges without a conflict. */
+async function pathsMergedByHand(
+  repository: RunRepository,
+  commit: string,
+  { pullHead, baseTip, mergeBase }: AllowedMerge,
+): Promise<string[]> {
+  // The fetched history is shallow and may not reach the merge base, so each side is put directly on top of it.
+  const sides = [];
+  for (const side of [pullHead, baseTip])
+    sides.push(await repository.commit(await repository.treeOf(side), mergeBase, side));
+  const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ...sides];
+  // Exit code 1 means that there are conflicts.
+  const [tree = "", ...conflicts] = (await repository.git(args, { mayFindNothing: true })).split("\0");
+  const notAutomatic = new Set([...conflicts, ...(await repository.paths({ from: tree, commit }))]);
+  return (await repository.paths({ from: baseTip, commit })).filter((path) => notAutomatic.has(path));
 }

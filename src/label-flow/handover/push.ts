@@ -32,10 +32,13 @@ export async function pushWork(
     const isFix = runRequest.kind === "fix";
     const name = isFix ? `swarm/fix-${runRequest.number}` : runRequest.branch;
     const tips = await remote.branches(name);
-    await remote.fetch(gitDir, [state.start, ...tips.values()]);
+    const baseTip = isFix ? runRequest.baseBranch?.tip : undefined;
+    const merge = baseTip ? { pullHead: runRequest.start, baseTip, mergeBase: runRequest.base } : undefined;
+    const known = [state.start, ...(merge ? [merge.baseTip] : [])];
+    await remote.fetch(gitDir, [...known, ...tips.values(), ...(merge ? [merge.mergeBase] : [])]);
     await saved.unpack(repository);
 
-    const runCommits = (await newCommits(repository, state.head, [state.start])).map(([commit]) => commit);
+    const runCommits = (await newCommits(repository, state.head, known)).map(([commit]) => commit);
     const pullHead =
       isFix &&
       !isBase &&
@@ -48,8 +51,9 @@ export async function pushWork(
       : ([...tips].find(([, commit]) => runCommits.includes(commit)) ?? []);
     const withheld = await withholdReason(
       repository,
-      await newCommits(repository, state.head, [state.start, tip ?? state.start]),
+      await newCommits(repository, state.head, [...known, tip ?? state.start]),
       protectedPaths,
+      merge,
     );
     if (withheld) return { withheld };
 

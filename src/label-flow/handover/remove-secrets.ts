@@ -1,7 +1,7 @@
 import { withoutSecrets } from "../../run/secrets.ts";
 import type { RunState } from "../../run/state.ts";
-import type { CommitRange, RunRepository } from "../../run/workspace/run-repository.ts";
-import { addedSecret, describeFirstSecret, newCommits } from "./inspect-commits.ts";
+import type { RunRepository } from "../../run/workspace/run-repository.ts";
+import { addedSecret, describeFirstSecret, newCommits, ownEdits } from "./inspect-commits.ts";
 
 /**
  * A copy with `withoutSecrets` applied to every string, for a run that will be stored or shown where others can read
@@ -16,34 +16,45 @@ export function stateWithoutSecrets(state: RunState): RunState {
 /**
  * If the commits after `scannedHead` hold a secret, squashes them into one commit without it. Drops drafts that hold a
  * secret too. Returns a description of the secret found on the branch, if any.
+ * @param baseTips the tip of the base branch, if the run may have merged it. Its commits are not the run's.
  */
 export async function removeSecretsFromWork(
   repository: RunRepository,
   state: RunState,
   scannedHead: string,
+  baseTips: readonly string[],
 ): Promise<string | undefined> {
-  const found = await describeFirstSecret(repository, await newCommits(repository, state.head, [scannedHead]));
+  const commits = await newCommits(repository, state.head, [scannedHead, ...baseTips]);
+  const found = await describeFirstSecret(repository, commits);
   for (const [key, draft] of Object.entries(state.drafts)) {
     // A draft may lie on top of another draft, so all of its own history is scanned.
     // After a squash every draft must go, since its history has the commits with the secret.
-    if (found || (await describeFirstSecret(repository, await newCommits(repository, draft.commit, [state.head]))))
+    if (
+      found ||
+      (await describeFirstSecret(repository, await newCommits(repository, draft.commit, [state.head, ...baseTips])))
+    )
       delete state.drafts[key];
   }
   if (!found) return undefined;
-  state.head = await squashWithoutSecrets(repository, { from: scannedHead, commit: state.head });
+  const merged = baseTips.filter((tip) => commits.some(([, , second]) => second === tip));
+  state.head = await squashWithoutSecrets(repository, state, [scannedHead, ...merged]);
   return found;
 }
 
-async function squashWithoutSecrets(repository: RunRepository, work: CommitRange): Promise<string> {
+async function squashWithoutSecrets(
+  repository: RunRepository,
+  { head, author }: RunState,
+  parents: readonly string[],
+): Promise<string> {
   const env = { GIT_INDEX_FILE: `${repository.gitDir}/index-cleaned` };
-  await repository.git(["read-tree", work.commit], { env });
-  for (const { path, mode, before, after, isExcerpt } of await repository.edits(work)) {
+  await repository.git(["read-tree", head], { env });
+  for (const { path, mode, before, after, isExcerpt } of await ownEdits(repository, [head, ...parents])) {
     const inName = addedSecret("", path) !== undefined;
     if (!inName && !addedSecret(before, after)) continue;
     // Of a file that is too large to read, the whole edit is undone.
     const blob = (
       await (isExcerpt
-        ? repository.git(["rev-parse", `${work.from}:${path}`])
+        ? repository.git(["rev-parse", `${parents[0]}:${path}`])
         : repository.git(["hash-object", "-w", "--stdin"], { input: withoutSecrets(after) }))
     ).trim();
     await repository.git(["update-index", "-z", "--index-info"], {
@@ -51,9 +62,8 @@ async function squashWithoutSecrets(repository: RunRepository, work: CommitRange
       input: `${inName ? 0 : mode} ${blob}\t${path}\0`,
     });
   }
-  return repository.commit(
-    (await repository.git(["write-tree"], { env })).trim(),
-    work.from,
-    "Keep the work, without its secrets",
-  );
+  const tree = (await repository.git(["write-tree"], { env })).trim();
+  const identity = ["-c", `user.name=${author.name}`, "-c", `user.email=${author.email}`];
+  const args = [...identity, "commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])];
+  return (await repository.git(args, { input: "Keep the work, without its secrets\n" })).trim();
 }

@@ -18,7 +18,7 @@ const MAX_BUNDLE_BYTES = 100_000_000;
 export interface SavedRun {
   readonly state: RunState;
   readonly withheld: string | undefined;
-  /** Adds the run's commits to a repository that already has the run's start commit. */
+  /** Adds the run's commits to a repository that already has the run's start commit, and any base tip that it merged. */
   unpack(repository: RunRepository): Promise<void>;
 }
 
@@ -32,7 +32,8 @@ export async function saveRun(
   scannedHead: string,
 ): Promise<void> {
   await mkdir(folder, { recursive: true });
-  const secret = await removeSecretsFromWork(repository, state, scannedHead);
+  const baseTips = state.purpose === "fix" ? await mergedTips(repository, state) : [];
+  const secret = await removeSecretsFromWork(repository, state, scannedHead, baseTips);
   if (secret) {
     Object.assign(state, {
       status: "blocked",
@@ -42,8 +43,9 @@ export async function saveRun(
     state.remarks.push(`Lines were removed from the work because ${secret}.`);
     await writeFile(join(folder, WITHHELD_FILE), secret);
   }
+  const known = [state.start, ...baseTips];
   const tips = [...new Set([state.head, ...Object.values(state.drafts).map(({ commit }) => commit)])].filter(
-    (commit) => commit !== state.start,
+    (commit) => !known.includes(commit),
   );
   for (const commit of tips) await repository.git(["update-ref", `refs/saved/${commit}`, commit]);
   if (tips.length > 0) {
@@ -53,10 +55,25 @@ export async function saveRun(
       "--quiet",
       join(folder, BUNDLE_FILE),
       ...tips.map((commit) => `refs/saved/${commit}`),
-      `^${state.start}`,
+      ...known.map((commit) => `^${commit}`),
     ]);
   }
   await writeFile(join(folder, STATE_FILE), JSON.stringify(stateWithoutSecrets(state)));
+}
+
+/** What the run, or one of its drafts, has merged. The publish job checks that this is the tip of the base branch. */
+async function mergedTips(repository: RunRepository, { start, head, drafts }: RunState): Promise<string[]> {
+  const tips = [head, ...Object.values(drafts).map(({ commit }) => commit)];
+  const merges = await repository.git([
+    "rev-list",
+    "--first-parent",
+    "--merges",
+    "--parents",
+    ...tips,
+    `^${start}`,
+    "--",
+  ]);
+  return [...new Set(merges.split("\n").flatMap((line) => line.split(" ").slice(2)))];
 }
 
 /** Undefined if the folder holds no saved run. */

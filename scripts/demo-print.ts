@@ -34,8 +34,9 @@ function linesOf(block: string): string[] {
     ...rows.map((cells) => cells.map((cell, column) => cell.padEnd(width(column))).join("  ")),
     ...all
       .filter((row) => !row.startsWith("|"))
-      .flatMap((row) => wrapped(`${row.startsWith("- ") ? "• " : ""}${plain(row)}`)),
+      .flatMap((row) => (row === "---" ? "─".repeat(20) : wrapped(`${bullet(row)}${plain(row)}`))),
   ];
 }
 
+const bullet = (row: string) => (row.startsWith("- [ ]") ? "☐ " : row.startsWith("- ") ? "• " : "");
 const wrapped = (text: string) => text.match(new RegExp(`\\S.{0,${WIDTH}}(?=\\s|$)|\\S+`, "g")) ?? [];

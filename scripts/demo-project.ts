@@ -1,16 +1,18 @@
 // The demo's repository, its issue, and every word that its scripted agent will say.
 
 const testOf = (name: string, checks: string) =>
-  `const assert = require("node:assert");\nconst ${name} = require("../src/${name}.js");\n${checks}\n`;
+  `const assert = require("node:assert");\nconst { test } = require("node:test");\n
+test("gives the ${name}", () => {\n  const ${name} = require("../src/${name}.js");\n  ${checks}\n});\n`;
 
 export const FILES = {
   "README.md": "# Stats\n",
+  ".github/pull_request_template.md":
+    "## Why\n\n## What changed\n\n## How was it tested?\n\n## Checklist\n\n- [ ] I have tried it myself\n",
   "src/sum.js": "module.exports = (values) => values.reduce((total, value) => total + value, 0);\n",
   "test/sum.test.js": testOf("sum", "assert.equal(sum([1, 2]), 3);"),
-  "scripts/test.js": 'for (const file of process.argv.slice(2)) require(require("node:path").resolve(file));\n',
 };
 
-export const VERIFY = { test: "node scripts/test.js test/*.test.js", test_files: "node scripts/test.js {files}" };
+export const VERIFY = { test: "node --test test/*.test.js", test_files: "node --test {files}" };
 
 export const ISSUE = {
   title: "Add mean and median",
@@ -45,10 +47,16 @@ const tasks = WORK.map(([title, file]) => ({
   acceptance: [file.startsWith("test/") ? "It fails for now" : "Its test passes"],
 }));
 const finding = { file: "src/mean.js", line: 2, blocking: false, message: "An empty list gives NaN." };
+const description = {
+  problem: "The library could only sum a list, so callers worked out the mean and the median themselves.",
+  change: "Adds `mean`, built on `sum`, and `median`, which sorts a copy so that the caller's list keeps its order.",
+  unverified: "No test covers a list of odd length.",
+  look_first: [{ file: "src/median.js", line: 3, why: "One expression serves lists of odd and of even length." }],
+};
 
 export const SCRIPT = [
-  { when: { role: "planner" }, result: { tasks } },
+  { when: { role: "planner" }, result: { task_kind: "behaviour", tasks } },
   ...WORK.map(([title, file, content]) => ({ when: { title }, write: { [file]: content } })),
-  { when: { role: "reviewer" }, result: { findings: [finding] } },
+  { when: { role: "reviewer" }, result: { findings: [finding], description } },
   { when: {} },
 ].map((entry) => ({ ...entry, usage: { tokens: 0, cost_usd: 0 } }));

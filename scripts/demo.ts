@@ -67,9 +67,14 @@ async function story() {
   assert.equal(pr?.draft, false, comment());
   line(`Pushed ${pr.branch}, and opened pull request #${pr.number}.`);
 
-  step("The pull request says what was asked, what was proved and what was found.");
+  step(
+    "The pull request follows the repository's template: what was wrong, what changed, the proof, and where to look.",
+  );
   quote(pr.view().body, ["Waves"]);
-  assert.match(pr.view().body, /saw the new tests fail.*tests passed/s);
+  assert.match(
+    pr.view().body,
+    /could only sum.*failed without the change.*gives the mean.*3 tests passed.*\[ \] I have tried/s,
+  );
   await deliver(...repo.takeEvents());
   console.log();
   showGate(pr, "pending");

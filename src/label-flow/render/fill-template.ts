@@ -17,7 +17,7 @@ const HEADINGS: readonly (readonly [Part | undefined, RegExp])[] = [
     "change",
     /descri|summar|overview|what (?:does |did )?(?:this|it|you)|what(?:'s| is| has| was)? (?:changed|new|done)/i,
   ],
-  ["issue", /\b(?:issues?|tickets?|closes|fixes|resolves|references?)\b/i],
+  ["issue", /\b(?:issues?|tickets?|closes|fixes|resolves|references?|related)\b/i],
   ["problem", /\bwhy\b|motivation|problem|\bcause|background|rationale|purpose|current behaviou?r|^\W*context/i],
   ["change", /\bchanges?\b|solution|approach|implementation|new behaviou?r|^\W*(?:what|how)\W*$/i],
   ["gaps", /limitation|known|follow.?up|out of scope|not (?:done|included)/i],
@@ -26,10 +26,12 @@ const HEADINGS: readonly (readonly [Part | undefined, RegExp])[] = [
 
 /** Comments and code blocks, in which nothing is a heading. One that is never closed runs to the end. */
 const VERBATIM = /<!--[\s\S]*?(?:-->|$)|(?<=^|\n) {0,3}(```|~~~)[\s\S]*?(?:\n {0,3}\1[`~]*|$)/g;
-const HEADING = /^(?: {0,3}#{1,6} +\S.*|\*\*[^*\n]+\*\*:? *|[^\s>|*-].*\n(?:={3,}|-{3,}) *)$/gm;
+/** A heading of either Markdown form, or a line that is bold apart from a remark in brackets, and is no sentence. */
+const HEADING =
+  /^(?: {0,3}#{1,6} +\S.*|(?:[*-] )?\*\*[^*\n]*[^*\n.!]\*\*(?: +\*?\(.*)?:? *|[^\s>|*-].*\n(?:={3,}|-{3,}) *)$/gm;
 const BOX = /^([\t >]*(?:[-*+]|\d+[.)]) +)\[[ xX]\]/gm;
 /** A line such as "Fixes #(issue)". The pull request has its own. */
-const CLOSING_LINE = /^[-* ]*(?:clos|fix|resolv)\w*\W{0,4}(?:issue:? ?)?#.*$/gim;
+const CLOSING_LINE = /^(?!.*(?:<!--|-->))[-* ]*(?:clos|fix|resolv)\w*\W{0,4}(?:issue:? ?)?#.*$/gim;
 /** A line that asks its author for an answer, or holds a place for one. */
 const PROMPT =
   /^[_*> ]*(?:please |briefly )?(?:describe|include|explain|provide|summari[sz]e|list|add|write|replace|give|link|tell)\b.*$|^[^-*\n].*\?[_* ]*$|^ *(?:[-*]|\d\.|\.{3}|TODO|TBD) *$/gim;
@@ -45,13 +47,13 @@ interface Section {
  */
 export function fillTemplate(template: string, parts: Readonly<Record<Part, readonly string[]>>): string[] {
   const sections = sectionsOf(template.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
-  const asked = sections.map(({ heading }) => HEADINGS.find(([, words]) => words.test(heading))?.[0]);
+  const asked = sections.map(partAskedFor);
   const answers = new Map<number, string[]>();
-  let place = -1;
+  let previous = asked.indexOf("change");
   for (const part of PARTS) {
     const own = asked.indexOf(part);
-    if (own >= 0) place = own;
-    else if (part === "problem") place = asked.indexOf("change");
+    const place = own >= 0 ? own : previous;
+    if (part !== "issue") previous = place;
     const isAlone = own >= 0 && !answers.get(place)?.length;
     const blocks = part === "issue" || isAlone ? parts[part] : labelled(part, parts[part]);
     answers.set(place, [...(answers.get(place) ?? []), ...blocks]);
@@ -63,6 +65,18 @@ export function fillTemplate(template: string, parts: Readonly<Record<Part, read
       return [heading, ...answer, forPerson(text, answer.length > 0)];
     }),
   ].filter(Boolean);
+}
+
+function partAskedFor({ heading, text }: Section): Part | undefined {
+  const part = HEADINGS.find(([, words]) => words.test(heading.replace(/\(.*/, "")))?.[0];
+  // "Changes to core features" may head a mere checklist.
+  const isChecklist =
+    text.trim() !== "" &&
+    text
+      .trim()
+      .split("\n")
+      .every((line) => line.search(BOX) === 0);
+  return isChecklist && part === "change" ? undefined : part;
 }
 
 /** The first section has no heading, and holds whatever comes before one. */
@@ -78,12 +92,13 @@ function sectionsOf(template: string): Section[] {
   }));
 }
 
-/** The template's own text, without its comments, which tell an author what to write. */
+/** The template's own text. Its comments and prompts tell an author what to write, so they go once that is written. */
 function forPerson(text: string, isAnswered: boolean): string {
   const shown = text
     .replace(VERBATIM, (found, fence?: string) => {
-      if (!fence) return "";
-      return found.trimEnd().endsWith(fence) && found.trim() !== fence ? found : `${found}\n${fence}`;
+      const end = fence ?? "-->";
+      if (!fence && isAnswered) return "";
+      return found.slice(3).includes(end) ? found : `${found}\n${end}`;
     })
     .replace(BOX, "$1[ ]")
     .replace(CLOSING_LINE, "")

@@ -77,6 +77,14 @@ export async function readMergeBase({ octokit, params }: Repo, base: Oid, head: 
   return found?.merge_base_commit.sha ?? null;
 }
 
+/** The name of the branch that a pull request merges into. */
+export async function readBaseName(repo: Repo, number: number): Promise<string> {
+  const query = `query BaseName($owner: String!, $name: String!, $number: Int!) {
+    repository(owner: $owner, name: $name) { pullRequest(number: $number) { baseRefName } } }`;
+  const schema = z.object({ repository: z.object({ pullRequest: z.object({ baseRefName: z.string() }) }) });
+  return (await repo.graphql(query, { number }, schema)).repository.pullRequest.baseRefName;
+}
+
 /** The pull request's change, at exactly the head commit in `pullState`. @throws HeadMoved */
 export async function readPullChange(repo: Repo, pullState: PullState): Promise<{ change: Change; mergeBase?: Oid }> {
   const { pull, title, body, changedFiles } = pullState;

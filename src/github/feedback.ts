@@ -1,12 +1,16 @@
 import * as z from "zod";
-import { CHECK_NAME } from "../gate/verdict.ts";
-import type { Oid, Time } from "../primitives.ts";
-import { readReply } from "./replies.ts";
+import type { Time } from "../primitives.ts";
 import type { Repo } from "./repo.ts";
 import { time } from "./schemas.ts";
 import { COMMENT_FIELDS, type Comment, commentSchema } from "./thread.ts";
 
-const MAX_CHECK_TEXT = 3000;
+export interface ReviewThread {
+  /** Its file and line, with a number added if an earlier thread has the same. */
+  readonly name: string;
+  /** Of its first comment. */
+  readonly commentId: number;
+  readonly comments: readonly Comment[];
+}
 
 const nodes = <T>(node: z.ZodType<T>): z.ZodType<T[]> =>
   z.object({ nodes: z.array(node) }).transform((list) => list.nodes);
@@ -23,7 +27,7 @@ const feedbackSchema = z.object({
           isResolved: z.boolean(),
           path: z.string(),
           line: z.number().nullable(),
-          comments: nodes(reviewTextSchema),
+          comments: nodes(reviewTextSchema.extend({ fullDatabaseId: z.coerce.number() })),
         }),
       ),
     }),
@@ -37,12 +41,12 @@ const feedbackSchema = z.object({
 export async function readReviewFeedback(
   repo: Repo,
   number: number,
-): Promise<{ reviews: Comment[]; committedAt: Time }> {
+): Promise<{ reviews: Comment[]; threads: ReviewThread[]; committedAt: Time }> {
   const query = `query Feedback($owner: String!, $name: String!, $number: Int!) { repository(owner: $owner, name: $name) {
     pullRequest(number: $number) {
       commits(last: 1) { nodes { commit { committedDate } } }
       reviews(last: 100) { nodes { state publishedAt ${COMMENT_FIELDS} } }
-      reviewThreads(last: 100) { nodes { isResolved path line comments(first: 30) { nodes { publishedAt ${COMMENT_FIELDS} } } } }
+      reviewThreads(last: 100) { nodes { isResolved path line comments(first: 30) { nodes { fullDatabaseId publishedAt ${COMMENT_FIELDS} } } } }
     } } }`;
   const { repository } = await repo.graphql(query, { number }, feedbackSchema);
   const { commits, reviews, reviewThreads } = repository.pullRequest;
@@ -55,42 +59,20 @@ export async function readReviewFeedback(
   // A reply in a thread also appears as a review, with no text. It must not replace the reviewer's real one.
   const substantive = reviews.filter(({ state, body }) => state !== "COMMENTED" || body.trim() !== "");
   const latest = [...new Map(substantive.map((review) => [review.author, review])).values()];
-  const unresolved = [
-    ...latest.filter(({ state }) => state === "CHANGES_REQUESTED" || state === "COMMENTED").flatMap(toComment),
-    ...reviewThreads
-      .filter(({ isResolved }) => !isResolved)
-      .flatMap(({ path, line, comments }) =>
-        comments.flatMap(toComment).map((comment) => ({ ...comment, place: line ? `${path}:${line}` : path })),
-      ),
-  ];
-  return { reviews: unresolved, committedAt: commits[0]?.commit.committedDate ?? 0 };
-}
-
-const runsSchema = z.object({
-  check_runs: z.array(
-    z.object({
-      name: z.string(),
-      conclusion: z.string().nullable(),
-      output: z.object({ title: z.string().nullable(), summary: z.string().nullable() }),
-    }),
-  ),
-});
-const statusSchema = z.object({
-  statuses: z.array(z.object({ context: z.string(), state: z.string(), description: z.string().nullable() })),
-});
-
-/** Each failed check's name, with its title and summary or its description. */
-export async function readFailedChecks({ octokit, params }: Repo, ref: Oid): Promise<string[]> {
-  const [{ check_runs }, { statuses }] = await Promise.all([
-    readReply(octokit.rest.checks.listForRef, { ...params, ref, per_page: 100 }, runsSchema),
-    readReply(octokit.rest.repos.getCombinedStatusForRef, { ...params, ref, per_page: 100 }, statusSchema),
-  ]);
-  return [
-    ...check_runs.map(({ name, conclusion: state, output }) => ({ name, state, text: [output.title, output.summary] })),
-    ...statuses.map(({ context: name, state, description }) => ({ name, state, text: [description] })),
-  ]
-    .filter(({ name, state }) => name !== CHECK_NAME && ["failure", "error", "timed_out"].includes(state ?? ""))
-    .map(({ name, text }) =>
-      [`The check "${name}" failed.`, ...text].filter(Boolean).join("\n").slice(0, MAX_CHECK_TEXT),
-    );
+  const seen = new Map<string, number>();
+  const threads = reviewThreads.flatMap(({ isResolved, path, line, comments }) => {
+    const [first] = comments;
+    if (isResolved || !first) return [];
+    const place = line ? `${path}:${line}` : path;
+    const count = (seen.get(place) ?? 0) + 1;
+    seen.set(place, count);
+    const name = count === 1 ? place : `${place} (${count})`;
+    const published = comments.flatMap(toComment).map((comment) => ({ ...comment, place: name }));
+    return { name, commentId: first.fullDatabaseId, comments: published };
+  });
+  return {
+    reviews: latest.filter(({ state }) => state === "CHANGES_REQUESTED" || state === "COMMENTED").flatMap(toComment),
+    threads,
+    committedAt: commits[0]?.commit.committedDate ?? 0,
+  };
 }

@@ -20,7 +20,12 @@ export const keptFiles = z.object({ keep_files: texts });
 
 /** What an agent that edits files says of them. */
 export const explained = z.object({ explanation: words });
-const editorResult = keptFiles.extend(explained.shape);
+export const editorResult = keptFiles.extend(explained.shape);
+
+/** What an agent of a fix says to the review threads, each known by its name. */
+export const threadReplies = z.object({
+  thread_replies: orElse(z.array(z.object({ thread: words, reply: words })), []),
+});
 
 export const documentResult = z.object({ document: z.string() });
 
@@ -50,6 +55,7 @@ export const planResult = z.object({
 });
 
 export const testerResult = editorResult.extend({
+  ...threadReplies.shape,
   task_kind: workKind,
   /** The ids of tests that fail already, and that the work is to make pass. */
   failing_tests: texts,
@@ -58,6 +64,7 @@ export const testerResult = editorResult.extend({
 });
 
 export const workResult = editorResult.extend({
+  ...threadReplies.shape,
   /** The paths of frozen tests, snapshots or runner settings that the tester must change. */
   faulty_test: words,
 });

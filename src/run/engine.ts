@@ -1,10 +1,12 @@
 import { isChecking } from "../plan/roster/roles.ts";
+import { isMergeOnly, isMerging, ownStart } from "./rules/own-work.ts";
 import { protectedPathRequested } from "./rules/protected-request.ts";
 import { isPreparing, nextStages, roleFor, type Stage, waitsForPlanner } from "./rules/stages.ts";
 import { addRemark, type Run, Stop, withProgress } from "./run.ts";
 import type { RunState } from "./state.ts";
 import { reassess } from "./steps/assess.ts";
 import { build, layOutWaves } from "./steps/build.ts";
+import { mergeBase, repairMerge } from "./steps/merge-base.ts";
 import { confirmNoChange, isDeclaredNoChange } from "./steps/no-change.ts";
 import { prepare } from "./steps/prepare.ts";
 import { proveKind } from "./steps/prove.ts";
@@ -22,8 +24,16 @@ export async function advance(run: Run): Promise<Pick<RunState, "status" | "reas
   const { state } = run;
   const writes = state.purpose !== "review";
   warnOfProtectedPath(run);
+  if (state.merge && isMerging(state)) await mergeBase(run, state.merge);
   if (writes && state.failingBefore === undefined) {
     await withProgress(run, "Checking the project as it is", () => verifyStart(run));
+  }
+  if (isMergeOnly(state) && !isBuilt(run)) {
+    await withProgress(run, "Verifying the merge", () => repairMerge(run));
+    state.done.push(roleFor("build", run.recipe, state).role);
+    // If git made the merge alone, checkers have no agent's work to read.
+    const isClean = state.head === ownStart(state) && state.merge?.conflicts?.length === 0;
+    if (isClean && (await verifyOrRepair(run))) return { status: "completed" };
   }
   for (;;) {
     const isPlanning = nextStages(run.recipe, state).some(({ agent }) => isPreparing(agent));
@@ -32,7 +42,7 @@ export async function advance(run: Run): Promise<Pick<RunState, "status" | "reas
       const reason = await confirmNoChange(run);
       if (reason !== undefined) return { status: "no_change", reason };
     }
-    if (writes && isBuilt(run)) await proveKind(run);
+    if (writes && isBuilt(run) && !isIdleFix(state)) await proveKind(run);
     await reassess(run);
     const stages = nextStages(run.recipe, state);
     if (stages.length > 0) await runConcurrently(run, stages, true, (stage) => runStage(run, stage));
@@ -40,7 +50,15 @@ export async function advance(run: Run): Promise<Pick<RunState, "status" | "reas
     run.save();
   }
   state.drafts = {};
+  if (isIdleFix(state) && !state.merge)
+    return { status: "no_change", reason: "The agents changed nothing, and say why in the review threads." };
+  if (isIdleFix(state) && !isMergeOnly(state)) addRemark(run, "Apart from the merge, the agents changed nothing.");
   return { status: "completed" };
+}
+
+/** A fix that has no work of its own, and so no kind: it has only merged the base branch, or answered questions. */
+function isIdleFix(state: RunState): boolean {
+  return state.purpose === "fix" && state.head === ownStart(state);
 }
 
 function isBuilt({ state, recipe }: Run): boolean {

@@ -11,6 +11,7 @@ import { nearest } from "../text/nearest.ts";
 import { NO_SPEND } from "./rules/budget.ts";
 import { isConventional } from "./rules/commit-message.ts";
 import { isOpen } from "./rules/due-tests.ts";
+import { hasBaseMoved, splitRequest } from "./rules/fix-request.ts";
 import type { RunState, RunTask } from "./state.ts";
 
 // How a run's state begins, and what a resume changes in it.
@@ -18,6 +19,8 @@ import type { RunState, RunTask } from "./state.ts";
 export interface NewRunOptions extends Pick<RunState, "purpose" | "request" | "base" | "start" | "author"> {
   /** For a fix: the tip of the branch that the pull request merges into. */
   readonly baseTip?: string | undefined;
+  /** For a fix: the review threads that it is to answer. */
+  readonly threads?: readonly { readonly name: string }[] | undefined;
   /** Left out, risk chooses. */
   readonly recipe?: string | undefined;
   readonly branch?: string;
@@ -47,8 +50,9 @@ export function recipeNamed(name: string, { recipes }: Roster, { run }: Config):
 }
 
 export function newState(options: NewRunOptions, config: Config, roster: Roster, now: Date): RunState {
-  const { purpose, request, base, start, author } = options;
-  const change = { ...request, kind: "issue", files: [], truncated: false } as const;
+  const { purpose, request, base, start, author, baseTip, threads } = options;
+  // A log is full of words such as "token" and "deploy" that say nothing about the work.
+  const change = { ...request, body: splitRequest(options).asked, kind: "issue", files: [], truncated: false } as const;
   const assessment = assessRisk(change, config);
   const { route, constraints, score_export } = routeChange({
     change,
@@ -82,6 +86,8 @@ export function newState(options: NewRunOptions, config: Config, roster: Roster,
     base,
     start,
     head: start,
+    ...(baseTip !== undefined && hasBaseMoved(base, start, baseTip) && { merge: { tip: baseTip } }),
+    ...(threads && { threads: threads.map(({ name }) => ({ name, replies: [] })) }),
     branch: options.branch ?? `swarm/${[...slug, suffix].join("-")}`,
     author,
     conventionalCommits: isConventional(options.subjects),

@@ -122,6 +122,17 @@ const finding = z.object({
 /** Edits that are not on the branch yet. With `answer`, the agent had finished and only verification is missing. */
 const draft = z.object({ from: oid, commit: oid, answer: z.unknown().optional() });
 
+const merge = z.object({
+  /** The tip of the base branch. */
+  tip: oid,
+  /** The merge commit. The run's own work is measured from it. */
+  commit: oid.optional(),
+  /** The files whose conflicts agents resolved. Absent until the merge is finished. */
+  conflicts: texts.optional(),
+});
+
+const thread = z.object({ name: z.string(), replies: z.array(z.object({ role: z.string(), text: z.string() })) });
+
 const stateSchema = z.object({
   version: z.literal(VERSION),
   id: z.string().regex(/^[\w-]+$/),
@@ -136,6 +147,10 @@ const stateSchema = z.object({
   base: oid,
   start: oid,
   head: oid,
+  /** For a fix whose base branch has moved. Once that is merged, `base` is its tip. */
+  merge: merge.optional(),
+  /** The review threads that a fix is to answer, with what agents have said to each. */
+  threads: z.array(thread).optional(),
   branch: z.string(),
   author: z.object({ name: z.string(), email: z.string() }),
   conventionalCommits: z.boolean(),

@@ -1,12 +1,16 @@
+import { isBot } from "../../config/accounts.ts";
 import { commentMarker } from "../../github/comments.ts";
 import type { NewReview } from "../../github/pull-writes.ts";
+import type { Comment } from "../../github/thread.ts";
 import { count } from "../../plan/render/sentences.ts";
 import { runAttribution } from "../../project/outcomes/attribution.ts";
 import type { Finding, RunState } from "../../run/state.ts";
 import { findingPlace, STATUS_WORDS } from "../../run/summary/wording.ts";
-import { code, prose, withinLimit } from "../../text/markdown.ts";
+import { code, paragraphs, prose, withinLimit } from "../../text/markdown.ts";
+import type { RunRequest } from "../rules/run-request.ts";
 
 const MAX_INLINE = 40;
+const MAX_REPLIES = 4;
 
 /** A finding is an inline comment where the diff shows its line, and else part of the review's body. */
 export function renderReview(state: RunState, patches: ReadonlyMap<string, string>): NewReview {
@@ -34,6 +38,36 @@ export function renderReview(state: RunState, patches: ReadonlyMap<string, strin
 /** Lets a re-run of the publish job see that this review is already posted. */
 export function reviewMarker(state: RunState): string {
   return commentMarker(`review-${runAttribution(state).run}`);
+}
+
+/**
+ * The answer to one review thread. What was done is in the agents' words, and only the place of the work is Swarmgate's.
+ * @param branch where the fix was pushed. Undefined if it changed nothing.
+ */
+export function renderReply(runRequest: RunRequest, state: RunState, name: string, branch: string | undefined): string {
+  const replies = state.threads?.find((thread) => thread.name === name)?.replies.slice(-MAX_REPLIES) ?? [];
+  const words = replies.map(({ role, text }) => `The ${prose(role.slice(0, 60))} says: ${prose(text)}`);
+  const elsewhere = state.status === "completed" ? "The work" : "The work is unfinished. It";
+  const place =
+    branch === undefined
+      ? "Nothing was changed."
+      : branch === runRequest.branch
+        ? ""
+        : `${elsewhere} is on ${code(branch)}, and not in this pull request.`;
+  return paragraphs([
+    replyMarker(runRequest),
+    ...(words.length > 0 ? words : ["No agent answered this thread, so do not take it as addressed."]),
+    place,
+  ]);
+}
+
+/** Lets a re-run of the publish job see that a thread has its reply. */
+export function replyMarker({ eventKey }: RunRequest): string {
+  return commentMarker(`reply-${eventKey}`);
+}
+
+export function isSwarmReply({ by, body }: Comment): boolean {
+  return by !== null && isBot(by) && body.startsWith("<!-- swarmgate:reply-");
 }
 
 function findingText({ blocking, message, by }: Finding): string {

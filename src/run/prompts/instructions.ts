@@ -59,6 +59,10 @@ Then do your part. Another agent writes the product code after you, and may not 
   } satisfies Record<WorkKind, string>,
   takeOver: "Another agent failed at this task. Find the cause and finish it.",
   repair: "The work so far fails verification. Find the cause and fix it with the smallest change.",
+  resolveConflicts:
+    "The base branch is being merged into this pull request, and the files below conflict. Resolve each so that what both sides meant survives, the tests of both included, and leave no conflict marker. Write a lockfile anew with its own tool. Do nothing else: other conflicts go to another agent, and the rest of the request comes afterwards, so the project may not build yet. If the two sides contradict each other, answer `blocked` and say how.",
+  repairMerge:
+    "The base branch has been merged into this pull request, and the result fails verification. Fix that with the smallest change that keeps what both sides meant. If a test has to change, put its path in `result.faulty_test` and the reason in `notes`.",
   solo: "Splitting this work did not succeed, so you have all of it. Finish whatever is missing until everything passes.",
   rework: "A checker found the problems below in the change. Fix each one.",
   improve: "Do your role's part on the change below. If it needs nothing, change nothing.",

@@ -1,6 +1,7 @@
 import { parseDiff } from "../../change/parse-diff.ts";
 import { highestRecipe, SIZED_RECIPES } from "../../config/sized-recipes.ts";
 import { assessRisk } from "../../plan/risk/assess.ts";
+import { ownStart } from "../rules/own-work.ts";
 import { isTestFile } from "../rules/test-parts.ts";
 import { addRemark, type Run } from "../run.ts";
 
@@ -21,7 +22,7 @@ export async function reassess(run: Run): Promise<void> {
     run.progress.note(`Promoted from ${current} to ${recipe}. ${reason}`);
   }
 
-  const changed = new Set(await repository.paths({ from: state.start, commit: state.head }));
+  const changed = new Set(await repository.paths({ from: ownStart(state), commit: state.head }));
   // A later turn may have made the edit after all, as when the tester takes over a test from the implementer.
   state.leftOut = state.leftOut.filter(({ path }) => !changed.has(path));
   const unlikely = [...changed].filter((path) => isTestFile(path) && !run.isTest(path));

@@ -13,6 +13,7 @@ import { testFilesCommand } from "./commands.ts";
 import { complaintIn, type WorkResult } from "./complaints.ts";
 import { correctTests } from "./correct-tests.ts";
 import { runWithRetries } from "./run-with-retries.ts";
+import { answersEveryThread } from "./thread-replies.ts";
 import { type Failure, noDiff, type TurnSpec } from "./turn-spec.ts";
 import { checkFiles, verifySoFar, withoutTests } from "./verify.ts";
 import { testSpec } from "./write-tests.ts";
@@ -80,12 +81,13 @@ async function buildSpec(
     commit: { type: commitType(run, task), title: task.title },
     objection: (result, notes) => complaintIn(run, result, notes),
 
-    async validate({ work, notes }) {
-      // All that a fix, a refactor or a chore asks for may lie in the tests or their settings.
+    async validate({ result, work, notes }) {
+      // All that a fix, a refactor or a chore asks for may lie in the tests or their settings, or in the merge.
       const isTestersWork = state.purpose === "fix" || kind === "refactor" || kind === "chore";
       const mayIdle =
         wasCorrected || task.changed.length > 0 || (isTestersWork && task.whole && state.head !== state.start);
-      if (work.commit === work.from && !mayIdle) return noDiff(notes);
+      // A reviewer may only have asked a question, or may be mistaken.
+      if (work.commit === work.from && !mayIdle && !answersEveryThread(state, result)) return noDiff(notes);
       if (wave.length === 1) return (await verifySoFar(run, work.commit, [task])).failure;
       const plain = await checkFiles(run, work.commit, own);
       if (!plain) return undefined;

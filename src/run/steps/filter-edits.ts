@@ -1,6 +1,7 @@
 import { keptFiles } from "../answers.ts";
 import { type RejectedEdit, rejectedEdits } from "../rules/edits.ts";
 import { ownValue } from "../rules/own-value.ts";
+import { isMerging, ownStart } from "../rules/own-work.ts";
 import { isScratchFile } from "../rules/scratch-files.ts";
 import { cleanPath } from "../rules/task-contract.ts";
 import { DECLARES_TEST } from "../rules/test-patterns.ts";
@@ -40,7 +41,8 @@ export async function filterEdits<R>(
     ...(await testLayout(run, work.from)),
     protectedPaths: config.run.protected_paths,
     holdsSecret: (text) => executor.redact(text) !== text,
-    hasReport: state.purpose !== "review" && (await run.startResults())?.tests !== undefined,
+    // The suite is measured only once the conflicts of a merge are resolved.
+    hasReport: state.purpose !== "review" && !isMerging(state) && (await run.startResults())?.tests !== undefined,
   });
   const out = new Set([...scratch, ...forbidden.map(({ path }) => path)]);
   const commit =
@@ -76,7 +78,7 @@ async function scratchFiles<R>(
   const surroundings = {
     rootFiles: existing.filter((path) => !path.includes("/")),
     request: [state.request.title, state.request.body, ...state.request.notes].join("\n"),
-    changes: await repository.edits({ from: state.start, commit: work.commit }),
+    changes: await repository.edits({ from: ownStart(state), commit: work.commit }),
     isTest: run.isTest,
   };
   const judged = (verdict: string): string[] =>

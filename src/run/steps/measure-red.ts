@@ -1,6 +1,7 @@
 import { shortened } from "../prompts/prompt.ts";
 import type { TestResult } from "../reports/test-result.ts";
 import { isWithin } from "../rules/edits.ts";
+import { ownStart } from "../rules/own-work.ts";
 import { missingImportPrefix, ownError } from "../rules/red.ts";
 import { inlineTests, isWrittenTest, runnable } from "../rules/test-parts.ts";
 import type { Run } from "../run.ts";
@@ -152,12 +153,12 @@ export async function ownErrorIn(
 ): Promise<string | undefined> {
   const builders = state.tasks.filter(({ kind }) => kind !== "test");
   const prefix = missingImportPrefix(output);
-  const mentions = (quote: string): Promise<boolean> => repository.mentions(state.start, `${quote}${prefix}`);
+  const mentions = (quote: string): Promise<boolean> => repository.mentions(ownStart(state), `${quote}${prefix}`);
   return ownError({
     exitCode,
     output,
     tests: text,
-    paths: await repository.paths({ from: state.start, commit }),
+    paths: await repository.paths({ from: ownStart(state), commit }),
     planned: builders.every(({ files }) => files.length > 0) ? builders.flatMap(({ files }) => files) : [],
     isImportedElsewhere: prefix !== undefined && ((await mentions('"')) || (await mentions("'"))),
   });

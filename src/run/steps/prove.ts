@@ -1,6 +1,7 @@
 import { testerResult } from "../answers.ts";
 import { INSTRUCTIONS } from "../prompts/instructions.ts";
 import { changeMaterial } from "../prompts/material.ts";
+import { ownStart } from "../rules/own-work.ts";
 import { roleFor } from "../rules/stages.ts";
 import { addRemark, type Run, Stop } from "../run.ts";
 import type { RedRun } from "../state.ts";
@@ -53,7 +54,7 @@ function recordRed({ state }: Run, red: RedRun): void {
 /** Runs what the testers have written, and the old failures that pass at `commit`, on the code as it was before the run. */
 async function redWithoutCode(run: Run, commit: string): Promise<RedRun | Failure | undefined> {
   const testsAlone = await testsWithoutCode(run, commit);
-  const written = await writtenTests(run, { from: run.state.start, commit: testsAlone });
+  const written = await writtenTests(run, { from: ownStart(run.state), commit: testsAlone });
   const fixed = await fixedOldFailures(run, commit);
   return written.text === "" && fixed.length === 0 ? undefined : measureRed(run, testsAlone, written, fixed);
 }

@@ -3,12 +3,14 @@ import { type Answer, explained, readAs } from "../answers.ts";
 import { shortened } from "../prompts/prompt.ts";
 import { commitMessage } from "../rules/commit-message.ts";
 import { changedTests } from "../rules/edits.ts";
+import { ownStart } from "../rules/own-work.ts";
 import { type Run, Stop } from "../run.ts";
 import { withoutSecrets } from "../secrets.ts";
 import type { RunState } from "../state.ts";
 import type { CommitRange } from "../workspace/run-repository.ts";
 import { testLayout } from "./commands.ts";
 import { keptText } from "./description.ts";
+import { recordReplies } from "./thread-replies.ts";
 import { badFormat, type Failure, MAX_NOTES, type TurnSpec } from "./turn-spec.ts";
 
 /** Checks a finished turn's answer and work, and puts the work on the branch. Work that fails stays as a draft. */
@@ -60,12 +62,15 @@ export async function validateAndCommit<R>(
     const [head, changed] = [await repository.apply(kept, onto, message), await repository.paths(kept)];
     if (head !== state.head) {
       // Kept up with each commit, since the run may stop after any, and its summary must list them.
-      const edits = await repository.edits({ from: state.start, commit: head });
-      state.changedTests = changedTests(edits, await testLayout(run, state.start));
+      const edits = await repository.edits({ from: ownStart(state), commit: head });
+      const resolvedTests = state.merge?.conflicts?.filter(run.isTest) ?? [];
+      const layout = await testLayout(run, ownStart(state));
+      state.changedTests = [...new Set([...resolvedTests, ...changedTests(edits, layout)])];
       if (explanation !== "") state.explanations = [...(state.explanations ?? []), { isOfTests, text: explanation }];
       if (!isChecking(spec.agent.duty)) state.description = undefined;
     }
     spec.accept(read.value, changed, notes);
+    recordReplies(state, spec.agent.role, read.value);
     if (answer.status === "partial") recordNote(state, spec, answer, true);
     if (isOfTests) state.testerFiles = [...new Set([...state.testerFiles, ...changed])];
     else if (changed.length > 0) state.complaints = [];

@@ -2,6 +2,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "../../text/input-error.ts";
 import { UNREADABLE_REPORT } from "../reports/run-tests.ts";
+import { ownStart } from "../rules/own-work.ts";
 import { addRemark, type Run } from "../run.ts";
 import { CHECKS, type CheckName } from "../state.ts";
 import type { CommandResult } from "../verifier.ts";
@@ -14,7 +15,7 @@ export const START_RESULTS_FILE = "start-results.json";
 export async function verifyStart(run: Run): Promise<void> {
   const { state, config, verifier } = run;
   state.detectedTestCommand =
-    config.run.verify.test === undefined ? (await run.detectCommands(state.start)).verify.test : undefined;
+    config.run.verify.test === undefined ? (await run.detectCommands(ownStart(state))).verify.test : undefined;
   const failing: CheckName[] = [];
   for (const name of CHECKS) {
     const command = verifyCommand(run, name);
@@ -22,11 +23,13 @@ export async function verifyStart(run: Run): Promise<void> {
     const result =
       name === "test"
         ? await run.startResults()
-        : await withOneRetry(run, (round) => verifier.run(state.start, command, round));
+        : await withOneRetry(run, (round) => verifier.run(ownStart(state), command, round));
     if (!result || result.exitCode === 0) continue;
 
     const refuse = (advice: string): InputError =>
-      new InputError(`${advice} Nothing was spent.\n${failureOf(result).error}`);
+      new InputError(
+        `${advice}${state.merge?.conflicts?.length ? "" : " Nothing was spent."}\n${failureOf(result).error}`,
+      );
     if (result.setupFailed) throw refuse("The project cannot be set up. Correct `run.setup`.");
     if (config.run.verify[name] === undefined && !result.tests?.length) {
       // The detected command was a guess, and this project has no suite yet.
@@ -41,7 +44,7 @@ export async function verifyStart(run: Run): Promise<void> {
       const onBase = await (name === "test"
         ? verifier.runTests(state.base, command)
         : verifier.run(state.base, command));
-      if (state.base === state.start || !onBase.exitCode || onBase.setupFailed) continue;
+      if (state.base === ownStart(state) || !onBase.exitCode || onBase.setupFailed) continue;
     }
     failing.push(name);
     // A report names the tests that failed, and the summary lists them.
@@ -55,7 +58,7 @@ export function remarkOnDetectedCommand(run: Run, command: string): void {
   addRemark(run, `\`run.verify.test\` is not set, so the tests ran with ${quoted(command)}.`);
 }
 
-/** The suite on the run's first commit. Undefined if there is no test command. */
+/** The suite on the commit that the run's own work starts from. Undefined if there is no test command. */
 export async function measureStart(run: Run): Promise<CommandResult | undefined> {
   const command = verifyCommand(run, "test");
   if (command === undefined) return undefined;
@@ -65,7 +68,7 @@ export async function measureStart(run: Run): Promise<CommandResult | undefined>
     .catch(() => undefined);
   if (saved?.command === command) return saved;
 
-  const start = (round: number): Promise<CommandResult> => run.verifier.runTests(run.state.start, command, round);
+  const start = (round: number): Promise<CommandResult> => run.verifier.runTests(ownStart(run.state), command, round);
   const first = await start(0);
   const unreadable = first.tests?.find(({ id }) => id === UNREADABLE_REPORT);
   if (unreadable) {

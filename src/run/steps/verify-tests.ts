@@ -2,6 +2,7 @@ import { shortened } from "../prompts/prompt.ts";
 import type { TestResult } from "../reports/test-result.ts";
 import { compareTests, type Expected, mergeRuns, vanishedTests } from "../rules/compare-tests.ts";
 import type { Edit } from "../rules/edits.ts";
+import { ownStart } from "../rules/own-work.ts";
 import { inlineTests, withoutInlineTests } from "../rules/test-parts.ts";
 import { sourceEdits } from "../rules/work-kind.ts";
 import { addRemark, type Run } from "../run.ts";
@@ -143,7 +144,7 @@ async function findVanished(
 export async function testerEdits({ state, repository, testerAtWork }: Run, commit: string): Promise<Edit[]> {
   const files = new Set([...state.testerFiles, ...(testerAtWork.get(commit) ?? [])]);
   if (files.size === 0) return [];
-  return (await repository.edits({ from: state.start, commit })).filter(({ path }) => files.has(path));
+  return (await repository.edits({ from: ownStart(state), commit })).filter(({ path }) => files.has(path));
 }
 
 /** The run's first commit with the testers' work as it is at `commit`, and none of the change to product code. */
@@ -152,7 +153,7 @@ export async function testsWithoutCode(run: Run, commit: string): Promise<string
   const edits = await testerEdits(run, commit);
   const source = new Set(sourceEdits(edits, await testLayout(run, commit)).map(({ path }) => path));
   const whole = new Set(edits.map(({ path }) => path).filter((path) => !source.has(path)));
-  const onto = await repository.apply({ from: state.start, commit }, state.start, "Tests alone", (path) =>
+  const onto = await repository.apply({ from: ownStart(state), commit }, ownStart(state), "Tests alone", (path) =>
     whole.has(path),
   );
   const mixed = edits

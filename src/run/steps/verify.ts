@@ -1,4 +1,5 @@
 import { dueTests, endsBuilding } from "../rules/due-tests.ts";
+import { ownStart } from "../rules/own-work.ts";
 import { runnable, withScripts } from "../rules/test-parts.ts";
 import { declaredKind, kindOfDiff } from "../rules/work-kind.ts";
 import { addRemark, type Run } from "../run.ts";
@@ -38,7 +39,7 @@ export async function kindAt(
   if (state.kindDispute) return { kind: "behaviour", mismatch: state.kindDispute };
   if (declared === undefined && state.red === "seen") return { kind: "behaviour" };
   // `base` is ahead of `start` if somebody has merged the base branch into the run's, which is no part of its work.
-  const from = state.purpose === "build" ? state.base : state.start;
+  const from = state.purpose === "build" ? state.base : ownStart(state);
   return kindOfDiff(declared, await repository.edits({ from, commit }), await testLayout(run, commit));
 }
 
@@ -82,7 +83,7 @@ export async function checkFiles(
 /** The commit with these tests as they were before the run. Tests that are not due may not even compile. */
 export function withoutTests({ repository, state }: Run, commit: string, tests: readonly string[]): Promise<string> {
   if (tests.length === 0) return Promise.resolve(commit);
-  return repository.apply({ from: commit, commit: state.start }, commit, "Set tests aside", (path) =>
+  return repository.apply({ from: commit, commit: ownStart(state) }, commit, "Set tests aside", (path) =>
     tests.includes(path),
   );
 }
@@ -101,7 +102,7 @@ async function testsToRunByName(run: Run, commit: string): Promise<string[]> {
     ...(await testerEdits(run, commit)).map(({ path }) => path),
   ];
   const standInForSuite = state.failingBefore?.includes("test");
-  const changed = (await repository.entries({ from: state.start, commit }))
+  const changed = (await repository.entries({ from: ownStart(state), commit }))
     .filter(
       ({ path, after }) => Number(after.mode) !== 0 && run.isTest(path) && (standInForSuite || written.includes(path)),
     )

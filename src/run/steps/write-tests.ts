@@ -5,6 +5,7 @@ import { INSTRUCTIONS } from "../prompts/instructions.ts";
 import { oldFailuresMaterial, taskMaterial } from "../prompts/material.ts";
 import { expectation, heldByOthers } from "../rules/due-tests.ts";
 import { ownValue } from "../rules/own-value.ts";
+import { ownStart } from "../rules/own-work.ts";
 import type { ActiveRole } from "../rules/stages.ts";
 import { inlineTests, isTestFile, runnable } from "../rules/test-parts.ts";
 import { kindKey, sourceEdits } from "../rules/work-kind.ts";
@@ -120,7 +121,7 @@ function hasOtherStories({ tasks }: RunState, task: RunTask): boolean {
  */
 async function mayYieldNoRed({ state, repository }: Run, task: RunTask): Promise<boolean> {
   if (task.whole) return false;
-  const existing = new Set((await repository.files(state.start)).map(({ path }) => path));
+  const existing = new Set((await repository.files(ownStart(state))).map(({ path }) => path));
   const isOfOldTests =
     task.files.length > 0 &&
     task.files.every((path) => existing.has(path)) &&

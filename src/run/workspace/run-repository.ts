@@ -86,9 +86,10 @@ export class RunRepository {
     return (await this.#bytes(args, options)).toString();
   }
 
-  async commit(tree: string, parent: string, message: string): Promise<string> {
+  async commit(tree: string, parents: string | readonly string[], message: string): Promise<string> {
+    const options = [parents].flat().flatMap((parent) => ["-p", parent]);
     const commit = (
-      await this.git(["commit-tree", tree, "-p", parent], { input: `${message}\n`, env: this.#identity })
+      await this.git(["commit-tree", tree, ...options], { input: `${message}\n`, env: this.#identity })
     ).trim();
     this.#trees.set(commit, tree);
     return commit;

@@ -22,17 +22,18 @@ export interface SubmoduleCopy {
 
 /** Creates the run's repository, with no stash, remote, hook or other branch of the user's. */
 export async function copyIn(checkout: string, repository: RunRepository, state: RunState): Promise<SubmoduleCopy> {
-  const { base, start } = state;
+  const { base, start, merge } = state;
   await create(repository, start);
-  await copyCommits(checkout, repository, { "refs/heads/base": base, "refs/heads/start": start }, HISTORY);
-  return copySubmodules(checkout, repository, { start, head: start });
+  const refs = { "refs/heads/base": base, "refs/heads/start": start, ...(merge && { "refs/heads/tip": merge.tip }) };
+  await copyCommits(checkout, repository, refs, HISTORY);
+  return copySubmodules(checkout, repository, { start, head: start, merge });
 }
 
 /** Copies the commits that the run's submodules record, nested ones too. It can be called again, and copies only what is new. */
 export async function copySubmodules(
   checkout: string,
   repository: RunRepository,
-  { start, head }: Pick<RunState, "start" | "head">,
+  { start, head, merge }: Pick<RunState, "start" | "head" | "merge">,
 ): Promise<SubmoduleCopy> {
   const store = repository.submoduleStore;
   const missing = new Set<string>();
@@ -50,7 +51,7 @@ export async function copySubmodules(
       await copyAll(store, commit, `${prefix}${path}/`);
     }
   };
-  for (const commit of new Set([start, head])) await copyAll(repository, commit, "");
+  for (const commit of new Set([start, head, merge?.tip ?? start])) await copyAll(repository, commit, "");
   return { missingSubmodules: [...missing] };
 }
 

@@ -15,8 +15,16 @@ type Asked = {
   overwrite?: boolean;
 };
 
+/** The storage that a request for a job's log is redirected to. */
+function jobLog(world: World, id: number): Reply {
+  const { text } = found(world.repos.flatMap(({ checkRuns }) => checkRuns).find((run) => run.id === id)?.log);
+  return { status: 200, body: text, headers: { "content-type": "text/plain" } };
+}
+
 /** What the stand-ins for upload-artifact and download-artifact talk to. GitHub's own protocol is not public. */
 export function answerArtifactService(world: World, request: ApiRequest): Reply {
+  const [, job] = /\/logs\/(\d+)$/.exec(request.path) ?? [];
+  if (job) return jobLog(world, Number(job));
   const { run, name = "", ids, from = run, files, overwrite } = request.body as Asked;
   const repo = found(world.repos.find(({ runs }) => runs.some(({ id }) => id === run)));
   if (request.path.endsWith("/upload")) {

@@ -1,5 +1,5 @@
 import { isOpen, pullsOf } from "../model/pulls.ts";
-import type { CheckRun, RepoState, Status } from "../model/state.ts";
+import type { Annotation, CheckRun, RepoState, Status } from "../model/state.ts";
 import { iso, isoOrNull } from "../model/world.ts";
 import { appJson } from "./app.ts";
 import { minimalPullJson } from "./pull.ts";
@@ -22,6 +22,12 @@ export function statusJson(repo: RepoState, status: Status) {
   };
 }
 
+export function annotationJson(repo: RepoState, { sha }: CheckRun, annotation: Annotation) {
+  const optional = { start_column: null, end_column: null, title: null, raw_details: null };
+  const blob_href = `${webUrl(repo)}/blob/${sha}/${annotation.path}`;
+  return { ...optional, end_line: annotation.start_line, ...annotation, blob_href };
+}
+
 export function checkRunJson(repo: RepoState, run: CheckRun) {
   const { id, sha, name, app, status, conclusion, title, summary, text } = run;
   const url = `${apiUrl(repo)}/check-runs/${id}`;
@@ -38,7 +44,7 @@ export function checkRunJson(repo: RepoState, run: CheckRun) {
     details_url: run.detailsUrl,
     started_at: iso(run.startedAt),
     completed_at: isoOrNull(run.completedAt),
-    output: { title, summary, text, annotations_count: run.annotations, annotations_url: `${url}/annotations` },
+    output: { title, summary, text, annotations_count: run.annotations.length, annotations_url: `${url}/annotations` },
     app: appJson(app),
     check_suite: { id: first.id },
     pull_requests: pulls.map(minimalPullJson),

@@ -51,7 +51,10 @@ export function suggestionJson(pull: PullState, { id, review, commit, path, old,
   };
 }
 
-export function inlineCommentJson(pull: PullState, { review, path, line }: ReviewThread, { id, body }: Comment) {
+export function inlineCommentJson(pull: PullState, thread: ReviewThread, { id, author, body }: Comment) {
+  const { review, path, line, comments } = thread;
+  const first = comments[0]?.id;
   const whole = suggestionJson(pull, { id, review, commit: review.commit, path, old: "", content: "" });
-  return { ...whole, body, line, original_line: line };
+  const by = { user: userOrNull(author), author_association: association(pull.repo, author) };
+  return { ...whole, ...by, body, line, original_line: line, ...(id !== first && { in_reply_to_id: first }) };
 }

@@ -147,6 +147,8 @@ export type Status = {
   at: number;
 };
 
+export type Annotation = { path: string; start_line: number; annotation_level: string; message: string };
+
 export type CheckRun = {
   id: number;
   sha: string;
@@ -157,7 +159,9 @@ export type CheckRun = {
   title: string | null;
   summary: string | null;
   text: string | null;
-  annotations: number;
+  annotations: Annotation[];
+  /** Of a job of GitHub Actions, which shares its id with its check run. */
+  log?: { text: string; expired: boolean };
   externalId: string | null;
   detailsUrl: string | null;
   startedAt: number;

@@ -23,6 +23,11 @@ export const actionRoutes: Route[] = [
   repoRoute("GET /actions/runs/{run_id}", { needs }, ({ repo, param }) =>
     ok(runJson(repo, found(repo.runs.find(({ id }) => id === Number(param("run_id")))))),
   ),
+  repoRoute("GET /actions/jobs/{job_id}/logs", { needs }, ({ world, repo, param }) => {
+    const { id, log } = found(repo.checkRuns.find((run) => run.id === Number(param("job_id"))));
+    if (found(log).expired) throw new Refusal(410, "Gone");
+    return { status: 302, headers: { location: `${world.url}/_artifacts/logs/${id}` } };
+  }),
   repoRoute("POST /actions/workflows/{workflow_id}/dispatches", { needs }, dispatch),
 ];
 

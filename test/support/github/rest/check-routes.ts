@@ -1,10 +1,10 @@
 import type { Reply } from "../http/exchange.ts";
-import { checkRunJson, statusJson } from "../json/check.ts";
+import { annotationJson, checkRunJson, statusJson } from "../json/check.ts";
 import { apiUrl, repoJson } from "../json/repo.ts";
 import { resolveCommit } from "../model/branches.ts";
 import { newestOfEach } from "../model/checks.ts";
 import { found, Refusal } from "../model/refusal.ts";
-import type { CheckRun, Status } from "../model/state.ts";
+import type { Annotation, CheckRun, Status } from "../model/state.ts";
 import { listPage, PAGED, page } from "./paging.ts";
 import { ok, type RepoCall, type Route, repoRoute, signedIn } from "./route.ts";
 
@@ -15,7 +15,7 @@ type StatusBody = { state: Status["state"]; context?: string; description?: stri
 type RunBody = Partial<Record<"name" | "status" | "conclusion" | "external_id" | "details_url", string>> & {
   started_at?: string;
   completed_at?: string;
-  output?: { title?: string; summary: string; text?: string; annotations?: unknown[] };
+  output?: { title?: string; summary: string; text?: string; annotations?: Annotation[] };
 };
 
 export const checkRoutes: Route[] = [
@@ -32,6 +32,10 @@ export const checkRoutes: Route[] = [
     if (run.app !== call.token?.app) throw new Refusal(403, "This check run belongs to another App");
     writeRun(call, run);
     return ok(checkRunJson(call.repo, run));
+  }),
+  repoRoute("GET /check-runs/{check_run_id}/annotations", { needs: "checks", query: PAGED }, (call) => {
+    const run = found(call.repo.checkRuns.find(({ id }) => id === Number(call.param("check_run_id"))));
+    return listPage(call, run.annotations, (it) => annotationJson(call.repo, run, it));
   }),
   repoRoute(
     "GET /commits/{ref}/check-runs",
@@ -91,7 +95,7 @@ function createRun(call: RepoCall): Reply {
     title: null,
     summary: null,
     text: null,
-    annotations: 0,
+    annotations: [],
     externalId: null,
     detailsUrl: null,
     startedAt: world.now,
@@ -123,7 +127,7 @@ function writeRun({ world, repo, body }: RepoCall, run: CheckRun): void {
   run.title = output?.title ?? run.title;
   run.summary = output?.summary ?? run.summary;
   run.text = output?.text ?? run.text;
-  run.annotations += output?.annotations?.length ?? 0;
+  run.annotations = [...run.annotations, ...(output?.annotations ?? [])];
   repo.checkWrites.push({ ...run });
 }
 

@@ -2,14 +2,14 @@ import { commitsBetween } from "../git/commits.ts";
 import { threeDotDiff } from "../git/diff.ts";
 import type { Reply } from "../http/exchange.ts";
 import { pullJson } from "../json/pull.ts";
-import { reviewJson } from "../json/review.ts";
+import { inlineCommentJson, reviewJson } from "../json/review.ts";
 import { requirePermission } from "../model/access.ts";
 import { ACTIONS_APP } from "../model/apps.ts";
 import { checked } from "../model/comments.ts";
 import { isOpen, pullsOf } from "../model/pulls.ts";
-import { Refusal } from "../model/refusal.ts";
+import { found, Refusal } from "../model/refusal.ts";
 import { settingsOf } from "../model/settings.ts";
-import { type ReviewText, submitReview } from "../story/reviews.ts";
+import { type ReviewText, replyInThread, submitReview } from "../story/reviews.ts";
 import { editThread, openPull } from "../story/threads.ts";
 import { pullOf } from "./pull-routes.ts";
 import { ok, type RepoCall, type Route, repoRoute, signedIn } from "./route.ts";
@@ -32,6 +32,13 @@ export const pullWriteRoutes: Route[] = [
     return ok(pullJson(pull));
   }),
   repoRoute("POST /pulls/{pull_number}/reviews", { needs }, review),
+  repoRoute("POST /pulls/{pull_number}/comments/{comment_id}/replies", { needs }, (call) => {
+    const pull = pullOf(call);
+    // Only a thread's first comment can be replied to.
+    const thread = found(pull.threads.find(({ comments }) => comments[0]?.id === Number(call.param("comment_id"))));
+    const reply = replyInThread(pull, thread, signedIn(call.token).account, checked(String(call.body.body)));
+    return { status: 201, body: inlineCommentJson(pull, thread, reply) };
+  }),
 ];
 
 function checkedTitle(title: string): string {

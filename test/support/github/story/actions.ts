@@ -1,6 +1,7 @@
+import { ACTIONS_APP } from "../model/apps.ts";
 import { addArtifact } from "../model/artifacts.ts";
 import { tipOf } from "../model/branches.ts";
-import type { Artifact, RepoState } from "../model/state.ts";
+import type { Annotation, Artifact, RepoState } from "../model/state.ts";
 import { forkOf } from "./create-repo.ts";
 
 /** `fork` is the login of the fork's owner. */
@@ -23,6 +24,22 @@ export class Actions {
     const id = world.nextId();
     repo.runs.push({ id, path: `.github/workflows/${file}`, event, remote, branch, sha, at: ++world.now });
     return id;
+  }
+
+  /** Records a failed job on a commit. As on GitHub, each line of its log starts with the time. */
+  failJob(
+    sha: string,
+    name: string,
+    lines: string[],
+    { annotations = [] as Annotation[], expired = false } = {},
+  ): void {
+    const { world, checkRuns } = this.#repo;
+    const at = ++world.now;
+    const stamp = new Date(at * 1000).toISOString().replace("Z", "0000Z");
+    const log = { text: `\uFEFF${lines.map((line) => `${stamp} ${line}\n`).join("")}`, expired };
+    const unset = { title: null, summary: null, text: null, externalId: null, detailsUrl: null };
+    const result = { status: "completed", conclusion: "failure", startedAt: at, completedAt: at };
+    checkRuns.push({ id: world.nextId(), sha, name, app: ACTIONS_APP, ...unset, ...result, annotations, log });
   }
 
   upload(runId: number, name: string, files: Artifact["files"]): number {

@@ -60,6 +60,14 @@ export class Pull extends Issue<PullState> {
     for (const thread of this.#threadsOf(reviewId)) thread.resolved = true;
   }
 
+  /** Each review thread, with the comments that follow its first. */
+  threads() {
+    return this.state.threads.map(({ resolved, comments }) => ({
+      resolved,
+      replies: comments.slice(1).map(({ body }) => body),
+    }));
+  }
+
   reviews() {
     return this.state.reviews.map(({ id, author, state, body, commit }) => {
       const comments = this.#threadsOf(id).map(({ path, line, comments }) => ({ path, line, body: comments[0]?.body }));

@@ -2,7 +2,7 @@ import { simplePullJson } from "../json/pull.ts";
 import { reviewJson } from "../json/review.ts";
 import type { Account } from "../model/accounts.ts";
 import { emit } from "../model/events.ts";
-import type { PullState, Review } from "../model/state.ts";
+import type { Comment, PullState, Review, ReviewThread } from "../model/state.ts";
 
 export type ReviewText = { commit?: string; body?: string; comments?: { path: string; line: number; body: string }[] };
 
@@ -20,6 +20,15 @@ export function submitReview(pull: PullState, author: Account, state: Review["st
   }
   announceReview(pull, review, author, "submitted");
   return review;
+}
+
+/** As on GitHub, a reply also makes a review with no text. */
+export function replyInThread(pull: PullState, thread: ReviewThread, author: Account, body: string): Comment {
+  const { world } = pull.repo;
+  const comment = { id: world.nextId(), author, body, at: world.now };
+  thread.comments.push(comment);
+  submitReview(pull, author, "COMMENTED");
+  return comment;
 }
 
 export function dismissReview(pull: PullState, review: Review, actor: Account): void {

@@ -1,0 +1,16 @@
+import type { RunState } from "../state.ts";
+
+/** The commit that the run's own work is measured from. What a merge of the base branch brought in is not its work. */
+export function ownStart({ start, merge }: Pick<RunState, "start" | "merge">): string {
+  return merge?.commit ?? start;
+}
+
+/** Whether the base branch still has to be merged, or its conflicts resolved. */
+export function isMerging({ merge }: Pick<RunState, "merge">): boolean {
+  return merge !== undefined && merge.conflicts === undefined;
+}
+
+/** A fix whose request holds no feedback only brings the pull request up to date. */
+export function isMergeOnly({ merge, request }: Pick<RunState, "merge" | "request">): boolean {
+  return merge !== undefined && request.body === "";
+}

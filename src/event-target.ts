@@ -2,6 +2,7 @@ import * as z from "zod";
 import { CODEOWNERS_PATHS, CONFIG_PATHS } from "./config/config.ts";
 import { CHECK_NAME } from "./gate/verdict.ts";
 import { commandKindOf } from "./label-flow/rules/commands.ts";
+import { commentCommandOf } from "./label-flow/rules/comment-commands.ts";
 import type { Oid } from "./primitives.ts";
 
 /**
@@ -20,6 +21,8 @@ export type Target =
     }
   // A label command to answer. The App also queues this for a label on a pull request.
   | { readonly kind: "issue"; readonly number: number }
+  // A `/swarm` comment to answer, on the issue or pull request of this number.
+  | { readonly kind: "comment"; readonly number: number }
   | { readonly kind: "branch"; readonly owner: string; readonly branch: string; readonly head: Oid }
   | { readonly kind: "commit"; readonly head: Oid }
   // GitHub's merge queue for the base `branch`. `commit` is the merge group's.
@@ -89,10 +92,11 @@ const READERS: Readonly<Record<string, Reader>> = {
       issue: z.object({ number: z.number(), pull_request: z.unknown().optional() }),
       comment: z.object({ body: z.string() }),
     }),
-    ({ action, issue, comment }) =>
-      action === "created" &&
-      Boolean(issue.pull_request) &&
-      /^\/swarm\s+recheck\b/i.test(comment.body.trim()) && { kind: "pull", number: issue.number },
+    ({ action, issue, comment }) => {
+      const word = commentCommandOf(comment.body);
+      if (action !== "created" || word === undefined) return false;
+      return { kind: issue.pull_request && word === "recheck" ? "pull" : "comment", number: issue.number };
+    },
   ),
   check_run: reader(
     z.object({

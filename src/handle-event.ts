@@ -2,6 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Target } from "./event-target.ts";
 import { pullsFromBranch, pullsWithHead, readOpenPullSummaries } from "./github/open-pulls.ts";
 import type { Snapshot } from "./github/snapshot.ts";
+import { readThread } from "./github/thread.ts";
+import { answerComments } from "./label-flow/answer-comments.ts";
 import { answerLabel } from "./label-flow/answer-label.ts";
 import type { Oid } from "./primitives.ts";
 import { recordSwarmOutcome } from "./pull-flow/closed-pull.ts";
@@ -21,13 +23,14 @@ interface EventResult {
 
 /**
  * Where every event ends up, in both the App and the Action. Updates the check and comment of each pull request that
- * the target names, then answers a label command if there is one. One pull request's error does not stop the others.
+ * the target names, then answers a label or a comment if there is one. One pull request's error does not stop the others.
  */
 export async function handleEvent(context: HandlerContext, target: Target): Promise<EventResult> {
   const results: PullResult[] = [];
   const errors: unknown[] = [];
   const eventHead = "head" in target ? target.head : undefined;
   try {
+    if (target.kind === "comment") await answerComments(context.repo, await readThread(context.repo, target.number));
     if (target.kind === "queue") await handleMergeQueue(context, target.branch, target.commit);
     // The loop also visits the numbers that it adds to this set.
     const numbers = new Set(await pullsOf(context, target));
@@ -73,6 +76,7 @@ export async function pullsOf({ repo, checkMode }: HandlerContext, target: Targe
     case "sweep":
       return pullsToSweep(await readOpenPullSummaries(repo, checkMode), Date.now(), Math.random);
     case "issue":
+    case "comment":
     case "queue":
       return [];
   }

@@ -22,7 +22,8 @@ export async function gateJob(): Promise<readonly unknown[]> {
     { repo, checkMode: asApp ? { kind: "check_run" } : { kind: "status", detailsUrl: logUrl() } },
     target,
   );
-  if (results.length === 0 && errors.length === 0) info("No open pull request needed an update.");
+  if (target.kind !== "comment" && results.length === 0 && errors.length === 0)
+    info("No open pull request needed an update.");
   await reportResults(results);
   return errors;
 }

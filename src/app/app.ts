@@ -41,8 +41,10 @@ export function createApp(services: Services): (app: Probot) => void {
     app.on("pull_request_review", enqueue);
     app.on("merge_group.checks_requested", enqueue);
 
-    // Somebody asks for the check again, with a `/swarm recheck` comment or the Re-run button.
+    // A `/swarm` comment asks for an answer, or for the check again.
     app.on("issue_comment.created", enqueue);
+
+    // The Re-run button asks for the check again.
     app.on(["check_run.rerequested", "check_suite.rerequested"], enqueue);
 
     // A label asks the agents to work on an issue.

@@ -60,6 +60,7 @@ const threadSchema = z.object({
     outcomes: outcomesTipSchema,
     thread: z.object({
       closed: z.boolean(),
+      author: actor,
       title: z.string(),
       body: z.string(),
       lastEditedAt: time.nullable(),
@@ -76,7 +77,7 @@ const threadSchema = z.object({
 });
 
 export async function readThread(repo: Repo, number: number): Promise<Thread> {
-  const fields = `closed title body lastEditedAt ${[LABELS, EVENTS, COMMENTS].map(pageQuery).join(" ")}`;
+  const fields = `closed author ${ACTOR} title body lastEditedAt ${[LABELS, EVENTS, COMMENTS].map(pageQuery).join(" ")}`;
   const query = `query Thread(${VARIABLES}) { viewer { login } repository(owner: $owner, name: $name) {
     defaultBranchRef { name target { oid } } ${OUTCOMES_TIP}
     ${threadQuery(fields, "headRefName headRefOid baseRefOid baseRef { target { oid } } isCrossRepository")} } }`;
@@ -104,6 +105,7 @@ export async function readThread(repo: Repo, number: number): Promise<Thread> {
   return {
     number,
     open: !thread.closed,
+    author: thread.author,
     title: thread.title,
     body: thread.body,
     editedAt: edits.length > 0 ? Math.max(...edits) : null,
@@ -111,7 +113,7 @@ export async function readThread(repo: Repo, number: number): Promise<Thread> {
     events: events.flatMap(({ __typename, id, label, actor: by, createdAt: at }) => {
       const key = createHash("sha256").update(id).digest("hex").slice(0, 12);
       const kind = __typename === "LabeledEvent" ? "labeled" : "unlabeled";
-      return label ? [{ key, kind, label: normalizeLabel(label.name), by, at } as const] : [];
+      return label ? [{ key, kind, label: normalizeLabel(label.name), spelling: label.name, by, at } as const] : [];
     }),
     comments,
     defaultBranch: { name: defaultBranchRef.name, tip: defaultBranchRef.target.oid },
@@ -120,6 +122,14 @@ export async function readThread(repo: Repo, number: number): Promise<Thread> {
     pull:
       branch === undefined ? null : { branch, head, baseTip: thread.baseRef?.target.oid ?? thread.baseRefOid, fork },
   };
+}
+
+/** Undefined if there is no such branch. */
+export async function readBranchTip(repo: Repo, branch: string): Promise<Oid | undefined> {
+  const query = `query BranchTip($owner: String!, $name: String!, $ref: String!) {
+    repository(owner: $owner, name: $name) { ref(qualifiedName: $ref) { target { oid } } } }`;
+  const schema = z.object({ repository: z.object({ ref: tipSchema.nullable() }) });
+  return (await repo.graphql(query, { ref: `refs/heads/${branch}` }, schema)).repository.ref?.target.oid;
 }
 
 /** Removes a label in every spelling that normalises to `label`. False if somebody else had removed it already. */
@@ -145,6 +155,7 @@ export async function removeLabel(
 export interface Thread {
   readonly number: number;
   readonly open: boolean;
+  readonly author: Login | null;
   readonly title: string;
   readonly body: string;
   /** The last change to the title or the body. */
@@ -167,6 +178,8 @@ export interface LabelEvent {
   readonly kind: "labeled" | "unlabeled";
   /** As `normalizeLabel` spells it. */
   readonly label: string;
+  /** As the repository spells it. Case matters in a label that names a branch. */
+  readonly spelling: string;
   readonly by: Login | null;
   readonly at: Time;
 }

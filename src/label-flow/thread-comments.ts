@@ -11,6 +11,14 @@ import { withoutSecrets } from "../run/secrets.ts";
 
 const botComments = ({ comments }: Thread): Thread["comments"] => comments.filter(({ by }) => by !== null && isBot(by));
 
+/** The comment of the run, or the refusal, that had news last. */
+export function latestRunComment(thread: Thread): Thread["comments"][number] | undefined {
+  return botComments(thread)
+    .filter(({ body }) => body.startsWith("<!-- swarmgate:run-"))
+    .sort((a, b) => (a.editedAt ?? a.at) - (b.editedAt ?? b.at))
+    .at(-1);
+}
+
 /**
  * Creates or replaces the comment on this topic. If GitHub forbids editing another bot's comment, this account
  * writes one of its own.

@@ -40,6 +40,7 @@ export function jobKey({ repository, target }: Job): string {
   switch (target.kind) {
     case "pull":
     case "issue":
+    case "comment":
       return `${repository} ${target.kind} ${target.number}`;
     case "branch":
     case "commit":

@@ -3,11 +3,12 @@ import type { Config } from "../../config/schema.ts";
 import type { Repo } from "../../github/repo.ts";
 import { removeLabel } from "../../github/thread.ts";
 import { type Artifact, findArtifact } from "../../github/workflow-runs.ts";
+import { answerComments } from "../answer-comments.ts";
 import { postRefusal } from "../answer-label.ts";
 import { unpublishableReason } from "../handover/publishable.ts";
 import { issueContent } from "../issue-content.ts";
 import { pullContent } from "../pull-content.ts";
-import { acceptedLabels, planIssue, readCommands } from "../read-commands.ts";
+import { acceptedLabels, planIssue, readCommands, type ThreadCommands } from "../read-commands.ts";
 import { refusalComment, startComment } from "../render/run-comment.ts";
 import { type LabelCommand, runKey } from "../rules/commands.ts";
 import { namedRecipe } from "../rules/refusals.ts";
@@ -22,7 +23,7 @@ interface AuthorisedRequest {
   /** The artifact of the saved run that `swarm:continue` resumes. */
   readonly saved: Artifact | undefined;
   readonly config: Config;
-  /** Set if the start comment could not be posted. The label may already be removed, so the run goes ahead anyway. */
+  /** Set if a comment could not be posted. The label may already be removed, so the run goes ahead anyway. */
   readonly commentError: unknown;
 }
 
@@ -40,10 +41,23 @@ interface AuthoriseOptions {
 export async function authoriseRequest(
   repo: Repo,
   number: number,
-  { workflow, logUrl, eventPayload }: AuthoriseOptions,
+  options: AuthoriseOptions,
 ): Promise<AuthorisedRequest | undefined> {
   const threadCommands = await readCommands(repo, number);
+  // A comment that cannot be answered must not keep a label's run from starting.
+  const answerError = await answerComments(repo, threadCommands.thread).catch((error: unknown) => error);
+  const authorised = await takeUpLabel(repo, threadCommands, options);
+  if (!authorised && answerError) throw answerError;
+  return authorised && { ...authorised, commentError: authorised.commentError ?? answerError };
+}
+
+async function takeUpLabel(
+  repo: Repo,
+  threadCommands: ThreadCommands,
+  { workflow, logUrl, eventPayload }: AuthoriseOptions,
+): Promise<AuthorisedRequest | undefined> {
   const { thread, project } = threadCommands;
+  const { number } = thread;
   const artifactNameFor = (command: LabelCommand): string =>
     requestArtifactName(command.kind === "start" ? runKey(command) : command.event.key);
   for (const refusal of threadCommands.refusals) {
@@ -82,7 +96,7 @@ export async function authoriseRequest(
       continue;
     }
 
-    const { base, start, branch, baseBranch, threads, ...text } = content;
+    const { base, start, branch, baseBranch, threads, issueBody, linkedIssues, omissions, ...text } = content;
     const origin = command.origin[0] ?? event;
     const runRequest: RunRequest = {
       version: 1,
@@ -93,6 +107,9 @@ export async function authoriseRequest(
       requester: origin.by ?? "",
       label: origin.label,
       request: { ...text, labels: acceptedLabels(threadCommands) },
+      issueBody,
+      linkedIssues,
+      omissions,
       recipe: thread.pull ? undefined : namedRecipe(command),
       resumes: saved !== undefined,
       defaultBranch: thread.defaultBranch,
@@ -103,7 +120,8 @@ export async function authoriseRequest(
       start,
       branch,
     };
-    const plan = thread.pull || saved ? undefined : await planIssue(repo, threadCommands, command, text);
+    const ownText = { title: text.title, body: issueBody ?? text.body };
+    const plan = thread.pull || saved ? undefined : await planIssue(repo, threadCommands, command, ownText);
     // A comment and a relayed label can start two workflow runs in different concurrency groups. Only one of them
     // succeeds in removing the label, and that one goes on.
     if (kind !== "start" && !(await removeLabel(repo, thread, event.label))) continue;

@@ -20,6 +20,7 @@ import { InputError } from "../../text/input-error.ts";
 import type { Remote } from "../handover/remote.ts";
 import { restoreWork } from "../handover/restore-work.ts";
 import { openSavedRun, saveRun } from "../handover/saved-run.ts";
+import { copyImages, fetchImages } from "../images.ts";
 import { cancellationReason } from "../rules/commands.ts";
 import type { RunRequest } from "../rules/run-request.ts";
 
@@ -64,9 +65,18 @@ export async function executeRequest(
   const baseTip = runRequest.kind === "fix" ? runRequest.baseBranch?.tip : undefined;
   await remote.fetch(checkout, [base, start, ...(baseTip ? [baseTip] : [])]);
 
+  const store = new RunStore(join(folder, "run"));
+  if (saved) await copyImages(join(folder, "saved"), store.folder);
+  const isIssue = runRequest.kind === "start" || runRequest.kind === "continue";
+  const { request, omissions } = isIssue
+    ? await fetchImages(repo, runRequest, store.folder, env.GITHUB_SERVER_URL ?? "")
+    : { request: runRequest.request, omissions: [] };
+
   const createState = async (): Promise<RunState> => {
     const newRunOptions = {
       ...runRequest,
+      // The issue's own text chooses the recipe and the persona, as it did for the start comment.
+      request: { ...runRequest.request, body: runRequest.issueBody ?? runRequest.request.body },
       purpose: runRequest.kind === "review" || runRequest.kind === "fix" ? runRequest.kind : "build",
       author: AUTHOR,
       baseTip,
@@ -78,8 +88,8 @@ export async function executeRequest(
       newState({ ...newRunOptions, documents }, config, roster, new Date()),
     );
   };
-  const state = saved ? resumeState(saved.state, runRequest) : await createState();
-  const store = new RunStore(join(folder, "run"));
+  const state = saved ? resumeState(saved.state, request) : { ...(await createState()), request };
+  state.remarks.push(...(runRequest.omissions ?? []), ...omissions);
   const repository = new RunRepository(store.gitDir, state.author);
   if (saved) {
     await copyIn(checkout, repository, state);
@@ -125,6 +135,7 @@ export async function executeRequest(
   }
   await saveRun(join(folder, "result"), repository, state, scannedHead);
   await copyTurns(store.folder, join(folder, "result"));
+  await copyImages(store.folder, join(folder, "result"));
   return state;
 }
 
@@ -140,6 +151,6 @@ function withAbsoluteProgram(workspace: string, config: Config): Config {
  * A completed run is only published again. `swarm:continue` approves a plan only if the run was waiting for approval
  * and nobody has commented with a correction.
  */
-function resumeState(state: RunState, { request: { notes } }: RunRequest): RunState {
+function resumeState(state: RunState, { notes }: RunRequest["request"]): RunState {
   return resumed(state, { notes, approve: state.status === "awaiting_plan_approval" && notes.length === 0 });
 }

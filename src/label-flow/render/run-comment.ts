@@ -15,7 +15,7 @@ const CONTINUE = "`swarm:continue`";
 
 const NEXT_STEP: Partial<Record<RunState["status"], string>> = {
   awaiting_plan_approval: `To build this plan, set ${CONTINUE}. To correct it, comment first.`,
-  no_change: `If something does need to change, say what in a comment, then set ${CONTINUE}.`,
+  no_change: `If something does need to change, say what in a comment, then set ${CONTINUE}. That passes on writers' comments. To pass on those of the issue's author too, remove the start label and set it again.`,
   blocked: `Answer in a comment, then set ${CONTINUE}.`,
   budget_exhausted: `The work is kept. ${CONTINUE} goes on with a new budget.`,
   failed: `The work is kept. ${CONTINUE} tries again, with any comments that you add first.`,
@@ -26,7 +26,7 @@ export function refusalComment({ label }: LabelEvent, reason: string): string {
   return `${code(label)} started nothing: ${prose(reason)}`;
 }
 
-interface StartCommentOptions extends Pick<RunRequest, "kind" | "requester" | "resumes"> {
+interface StartCommentOptions extends Pick<RunRequest, "kind" | "requester" | "resumes" | "baseBranch" | "omissions"> {
   readonly recipe: string | undefined;
   /** For a run that starts from an issue's text. */
   readonly plan: Plan | undefined;
@@ -34,7 +34,8 @@ interface StartCommentOptions extends Pick<RunRequest, "kind" | "requester" | "r
   readonly logUrl: string | undefined;
 }
 
-export function startComment({ kind, requester, resumes, recipe, plan, logUrl }: StartCommentOptions): string {
+export function startComment(options: StartCommentOptions): string {
+  const { kind, requester, resumes, recipe, plan, logUrl, baseBranch, omissions = [] } = options;
   const progress = logUrl ? `[Live log](${logUrl}).` : "Waiting for the workflow to start.";
   const what = { start: "run", continue: "run", review: "review", fix: "fix" }[kind];
   const name = recipe ?? plan?.recipe;
@@ -50,11 +51,18 @@ export function startComment({ kind, requester, resumes, recipe, plan, logUrl }:
           .map((point) => `- ${point}`),
       ].join("\n"),
       kind === "continue" ? "No saved run was left, so this one starts afresh." : "",
+      baseBranch ? `The work is built on ${code(baseBranch.name)}.` : "",
+      omissions.map(prose).join(" "),
       personaLine(plan),
-      ...planSections(plan),
+      ...planSections(withoutZeroScores(plan)),
     ],
     LEFT_OUT,
   );
+}
+
+function withoutZeroScores(plan: Plan): Plan {
+  const candidates = plan.score_export.candidates.filter(({ total_score }) => total_score > 0);
+  return { ...plan, score_export: { ...plan.score_export, candidates } };
 }
 
 /**
@@ -73,6 +81,13 @@ export function resultComment({ kind }: RunRequest, state: RunState, destination
   const isIssue = kind === "start" || kind === "continue";
   const [, cost] = spendCells(state.spent.total);
   const heading = `**Swarm ${isIssue ? "run" : kind} ${code(state.recipe)} ${statusWords(state)}.** Spent ${cost} ([log](${logUrl})).`;
+  if (isIssue && state.status === "no_change") {
+    // The reason is the whole result, so it comes first. It is an agent's prose, and no line of it is a tool's output.
+    const oneLine = (text = ""): string => text.replace(/\s+/g, " ").trim();
+    const notes = state.notes.filter(({ text }) => !oneLine(state.reason).includes(oneLine(text)));
+    const [reason = "", ...rest] = summaryBlocks({ ...state, reason: oneLine(state.reason), notes });
+    return withinLimit([heading, reason, NEXT_STEP.no_change ?? "", ...rest], LEFT_OUT);
+  }
   const again = state.status === "completed" ? "" : `Set \`swarm:${kind}\` to try again.`;
   const blocks = summaryBlocks(kind === "review" ? { ...state, findings: [], status: "running" } : state);
   return withinLimit(

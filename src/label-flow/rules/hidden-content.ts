@@ -15,11 +15,11 @@ const SYNTAX = { extensions: [{ disable: { null: ["attention"] } }] };
 const TOO_DEEP =
   /^((?:[ \t]*(?:>|(?:[-+*]|\d{1,9}[.)])(?=[ \t]))){20})(?:[ \t]*(?:>|(?:[-+*]|\d{1,9}[.)])(?=[ \t])))+/gm;
 
-/** HTML that renders as nothing or only on hover, each with its replacement. */
-const HIDDEN: readonly (readonly [RegExp, string])[] = [
-  [/<!--[\s\S]*?(?:-->|$)|<\?[\s\S]*?(?:\?>|$)|<!\[CDATA\[[\s\S]*?(?:\]\]>|$)|<![A-Z][^>]*(?:>|$)/gi, ""],
-  [/<(\/?[a-z][\w-]*)[\s/](?:"[^"]*"|'[^']*'|[^>])*?(?:>|$)/gi, "<$1>"],
-];
+/** HTML that renders as nothing. */
+const HIDDEN = /<!--[\s\S]*?(?:-->|$)|<\?[\s\S]*?(?:\?>|$)|<!\[CDATA\[[\s\S]*?(?:\]\]>|$)|<![A-Z][^>]*(?:>|$)/gi;
+/** A tag's attributes render as nothing, or only on hover. */
+const TAG_WITH_ATTRIBUTES = /<(\/?[a-z][\w-]*)[\s/](?:"[^"]*"|'[^']*'|[^>])*?(?:>|$)/gi;
+const ATTRIBUTE = /\s([\w-]+)=(?:"([^"]*)"|'([^']*)'|([^\s>]*))/g;
 
 /** The text as the person who set the label saw it rendered. Code is displayed in full, so it is kept whole. */
 export function stripHiddenContent(markdown: string): string {
@@ -60,7 +60,9 @@ export function stripHiddenContent(markdown: string): string {
     return result + source.slice(at, to);
   };
 
-  return HIDDEN.reduce((text, [pattern, rest]) => text.replace(pattern, rest), withoutInvisibleEntities(rewrite(root)))
+  return withoutInvisibleEntities(rewrite(root))
+    .replace(HIDDEN, "")
+    .replace(TAG_WITH_ATTRIBUTES, withoutAttributes)
     .replace(/\0(\d+)\0/g, (_mark, at: string) => kept[Number(at)] ?? "")
     .replace(INVISIBLE, "")
     .trim();
@@ -68,6 +70,17 @@ export function stripHiddenContent(markdown: string): string {
 
 export function stripInvisibleCharacters(title: string): string {
   return title.replace(INVISIBLE, "").trim();
+}
+
+/** GitHub writes a pasted screenshot as `<img src>`. It is kept as Markdown's image, with only its address. */
+function withoutAttributes(tag: string, name: string): string {
+  const attributes = name.toLowerCase() === "img" ? [...tag.matchAll(ATTRIBUTE)] : [];
+  const source =
+    attributes
+      .find(([, key]) => key?.toLowerCase() === "src")
+      ?.slice(2)
+      .join("") ?? "";
+  return /^https?:\/\/[\w./:?=&%~+-]+$/.test(source) ? `![](${source})` : `<${name}>`;
 }
 
 const span = ({ position }: Node): [number, number] => [position?.start.offset ?? 0, position?.end.offset ?? 0];

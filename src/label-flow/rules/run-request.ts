@@ -19,6 +19,12 @@ const runRequestSchema = z.object({
   requester: z.string(),
   label: z.string(),
   request: z.object({ title: z.string(), body: z.string(), labels: z.array(z.string()), notes: z.array(z.string()) }),
+  /** The issue's own text, if `request.body` also holds comments or linked issues. It alone chooses the recipe. */
+  issueBody: z.string().optional(),
+  /** The issues whose text is in `request.body`. */
+  linkedIssues: z.array(z.int()).optional(),
+  /** Sentences that say what of the issue's thread the agents do not get. */
+  omissions: z.array(z.string()).optional(),
   recipe: z.string().optional(),
   /** Whether it continues a saved run. */
   resumes: z.boolean(),
@@ -41,7 +47,11 @@ export type RunRequest = z.output<typeof runRequestSchema>;
 
 /** What a run request takes from its issue or pull request, or the reason for refusing it. */
 export type RequestContent =
-  | (Pick<RunRequest, "base" | "start" | "branch" | "baseBranch" | "threads"> & Omit<RunRequest["request"], "labels">)
+  | (Pick<
+      RunRequest,
+      "base" | "start" | "branch" | "baseBranch" | "threads" | "issueBody" | "linkedIssues" | "omissions"
+    > &
+      Omit<RunRequest["request"], "labels">)
   | { readonly reason: string };
 
 export function baseBranchOf({ baseBranch, defaultBranch }: RunRequest): RunRequest["defaultBranch"] {

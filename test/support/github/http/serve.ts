@@ -5,6 +5,7 @@ import { Refusal } from "../model/refusal.ts";
 import type { World } from "../model/world.ts";
 import { answerRest } from "../rest/answer.ts";
 import { answerArtifactService } from "./artifact-service.ts";
+import { isAttachmentRequest, serveAttachment } from "./attachments.ts";
 import type { ApiRequest, Reply } from "./exchange.ts";
 import { isGitRequest, serveGit } from "./git.ts";
 import { type Intercept, runIntercepts } from "./intercepts.ts";
@@ -28,6 +29,7 @@ export function serve(world: World, log: LoggedRequest[], intercepts: Set<Interc
   // Idle connections stay open: a timeout that fires just after a test's long synchronous setup would reset one in use.
   return createServer({ keepAliveTimeout: 0 }, async (incoming, response) => {
     if (isGitRequest(incoming)) return serveGit(world, log, incoming, response);
+    if (isAttachmentRequest(incoming)) return serveAttachment(world, incoming, response);
     const raw = await text(incoming).catch(() => undefined);
     if (raw === undefined) return;
     const { status, body, headers } = await handle(incoming, raw).catch((error): Reply => {

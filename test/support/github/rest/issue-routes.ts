@@ -1,4 +1,5 @@
-import { commentJson, labelJson } from "../json/issue.ts";
+import { bodyHtml } from "../http/attachments.ts";
+import { commentJson, issueJson, labelJson } from "../json/issue.ts";
 import { timelineJson } from "../json/timeline.ts";
 import { canPush, requirePermission, roleOf } from "../model/access.ts";
 import type { Account } from "../model/accounts.ts";
@@ -14,13 +15,20 @@ import { ok, type RepoCall, type Route, repoRoute, signedIn } from "./route.ts";
 const needs = undefined;
 
 export const issueRoutes: Route[] = [
+  repoRoute("GET /issues/{issue_number}", { needs }, (call) => {
+    const issue = issueOf(call);
+    return ok({ ...issueJson(issue), closed_by: null, ...htmlIfAsked(call, issue.body) });
+  }),
   repoRoute("GET /issues/{issue_number}/timeline", { needs, query: PAGED }, (call) => {
     const issue = issueOf(call);
     return listPage(call, issue.timeline, (item) => timelineJson(issue, item));
   }),
   repoRoute("GET /issues/{issue_number}/comments", { needs, query: PAGED }, (call) => {
     const issue = issueOf(call);
-    return listPage(call, issue.comments, (comment) => commentJson(issue, comment));
+    return listPage(call, issue.comments, (comment) => ({
+      ...commentJson(issue, comment),
+      ...htmlIfAsked(call, comment.body),
+    }));
   }),
   repoRoute("POST /issues/{issue_number}/comments", { needs }, (call) => {
     const issue = issueOf(call);
@@ -50,6 +58,10 @@ export const issueRoutes: Route[] = [
     return ok(issue.labels.map((name) => labelJson(call.repo, name)));
   }),
 ];
+
+function htmlIfAsked({ headers, repo }: RepoCall, body: string) {
+  return headers.accept === "application/vnd.github.full+json" && { body_html: bodyHtml(repo, body) };
+}
 
 function allowed({ token, repo, method }: RepoCall, issue: IssueState): IssueState {
   requirePermission(token, repo, isPull(issue) ? "pull_requests" : "issues", method === "GET" ? "read" : "write");

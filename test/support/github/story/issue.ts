@@ -1,3 +1,4 @@
+import { attach } from "../http/attachments.ts";
 import { userJson } from "../json/user.ts";
 import type { Account } from "../model/accounts.ts";
 import { syncPull } from "../model/branches.ts";
@@ -43,6 +44,11 @@ export class Issue<State extends IssueState = IssueState> {
 
   comment(who: string, body: string): number {
     return addComment(this.state, this.act(who), body).id;
+  }
+
+  /** Uploads a file, as pasting it into the editor does, and returns its address. */
+  attach(content: Buffer, { redirectTo }: { redirectTo?: string } = {}): string {
+    return attach(this.state.repo, content, redirectTo);
   }
 
   editComment(who: string, id: number, body: string): void {

@@ -9,6 +9,7 @@ import { treeFiles } from "../git/tree-files.ts";
 import type { Roster } from "../plan/roster/roster.ts";
 import { createExecutor } from "./agents/create-executor.ts";
 import type { ShellResult } from "./agents/executor.ts";
+import { copyImages } from "./agents/images.ts";
 import { recipeNamed } from "./lifecycle.ts";
 import { addSpend } from "./rules/budget.ts";
 import { productFolderCandidates, testFolderOf } from "./rules/product-folders.ts";
@@ -106,6 +107,9 @@ export async function createRun(
       return recipeNamed(state.recipe, roster, config);
     },
     executor,
+    throttles: new Map(),
+    agents: new Set(),
+    images: await copyImages(store.imagesFolder, join(scratch, "images")),
     repository,
     worktrees,
     verifier: new Verifier({

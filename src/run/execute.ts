@@ -59,9 +59,18 @@ async function runToEnd(run: Run): Promise<Pick<RunState, "status" | "reason">> 
     if (signal.aborted && !(signal.reason instanceof Stop))
       return { status: "cancelled", reason: "The run was cancelled." };
     const stop: unknown = signal.aborted ? signal.reason : error;
-    if (stop instanceof Stop) return { status: stop.status, reason: stop.message };
+    if (stop instanceof Stop) {
+      const isOutOfTime = signal.aborted && stop.status === "budget_exhausted";
+      return { status: stop.status, reason: isOutOfTime ? withBusyProvider(run, stop.message) : stop.message };
+    }
     if (error instanceof InputError && Object.keys(state.spent.roles).length > 0)
       return { status: "failed", reason: error.message };
     throw error;
   }
+}
+
+/** A run whose time went on waiting needs a later resume, and no larger budget. */
+function withBusyProvider({ throttles }: Run, reason: string): string {
+  const said = [...throttles.values()].find(({ busyMessage }) => busyMessage !== undefined)?.busyMessage;
+  return said === undefined ? reason : `${reason} The model provider was busy. Resume later.\n${said}`.trim();
 }

@@ -3,6 +3,8 @@ import type { Config } from "../config/schema.ts";
 import type { Recipe } from "../plan/roster/recipe.ts";
 import type { Roster } from "../plan/roster/roster.ts";
 import type { Executor } from "./agents/executor.ts";
+import type { Runner } from "./agents/runners/runner.ts";
+import type { Throttle } from "./agents/throttle.ts";
 import type { RunState, STOPS } from "./state.ts";
 import type { CommandResult, Verifier } from "./verifier.ts";
 import type { RunRepository } from "./workspace/run-repository.ts";
@@ -16,6 +18,12 @@ export interface Run {
   /** The current one, with the config's overrides. */
   readonly recipe: Recipe;
   readonly executor: Executor;
+  /** One for each runner that has been used, since one provider may be busy while another is not. */
+  readonly throttles: Map<Runner, Throttle>;
+  /** The agents that are at work, or wait for their provider. */
+  readonly agents: Set<ActiveAgent>;
+  /** The full paths of the request's images. */
+  readonly images: readonly string[];
   readonly repository: RunRepository;
   readonly worktrees: Worktrees;
   readonly verifier: Verifier;
@@ -40,11 +48,19 @@ export interface Run {
   save(): void;
 }
 
+export interface ActiveAgent {
+  readonly role: string;
+  readonly isInWave: boolean;
+  isWaiting: boolean;
+}
+
 /** Texts may quote agents and tasks, so they are untrusted. */
 export interface Progress {
   note(text: string): void;
   /** Returns the function that reports its end. */
   begin(activity: string): (outcome: string) => void;
+  /** Replaces the line that says where the run stands. */
+  status?(text: string): void;
 }
 
 /** Ends a run short of completion. The work is kept, and the run can be resumed. */

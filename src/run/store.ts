@@ -24,10 +24,13 @@ const ownerSchema = z.object({ pid: z.number(), scratch: z.string() });
 export class RunStore {
   readonly folder: string;
   readonly gitDir: string;
+  /** The request's images, if it has any. Every agent gets them. */
+  readonly imagesFolder: string;
 
   constructor(folder: string) {
     this.folder = folder;
     this.gitDir = join(folder, "repository.git");
+    this.imagesFolder = join(folder, "images");
   }
 
   static async of({ root }: Repository, id: string): Promise<RunStore> {

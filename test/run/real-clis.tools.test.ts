@@ -1,10 +1,12 @@
 import { execFileSync } from "node:child_process";
-import { dirname } from "node:path";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, it } from "vitest";
 import { built } from "../support/build.ts";
 import { scratchRepository } from "../support/scratch.ts";
 import { DUMMY_KEY, scriptedModel } from "../support/scripted-model.ts";
+import { PNG } from "./agents/workspace.ts";
 
 const testOf = (name, call, value) => `import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -81,5 +83,31 @@ describe("a team run in the sandbox, with a scripted model", () => {
     git("switch", branch);
     const suite = execFileSync(process.execPath, ["--test", "--test-reporter=tap"], { cwd: root, encoding: "utf8" });
     expect(suite).toContain("# pass 3\n# fail 0");
+  });
+
+  it("shows the request's image to every agent of both CLIs", async () => {
+    const { root, git, commit } = scratchRepository();
+    const run = {
+      runner: { default: "claude", review: "codex" },
+      require_plan_approval: true,
+      verify: { test: "npm test" },
+    };
+    commit("Add sum", { ...PROJECT, ".github/swarm.yml": JSON.stringify({ run }) });
+    const { env, requests } = await scriptedModel(script);
+    const cli = async (...args) => {
+      const options = { cwd: root, extendEnv: false, env: { ...env, HOME: dirname(root) } };
+      return JSON.parse((await execa(process.execPath, [built("cli"), "run", "--json", ...args], options)).stdout);
+    };
+    const { run_id } = await cli("--title", "Add mean and range", "--recipe", "team");
+    const folder = join(root, ".git/swarmgate/runs", run_id, "images");
+    mkdirSync(folder);
+    writeFileSync(join(folder, "image-1.png"), PNG, "base64");
+    requests.length = 0;
+
+    const { status, branch } = await cli("--resume", run_id, "--yes");
+    expect(status).toBe("completed");
+    expect(new Set(requests.map(({ body }) => "input" in body)).size).toBe(2);
+    expect(new Set(requests.map(({ images }) => images.join()))).toEqual(new Set([`data:image/png;base64,${PNG}`]));
+    expect(git("diff", "--name-only", "main", branch)).not.toContain("image");
   });
 });

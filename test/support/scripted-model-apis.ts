@@ -1,4 +1,5 @@
 // The two wire formats of the scripted model: how to read a request, name a CLI's tools, and stream one step.
+import { anthropicProblems, openaiProblems } from "./schema-rules.ts";
 
 /** The token usage that each reply reports. Cached input tokens come on top of it, and a budget ignores them. */
 export const TOKENS_PER_REPLY = 120;
@@ -11,15 +12,22 @@ const textOf = (content) =>
     .join("\n");
 
 export const anthropic = {
-  read: ({ messages }) => ({
-    // The CLI puts its own reminders before the prompt.
-    prompt: blocks(messages[0].content).findLast(({ text }) => !text.startsWith("<system-reminder>")).text,
+  schemaProblems: anthropicProblems,
+  failInStream: ({ code, message }) => [{ type: "error", error: { type: code, message } }],
+  read: ({ messages, tools }) => ({
+    schema: tools?.find(({ name }) => name === "StructuredOutput")?.input_schema,
+    images: blocks(messages[0].content).flatMap(({ type, source }) =>
+      type === "image" ? `data:${source.media_type};base64,${source.data}` : [],
+    ),
+    // The CLI puts its own reminders before the prompt, and its notes on images after it.
+    prompt: blocks(messages[0].content).findLast(({ text }) => text && !/^(<system-reminder>|\[Image)/.test(text)).text,
     toolResults: messages
       .flatMap(({ content }) => blocks(content))
       .filter(({ type }) => type === "tool_result")
       .map(({ content }) => textOf(content)),
   }),
   write: (file_path, content) => ({ name: "Write", input: { file_path, content } }),
+  look: (file_path) => ({ name: "Read", input: { file_path } }),
   run: (command) => ({ name: "Bash", input: { command } }),
   answer: (answer) => (typeof answer === "string" ? { text: answer } : { name: "StructuredOutput", input: answer }),
   stream({ name, input, text }, id, model) {
@@ -48,7 +56,13 @@ export const anthropic = {
 };
 
 export const openai = {
-  read: ({ input }) => ({
+  schemaProblems: openaiProblems,
+  failInStream: ({ code, message }) => [
+    { type: "response.failed", response: { id: "resp", error: { code, message } } },
+  ],
+  read: ({ input, text }) => ({
+    schema: text?.format?.schema,
+    images: input.flatMap(({ content }) => blocks(content)).flatMap(({ image_url }) => image_url ?? []),
     prompt: textOf(input.findLast(({ role }) => role === "user").content),
     toolResults: input.filter(({ type }) => type?.endsWith("_call_output")).map(({ output }) => textOf(output)),
   }),

@@ -7,20 +7,25 @@ import { delimiter } from "node:path";
 import { json } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { withRequiredKeys } from "./schema-rules.ts";
 import { anthropic, openai } from "./scripted-model-apis.ts";
 
 export interface Play {
   /** Files to write, by path from the worktree. */
   edits?: Record<string, string>;
+  /** Files to read with Claude Code's own tool, after the edits. */
+  reads?: string[];
   /** Shell commands to run after the edits. */
   commands?: string[];
   /** The structured answer, or prose. Without one the model never replies again. */
   answer?: object | string;
 }
 export interface Refusal {
+  /** With 200, the error arrives in the stream. */
   status: number;
   message: string;
   code?: string;
+  headers?: Record<string, string>;
 }
 
 export const DUMMY_KEY = "dummy-key-for-the-scripted-model";
@@ -28,11 +33,12 @@ const AGENT_CLIS = fileURLToPath(new URL("../../.tools/agents/node_modules/.bin"
 
 /**
  * `script` is asked at every request, with the conversation's prompt, so it must answer one prompt in one way.
- * `refuse` may turn a request down, given how many came before it.
+ * `refuse` may turn a request down, given how many came before it and the images in it. A request whose answer schema
+ * breaks its provider's rules is always turned down.
  */
 export async function scriptedModel(
   script: (prompt: string) => Play,
-  refuse = (_count): Refusal | undefined => undefined,
+  refuse = (_count, _images): Refusal | undefined => undefined,
 ) {
   if (!existsSync(AGENT_CLIS)) throw new Error("The agent CLIs are not installed. Run .ci/run once.");
   const requests = [];
@@ -40,24 +46,33 @@ export async function scriptedModel(
     const api = { "/v1/messages": anthropic, "/v1/responses": openai }[request.url.split("?")[0]];
     if (!api || request.method !== "POST") return response.writeHead(404).end();
     const body = await json(request);
-    const { prompt, toolResults } = api.read(body);
+    const { prompt, toolResults, schema, images } = api.read(body);
     const key = request.headers["x-api-key"] ?? request.headers.authorization?.replace("Bearer ", "");
-    const refusal = key === DUMMY_KEY ? refuse(requests.length) : { status: 401, message: `Wrong key: ${key}` };
-    requests.push({ model: body.model, prompt, toolResults, body });
+    const [problem] = schema ? api.schemaProblems(schema) : [];
+    const invalid = problem && { status: 400, code: "invalid_json_schema", message: `Invalid schema: ${problem}` };
+    const refusal =
+      key === DUMMY_KEY ? (invalid ?? refuse(requests.length, images)) : { status: 401, message: `Wrong key: ${key}` };
+    requests.push({ model: body.model, prompt, toolResults, schema, images, body });
+    const send = (events) => {
+      response.writeHead(200, { "content-type": "text/event-stream" });
+      response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
+    };
+    if (refusal?.status === 200 && body.stream) return send(api.failInStream(refusal));
     if (refusal) {
-      const { status, message, code } = refusal;
-      response.writeHead(status, { "content-type": "application/json" });
+      const { status, message, code, headers } = refusal;
+      // After an error in the stream, Claude Code asks again without streaming.
+      response.writeHead(status === 200 ? 529 : status, { "content-type": "application/json", ...headers });
       return response.end(JSON.stringify({ type: "error", error: { type: code ?? "error", code, message } }));
     }
-    const { edits = {}, commands = [], answer } = script(prompt);
-    const calls = [...Object.entries(edits).map(([path, text]) => api.write(path, text)), ...commands.map(api.run)];
-    const step = calls[toolResults.length] ?? (answer !== undefined && api.answer(answer));
-    if (!step) return;
-    response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const event of api.stream(step, `${requests.length}`, body.model)) {
-      response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
-    }
-    response.end();
+    const { edits = {}, reads = [], commands = [], answer } = script(prompt);
+    const calls = [
+      ...Object.entries(edits).map(([path, text]) => api.write(path, text)),
+      ...reads.map((path) => api.look(path)),
+      ...commands.map(api.run),
+    ];
+    const whole = typeof answer === "object" ? withRequiredKeys(schema, answer) : answer;
+    const step = calls[toolResults.length] ?? (whole !== undefined && api.answer(whole));
+    if (step) send(api.stream(step, `${requests.length}`, body.model));
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   const close = () => {

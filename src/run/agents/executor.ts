@@ -51,6 +51,8 @@ interface SwarmTask {
   readonly title: string;
   readonly files: readonly string[];
   readonly attempt: number;
+  /** The full paths of the request's images, outside the worktree. Absent if it has none. */
+  readonly images?: readonly string[];
 }
 
 /** One call of an agent. */
@@ -59,7 +61,7 @@ export interface Turn extends ProcessOptions {
   readonly profile: string;
   readonly task: SwarmTask;
   readonly prompt: string;
-  /** The JSON Schema of the answer. Every key is required and no other is allowed, as strict model APIs ask. */
+  /** The JSON Schema of the answer. */
   readonly answerSchema: object;
   /** What is left of the budget, for runners that can stop themselves. */
   readonly left: Usage;
@@ -77,15 +79,18 @@ export interface Usage {
  * - `killed`: the turn's abort signal fired
  * - `budget`: it stopped itself on reaching the turn's budget, `left`
  * - `credentials`: the provider refused the key or the model; no retry can help
- * - `limit`: the provider's rate or usage limit; a later resume can help
+ * - `busy`: the provider is overloaded, or a per-minute limit is reached; a short wait can help
+ * - `limit`: a subscription's usage limit, or a daily or monthly one; a later resume can help
+ * - `credit`: the account is empty; only a payment can help
  * - `crash`: anything else
  */
-export type TurnErrorKind = "format" | "overflow" | "killed" | "budget" | "credentials" | "limit" | "crash";
+export type TurnErrorKind =
+  "format" | "overflow" | "killed" | "budget" | "credentials" | "busy" | "limit" | "credit" | "crash";
 
 /** `answer` is parsed JSON that has not been validated. `usage` is what was spent, even if the turn failed. */
 export type AgentReply = { readonly usage: Usage } & (
   | { readonly answer: unknown }
-  | { readonly fault: TurnErrorKind; readonly message: string }
+  | { readonly fault: TurnErrorKind; readonly message: string; readonly retryAfterSeconds?: number }
 );
 
 export interface ShellResult {

@@ -1,6 +1,5 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
 import { agentEnvironment } from "./environment.ts";
 import type { AgentReply, Turn } from "./executor.ts";
 import type { ExecutorContext } from "./executor-context.ts";
@@ -12,24 +11,24 @@ import { commandPaths } from "./sandbox/toolchains.ts";
 import { pickVariables } from "./variables.ts";
 
 const AGENT_LIMITS = { maxOutput: 4_000_000, graceMs: 3000 };
-const RETRY_DELAYS_MS = [1000, 4000, 10_000];
 
-/** Runs the turn's agent, and starts it again after a rate limit that its CLI does not wait out. */
+/** Runs the turn's agent. If its CLI or the provider cannot take an image, it starts again with only the images' paths. */
 export async function runAgent(turn: Turn, executor: ExecutorContext): Promise<AgentReply> {
-  const runner = runnerFor(turn.profile, executor.options.config);
-  let reply = await runAgentOnce(turn, executor);
-  for (const delayMs of RETRY_DELAYS_MS) {
-    if (!("fault" in reply && reply.fault === "limit" && runner.shouldRetry?.(reply.message))) break;
-    const { tokens, cost_usd } = reply.usage;
-    if (tokens >= turn.left.tokens) break;
-    await delay(delayMs, undefined, { signal: turn.signal }).catch(() => {});
-    const next = await runAgentOnce(turn, executor);
-    reply = { ...next, usage: { tokens: tokens + next.usage.tokens, cost_usd: cost_usd + next.usage.cost_usd } };
-  }
-  return reply;
+  const { images = [] } = turn.task;
+  const reply = await runAgentOnce(turn, images, executor);
+  if (images.length === 0 || !("fault" in reply) || reply.fault !== "crash") return reply;
+  if (!runnerFor(turn.profile, executor.options.config).refusedImage?.(reply.message)) return reply;
+  const { tokens, cost_usd } = reply.usage;
+  const left = { tokens: turn.left.tokens - tokens, cost_usd: turn.left.cost_usd - cost_usd };
+  const next = await runAgentOnce({ ...turn, left }, [], executor);
+  return { ...next, usage: { tokens: tokens + next.usage.tokens, cost_usd: cost_usd + next.usage.cost_usd } };
 }
 
-async function runAgentOnce(turn: Turn, { options, confine, redact }: ExecutorContext): Promise<AgentReply> {
+async function runAgentOnce(
+  turn: Turn,
+  attachments: readonly string[],
+  { options, confine, redact }: ExecutorContext,
+): Promise<AgentReply> {
   const { config } = options;
   const { folder, signal } = turn;
   const runner = runnerFor(turn.profile, config);
@@ -40,28 +39,35 @@ async function runAgentOnce(turn: Turn, { options, confine, redact }: ExecutorCo
   ];
   const context: TurnContext = {
     turn,
+    attachments,
     model: modelFor(turn.profile, config),
     env: agentEnvironment(options.env, runner.variables(options, MODEL_CREDENTIALS)),
     tempDir: await mkdtemp(join(options.scratch, "agent-")),
     sandbox: config.sandbox === "auto" ? "bubblewrap" : process.platform === "darwin" ? "cli" : "none",
   };
   try {
-    const { args, env, shouldAbort } = await runner.prepareTurn(context);
-    const reads = [...commandPaths(argv, options), ...Object.values(pickVariables(context.env, CREDENTIAL_FILES))];
+    const { args, env, input = turn.prompt, ...watchers } = await runner.prepareTurn(context);
+    const reads = [
+      ...commandPaths(argv, options),
+      ...Object.values(pickVariables(context.env, CREDENTIAL_FILES)),
+      ...(turn.task.images ?? []),
+    ];
     const program = confine(
       { argv: [...argv, ...args], env: { ...context.env, ...env } },
       { folder, readOnly: turn.task.policy === "read-only", reads, writes: [context.tempDir] },
     );
-    const { exitCode, stdout, stderr } = await runProcess({
+    const { exitCode, stdout, stderr, lingered } = await runProcess({
       ...program,
       ...AGENT_LIMITS,
       folder,
       signal,
-      shouldAbort,
-      input: turn.prompt,
+      ...watchers,
+      input,
     });
     const reply = await runner.readReply({ exitCode, stdout: redact(stdout), stderr: redact(stderr) }, context);
-    return signal.aborted ? { usage: reply.usage, fault: "killed", message: "The agent was stopped." } : reply;
+    return signal.aborted && !lingered
+      ? { usage: reply.usage, fault: "killed", message: "The agent was stopped." }
+      : reply;
   } finally {
     // An agent can make files undeletable. That must not lose its reply; they go later, with the scratch folder.
     await rm(context.tempDir, { recursive: true, force: true }).catch(() => {});

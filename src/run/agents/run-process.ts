@@ -6,6 +6,7 @@ import { boundedOutput } from "./bounded-output.ts";
 import type { ProcessOptions } from "./executor.ts";
 import { PROCESS_MARKER, signalGroup, startReaper } from "./reaper.ts";
 import type { Variables } from "./variables.ts";
+import { type ReadLine, watchAnswer } from "./watch-answer.ts";
 
 export interface Program {
   readonly argv: readonly string[];
@@ -24,6 +25,8 @@ export interface ProcessSpec extends Program, ProcessOptions {
   readonly graceMs: number;
   /** Called with each chunk of standard output. Returning true stops the program, as the abort signal would. */
   readonly shouldAbort?: ((chunk: string) => boolean) | undefined;
+  /** Finds the answer in standard output, so that a program which answers and does not exit can be ended. */
+  readonly readLine?: ReadLine;
 }
 
 export interface ProcessResult {
@@ -31,6 +34,8 @@ export interface ProcessResult {
   readonly exitCode: number | null;
   readonly stdout: string;
   readonly stderr: string;
+  /** It had answered, and had to be stopped. That counts as exit code 0, and what it printed on being stopped is left out. */
+  readonly lingered?: boolean;
 }
 
 const CANNOT_START = 127;
@@ -59,8 +64,11 @@ export async function runProcess({ argv: [file = "", ...args], ...spec }: Proces
     group = Number(/"child-pid": *(\d+)/.exec(String(info))?.[1] ?? group);
   });
   let deadline: NodeJS.Timeout | undefined;
+  let lingered = false;
+  const answer = spec.readLine && watchAnswer(spec.readLine, spec.maxOutput, () => stop());
   const stop = () => {
     if (deadline || child.exitCode !== null || child.signalCode !== null) return;
+    lingered = answer?.hasAnswered() ?? false;
     signalGroup(group, spec.graceMs > 0 ? "SIGINT" : "SIGKILL");
     deadline = setTimeout(reap, spec.graceMs);
   };
@@ -68,7 +76,9 @@ export async function runProcess({ argv: [file = "", ...args], ...spec }: Proces
 
   const [stdout, stderr] = [boundedOutput(spec.maxOutput), boundedOutput(spec.maxOutput)];
   child.stdout?.setEncoding("utf8").on("data", (chunk: string) => {
+    if (lingered) return;
     stdout.add(chunk);
+    answer?.add(chunk);
     if (spec.shouldAbort?.(chunk)) stop();
   });
   child.stderr?.setEncoding("utf8").on("data", stderr.add);
@@ -81,5 +91,6 @@ export async function runProcess({ argv: [file = "", ...args], ...spec }: Proces
   await reap();
   await Promise.race([closed, delay(DRAIN_TIMEOUT_MS, undefined, { ref: false })]);
   for (const stream of child.stdio) stream?.destroy();
-  return { exitCode: child.exitCode, stdout: stdout.text(), stderr: stderr.text() };
+  answer?.cancel();
+  return { exitCode: lingered ? 0 : child.exitCode, stdout: stdout.text(), stderr: stderr.text(), lingered };
 }

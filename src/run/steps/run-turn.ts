@@ -3,19 +3,14 @@ import { answerSchema } from "../answers.ts";
 import { sharedMaterial } from "../prompts/material.ts";
 import { buildPrompt } from "../prompts/prompt.ts";
 import { withoutReport } from "../reports/run-tests.ts";
-import { addSpend, budgetLeft, exhaustedLimit, NO_SPEND } from "../rules/budget.ts";
 import type { RejectedEdit } from "../rules/edits.ts";
 import { ownValue } from "../rules/own-value.ts";
-import type { ActiveRole } from "../rules/stages.ts";
-import { type Run, Stop } from "../run.ts";
-import { CHECKS, type Spend } from "../state.ts";
-import { recordTurn } from "../transcript.ts";
+import type { Run } from "../run.ts";
+import { CHECKS } from "../state.ts";
 import type { CommitRange } from "../workspace/run-repository.ts";
+import { type CallResult, callAgent, remainingBudget } from "./call-agent.ts";
 import { verifyCommand } from "./commands.ts";
 import type { TurnSpec } from "./turn-spec.ts";
-
-/** An agent that works longer than this is taken to hang. */
-const MAX_AGENT_SECONDS = 45 * 60;
 
 export interface Attempt {
   readonly number: number;
@@ -25,17 +20,16 @@ export interface Attempt {
   readonly lean: boolean;
 }
 
-export interface TurnResult {
-  readonly reply: AgentReply;
+export interface TurnResult extends CallResult {
   /** What git shows, whatever the agent says. */
   readonly work: CommitRange;
   /** Files that git was not allowed to read, such as huge ones. */
   readonly leftOut: readonly RejectedEdit[];
 }
 
-/** Starts one agent on the current head, in a worktree of its own, and books what it spent. */
+/** Starts one agent on the current head, in a worktree of its own. */
 export function runTurn<R>(run: Run, spec: TurnSpec<R>, { number, error, lean }: Attempt): Promise<TurnResult> {
-  const { state, worktrees } = run;
+  const { state, worktrees, images } = run;
   const { role, persona, policy, model_profile } = spec.agent;
   const isReadOnly = spec.scope.files.length === 0;
   remainingBudget(run, spec.agent);
@@ -46,48 +40,33 @@ export function runTurn<R>(run: Run, spec: TurnSpec<R>, { number, error, lean }:
     // If setup fails here, the agent may be the one to repair it; verification will tell.
     await worktree.checkOut(start, isReadOnly ? undefined : worktrees.setup);
 
-    const left = remainingBudget(run, spec.agent);
     const files = spec.files ?? (spec.scope.files === "any" ? [] : spec.scope.files);
     const schema = answerSchema(spec.result);
-    const prompt = buildPrompt(spec, {
-      ...{ roster: run.roster, config: run.config.run, state, error, lean },
+    const context = {
+      ...{ roster: run.roster, config: run.config.run, state, error, lean, images },
       shared: await sharedMaterial(run, spec.agent, files),
       verifyCommands: CHECKS.flatMap((name) => verifyCommand(run, name) ?? []).map(withoutReport),
       answerSchema: schema,
       hasDraft: start !== from,
-    });
-    const recordReply = recordTurn(run.folder, role, prompt, run.executor.redact);
-
-    const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(), Math.min(left.seconds, MAX_AGENT_SECONDS) * 1000);
-    const began = performance.now();
-    const reply = await run.executor
-      .agent({
-        folder: worktree.folder,
-        signal: AbortSignal.any([run.signal, deadline.signal]),
-        profile: model_profile,
-        task: {
-          role,
-          persona,
-          policy: isReadOnly ? "read-only" : policy,
-          wave: spec.wave,
-          title: spec.title,
-          files,
-          attempt: number,
-        },
-        prompt,
-        answerSchema: schema,
-        left,
-      })
-      .finally(() => clearTimeout(timer));
-
-    state.spent.total = addSpend(state.spent.total, reply.usage);
-    const seconds = (performance.now() - began) / 1000;
-    state.spent.roles[role] = addSpend(ownValue(state.spent.roles, role) ?? NO_SPEND, { ...reply.usage, seconds });
-    run.save();
-    recordReply(reply);
+    };
+    const { reply, stop } = await callAgent(run, spec, (wasInterrupted) => ({
+      folder: worktree.folder,
+      profile: model_profile,
+      task: {
+        role,
+        persona,
+        policy: isReadOnly ? "read-only" : policy,
+        wave: spec.wave,
+        title: spec.title,
+        files,
+        attempt: number,
+        ...(images.length > 0 && { images }),
+      },
+      prompt: buildPrompt(spec, { ...context, wasInterrupted }),
+      answerSchema: schema,
+    }));
     const { leftOut, ...work } = await worktree.snapshot(from);
-    return { reply: withRelativePaths(reply, worktree.folder), work, leftOut };
+    return { reply: withRelativePaths(reply, worktree.folder), stop, work, leftOut };
   });
 }
 
@@ -101,20 +80,4 @@ async function withDraft({ repository }: Run, commit: string, draft: CommitRange
 /** Agents often name files by their full paths, which mean nothing outside their own worktree. */
 function withRelativePaths(reply: AgentReply, folder: string): AgentReply {
   return JSON.parse(JSON.stringify(reply).replaceAll(JSON.stringify(`${folder}/`).slice(1, -1), ""));
-}
-
-/** What the agent may spend. The run's own time is left to its deadline. @throws Stop if no agent may start. */
-function remainingBudget({ state, recipe, signal, stopping }: Run, { role, budget }: ActiveRole): Spend {
-  signal.throwIfAborted();
-  if (stopping) throw stopping;
-  const all = { ...budgetLeft(recipe.budget, state), seconds: Infinity };
-  const own = budgetLeft(budget, state, role);
-  const [runLimit, roleLimit] = [exhaustedLimit(recipe.budget, all), exhaustedLimit(budget, own)];
-  if (runLimit) throw new Stop("budget_exhausted", `The run's budget of ${runLimit} is spent.`);
-  if (roleLimit) throw new Stop("budget_exhausted", `The ${role}'s budget of ${roleLimit} is spent.`);
-  return {
-    tokens: Math.min(all.tokens, own.tokens),
-    cost_usd: Math.min(all.cost_usd, own.cost_usd),
-    seconds: own.seconds,
-  };
 }

@@ -20,6 +20,7 @@ const MAX_LEFT_OUT = 200;
 const STOPPING_ERRORS: Partial<Record<TurnErrorKind, readonly [Stop["status"], string]>> = {
   credentials: ["failed", "The model provider refused the credentials or the model. Correct them, then resume."],
   limit: ["budget_exhausted", "The model provider's usage limit is reached. Resume once it lifts."],
+  credit: ["budget_exhausted", "The account at the model provider has no credit left. Add some, then resume."],
   budget: ["budget_exhausted", "An agent reached what was left of the budget."],
 };
 
@@ -42,6 +43,8 @@ export async function runWithRetries<R>(run: Run, spec: TurnSpec<R>): Promise<Fa
       headlineOf,
     ).catch((error: unknown) => {
       if (error instanceof Stop) run.stopping ??= error;
+      // Agents that wait for their provider would otherwise learn of the stop only when their pause is over.
+      for (const throttle of run.throttles.values()) throttle.wakeAll();
       throw error;
     });
     if (!failure) return undefined;
@@ -78,6 +81,7 @@ async function tryOnce<R>(
   if (work.commit === work.from) delete drafts[spec.key];
   else drafts[spec.key] = work;
 
+  if (turn.stop) throw turn.stop;
   const said = answerOf(run, turn);
   if ("kind" in said) return said;
   const answer = await keepingPartial(run, said, work, unfinished);

@@ -1,12 +1,42 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
+import * as z from "zod";
+import { answerSchema, checkResult } from "../../../src/run/answers.ts";
 import { DUMMY_KEY, scriptedModel } from "../../support/scripted-model.ts";
 import { TOKENS_PER_REPLY } from "../../support/scripted-model-apis.ts";
-import { createWorkspace } from "./workspace.ts";
+import { createWorkspace, PNG } from "./workspace.ts";
 
 const answer = { status: "success", notes: "Done" };
 const MODELS = { claude: "claude-sonnet-4-6", codex: "gpt-5.5" };
+
+const QUOTA = "You exceeded your current quota, please check your plan and billing details.";
+const perMinute = (what) => `${what} gpt-5.5 on tokens per min (TPM): Limit 30000. Please try again in 20ms.`;
+const REFUSALS = {
+  claude: [
+    ["busy", { status: 529, code: "overloaded_error", message: "Overloaded" }],
+    ["busy", { status: 429, code: "rate_limit_error", message: "This would exceed your limit of tokens per minute." }],
+    ["busy", { status: 200, code: "overloaded_error", message: "Overloaded" }],
+    ["credit", { status: 400, message: "Your credit balance is too low to access the Anthropic API." }],
+    ["limit", { status: 400, message: "You have reached your specified API usage limits." }],
+  ],
+  codex: [
+    ["busy", { status: 503, code: "server_is_overloaded", message: "Later" }],
+    ["busy", { status: 500, message: "Later" }],
+    ["busy", { status: 200, code: "rate_limit_exceeded", message: perMinute("Rate limit reached for") }],
+    ["overflow", { status: 200, code: "rate_limit_exceeded", message: perMinute("Request too large for") }],
+    ["credit", { status: 200, code: "insufficient_quota", message: QUOTA }],
+    ["credit", { status: 429, code: "insufficient_quota", message: QUOTA }],
+    ["limit", { status: 429, code: "usage_limit_reached", message: "The usage limit has been reached" }],
+  ],
+};
+
+function saveImage(root) {
+  const path = join(root, "images/image-1.png");
+  mkdirSync(join(root, "images"));
+  writeFileSync(path, PNG, "base64");
+  return path;
+}
 
 async function setUpAgent(runner, play, { refuse, env, files, run } = {}) {
   const workspace = createWorkspace(files);
@@ -56,7 +86,8 @@ describe.each(["claude", "codex"])("the real %s CLI, with a scripted model", (ru
     expect(requests.length).toBeLessThanOrEqual(4);
   });
 
-  it.each([429, 503])("retries after a brief %i", async (status) => {
+  // Codex gives up at the first 429, and leaves the wait to the run.
+  it.each(runner === "claude" ? [429, 503] : [503])("retries after a brief %i", async (status) => {
     const refuse = (count) => (count < 2 ? { status, message: "Later" } : undefined);
     const { ask } = await setUpAgent(runner, { answer }, { refuse });
     expect(await ask()).toMatchObject({ answer });
@@ -67,8 +98,9 @@ describe.each(["claude", "codex"])("the real %s CLI, with a scripted model", (ru
     codex: { status: 400, code: "context_length_exceeded", message: "Your input exceeds the context window." },
   };
   it.each([
-    ["limit", { status: 429, message: "Later" }],
-    ["crash", { status: 503, message: "Later" }],
+    ["busy", { status: 429, message: "Later" }],
+    ["busy", { status: 503, message: "Later" }],
+    ...REFUSALS[runner],
     [
       "credentials",
       {
@@ -78,10 +110,50 @@ describe.each(["claude", "codex"])("the real %s CLI, with a scripted model", (ru
       },
     ],
     ["overflow", tooLong[runner]],
-  ])("reports a lasting refusal as %s, with what was used before it", async (fault, refusal) => {
+  ])("reports a lasting refusal as %s, with what was used before it: %j", async (fault, refusal) => {
     const refuse = (count) => (count > 0 ? refusal : undefined);
     const { ask } = await setUpAgent(runner, { commands: ["true"], answer }, { refuse });
-    expect(await ask()).toMatchObject({ fault, usage: { tokens: TOKENS_PER_REPLY } });
+    const reply = await ask();
+    expect(reply, reply.message).toMatchObject({ fault, usage: { tokens: TOKENS_PER_REPLY } });
+  });
+
+  it.each([
+    ["a checker's", checkResult],
+    ["an empty", z.object({})],
+    ["a constrained", z.object({ line: z.int().min(1).optional() })],
+  ])("sends %s result schema within the provider's rules", async (_, result) => {
+    const { ask, requests } = await setUpAgent(runner, { answer });
+    expect(await ask({ answerSchema: answerSchema(result) })).toMatchObject({ answer });
+    expect(requests[0].schema.properties.result.required).toEqual(Object.keys(result.shape));
+  });
+
+  it("shows the model the request's images, which it can read and cannot change", async () => {
+    const play = { commands: [], answer };
+    const { ask, requests, root, changes } = await setUpAgent(runner, play);
+    const image = saveImage(root);
+    play.commands.push(`echo >> ${image}; base64 -w0 ${image}`);
+    expect(await ask({ task: { images: [image, image] } })).toMatchObject({ answer });
+    expect(requests[0].images).toEqual(Array(2).fill(`data:image/png;base64,${PNG}`));
+    expect(requests[0].prompt).toContain("Add a sum function.");
+    expect(requests.at(-1).toolResults[0]).toContain(PNG);
+    expect([readFileSync(image, "base64"), changes()]).toEqual([PNG, ""]);
+  });
+
+  it("goes on without an image that the provider refuses", async () => {
+    const refuse = (_, images) => (images.length > 0 ? { status: 400, message: "Could not process image" } : undefined);
+    const { ask, root, requests } = await setUpAgent(runner, { answer }, { refuse });
+    expect(await ask({ task: { policy: "read-only", images: [saveImage(root)] } })).toMatchObject({ answer });
+    expect([requests[0].images.length, requests.at(-1).images.length]).toEqual([1, 0]);
+  });
+
+  it("is ended if it answers and does not exit", async () => {
+    const { newExecutor, turn, write, root } = createWorkspace();
+    const { env } = await scriptedModel(() => ({ answer }));
+    const [clis] = env.PATH.split(delimiter);
+    write(root, { [`bin/${runner}`]: `#!/bin/sh\n${clis}/${runner} "$@"\nsleep 600\n` });
+    const PATH = [join(root, "bin"), env.PATH].join(delimiter);
+    const executor = await newExecutor({ runner, sandbox: "off" }, { ...env, PATH });
+    expect(await executor.agent(turn())).toMatchObject({ answer, usage: { tokens: TOKENS_PER_REPLY } });
   });
 
   it("gives up on a provider that cannot be reached", async () => {
@@ -144,6 +216,30 @@ describe("Claude Code", () => {
   it("stops itself when the dollars left are spent", async () => {
     const { ask } = await setUpAgent("claude", { commands: ["true", "true", "true"], answer });
     expect((await ask({ left: { tokens: 1000, cost_usd: 0.0002 } })).fault).toBe("budget");
+  });
+
+  it("can open an image by its path when read-only", async () => {
+    const play = { reads: [], answer };
+    const { ask, requests, root } = await setUpAgent("claude", play);
+    play.reads.push(saveImage(root));
+    await ask({ task: { policy: "read-only", images: play.reads } });
+    const results = requests.at(-1).body.messages.flatMap(({ content }) => content);
+    expect(results.find(({ type }) => type === "tool_result").content[0]).toMatchObject({ source: { data: PNG } });
+  });
+
+  const spent = {
+    "anthropic-ratelimit-unified-status": "rejected",
+    "anthropic-ratelimit-unified-representative-claim": "five_hour",
+    "anthropic-ratelimit-unified-reset": String(Math.round(Date.now() / 1000) + 3600),
+  };
+  it.each([
+    ["limit", spent],
+    ["busy", {}],
+  ])("reports a subscription's 429 as %s, given the headers %j", async (fault, headers) => {
+    const refuse = () => ({ status: 429, code: "rate_limit_error", message: "Rate limited", headers });
+    const env = { ANTHROPIC_API_KEY: "", CLAUDE_CODE_OAUTH_TOKEN: DUMMY_KEY };
+    const reply = await (await setUpAgent("claude", { answer }, { refuse, env })).ask();
+    expect(reply.fault, reply.message).toBe(fault);
   });
 
   it("takes a subscription token", async () => {

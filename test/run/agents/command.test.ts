@@ -50,6 +50,22 @@ describe("the command runner", () => {
     expect(reply).toEqual({ fault, message: expect.stringContaining(message), usage });
   });
 
+  it.each([
+    [`echo '{"status":"busy","notes":"529","retry_after_seconds":30}'`, "529", 30],
+    [`echo '{"status":"busy","retry_after_seconds":"soon"}'; exit 1`, "", 0],
+  ])("lets a program say that its provider is busy: %s", async (script, message, retryAfterSeconds) => {
+    const { newExecutor, turn } = createWorkspace();
+    const reply = await (await newExecutor(sh(script))).agent(turn());
+    expect(reply).toEqual({ fault: "busy", message, retryAfterSeconds, usage: NO_USAGE });
+  });
+
+  it("ends a program that answers and does not exit, and takes its answer", async () => {
+    const { newExecutor, turn } = createWorkspace();
+    const script = `trap 'echo Interrupted; exit 1' INT; printf '{"status":"success"}'; sleep 600`;
+    const reply = await (await newExecutor(sh(script))).agent(turn());
+    expect(reply).toEqual({ answer: { status: "success" }, usage: NO_USAGE });
+  });
+
   it("finds the answer after a flood of output", async () => {
     const { newExecutor, turn } = createWorkspace();
     const executor = await newExecutor(sh(`yes chatter | head -c 30000000; echo; echo '{"status":"success"}'`));

@@ -14,6 +14,9 @@ const ANSWER_SCHEMA = {
   required: ["status", "notes"],
   additionalProperties: false,
 };
+/** A red square, in base64. */
+export const PNG =
+  "iVBORw0KGgoAAAANSUhEUgAAACAAAAAgCAIAAAD8GO2jAAAAJ0lEQVR42u3NsQkAAAjAsP7/tF7hIASyp6lTCQQCgUAgEAgEgi/BAjLD/C5w/SM9AAAAAElFTkSuQmCC";
 export const TASK = {
   role: "coder",
   persona: "implementer",

@@ -1,11 +1,21 @@
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { readFile, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import * as z from "zod";
 import type { AgentReply } from "../executor.ts";
+import { imageType } from "../images.ts";
 import type { ProcessResult } from "../run-process.ts";
 import { CLOUD_SETTINGS, pickVariables, variableNames } from "../variables.ts";
-import { classifyProviderError, describeCrash, parseAnswer, parseEvents, reportedAmount, tail } from "./output.ts";
+import {
+  classifyProviderError,
+  describeCrash,
+  mentionsImage,
+  parseAnswer,
+  parseEvents,
+  reportedAmount,
+  tail,
+} from "./output.ts";
 import type { Runner, TurnContext } from "./runner.ts";
+import { strictSchema } from "./strict-schema.ts";
 
 const NPM_PACKAGE = { name: "@anthropic-ai/claude-code", version: "2.1.358" };
 
@@ -50,7 +60,7 @@ const WRITING_TOOLS = [
   "Bash",
 ];
 const CLI_SANDBOX = { sandbox: { enabled: true, failIfUnavailable: true, allowUnsandboxedCommands: false } };
-/** By default Claude Code keeps retrying a failed request for three minutes. */
+/** By default Claude Code retries a failed request for three minutes. The run does the longer waits, for all agents. */
 const MAX_RETRIES = "4";
 
 const isOn = (value = "") => /^(1|true|yes|on)$/i.test(value.trim());
@@ -79,6 +89,8 @@ export const claude: Runner = {
     ...(isOn(env.CLAUDE_CODE_USE_VERTEX) ? [...VERTEX, ...CLOUD_SETTINGS] : []),
   ],
 
+  refusedImage: mentionsImage,
+
   async prepareTurn(context) {
     // Claude Code runs this file before each shell command, so the agent's commands do not inherit the credentials.
     const prelude = join(context.tempDir, "prelude.sh");
@@ -86,6 +98,7 @@ export const claude: Runner = {
     await writeFile(prelude, `unset ${hidden.join(" ")}\n`);
     return {
       args: flags(context),
+      ...(context.attachments.length > 0 && { input: await messageWithImages(context) }),
       env: {
         CLAUDE_CONFIG_DIR: context.tempDir,
         CLAUDE_ENV_FILE: prelude,
@@ -93,6 +106,7 @@ export const claude: Runner = {
         CLAUDE_CODE_MAX_RETRIES: MAX_RETRIES,
       },
       shouldAbort: (chunk) => parseEvents(chunk, keyRefusedEvent).length > 0,
+      readLine: (line) => (parseEvents(line, resultEvent).length > 0 ? "answered" : undefined),
     };
   },
 
@@ -104,9 +118,24 @@ export const claude: Runner = {
   },
 };
 
-function flags({ turn, model, sandbox }: TurnContext): string[] {
+/** Claude Code takes images only as blocks of a message, which `--input-format stream-json` reads as one line. */
+async function messageWithImages({ turn, attachments }: TurnContext): Promise<string> {
+  const images = await Promise.all(
+    attachments.map(async (path) => ({
+      type: "image",
+      source: { type: "base64", media_type: imageType(path), data: await readFile(path, "base64") },
+    })),
+  );
+  const content = [...images, { type: "text", text: turn.prompt }];
+  return `${JSON.stringify({ type: "user", message: { role: "user", content } })}\n`;
+}
+
+function flags({ turn, attachments, model, sandbox }: TurnContext): string[] {
   return [
     ...HEADLESS,
+    ...(attachments.length > 0 ? ["--input-format", "stream-json"] : []),
+    // Without this, its Read tool refuses a file outside the worktree.
+    ...[...new Set(turn.task.images?.map(dirname))].map((folder) => `--add-dir=${folder}`),
     ...NO_SETTINGS,
     ...(turn.task.policy === "read-only" ? READ_ONLY_TOOLS : WRITING_TOOLS),
     ...(sandbox === "cli" ? ["--settings", JSON.stringify(CLI_SANDBOX)] : []),
@@ -114,7 +143,7 @@ function flags({ turn, model, sandbox }: TurnContext): string[] {
     ...(Number.isFinite(turn.left.cost_usd)
       ? [`--max-budget-usd=${Math.max(turn.left.cost_usd, 0.0001).toFixed(4)}`]
       : []),
-    ...["--json-schema", JSON.stringify(turn.answerSchema)],
+    ...["--json-schema", JSON.stringify(strictSchema(turn.answerSchema))],
   ];
 }
 

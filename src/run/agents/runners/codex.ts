@@ -1,8 +1,17 @@
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { classifyProviderError, describeCrash, parseAnswer, parseEvents, reportedAmount, tail } from "./output.ts";
+import {
+  classifyProviderError,
+  describeCrash,
+  mentionsImage,
+  parseAnswer,
+  parseEvents,
+  reportedAmount,
+  tail,
+} from "./output.ts";
 import type { Runner, TurnContext } from "./runner.ts";
+import { strictSchema } from "./strict-schema.ts";
 
 const NPM_PACKAGE = { name: "@openai/codex", version: "0.177.3" };
 
@@ -50,13 +59,12 @@ export const codex: Runner = {
   command: () => ["codex"],
   credentialProblems: ({ env }) => (SECRETS.some((name) => env[name]?.trim()) ? [] : [NO_KEY]),
   variables: () => OPENAI,
-  // Codex retries server errors itself, but gives up at the first 429.
-  shouldRetry: (message) => /\b429\b/.test(message),
+  refusedImage: mentionsImage,
 
   async prepareTurn(context) {
-    const { turn, model, env, tempDir } = context;
+    const { turn, attachments, model, env, tempDir } = context;
     const schema = join(tempDir, "answer-schema.json");
-    await writeFile(schema, JSON.stringify(turn.answerSchema));
+    await writeFile(schema, JSON.stringify(strictSchema(turn.answerSchema)));
     const settings = {
       ...SETTINGS,
       "model_providers.swarmgate.base_url": env.OPENAI_BASE_URL ?? "https://api.openai.com/v1",
@@ -65,12 +73,14 @@ export const codex: Runner = {
     return {
       args: [
         ...HEADLESS,
+        ...attachments.map((path) => `--image=${path}`),
         ...Object.entries(settings).flatMap(([key, value]) => ["--config", `${key}=${JSON.stringify(value)}`]),
         ...(model === null ? [] : [`--model=${model}`]),
         ...["--sandbox", sandboxMode(context), "--output-schema", schema, "-"],
       ],
       env: { CODEX_HOME: tempDir },
       shouldAbort: abortWhenOffline(),
+      readLine: (line) => (parseEvents(line, lastEvent).length > 0 ? "answered" : undefined),
     };
   },
 
@@ -107,6 +117,7 @@ const tokenCount = z
   .transform((used) => Math.max(used.input_tokens - used.cached_input_tokens, 0) + used.output_tokens);
 
 const completedEvent = z.object({ type: z.literal("turn.completed"), usage: tokenCount });
+const lastEvent = z.object({ type: z.enum(["turn.completed", "turn.failed"]) });
 const messageEvent = z.object({ item: z.object({ type: z.literal("agent_message"), text: z.string() }) });
 const errorBody = z.object({ message: z.string() });
 const errorEvent = z.union([

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { CLOUD_SETTINGS, variableNames } from "../variables.ts";
-import { describeCrash, describeNonJson, parseObject, reportedAmount } from "./output.ts";
+import { describeCrash, describeNonJson, parseObject, reportedAmount, tail } from "./output.ts";
 import type { Runner, TurnContext } from "./runner.ts";
 
 /** Linux refuses to start a program if one variable is over 128 KiB. */
@@ -8,6 +8,24 @@ const MAX_TASK_BYTES = 120_000;
 const MAX_TITLE_LENGTH = 2000;
 
 const usageSchema = z.object({ tokens: reportedAmount, cost_usd: reportedAmount }).catch({ tokens: 0, cost_usd: 0 });
+
+/** How a program says that its provider is busy. No answer has this status. */
+const busySchema = z.object({
+  status: z.literal("busy"),
+  notes: z.string().catch(""),
+  retry_after_seconds: reportedAmount,
+});
+
+const anything = z.unknown().optional();
+/** Strict, so that a line of the program's own log, such as `{"step":1,"status":"success"}`, does not end it. */
+const lastLineSchema = z.strictObject({
+  status: z.enum(["success", "partial", "failed", "blocked", "busy"]),
+  result: anything,
+  files_changed: anything,
+  notes: anything,
+  usage: anything,
+  retry_after_seconds: anything,
+});
 
 /** Model providers that have no runner of their own, and that the user's program may use. */
 const OTHER_PROVIDERS = variableNames(`
@@ -29,13 +47,19 @@ export const command: Runner = {
   command: ({ config }) => config.command,
   credentialProblems: () => [],
   variables: ({ config }, allCredentials) => [...allCredentials, ...CLOUD_SETTINGS, ...config.env],
-  prepareTurn: async (context) => ({ args: [], env: { SWARM_TASK: swarmTaskJson(context) } }),
+  prepareTurn: async (context) => ({
+    args: [],
+    env: { SWARM_TASK: swarmTaskJson(context) },
+    readLine: (line) => (lastLineSchema.safeParse(parseObject(line)).success ? "answered" : "working"),
+  }),
 
   async readReply(result) {
     const line = result.stdout.trim().split("\n").at(-1) ?? "";
     const output = parseObject(line.trim());
     const { usage: reported, ...answer } = output ?? {};
     const usage = usageSchema.parse(reported);
+    const busy = busySchema.safeParse(output).data;
+    if (busy) return { usage, fault: "busy", message: tail(busy.notes), retryAfterSeconds: busy.retry_after_seconds };
     if (result.exitCode !== 0) return { usage, fault: "crash", message: describeCrash("The agent", result) };
     return output ? { usage, answer } : { usage, fault: "format", message: describeNonJson(line) };
   },

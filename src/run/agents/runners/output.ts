@@ -8,6 +8,7 @@ const MAX_QUOTED_CHARACTERS = 2000;
 export const reportedAmount = z.number().nonnegative().catch(0);
 
 export function parseObject(text: string): Record<string, unknown> | undefined {
+  if (!text.trimStart().startsWith("{")) return undefined;
   try {
     return z.record(z.string(), z.unknown()).parse(JSON.parse(text));
   } catch {
@@ -45,10 +46,20 @@ export function describeNonJson(text: string): string {
 /** Agent CLIs report a model provider's error only as text. The first pattern that matches decides. */
 const PROVIDER_ERRORS: readonly (readonly [TurnErrorKind, RegExp])[] = [
   ["overflow", /prompt.is.too.long|prompt_too_long|input is too long|context.(window|length)/i],
-  ["limit", /\b429\b|rate.limit|(usage|session|weekly|your) limit|quota|credit balance|billing/i],
+  // One request that is larger than a whole minute's allowance never gets through, however long it waits.
+  ["overflow", /request too large for .* per min/i],
+  // These come before the patterns below because they also speak of a usage limit, a quota, billing or the model.
+  ["busy", /not your usage limit|per.min|at capacity|overloaded|high (demand|load)/i],
+  ["limit", /(usage|session|weekly|spend|your) limit|hit your .{0,30}limit|per.day|out of extra usage/i],
+  ["credit", /credit balance|out of (usage )?credits|quota exceeded\.|(current |insufficient_)quota|billing/i],
+  ["credit", /(^|status:? )402\b/i],
+  ["busy", /\b429\b|rate.limit|too many requests|(^|status:? |API Error: )5(0[0234]|29)\b/i],
+  ["limit", /quota/i],
   ["credentials", /\b40[134]\b|unauthori[sz]ed|authenticat|api.key|credentials/i],
   ["credentials", /model_not_found|selected model|model \S+ does not exist/i],
 ];
+
+export const mentionsImage = (message: string): boolean => /\bimages?\b|request.too.large|\b413\b/i.test(message);
 
 export function classifyProviderError(message: string): TurnErrorKind {
   // A URL may hold a number that looks like a status code, such as port 429.

@@ -24,8 +24,8 @@ export interface Runner {
    * @param allCredentials those of every runner, for a program that may use any model provider.
    */
   variables(options: ExecutorOptions, allCredentials: VariableNames): VariableNames;
-  /** Whether to start it again after a `limit` with this message. For a CLI that does not retry a brief rate limit. */
-  shouldRetry?(message: string): boolean;
+  /** Whether a crash with this message was caused by an attached image, such as one that is damaged or too large. */
+  refusedImage?(message: string): boolean;
   /** Writes any files that the turn needs, and returns the rest of the command line and environment. */
   prepareTurn(context: TurnContext): Promise<PreparedTurn>;
   /** Known secrets have already been redacted from `result`. */
@@ -49,6 +49,8 @@ type ForkSafety = { readonly safe: true } | { readonly safe: false; readonly rea
 
 export interface TurnContext {
   readonly turn: Turn;
+  /** The images to send to the model together with the prompt. */
+  readonly attachments: readonly string[];
   readonly model: string | null;
   readonly env: Variables;
   /** An empty folder that only this agent can read and write. It is deleted afterwards. */
@@ -57,7 +59,9 @@ export interface TurnContext {
   readonly sandbox: "bubblewrap" | "cli" | "none";
 }
 
-interface PreparedTurn extends Pick<ProcessSpec, "shouldAbort"> {
+interface PreparedTurn extends Pick<ProcessSpec, "shouldAbort" | "readLine"> {
+  /** Its standard input, if that is not the bare prompt. */
+  readonly input?: string;
   readonly args: readonly string[];
   readonly env: Variables;
 }

@@ -129,6 +129,8 @@ const merge = z.object({
   commit: oid.optional(),
   /** The files whose conflicts agents resolved. Absent until the merge is finished. */
   conflicts: texts.optional(),
+  /** Those of them that the tester resolved, since they hold tests or their settings. */
+  testConflicts: texts.optional(),
 });
 
 const thread = z.object({ name: z.string(), replies: z.array(z.object({ role: z.string(), text: z.string() })) });

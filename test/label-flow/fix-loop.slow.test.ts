@@ -51,6 +51,26 @@ describe("a moved base", () => {
     }
   });
 
+  test("gives a conflict in package.json to the tester, and a deleted file to the implementer", async () => {
+    const manifest = (description) => `${JSON.stringify({ description, scripts: { test: "true" } }, null, 2)}\n`;
+    const script = [
+      { when: { title: RESOLVE, role: "tester" }, write: { "package.json": manifest("both") } },
+      { when: { title: RESOLVE, role: "implementer" }, write: { "notes.txt": null } },
+    ];
+    const { repo, pr, labelAndRun, runComment } = diverged(
+      script,
+      { "package.json": manifest("ours"), "notes.txt": "changed\n" },
+      { "package.json": manifest("theirs"), "notes.txt": null },
+      { files: { "package.json": manifest("old"), "notes.txt": "old\n" }, run: { setup: "true" } },
+    );
+    await labelAndRun(pr, "alice", "swarm:fix");
+    expect(runComment(pr)).toMatch(/is complete.*changed in package.json.*resolved in notes.txt, package.json/);
+    expect([repo.file("package.json", pr.head), repo.file("notes.txt", pr.head)]).toEqual([
+      manifest("both"),
+      undefined,
+    ]);
+  });
+
   test("that breaks the pull request without a conflict has it repaired", async () => {
     const ours = { "src/a.sh": "sh src/old.sh | sed s/old/a/\n", "test/a.test.sh": testOf("a") };
     const theirs = {

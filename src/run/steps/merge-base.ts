@@ -61,8 +61,8 @@ export async function mergeBase(run: Run, merge: NonNullable<RunState["merge"]>)
     config.run.sign_off,
   );
   const commit = await repository.commit(await repository.treeOf(state.head), parents, message);
-  Object.assign(merge, { commit, conflicts: paths });
-  Object.assign(state, { head: commit, testerFiles: [], changedTests: paths.filter(run.isTest) });
+  Object.assign(merge, { commit, conflicts: paths, testConflicts: [...forTester] });
+  Object.assign(state, { head: commit, testerFiles: [], changedTests: [...forTester] });
   addRemark(run, `The base branch was merged, at ${merge.tip.slice(0, 7)}. ${resolved}`);
   run.save();
 }

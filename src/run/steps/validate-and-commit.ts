@@ -63,7 +63,7 @@ export async function validateAndCommit<R>(
     if (head !== state.head) {
       // Kept up with each commit, since the run may stop after any, and its summary must list them.
       const edits = await repository.edits({ from: ownStart(state), commit: head });
-      const resolvedTests = state.merge?.conflicts?.filter(run.isTest) ?? [];
+      const resolvedTests = state.merge?.testConflicts ?? [];
       const layout = await testLayout(run, ownStart(state));
       state.changedTests = [...new Set([...resolvedTests, ...changedTests(edits, layout)])];
       if (explanation !== "") state.explanations = [...(state.explanations ?? []), { isOfTests, text: explanation }];

@@ -2,6 +2,7 @@ import { globMatcher } from "../../config/globs.ts";
 import type { Edit } from "../../run/rules/edits.ts";
 import { findSecrets } from "../../run/secrets.ts";
 import type { RunRepository } from "../../run/workspace/run-repository.ts";
+import { automaticMerge } from "./merges.ts";
 
 const MAX_COMMITS = 500;
 /**
@@ -22,7 +23,7 @@ export async function newCommits(
   head: string,
   known: readonly string[],
 ): Promise<string[][]> {
-  const lines = await repository.git(["rev-list", "--reverse", "--parents", head, "--not", ...known, "--"]);
+  const lines = await repository.git(["rev-list", "--reverse", "--topo-order", "--parents", head, "--not", ...known, "--"]);
   return lines
     .split("\n")
     .filter(Boolean)
@@ -100,13 +101,7 @@ async function pathsMergedByHand(
   commit: string,
   { pullHead, baseTip, mergeBase }: AllowedMerge,
 ): Promise<string[]> {
-  // The fetched history is shallow and may not reach the merge base, so each side is put directly on top of it.
-  const sides = [];
-  for (const side of [pullHead, baseTip])
-    sides.push(await repository.commit(await repository.treeOf(side), mergeBase, side));
-  const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ...sides];
-  // Exit code 1 means that there are conflicts.
-  const [tree = "", ...conflicts] = (await repository.git(args, { mayFindNothing: true })).split("\0");
+  const { tree, conflicts } = await automaticMerge(repository, mergeBase, [pullHead, baseTip]);
   const notAutomatic = new Set([...conflicts, ...(await repository.paths({ from: tree, commit }))]);
   return (await repository.paths({ from: baseTip, commit })).filter((path) => notAutomatic.has(path));
 }

@@ -2,6 +2,7 @@ import { withoutSecrets } from "../../run/secrets.ts";
 import type { RunState } from "../../run/state.ts";
 import type { RunRepository } from "../../run/workspace/run-repository.ts";
 import { addedSecret, describeFirstSecret, newCommits, ownEdits } from "./inspect-commits.ts";
+import { commitWithParents } from "./merges.ts";
 
 /**
  * A copy with `withoutSecrets` applied to every string, for a run that will be stored or shown where others can read
@@ -63,7 +64,5 @@ async function squashWithoutSecrets(
     });
   }
   const tree = (await repository.git(["write-tree"], { env })).trim();
-  const identity = ["-c", `user.name=${author.name}`, "-c", `user.email=${author.email}`];
-  const args = [...identity, "commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])];
-  return (await repository.git(args, { input: "Keep the work, without its secrets\n" })).trim();
+  return commitWithParents(repository, author, { tree, parents, message: "Keep the work, without its secrets" });
 }

@@ -5,7 +5,7 @@ import type { RunState } from "../../run/state.ts";
 import { forgetRed } from "../../run/steps/correct-tests.ts";
 import type { RunRepository } from "../../run/workspace/run-repository.ts";
 import { baseBranchOf, type RunRequest } from "../rules/run-request.ts";
-import { newCommits } from "./inspect-commits.ts";
+import { publishedIds } from "./published-copies.ts";
 import type { Remote } from "./remote.ts";
 import type { SavedRun } from "./saved-run.ts";
 
@@ -22,7 +22,8 @@ export async function restoreWork(
   if (tips.length > 0) await remote.fetch(repository.gitDir, tips);
   await saved.unpack(repository);
   for (const tip of tips.filter((commit) => commit !== state.head)) {
-    if ((await newCommits(repository, state.head, [tip])).length > 0) continue;
+    const publishedHead = (await publishedIds(repository, state.head, tip, [state.start])).get(state.head);
+    if (publishedHead === undefined || publishedHead === tip) continue;
     // Tests that a person changed, or that came with a merge, are no agent's doing.
     const tests = (await repository.paths({ from: state.head, commit: tip })).filter(isTestFile);
     state.testerFiles = [...new Set([...state.testerFiles, ...tests])];

@@ -3,20 +3,20 @@ import type { Config } from "../../config/schema.ts";
 import { readMergeBase } from "../../github/diffs.ts";
 import { hasReview, isBaseBranch, postReview, readPullPatches, upsertPull } from "../../github/pull-writes.ts";
 import type { Repo } from "../../github/repo.ts";
-import { GitHubError } from "../../github/retry.ts";
 import { readThread } from "../../github/thread.ts";
 import { startGate } from "../../github/workflow-runs.ts";
 import { projectAt } from "../../project/from-github.ts";
 import { runAttribution } from "../../project/outcomes/attribution.ts";
 import { recordOutcome } from "../../project/outcomes/store.ts";
 import type { RunState } from "../../run/state.ts";
-import { InputError } from "../../text/input-error.ts";
 import { code, prose } from "../../text/markdown.ts";
 import { answerThreads } from "../answer-threads.ts";
-import { pushWork } from "../handover/push.ts";
+import { adviceFor, causeOf } from "../handover/advice.ts";
+import { type Pushed, pushWork } from "../handover/push.ts";
 import type { Remote } from "../handover/remote.ts";
 import { stateWithoutSecrets } from "../handover/remove-secrets.ts";
 import { openSavedRun, type SavedRun } from "../handover/saved-run.ts";
+import { pullTemplate } from "../pull-template.ts";
 import { pullBody, pullTitle } from "../render/pull-request.ts";
 import { renderReview, reviewMarker } from "../render/review.ts";
 import { failureComment, resultComment } from "../render/run-comment.ts";
@@ -59,9 +59,8 @@ export async function publishRun(
   const howToRetry = `set \`${runRequest.kind === "review" || runRequest.kind === "fix" ? runRequest.label : "swarm:continue"}\``;
   const commentOnFailure = <T>(step: Promise<T>): Promise<T> =>
     step.catch(async (error: unknown) => {
-      const cause = error instanceof InputError || error instanceof GitHubError ? error.message : "";
-      const headline = "Publishing failed. The work is kept: once that is fixed, re-run the failed job.";
-      await updateComment(failureComment(headline, cause, options.logUrl));
+      const headline = `Publishing failed, and the work is kept. ${adviceFor(error, howToRetry)}`;
+      await updateComment(failureComment(headline, causeOf(error), options.logUrl));
       throw error;
     });
 
@@ -121,7 +120,7 @@ async function publishWork(
   const isBase = runRequest.kind === "fix" && (await isBaseBranch(repo, runRequest.branch));
   const pushed =
     refusal === undefined
-      ? await pushWork(repo, options.remote, runRequest, saved, config.run.protected_paths, isBase)
+      ? await pushWork(repo, options.remote, runRequest, saved, config.run, isBase)
       : { withheld: refusal };
   if ("withheld" in pushed) {
     return {
@@ -129,13 +128,26 @@ async function publishWork(
     };
   }
 
-  const { branch } = pushed;
+  const announced = await announceWork(repo, runRequest, state, pushed, isBase, options);
+  return { ...announced, sentence: [announced.sentence, ...pushed.notes].join(" ") };
+}
+
+/** Opens the pull request, if the pushed work is to have one, and says where the work is. */
+async function announceWork(
+  repo: Repo,
+  runRequest: RunRequest,
+  state: RunState,
+  { branch, wasRefused }: Pushed,
+  isBase: boolean,
+  options: PublishOptions,
+): Promise<Published> {
   const compareUrl = (base: string): string =>
     `${options.webUrl}/compare/${[base, branch].map((name) => encodeURIComponent(name).replace(/[()]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)).join("...")}`;
   if (runRequest.kind === "fix") {
     const ci = options.asApp ? "" : " Its workflows may be waiting for a writer's approval.";
     if (branch === runRequest.branch) return { sentence: `The fix is pushed.${ci}`, pull: runRequest.number, branch };
-    const cause = isBase ? "Pull requests merge into this one's branch" : "The pull request's branch moved meanwhile";
+    const obstacle = wasRefused ? "A rule refuses pushes to the pull request's branch" : "The pull request's branch moved meanwhile";
+    const cause = isBase ? "Pull requests merge into this one's branch" : obstacle;
     const reason = state.status === "completed" ? cause : "The fix is unfinished";
     return { sentence: `${reason}, so the work is on [${code(branch)}](${compareUrl(runRequest.branch)}).`, branch };
   }
@@ -154,7 +166,7 @@ async function publishWork(
     head: branch,
     base: baseBranchOf(runRequest).name,
     title: pullTitle(original, state),
-    body: pullBody(original, state, { logUrl: options.logUrl, startsCi: options.asApp }),
+    body: pullBody(original, state, { logUrl: options.logUrl, startsCi: options.asApp, webUrl: options.webUrl, template: await pullTemplate(repo, runRequest.defaultBranch.tip) }),
     draft,
     // With this label, the gate requires the approvals of the recipe that built the change.
     labels: ["team", "full"].includes(state.recipe) ? [`swarm:${state.recipe}`] : [],

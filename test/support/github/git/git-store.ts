@@ -57,7 +57,7 @@ export class GitStore {
   }
 
   /** Exit code 1 is a result, such as a merge conflict. Any higher code throws. */
-  run(args: string[], input?: string): { stdout: Buffer; ok: boolean } {
+  run(args: string[], input?: string | Buffer): { stdout: Buffer; ok: boolean } {
     const env = { PATH: process.env.PATH, GIT_DIR: this.dir, GIT_CONFIG_NOSYSTEM: "1" };
     const { status, stdout, stderr, error } = spawnSync("git", args, { env, input, maxBuffer: 2 ** 30 });
     if (status !== 0 && status !== 1) throw new Error(`git ${args.join(" ")}: ${error ?? stderr}`);

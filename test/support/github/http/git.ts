@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import { covers, requirePermission, type Token, visibleRepo } from "../model/access.ts";
+import { requirePermission, type Token, visibleRepo } from "../model/access.ts";
 import { moveBranch } from "../model/branches.ts";
+import { mayChangeWorkflows, pushRefusal } from "../model/push-rules.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { RepoState } from "../model/state.ts";
 import type { World } from "../model/world.ts";
@@ -49,7 +50,8 @@ export async function serveGit(world: World, log: LoggedRequest[], request: Inco
         CONTENT_TYPE: request.headers["content-type"],
         HTTP_CONTENT_ENCODING: request.headers["content-encoding"],
         GIT_PROTOCOL: request.headers["git-protocol"] as string | undefined,
-        MAY_CHANGE_WORKFLOWS: !token?.app || covers(token.permissions?.workflows, "write") ? "yes" : "",
+        MAY_CHANGE_WORKFLOWS: !token || mayChangeWorkflows(token) ? "yes" : "",
+        REFUSAL: action === "git-receive-pack" && token ? refusalOf(repo, token, input) : "",
       },
     });
     if (action === "git-receive-pack" && token) followPush(repo, token, input);
@@ -81,6 +83,15 @@ function authoriseGit(world: World, { headers }: IncomingMessage, name: string, 
   if (remote !== repo) throw new Error("git is not implemented for forks");
   requirePermission(token, repo, "contents", pushing ? "write" : "read");
   return { repo, token };
+}
+
+/** What the pre-receive hook is to refuse the push with. The objects are unpacked first, so that rules can read them. */
+function refusalOf(repo: RepoState, token: Token, input: Buffer): string {
+  const pack = input.indexOf("0000PACK");
+  if (pack < 0) return "";
+  repo.git.run(["unpack-objects", "-q"], input.subarray(pack + 4));
+  const updates = [...input.toString("latin1", 0, pack + 8).matchAll(UPDATE)].filter(([, to = ""]) => !/^0+$/.test(to));
+  return updates.flatMap(([, to = "", branch = ""]) => pushRefusal(repo, token, branch, to) ?? []).join("\n");
 }
 
 /** Records each branch update that git accepted, so that events and pull requests follow the push. */

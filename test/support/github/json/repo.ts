@@ -1,3 +1,4 @@
+import { settingsOf } from "../model/settings.ts";
 import type { Remote, RepoState } from "../model/state.ts";
 import { iso } from "../model/world.ts";
 import { API, LONG_AGO, links, nodeId, userJson, WEB } from "./user.ts";
@@ -24,7 +25,8 @@ export function repoJson(repo: RepoState, remote: Remote = repo) {
     homepage: null,
     language: null,
     license: null,
-    archived: false,
+    archived: settingsOf(repo).archived ?? false,
+    web_commit_signoff_required: settingsOf(repo).webCommitSignOff ?? false,
     disabled: false,
     has_issues: true,
     has_projects: false,

@@ -1,12 +1,12 @@
 import type { RepoState } from "./state.ts";
 
-type Rule = { type: string; parameters?: Record<string, unknown> };
+export type Rule = { type: string; parameters?: Record<string, unknown> };
 export type Ruleset = {
   name: string;
   target?: string;
   enforcement: string;
   conditions?: { ref_name?: { include?: string[]; exclude?: string[] } };
-  bypass_actors?: unknown[];
+  bypass_actors?: { actor_type: string; actor_id?: number; bypass_mode?: string }[];
   rules?: Rule[];
 };
 export type Store = { secrets?: string[]; variables?: Record<string, string> };
@@ -17,7 +17,9 @@ export type Settings = {
   labels: string[];
   rulesets: Ruleset[];
   /** Classic protection, by branch. */
-  protection: Record<string, { checks?: { context: string; app_id: number | null }[]; pullRequest?: boolean }>;
+  protection: Record<string, { checks?: { context: string; app_id: number | null }[]; pullRequest?: boolean; signatures?: boolean }>;
+  archived?: boolean;
+  webCommitSignOff?: boolean;
   repository: Store;
   organisation: Store;
   environments: Record<string, Environment>;

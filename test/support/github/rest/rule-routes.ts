@@ -1,6 +1,7 @@
 import { commitJson } from "../json/commit.ts";
 import { apiUrl, webUrl } from "../json/repo.ts";
 import { requirePermission, roleOf } from "../model/access.ts";
+import { inForce, mayBypass } from "../model/push-rules.ts";
 import { found, Refusal } from "../model/refusal.ts";
 import { type Ruleset, settingsOf } from "../model/settings.ts";
 import type { RepoState } from "../model/state.ts";
@@ -27,6 +28,12 @@ export const ruleRoutes: Route[] = [
     if (rulesets.some(({ name }) => name === ruleset.name)) throw new Refusal(422, "Name must be unique");
     rulesets.push(ruleset);
     return { status: 201, body: { ...ruleset, ...summaryJson(call.repo, ruleset) } };
+  }),
+  repoRoute("GET /rulesets/{ruleset_id}", { needs: "metadata" }, ({ repo, token, param }) => {
+    const ruleset = found(settingsOf(repo).rulesets[Number(param("ruleset_id")) - 1]);
+    // Only those who may edit a ruleset see its bypass actors.
+    const current_user_can_bypass = mayBypass(ruleset, signedIn(token)) ? "always" : "never";
+    return ok({ ...summaryJson(repo, ruleset), rules: ruleset.rules, current_user_can_bypass });
   }),
   repoRoute("GET /rules/branches/{branch}", { needs: "metadata", query: PAGED }, (call) => {
     const rules = inForce(call.repo, call.param("branch")).flatMap((ruleset) => {
@@ -64,17 +71,6 @@ export const ruleRoutes: Route[] = [
     });
   }),
 ];
-
-function inForce(repo: RepoState, branch: string): Ruleset[] {
-  const matches = (pattern: string) => {
-    if (/[*?[]/.test(pattern)) throw new Error("wildcards in a ruleset are not implemented");
-    return ["~ALL", `refs/heads/${branch}`, ...(branch === "main" ? ["~DEFAULT_BRANCH"] : [])].includes(pattern);
-  };
-  return settingsOf(repo).rulesets.filter(({ enforcement, target = "branch", conditions }) => {
-    const { include = [], exclude = [] } = conditions?.ref_name ?? {};
-    return enforcement === "active" && target === "branch" && include.some(matches) && !exclude.some(matches);
-  });
-}
 
 function summaryJson(repo: RepoState, ruleset: Ruleset) {
   const { name, target = "branch", enforcement } = ruleset;

@@ -26,7 +26,10 @@ export type BranchRule = z.output<typeof ruleSchema>;
 export async function readBranchRules(repo: Repo, branch: string): Promise<BranchRule[]> {
   const { octokit, params } = repo;
   const rules = await Promise.all([
-    nullOnStatus(UNREADABLE, readAllPages(octokit, octokit.rest.repos.getBranchRules, { ...params, branch }, z.array(ruleSchema))),
+    nullOnStatus(
+      UNREADABLE,
+      readAllPages(octokit, octokit.rest.repos.getBranchRules, { ...params, branch }, z.array(ruleSchema)),
+    ),
     nullOnStatus(UNREADABLE, readClassicRules(repo, branch)),
   ]);
   return rules.flatMap((found) => found ?? []);
@@ -64,7 +67,10 @@ async function readClassicRules(repo: Repo, branch: string): Promise<BranchRule[
 /** The ruleset's name, if GitHub says that this token cannot bypass it with a push. */
 export async function bindingRulesetName({ octokit, params }: Repo, id: number): Promise<string | undefined> {
   const schema = z.object({ name: z.string(), current_user_can_bypass: z.string().optional() });
-  const ruleset = await nullOnStatus(UNREADABLE, readReply(octokit.rest.repos.getRepoRuleset, { ...params, ruleset_id: id }, schema));
+  const ruleset = await nullOnStatus(
+    UNREADABLE,
+    readReply(octokit.rest.repos.getRepoRuleset, { ...params, ruleset_id: id }, schema),
+  );
   return ["never", "pull_requests_only"].includes(ruleset?.current_user_can_bypass ?? "") ? ruleset?.name : undefined;
 }
 

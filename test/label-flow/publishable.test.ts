@@ -7,7 +7,13 @@ const { github, setUp } = await startLoop();
 
 test.each([
   [{ type: "creation" }, "restricts who creates the branch"],
-  [{ type: "required_status_checks", parameters: { required_status_checks: [], strict_required_status_checks_policy: false } }, "checks have already passed"],
+  [
+    {
+      type: "required_status_checks",
+      parameters: { required_status_checks: [], strict_required_status_checks_policy: false },
+    },
+    "checks have already passed",
+  ],
   [pattern("branch_name", "starts_with", "feature/"), "allows only a name that starts with feature/"],
   [pattern("commit_message", "regex", "^[A-Z]+-\\d+"), "allows only a commit message that matches"],
   [pattern("commit_author_email", "ends_with", "@acme.example"), "allows only an author's address"],

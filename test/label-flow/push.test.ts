@@ -27,14 +27,29 @@ function setUp() {
   const fetch = (branch: string) => local.git("fetch", "--quiet", repo.gitDir, branch);
   fetch("main");
   local.git("reset", "--hard", start);
-  const request = { kind: "start", number: 1, branch: BRANCH, start, base: start, defaultBranch: { name: "main", tip: start } };
+  const request = {
+    kind: "start",
+    number: 1,
+    branch: BRANCH,
+    start,
+    base: start,
+    defaultBranch: { name: "main", tip: start },
+  };
   async function publish(more = {}) {
     const runRequest = { ...request, ...more };
     const author = { name: "A", email: "a@example.com" };
-    const state = { author, start: runRequest.start, head: local.git("rev-parse", "HEAD"), status: "completed", drafts: {}, purpose: runRequest.kind === "fix" ? "fix" : "build" };
+    const state = {
+      author,
+      start: runRequest.start,
+      head: local.git("rev-parse", "HEAD"),
+      status: "completed",
+      drafts: {},
+      purpose: runRequest.kind === "fix" ? "fix" : "build",
+    };
     const folder = join(local.root, ".git", "saved");
     await saveRun(folder, new RunRepository(join(local.root, ".git"), author), state, state.start);
-    const unpack = (repository) => repository.git(["fetch", "--quiet", join(folder, "work.bundle"), "refs/saved/*:refs/saved/*"]);
+    const unpack = (repository) =>
+      repository.git(["fetch", "--quiet", join(folder, "work.bundle"), "refs/saved/*:refs/saved/*"]);
     const remote = new Remote(`${github.url}/${repo.fullName}.git`, token, {});
     return pushWork(api, remote, runRequest, { state, unpack }, { protected_paths: [], sign_off: false }, false);
   }
@@ -77,7 +92,12 @@ test("a signature rule that cannot be read is met once the push is refused", asy
 test("classic protection of the base branch gets signed commits", async () => {
   const { repo, local, api, publish } = setUp();
   settingsOf(repo).protection.main = { signatures: true };
-  const refUpdateRule = { requiresSignatures: true, requiresLinearHistory: false, requiredApprovingReviewCount: null, requiredStatusCheckContexts: [] };
+  const refUpdateRule = {
+    requiresSignatures: true,
+    requiresLinearHistory: false,
+    requiredApprovingReviewCount: null,
+    requiredStatusCheckContexts: [],
+  };
   github.intercept(
     ({ body }) => String(body?.query).includes("refUpdateRule"),
     () => ({ status: 200, body: { data: { repository: { ref: { refUpdateRule } } } } }),
@@ -100,21 +120,24 @@ test.each([
   expect(log("%(trailers)")).toEqual(log("Signed-off-by: %an <%ae>"));
 });
 
-test.each([[[]], [[SIGNED]]])("a fix that merges the base reaches its pull request, under the rules %j", async (rules) => {
-  const { repo, local, fetch, publish } = setUp();
-  const start = repo.push("carol", { "b.txt": "b\n" }, { branch: "topic" });
-  const tip = repo.push("bob", { [WORKFLOW]: "new\n", "key.txt": SECRET });
-  addRuleset(repo, rules, "~DEFAULT_BRANCH");
-  fetch("topic");
-  fetch("main");
-  local.git("reset", "--hard", start);
-  local.git("merge", "--no-edit", tip);
-  local.commit("Fix", { "b.txt": "fixed\n" });
-  const fix = { kind: "fix", branch: "topic", start, baseBranch: { name: "main", tip } };
-  for (const _attempt of [1, 2]) expect(await publish(fix)).toMatchObject({ branch: "topic" });
-  expect(gitIn(repo, "log", "-1", "--format=%P", "topic^")).toBe(`${start} ${tip}`);
-  expect(repo.file("b.txt", "topic")).toBe("fixed\n");
-});
+test.each([[[]], [[SIGNED]]])(
+  "a fix that merges the base reaches its pull request, under the rules %j",
+  async (rules) => {
+    const { repo, local, fetch, publish } = setUp();
+    const start = repo.push("carol", { "b.txt": "b\n" }, { branch: "topic" });
+    const tip = repo.push("bob", { [WORKFLOW]: "new\n", "key.txt": SECRET });
+    addRuleset(repo, rules, "~DEFAULT_BRANCH");
+    fetch("topic");
+    fetch("main");
+    local.git("reset", "--hard", start);
+    local.git("merge", "--no-edit", tip);
+    local.commit("Fix", { "b.txt": "fixed\n" });
+    const fix = { kind: "fix", branch: "topic", start, baseBranch: { name: "main", tip } };
+    for (const _attempt of [1, 2]) expect(await publish(fix)).toMatchObject({ branch: "topic" });
+    expect(gitIn(repo, "log", "-1", "--format=%P", "topic^")).toBe(`${start} ${tip}`);
+    expect(repo.file("b.txt", "topic")).toBe("fixed\n");
+  },
+);
 
 test("a fix that a rule keeps off its pull request goes to a branch of its own", async () => {
   const { repo, local, publish } = setUp();
@@ -128,7 +151,9 @@ test("after a workflow changed, work that conflicts with the base is refused wit
   const { repo, local, start, publish } = setUp();
   local.commit("Change", { "a.txt": "ours\n" });
   repo.push("bob", { [WORKFLOW]: "new\n", "a.txt": "theirs\n" });
-  expect(adviceFor(await publish().catch((error) => error), "")).toContain(`git push origin ${start}:refs/heads/${BRANCH}`);
+  expect(adviceFor(await publish().catch((error) => error), "")).toContain(
+    `git push origin ${start}:refs/heads/${BRANCH}`,
+  );
   repo.push("bob", null, { branch: BRANCH, from: start });
   expect(await publish()).toMatchObject({ branch: BRANCH });
   expect(repo.file("a.txt", BRANCH)).toBe("ours\n");

@@ -9,12 +9,19 @@ export const pattern = (type: string, operator: string, text: string, negate = f
 
 /** Adds a ruleset, by default for every branch, and returns it for the test to edit. */
 export function addRuleset(repo, rules: object[], include = "~ALL", more = {}) {
-  const ruleset = { name: "Strict", enforcement: "active", conditions: { ref_name: { include: [include], exclude: [] } }, rules, ...more };
+  const ruleset = {
+    name: "Strict",
+    enforcement: "active",
+    conditions: { ref_name: { include: [include], exclude: [] } },
+    rules,
+    ...more,
+  };
   settingsOf(repo).rulesets.push(ruleset);
   return ruleset;
 }
 
-export const gitIn = (repo, ...args: string[]) => execFileSync("git", ["--git-dir", repo.gitDir, ...args], { encoding: "utf8" }).trim();
+export const gitIn = (repo, ...args: string[]) =>
+  execFileSync("git", ["--git-dir", repo.gitDir, ...args], { encoding: "utf8" }).trim();
 
 /** Whether GitHub has verified each commit that the branch adds to main, oldest first. */
 export async function signatures({ octokit, params }, branch: string): Promise<boolean[]> {

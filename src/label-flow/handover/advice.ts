@@ -38,14 +38,35 @@ export function adviceFor(error: unknown, howToRetry: string): string {
   if (error instanceof RateLimitError) return `Wait until GitHub's rate limit has passed, then ${RERUN}.`;
   const cause = causeOf(error);
   const advice: [RegExp, string][] = [
-    [/push cannot contain secrets|push protection/i, `GitHub found a secret in the work. If it is none, allow it at the link in the log, then ${RERUN}. If it is one, revoke it and start a new run.`],
-    [SIGNATURE_REFUSAL, `The branch needs signed commits, and GitHub did not sign these. It signs only for \`GITHUB_TOKEN\` or an App, and on Enterprise Server only with web commit signing on. Change that, then ${howToRetry}.`],
-    [RULE_REFUSAL, `A rule of this repository refuses the push. Have an admin exempt the branch from the rule below, or let the App that publishes bypass it. Then ${RERUN}.`],
-    [/\bGH001\b|too large|too much to check|past the limit of/i, "The work is too large to publish. Say in the request which files to leave out, or split it, and start a new run."],
+    [
+      /push cannot contain secrets|push protection/i,
+      `GitHub found a secret in the work. If it is none, allow it at the link in the log, then ${RERUN}. If it is one, revoke it and start a new run.`,
+    ],
+    [
+      SIGNATURE_REFUSAL,
+      `The branch needs signed commits, and GitHub did not sign these. It signs only for \`GITHUB_TOKEN\` or an App, and on Enterprise Server only with web commit signing on. Change that, then ${howToRetry}.`,
+    ],
+    [
+      RULE_REFUSAL,
+      `A rule of this repository refuses the push. Have an admin exempt the branch from the rule below, or let the App that publishes bypass it. Then ${RERUN}.`,
+    ],
+    [
+      /\bGH001\b|too large|too much to check|past the limit of/i,
+      "The work is too large to publish. Say in the request which files to leave out, or split it, and start a new run.",
+    ],
     [/archived/i, `The repository is archived. Unarchive it, then ${RERUN}.`],
-    [/exists; cannot create|directory file conflict/i, `Another branch's name is in the way, as \`swarm\` is for \`swarm/issue-1\`. Rename that branch, then ${RERUN}.`],
-    [/not accessible by|permission to \S+ denied|write access to repository not granted|returned error: 403/i, `The publish job's token lacks a permission. Give that job, or the App, write access to contents, issues and pull requests. Then ${howToRetry}, since a re-run keeps the old workflow file.`],
-    [/^run\.json/, "The saved run cannot be read. Use one version of Swarmgate in all three jobs, and start a new run."],
+    [
+      /exists; cannot create|directory file conflict/i,
+      `Another branch's name is in the way, as \`swarm\` is for \`swarm/issue-1\`. Rename that branch, then ${RERUN}.`,
+    ],
+    [
+      /not accessible by|permission to \S+ denied|write access to repository not granted|returned error: 403/i,
+      `The publish job's token lacks a permission. Give that job, or the App, write access to contents, issues and pull requests. Then ${howToRetry}, since a re-run keeps the old workflow file.`,
+    ],
+    [
+      /^run\.json/,
+      "The saved run cannot be read. Use one version of Swarmgate in all three jobs, and start a new run.",
+    ],
   ];
   const known = advice.find(([pattern]) => pattern.test(cause))?.[1];
   if (known) return known;

@@ -6,7 +6,7 @@ import type { Repo } from "../../github/repo.ts";
 import { GitHubError } from "../../github/retry.ts";
 import { isolatedGit } from "../../run/workspace/isolated-git.ts";
 import type { Entry, RunRepository } from "../../run/workspace/run-repository.ts";
-import { PublishError, PUSH_BY_HAND } from "./advice.ts";
+import { PUSH_BY_HAND, PublishError } from "./advice.ts";
 import { hasSignOff, withoutSignOff } from "./push-rules.ts";
 
 /** GitHub allows 80 requests that create content in a minute, and 500 in an hour. Some are left for the pull request. */
@@ -104,7 +104,8 @@ export class ApiCommits {
       const made = readReply(octokit.rest.git.createTree, { ...params, base_tree: tree, tree: batch }, shaSchema);
       ({ sha: tree } = await made.catch((error: unknown) => {
         if (!(error instanceof GitHubError && error.status === 403 && batch.some(isWorkflow))) throw error;
-        const advice = "The merge changes a workflow, and this job may not write workflows. Merge the base branch yourself, then set the label again.";
+        const advice =
+          "The merge changes a workflow, and this job may not write workflows. Merge the base branch yourself, then set the label again.";
         throw new PublishError(advice, error.message);
       }));
       [batch, bytes] = [[], 0];
@@ -119,7 +120,12 @@ export class ApiCommits {
     const written = entries.filter(({ after }) => after.mode !== ABSENT);
     for (const entry of removed) await add(entry);
     // GitHub does not say in which order it applies entries, which matters where a file and a folder swap places.
-    if (removed.some((old) => written.some(({ path }) => path.startsWith(`${old.path}/`) || old.path.startsWith(`${path}/`)))) await flush();
+    if (
+      removed.some((old) =>
+        written.some(({ path }) => path.startsWith(`${old.path}/`) || old.path.startsWith(`${path}/`)),
+      )
+    )
+      await flush();
     for (const entry of written) await add(entry);
     await flush();
     // Equal ids prove that GitHub has exactly the files that were verified and inspected.
@@ -131,7 +137,9 @@ export class ApiCommits {
 
   /** The parent to build a commit's tree on: one whose workflows need no writing, and then the one that differs least. */
   async #nearestParent(commit: string, parents: readonly string[]): Promise<{ from: string; entries: Entry[] }> {
-    const diffs = await Promise.all(parents.map(async (from) => ({ from, entries: await this.#repository.entries({ from, commit }) })));
+    const diffs = await Promise.all(
+      parents.map(async (from) => ({ from, entries: await this.#repository.entries({ from, commit }) })),
+    );
     // GitHub has every file of either parent, so a file that moved or was merged in is not sent again.
     for (const { entries } of diffs) for (const { before } of entries) this.#sent.add(before.oid);
     const changes = diffs.map(({ entries }) => new Set(entries.map(({ path }) => path)));

@@ -23,7 +23,16 @@ export async function newCommits(
   head: string,
   known: readonly string[],
 ): Promise<string[][]> {
-  const lines = await repository.git(["rev-list", "--reverse", "--topo-order", "--parents", head, "--not", ...known, "--"]);
+  const lines = await repository.git([
+    "rev-list",
+    "--reverse",
+    "--topo-order",
+    "--parents",
+    head,
+    "--not",
+    ...known,
+    "--",
+  ]);
   return lines
     .split("\n")
     .filter(Boolean)

@@ -1,13 +1,18 @@
 import type { Config } from "../../config/schema.ts";
-import { bindingRulesetName, branchesStartingWith, readBranchRules, readPushSettings } from "../../github/branch-rules.ts";
+import {
+  bindingRulesetName,
+  branchesStartingWith,
+  readBranchRules,
+  readPushSettings,
+} from "../../github/branch-rules.ts";
 import { filesAt } from "../../github/files.ts";
 import { isBaseBranch } from "../../github/pull-writes.ts";
 import type { Repo } from "../../github/repo.ts";
 import { GitHubError } from "../../github/retry.ts";
 import type { Thread } from "../../github/thread.ts";
+import type { RunRequest } from "../rules/run-request.ts";
 import { fixBranch } from "./push.ts";
 import { type PlannedPush, violation } from "./push-rules.ts";
-import type { RunRequest } from "../rules/run-request.ts";
 
 const RUN_WORKFLOW = ".github/workflows/swarm-run.yml";
 /** An input that makes the Action sign in as somebody other than `GITHUB_TOKEN`. */
@@ -20,7 +25,12 @@ type Request = Pick<RunRequest, "kind" | "number" | "branch" | "baseBranch" | "b
  * Why GitHub would refuse the run's commits, and what to change. It is asked before anything is spent. Where the push
  * may well succeed, or a lookup fails, the run goes ahead: its work is kept even if publishing fails.
  */
-export async function unpublishableReason(repo: Repo, request: Request, thread: Thread, config: Config): Promise<string | undefined> {
+export async function unpublishableReason(
+  repo: Repo,
+  request: Request,
+  thread: Thread,
+  config: Config,
+): Promise<string | undefined> {
   return findObstacle(repo, request, thread, config).catch((error: unknown) => {
     if (error instanceof GitHubError) return undefined;
     throw error;
@@ -38,7 +48,8 @@ async function findObstacle(repo: Repo, request: Request, thread: Thread, config
   ]);
   if (settings.archived) return `the repository is archived, so nothing can be pushed. Unarchive it. ${AGAIN}`;
   const clash = taken.find((name) => branch.startsWith(`${name}/`) || name.startsWith(`${branch}/`));
-  if (clash) return `git cannot have the branch \`${branch}\` beside \`${clash}\`. Rename or delete \`${clash}\`. ${AGAIN}`;
+  if (clash)
+    return `git cannot have the branch \`${branch}\` beside \`${clash}\`. Rename or delete \`${clash}\`. ${AGAIN}`;
 
   const push: PlannedPush = {
     branch,
@@ -52,11 +63,14 @@ async function findObstacle(repo: Repo, request: Request, thread: Thread, config
   if (broken.length === 0 || !(await publishesWithWorkflowToken(repo, thread))) return undefined;
   const reasons = [];
   for (const id of new Set(broken.map(({ ruleset_id }) => ruleset_id))) {
-const group = broken.filter(({ ruleset_id }) => ruleset_id === id);
+    const group = broken.filter(({ ruleset_id }) => ruleset_id === id);
     const name = id === undefined ? undefined : await bindingRulesetName(repo, id);
     if (id !== undefined && name === undefined) continue;
     const source = name === undefined ? "branch protection" : `the ruleset \`${name}\``;
-    const exempt = name === undefined ? "lift that protection" : `exclude \`${goesToPull ? branch : "swarm/**/*"}\` from that ruleset`;
+    const exempt =
+      name === undefined
+        ? "lift that protection"
+        : `exclude \`${goesToPull ? branch : "swarm/**/*"}\` from that ruleset`;
     const onlyLinear = group.every(({ type }) => type === "required_linear_history");
     const alternative = onlyLinear
       ? "Rebase the pull request first"

@@ -29,7 +29,11 @@ export function hasSignOff(message: string): boolean {
 }
 
 export function asksForSignOff({ type, parameters }: BranchRule): boolean {
-  return type === "commit_message_pattern" && !parameters?.negate && /signed.{1,2}off.{1,2}by/i.test(parameters?.pattern ?? "");
+  return (
+    type === "commit_message_pattern" &&
+    !parameters?.negate &&
+    /signed.{1,2}off.{1,2}by/i.test(parameters?.pattern ?? "")
+  );
 }
 
 /** How the rule stops a push by `GITHUB_TOKEN`, if it does. The text follows the words "the ruleset". */
@@ -61,7 +65,10 @@ export function violation(rule: BranchRule, push: PlannedPush, allRules: readonl
     case "committer_email_pattern":
       return unlessAllowed("a committer's address", [ACTIONS_BOT.email, GITHUB_EMAIL]);
     case "commit_message_pattern":
-      return unlessAllowed("a commit message", likelyMessages(push.title, push.signOff || allRules.some(asksForSignOff)));
+      return unlessAllowed(
+        "a commit message",
+        likelyMessages(push.title, push.signOff || allRules.some(asksForSignOff)),
+      );
     default:
       return undefined;
   }

@@ -137,7 +137,10 @@ async function pushPastWorkflowChange(context: Context, push: Push): Promise<Pus
       runRequest.kind === "fix" || push.exists
         ? `Merge ${base} into the pull request yourself, then set \`swarm:${runRequest.kind === "fix" ? "fix" : "continue"}\`.`
         : `Create the branch yourself with ${code(`git push origin ${onGitHub}:refs/heads/${push.branch}`)}, then re-run the failed job.`;
-    const refusal = new PublishError(`A workflow differs from the one on ${base}, and this job may not push workflows. ${wayOut}`, causeOf(error));
+    const refusal = new PublishError(
+      `A workflow differs from the one on ${base}, and this job may not push workflows. ${wayOut}`,
+      causeOf(error),
+    );
     const merged = runRequest.kind === "fix" ? undefined : await withBaseMerged(context, push, onGitHub);
     if (!merged) throw refusal;
     const { branch, notes } = await pushByTheRules(context, merged).catch((again: unknown) => {
@@ -173,7 +176,10 @@ async function withBaseMerged(
 }
 
 /** Pushes with git, unless the commits need a signature or a sign-off. Then GitHub's API makes them again. */
-async function pushByTheRules({ repo, remote, repository, runRequest, settings, api }: Context, push: Push): Promise<Pushed> {
+async function pushByTheRules(
+  { repo, remote, repository, runRequest, settings, api }: Context,
+  push: Push,
+): Promise<Pushed> {
   const { branch, commits, published } = push;
   // The base branch's rules count too, because they decide whether the pull request can be merged.
   const [own, ofBase, repoSettings] = await Promise.all([
@@ -199,7 +205,12 @@ async function pushByTheRules({ repo, remote, repository, runRequest, settings, 
       if (!apiMayHelp || commits.length === 0) throw error;
     }
   }
-  await api.moveBranch(branch, await api.copy(commits, published, signOff || /signed-off-by/i.test(refusal)), push.exists);
-  const unsigned = "GitHub did not sign the commits, so sign them yourself before merging. It signs only for `GITHUB_TOKEN` or an App.";
+  await api.moveBranch(
+    branch,
+    await api.copy(commits, published, signOff || /signed-off-by/i.test(refusal)),
+    push.exists,
+  );
+  const unsigned =
+    "GitHub did not sign the commits, so sign them yourself before merging. It signs only for `GITHUB_TOKEN` or an App.";
   return { branch, notes: needsSignature && !api.allSigned ? [unsigned] : [] };
 }

@@ -146,7 +146,9 @@ async function announceWork(
   if (runRequest.kind === "fix") {
     const ci = options.asApp ? "" : " Its workflows may be waiting for a writer's approval.";
     if (branch === runRequest.branch) return { sentence: `The fix is pushed.${ci}`, pull: runRequest.number, branch };
-    const obstacle = wasRefused ? "A rule refuses pushes to the pull request's branch" : "The pull request's branch moved meanwhile";
+    const obstacle = wasRefused
+      ? "A rule refuses pushes to the pull request's branch"
+      : "The pull request's branch moved meanwhile";
     const cause = isBase ? "Pull requests merge into this one's branch" : obstacle;
     const reason = state.status === "completed" ? cause : "The fix is unfinished";
     return { sentence: `${reason}, so the work is on [${code(branch)}](${compareUrl(runRequest.branch)}).`, branch };
@@ -166,7 +168,12 @@ async function announceWork(
     head: branch,
     base: baseBranchOf(runRequest).name,
     title: pullTitle(original, state),
-    body: pullBody(original, state, { logUrl: options.logUrl, startsCi: options.asApp, webUrl: options.webUrl, template: await pullTemplate(repo, runRequest.defaultBranch.tip) }),
+    body: pullBody(original, state, {
+      logUrl: options.logUrl,
+      startsCi: options.asApp,
+      webUrl: options.webUrl,
+      template: await pullTemplate(repo, runRequest.defaultBranch.tip),
+    }),
     draft,
     // With this label, the gate requires the approvals of the recipe that built the change.
     labels: ["team", "full"].includes(state.recipe) ? [`swarm:${state.recipe}`] : [],

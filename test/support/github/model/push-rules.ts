@@ -20,16 +20,19 @@ export function inForce(repo: RepoState, branch: string): Ruleset[] {
 
 export function mayBypass({ bypass_actors = [] }: Ruleset, { app }: Token): boolean {
   return bypass_actors.some(
-    ({ actor_type, actor_id, bypass_mode }) => actor_type === "Integration" && actor_id === app?.id && bypass_mode !== "pull_request",
+    ({ actor_type, actor_id, bypass_mode }) =>
+      actor_type === "Integration" && actor_id === app?.id && bypass_mode !== "pull_request",
   );
 }
 
-export const mayChangeWorkflows = ({ app, permissions }: Token): boolean => !app || covers(permissions?.workflows, "write");
+export const mayChangeWorkflows = ({ app, permissions }: Token): boolean =>
+  !app || covers(permissions?.workflows, "write");
 
 /** Why GitHub would not let the token move the branch to this commit, by git or through the API. */
 export function pushRefusal(repo: RepoState, token: Token, branch: string, to: string): string | undefined {
   const workflow = mayChangeWorkflows(token) ? undefined : newWorkflow(repo, to);
-  if (workflow) return `refusing to allow a GitHub App to create or update workflow \`${workflow}\` without \`workflows\` permission`;
+  if (workflow)
+    return `refusing to allow a GitHub App to create or update workflow \`${workflow}\` without \`workflows\` permission`;
 
   const classic = settingsOf(repo).protection[branch];
   const rules = inForce(repo, branch).flatMap((ruleset) => (mayBypass(ruleset, token) ? [] : (ruleset.rules ?? [])));
@@ -53,7 +56,12 @@ function newWorkflow({ git, branches }: RepoState, commit: string): string | und
     .find((path) => ![...branches.values()].some((tip) => at(tip, path) === at(commit, path)));
 }
 
-function violation(repo: RepoState, { type, parameters = {} }: Rule, branch: string, commits: Commit[]): string | false {
+function violation(
+  repo: RepoState,
+  { type, parameters = {} }: Rule,
+  branch: string,
+  commits: Commit[],
+): string | false {
   const exists = repo.branches.has(branch);
   const pattern = String(parameters.pattern);
   const mustMatch = (what: string, texts: string[]) => {
@@ -64,7 +72,10 @@ function violation(repo: RepoState, { type, parameters = {} }: Rule, branch: str
         contains: () => text.includes(pattern),
         regex: () => new RegExp(pattern).test(text),
       })[String(parameters.operator)]?.();
-    return texts.some((text) => matches(text) === Boolean(parameters.negate)) && `${what} must match a given pattern: ${pattern}`;
+    return (
+      texts.some((text) => matches(text) === Boolean(parameters.negate)) &&
+      `${what} must match a given pattern: ${pattern}`
+    );
   };
   switch (type) {
     case "creation":
@@ -82,11 +93,20 @@ function violation(repo: RepoState, { type, parameters = {} }: Rule, branch: str
     case "branch_name_pattern":
       return mustMatch("Branch name", exists ? [] : [branch]);
     case "commit_message_pattern":
-      return mustMatch("Commit message", commits.map(({ message }) => message));
+      return mustMatch(
+        "Commit message",
+        commits.map(({ message }) => message),
+      );
     case "commit_author_email_pattern":
-      return mustMatch("Commit author email", commits.map(({ author }) => author.email));
+      return mustMatch(
+        "Commit author email",
+        commits.map(({ author }) => author.email),
+      );
     case "committer_email_pattern":
-      return mustMatch("Committer email", commits.map(({ committer }) => committer.email));
+      return mustMatch(
+        "Committer email",
+        commits.map(({ committer }) => committer.email),
+      );
     default:
       throw new Error(`the rule ${type} is not implemented for pushes`);
   }

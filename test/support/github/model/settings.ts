@@ -17,7 +17,10 @@ export type Settings = {
   labels: string[];
   rulesets: Ruleset[];
   /** Classic protection, by branch. */
-  protection: Record<string, { checks?: { context: string; app_id: number | null }[]; pullRequest?: boolean; signatures?: boolean }>;
+  protection: Record<
+    string,
+    { checks?: { context: string; app_id: number | null }[]; pullRequest?: boolean; signatures?: boolean }
+  >;
   archived?: boolean;
   webCommitSignOff?: boolean;
   repository: Store;

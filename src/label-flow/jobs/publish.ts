@@ -171,7 +171,6 @@ async function announceWork(
     body: pullBody(original, state, {
       logUrl: options.logUrl,
       startsCi: options.asApp,
-      webUrl: options.webUrl,
       template: await pullTemplate(repo, runRequest.defaultBranch.tip),
     }),
     draft,

@@ -1,5 +1,5 @@
 import { isChecking } from "../plan/roster/roles.ts";
-import { isMergeOnly, isMerging, ownStart } from "./rules/own-work.ts";
+import { isMergeOnly, isMerging, ownRequest, ownStart } from "./rules/own-work.ts";
 import { protectedPathRequested } from "./rules/protected-request.ts";
 import { isPreparing, nextStages, roleFor, type Stage, waitsForPlanner } from "./rules/stages.ts";
 import { addRemark, type Run, Stop, withProgress } from "./run.ts";
@@ -68,7 +68,7 @@ function isBuilt({ state, recipe }: Run): boolean {
 /** Stops once, before anything is spent, if the request plainly asks for what no agent may do. */
 function warnOfProtectedPath({ state, config }: Run): void {
   if (state.purpose !== "build" || state.warnedOfProtectedPath || state.failingBefore !== undefined) return;
-  const path = protectedPathRequested(state.request, config.run.protected_paths);
+  const path = protectedPathRequested(ownRequest(state), config.run.protected_paths);
   if (path === undefined) return;
   state.warnedOfProtectedPath = true;
   const fromLabel = /^\.github\b/i.test(path)

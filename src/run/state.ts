@@ -142,6 +142,10 @@ const stateSchema = z.object({
   purpose: z.enum(["build", "review", "fix"]),
   /** `notes` are people's corrections and answers, oldest first. */
   request: z.object({ title: z.string(), body: z.string(), labels: texts, notes: texts }),
+  /** The issue's own text, if `request.body` also holds its comments. It alone counts for risk. */
+  issueBody: z.string().optional(),
+  /** Sentences on what of the issue's thread the agents did not get. */
+  omissions: texts.optional(),
   status: z.enum(["running", "completed", "no_change", ...STOPS]),
   reason: z.string().optional(),
 

@@ -9,7 +9,7 @@ export interface InstallMode {
   readonly uses: string;
 }
 
-export const WORKFLOW_KINDS = ["signal", "gate", "sweep", "run"] as const;
+export const WORKFLOW_KINDS = ["signal", "gate", "sweep", "run", "answer"] as const;
 
 export type WorkflowKind = (typeof WORKFLOW_KINDS)[number];
 
@@ -41,6 +41,7 @@ export function workflowsOf({ check, agents }: InstallMode): WorkflowKind[] {
   const kinds: WorkflowKind[] = [];
   if (check !== "server") kinds.push("gate", "sweep");
   if (agents) kinds.push("run");
+  if (agents && check !== "server") kinds.push("answer");
   // The relay, swarm-signal.yml, only triggers the gate and run workflows, so it is useless alone.
   return kinds.length > 0 ? ["signal", ...kinds] : [];
 }

@@ -10,6 +10,7 @@ export const USES = `acme/swarmgate@${"ab12".repeat(10)}`;
 export const NODE = { "package.json": '{ "scripts": { "test": "vitest" } }', "package-lock.json": "{}" };
 export const RUN = ".github/workflows/swarm-run.yml";
 export const GATE = ".github/workflows/swarm-gate.yml";
+export const ANSWER = ".github/workflows/swarm-answer.yml";
 export const SWEEP = ".github/workflows/swarm-sweep.yml";
 export const SIGNAL = ".github/workflows/swarm-signal.yml";
 

@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { checkout, GATE, NODE, RUN, SIGNAL, SWEEP, statuses, USES } from "./checkout.ts";
+import { ANSWER, checkout, GATE, NODE, RUN, SIGNAL, SWEEP, statuses, USES } from "./checkout.ts";
 
 const CONFIG = ".github/swarm.yml";
 const ACTION = ".github/swarm/action";
@@ -55,7 +55,7 @@ describe("the config", () => {
 
 describe("the workflows", () => {
   test.each([
-    ["token", "--agents", [SIGNAL, GATE, SWEEP, RUN]],
+    ["token", "--agents", [SIGNAL, GATE, SWEEP, RUN, ANSWER]],
     ["app", "--no-agents", [SIGNAL, GATE, SWEEP]],
     ["server", "--agents", [SIGNAL, RUN]],
     ["server", "--no-agents", []],

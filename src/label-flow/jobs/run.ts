@@ -88,8 +88,10 @@ export async function executeRequest(
       newState({ ...newRunOptions, documents }, config, roster, new Date()),
     );
   };
-  const state = saved ? resumeState(saved.state, request) : { ...(await createState()), request };
-  state.remarks.push(...(runRequest.omissions ?? []), ...omissions);
+  const state: RunState = saved
+    ? resumeState(saved.state, request)
+    : { ...(await createState()), request, issueBody: runRequest.issueBody };
+  state.omissions = [state.omissions ?? [], runRequest.omissions ?? [], omissions].flat();
   const repository = new RunRepository(store.gitDir, state.author);
   if (saved) {
     await copyIn(checkout, repository, state);

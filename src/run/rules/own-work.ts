@@ -14,3 +14,8 @@ export function isMerging({ merge }: Pick<RunState, "merge">): boolean {
 export function isMergeOnly({ merge, request }: Pick<RunState, "merge" | "request">): boolean {
   return merge !== undefined && request.body === "";
 }
+
+/** The request without the issue's comments and linked issues. */
+export function ownRequest({ request, issueBody }: RunState): RunState["request"] {
+  return { ...request, body: issueBody ?? request.body };
+}

@@ -1,7 +1,7 @@
 import { parseDiff } from "../../change/parse-diff.ts";
 import { highestRecipe, SIZED_RECIPES } from "../../config/sized-recipes.ts";
 import { assessRisk } from "../../plan/risk/assess.ts";
-import { ownStart } from "../rules/own-work.ts";
+import { ownRequest, ownStart } from "../rules/own-work.ts";
 import { isTestFile } from "../rules/test-parts.ts";
 import { addRemark, type Run } from "../run.ts";
 
@@ -11,7 +11,7 @@ export async function reassess(run: Run): Promise<void> {
   if (state.base === state.head) return;
   const files = parseDiff(await repository.patch({ from: state.base, commit: state.head }), "the run's diff");
   if (files.length === 0) return;
-  const { recipe, reasons, risk } = assessRisk({ ...state.request, kind: "diff", files, truncated: false }, config);
+  const { recipe, reasons, risk } = assessRisk({ ...ownRequest(state), kind: "diff", files, truncated: false }, config);
   state.signals = [...new Set([...state.signals, ...risk.signals.map(({ id }) => id)])];
 
   const current = SIZED_RECIPES.find((name) => name === state.recipe);

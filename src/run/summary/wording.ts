@@ -117,7 +117,7 @@ export function evidence(state: RunState): string[] {
 }
 
 /** Sentences on what was not done, or not verified. They may quote agents. */
-export function gaps({ verification, leftOut, description, status, checked }: RunState): string[] {
+export function gaps({ verification, leftOut, description, omissions = [], status, checked }: RunState): string[] {
   const report = verification?.report;
   const reasons = [...new Set(leftOut.map(({ reason }) => reason))];
   return [
@@ -133,6 +133,7 @@ export function gaps({ verification, leftOut, description, status, checked }: Ru
       const paths = leftOut.filter((one) => one.reason === reason).map(({ path }) => path);
       return `Left off the branch, because ${paths.length > 1 ? "each" : "it"} ${reason}: ${named(paths)}.`;
     }),
+    ...omissions,
     status === "completed" && !checked && "No checker has seen this work.",
   ].filter((line): line is string => Boolean(line));
 }

@@ -18,7 +18,8 @@ const REINSTALL_HINT = "Run `swarmgate init --force`, and merge the result.";
 
 export function diagnoseWorkflows(facts: SetupFacts): Diagnosis[] {
   const { mode, installed, labels, defaultBranch, disabledWorkflows } = facts;
-  const kinds = workflowsOf(mode);
+  // Without swarm-answer.yml, comments are still answered, only later.
+  const kinds = workflowsOf(mode).filter((kind) => kind !== "answer" || workflowOf(installed, kind));
   const problems = [
     ...kinds.flatMap((kind) => missingWorkflowProblems(facts, kind)),
     ...installed.workflows.flatMap((workflow) => workflowProblems(facts, workflow)),

@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { readBodyHtml, readCommentsHtml } from "../github/issues.ts";
 import type { Repo } from "../github/repo.ts";
 import { GitHubError } from "../github/retry.ts";
+import { RunStore } from "../run/store.ts";
 import { imageAddresses, imageExtension, isAttachment, signedAddress, withFileNames } from "./rules/attachments.ts";
 import type { RunRequest } from "./rules/run-request.ts";
 
-const IMAGES_FOLDER = "images";
 const MAX_IMAGES = 10;
 const MAX_IMAGE_BYTES = 5_000_000;
 const MAX_REDIRECTS = 3;
@@ -27,7 +27,7 @@ export async function fetchImages(
 ): Promise<{ request: RunRequest["request"]; omissions: string[] }> {
   const { request } = runRequest;
   const { attached, elsewhere } = imageAddresses([request.body, ...request.notes].join("\n"), server);
-  const folder = join(runFolder, IMAGES_FOLDER);
+  const folder = new RunStore(runFolder).imagesFolder;
   const earlier = existsSync(folder) ? (await readdir(folder)).length : 0;
   const wanted = attached.slice(0, Math.max(0, MAX_IMAGES - earlier));
   const html = wanted.length > 0 ? await readRenderedText(repo, runRequest) : "";
@@ -67,9 +67,9 @@ export async function fetchImages(
 }
 
 /** For a run that moves between machines as an artifact. */
-export async function copyImages(fromRun: string, toRun: string): Promise<void> {
-  const from = join(fromRun, IMAGES_FOLDER);
-  if (existsSync(from)) await cp(from, join(toRun, IMAGES_FOLDER), { recursive: true });
+export async function copySavedImages(fromRun: string, toRun: string): Promise<void> {
+  const from = new RunStore(fromRun).imagesFolder;
+  if (existsSync(from)) await cp(from, new RunStore(toRun).imagesFolder, { recursive: true });
 }
 
 /**

@@ -20,7 +20,7 @@ import { InputError } from "../../text/input-error.ts";
 import type { Remote } from "../handover/remote.ts";
 import { restoreWork } from "../handover/restore-work.ts";
 import { openSavedRun, saveRun } from "../handover/saved-run.ts";
-import { copyImages, fetchImages } from "../images.ts";
+import { copySavedImages, fetchImages } from "../images.ts";
 import { cancellationReason } from "../rules/commands.ts";
 import type { RunRequest } from "../rules/run-request.ts";
 
@@ -66,7 +66,7 @@ export async function executeRequest(
   await remote.fetch(checkout, [base, start, ...(baseTip ? [baseTip] : [])]);
 
   const store = new RunStore(join(folder, "run"));
-  if (saved) await copyImages(join(folder, "saved"), store.folder);
+  if (saved) await copySavedImages(join(folder, "saved"), store.folder);
   const isIssue = runRequest.kind === "start" || runRequest.kind === "continue";
   const { request, omissions } = isIssue
     ? await fetchImages(repo, runRequest, store.folder, env.GITHUB_SERVER_URL ?? "")
@@ -137,7 +137,7 @@ export async function executeRequest(
   }
   await saveRun(join(folder, "result"), repository, state, scannedHead);
   await copyTurns(store.folder, join(folder, "result"));
-  await copyImages(store.folder, join(folder, "result"));
+  await copySavedImages(store.folder, join(folder, "result"));
   return state;
 }
 

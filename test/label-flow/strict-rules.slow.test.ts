@@ -1,4 +1,8 @@
 import { expect, test } from "vitest";
+import { appToken } from "../../src/github/app-token.ts";
+import { connect } from "../../src/github/connect.ts";
+import { Repo } from "../../src/github/repo.ts";
+import { handleEvent } from "../../src/handle-event.ts";
 import { asApp } from "../support/swarm-repo.ts";
 import { code, HONEST, startLoop, writesTest } from "./loop.ts";
 import { addRuleset, gitIn, SIGNED, signatures } from "./strict-rules.ts";
@@ -9,7 +13,7 @@ const asks = { when: { wave: "I" }, status: "blocked", notes: "Which letter?" };
 const publishTwice = ({ jobs }) => Object.assign(jobs, { again: jobs.publish });
 
 test("where signatures and sign-off are required, the App publishes once, and the gate knows the requester", async () => {
-  const { repo, issue, labelAndRun, as, gate } = setUp(HONEST, { run: { sign_off: true } });
+  const { repo, issue, labelAndRun, as } = setUp(HONEST, { run: { sign_off: true } });
   addRuleset(repo, [SIGNED]);
   const edit = (workflow) => [asApp(github).edit(workflow), publishTwice(workflow)];
   expect((await labelAndRun(issue, "alice", "swarm", { edit })).results.again).toBe("success");
@@ -18,9 +22,11 @@ test("where signatures and sign-off are required, the App publishes once, and th
   expect(await signatures(as({ contents: "read" }), pr.branch)).toEqual([true, true]);
   const log = (format: string) => gitIn(repo, "log", `--format=${format}`, `main..${pr.branch}`).split(/\n+/);
   expect(log("%(trailers)")).toEqual(log("Signed-off-by: %an <%ae>"));
+  const token = await appToken({ appId: github.app.id, privateKey: github.app.privateKey }, repo.fullName, github.url);
+  const asGate = { repo: new Repo(connect(token, github.url), repo.fullName), checkMode: { kind: "status" } };
   for (const [who, state] of Object.entries({ alice: "pending", bob: "success" })) {
     pr.approve(who);
-    await gate(pr);
+    await handleEvent(asGate, { kind: "pull", number: pr.number });
     expect(pr.check().state, who).toBe(state);
   }
 });

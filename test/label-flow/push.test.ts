@@ -92,16 +92,6 @@ test("a signature rule that cannot be read is met once the push is refused", asy
 test("classic protection of the base branch gets signed commits", async () => {
   const { repo, local, api, publish } = setUp();
   settingsOf(repo).protection.main = { signatures: true };
-  const refUpdateRule = {
-    requiresSignatures: true,
-    requiresLinearHistory: false,
-    requiredApprovingReviewCount: null,
-    requiredStatusCheckContexts: [],
-  };
-  github.intercept(
-    ({ body }) => String(body?.query).includes("refUpdateRule"),
-    () => ({ status: 200, body: { data: { repository: { ref: { refUpdateRule } } } } }),
-  );
   local.commit("Add", { "b.txt": "b\n" });
   await publish();
   expect(await signatures(api, BRANCH)).toEqual([true]);

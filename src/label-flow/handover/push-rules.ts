@@ -3,7 +3,10 @@ import { commitMessage } from "../../run/rules/commit-message.ts";
 
 // What a branch's rules mean for the commits that a run will make.
 
-const ACTIONS_BOT = { name: "github-actions[bot]", email: "41898282+github-actions[bot]@users.noreply.github.com" };
+export const ACTIONS_BOT = {
+  name: "github-actions[bot]",
+  email: "41898282+github-actions[bot]@users.noreply.github.com",
+};
 /** The committer of a commit that GitHub signs. */
 const GITHUB_EMAIL = "noreply@github.com";
 /** Syntax of GitHub's regular expressions (RE2) that JavaScript would accept and read in another way. */

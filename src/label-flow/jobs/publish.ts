@@ -165,12 +165,11 @@ async function announceWork(
   // The issue may have been edited since the run began, and only the saved run has the text as it was.
   const original = runRequest.resumes ? { ...runRequest, request: state.request } : runRequest;
   const template = await pullTemplate(repo, runRequest.defaultBranch.tip);
-  const bodyOptions = { logUrl: options.logUrl, webUrl: options.webUrl, startsCi: options.asApp, template };
   const pull = await upsertPull(repo, {
     head: branch,
     base: baseBranchOf(runRequest).name,
     title: pullTitle(original, state),
-    body: pullBody(original, state, bodyOptions),
+    body: pullBody(original, state, { logUrl: options.logUrl, startsCi: options.asApp, template }),
     draft,
     // With this label, the gate requires the approvals of the recipe that built the change.
     labels: ["team", "full"].includes(state.recipe) ? [`swarm:${state.recipe}`] : [],

@@ -17,6 +17,7 @@ import { isolatedGit } from "../../run/workspace/isolated-git.ts";
 import { RunRepository } from "../../run/workspace/run-repository.ts";
 import { copyIn } from "../../run/workspace/transfer.ts";
 import { InputError } from "../../text/input-error.ts";
+import { ACTIONS_BOT } from "../handover/push-rules.ts";
 import type { Remote } from "../handover/remote.ts";
 import { restoreWork } from "../handover/restore-work.ts";
 import { openSavedRun, saveRun } from "../handover/saved-run.ts";
@@ -29,7 +30,6 @@ import type { RunRequest } from "../rules/run-request.ts";
  * Later ones are rarer, because the gate shares this token's hourly rate limit.
  */
 const POLL_MS = { first: 2000, growth: 1.25, longest: 60_000 };
-const AUTHOR = { name: "github-actions[bot]", email: "41898282+github-actions[bot]@users.noreply.github.com" };
 
 interface RunJobOptions {
   readonly remote: Remote;
@@ -78,7 +78,7 @@ export async function executeRequest(
       // The issue's own text chooses the recipe and the persona, as it did for the start comment.
       request: { ...runRequest.request, body: runRequest.issueBody ?? runRequest.request.body },
       purpose: runRequest.kind === "review" || runRequest.kind === "fix" ? runRequest.kind : "build",
-      author: AUTHOR,
+      author: ACTIONS_BOT,
       baseTip,
       subjects: await recentSubjects({ root: checkout, bare: true }, base),
       outcomes: (await memoryOf(repo, project, runRequest.outcomesTip)).outcomes,

@@ -6,6 +6,7 @@ import { type Token, visibleRepo } from "../model/access.ts";
 import { resolveCommit } from "../model/branches.ts";
 import { isPull, pullNumbered, pullsOf } from "../model/pulls.ts";
 import { Refusal } from "../model/refusal.ts";
+import { settingsOf } from "../model/settings.ts";
 import type { IssueState, QueueEntry, Remote } from "../model/state.ts";
 import { iso, type World } from "../model/world.ts";
 import { actorNode, userNode } from "./actor.ts";
@@ -56,7 +57,24 @@ export function repositoryNode(view: View, remote: Remote): object {
 export function refNode(view: View, remote: Remote, name: string): object | null {
   mustRead(view, "contents");
   const tip = remote.branches.get(name);
-  return tip ? { name, prefix: "refs/heads/", target: () => commitNode(view, tip) } : null;
+  if (!tip) return null;
+  return {
+    name,
+    prefix: "refs/heads/",
+    target: () => commitNode(view, tip),
+    refUpdateRule: () => ruleNode(view, name),
+  };
+}
+
+function ruleNode({ repo }: View, branch: string): object | null {
+  const rule = settingsOf(repo).protection[branch];
+  if (!rule) return null;
+  return {
+    requiresSignatures: rule.signatures ?? false,
+    requiresLinearHistory: false,
+    requiredApprovingReviewCount: rule.pullRequest ? 1 : null,
+    requiredStatusCheckContexts: (rule.checks ?? []).map(({ context }) => context),
+  };
 }
 
 function lookUp(view: View, remote: Remote, expression: string): object | null {

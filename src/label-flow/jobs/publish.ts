@@ -19,7 +19,7 @@ import { openSavedRun, type SavedRun } from "../handover/saved-run.ts";
 import { pullTemplate } from "../pull-template.ts";
 import { pullBody, pullTitle } from "../render/pull-request.ts";
 import { renderReview, reviewMarker } from "../render/review.ts";
-import { failureComment, resultComment } from "../render/run-comment.ts";
+import { type Destination, failureComment, resultComment } from "../render/run-comment.ts";
 import { cancellationReason } from "../rules/commands.ts";
 import { baseBranchOf, type RunRequest } from "../rules/run-request.ts";
 import { upsertThreadComment } from "../thread-comments.ts";
@@ -33,10 +33,7 @@ interface PublishOptions {
   readonly asApp: boolean;
 }
 
-interface Published {
-  /** Says where the work went, in Markdown. */
-  readonly sentence: string;
-  readonly pull?: number;
+interface Published extends Destination {
   /** The branch that got a fix. */
   readonly branch?: string;
 }
@@ -81,7 +78,7 @@ export async function publishRun(
   // The work is published. If one of these steps fails, the job fails, but the other steps still happen.
   const shouldRecordFailure = config.memory && state.purpose === "build" && state.status === "failed";
   await Promise.all([
-    updateComment(resultComment(runRequest, state, sentence, options.logUrl)),
+    updateComment(resultComment(runRequest, state, { sentence, pull }, options.logUrl)),
     pull !== undefined && !options.asApp && startGate(repo, runRequest.defaultBranch.name, pull),
     runRequest.kind === "fix" &&
       (branch !== undefined || state.head === state.start) &&

@@ -26,7 +26,7 @@ interface BodyOptions {
 /** The request and the requester come from the trusted run request. All that comes from the run is escaped as text. */
 export function pullBody(runRequest: RunRequest, state: RunState, { logUrl, startsCi, template }: BodyOptions): string {
   const { number, requester, label, request } = runRequest;
-  const { warnings, rest, ...parts } = summaryParts(state);
+  const { warnings, notes, folded, ...parts } = summaryParts(state);
   return withinLimit(
     [
       attributionMarker(runAttribution(state)),
@@ -35,10 +35,11 @@ export function pullBody(runRequest: RunRequest, state: RunState, { logUrl, star
         : `**Unfinished: the run ${STATUS_WORDS[state.status]}.** To go on, set \`swarm:continue\` on #${number}.`,
       ...warnings,
       ...fillTemplate(template ?? "", { ...parts, issue: [`Closes #${number}: ${prose(request.title)}`] }),
+      ...notes,
       "---",
       `Requested by @${requester} with ${code(label)}, and built by agents with the ${code(state.recipe)} recipe ([log](${logUrl})). Whoever requested it cannot be the one to approve it.`,
       startsCi ? "" : START_CI,
-      ...rest,
+      ...folded,
     ],
     "Some sections were left out to fit GitHub's limit.",
   );

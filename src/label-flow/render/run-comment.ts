@@ -3,7 +3,7 @@ import type { Plan } from "../../plan/plan.ts";
 import { planSections } from "../../plan/render/sections.ts";
 import { riskHighlights, routeLine } from "../../plan/render/sentences.ts";
 import type { RunState } from "../../run/state.ts";
-import { summaryBlocks } from "../../run/summary/markdown.ts";
+import { labelled, summaryBlocks, summaryParts } from "../../run/summary/markdown.ts";
 import { spendCells, statusWords } from "../../run/summary/wording.ts";
 import { code, codeBlock, prose, withinLimit } from "../../text/markdown.ts";
 import type { RunRequest } from "../rules/run-request.ts";
@@ -76,8 +76,19 @@ function personaLine(plan: Plan): string {
   return `No persona leads this run: ${explanation}. To choose one, add one of ${labels}, then remove the start label and set it again.`;
 }
 
-/** @param destination trusted Markdown that says where the work went. */
-export function resultComment({ kind }: RunRequest, state: RunState, destination: string, logUrl: string): string {
+/** Where a run's work went. */
+export interface Destination {
+  /** Says so, in trusted Markdown. */
+  readonly sentence: string;
+  readonly pull?: number;
+}
+
+export function resultComment(
+  { kind }: RunRequest,
+  state: RunState,
+  { sentence, pull }: Destination,
+  logUrl: string,
+): string {
   const isIssue = kind === "start" || kind === "continue";
   const [, cost] = spendCells(state.spent.total);
   const heading = `**Swarm ${isIssue ? "run" : kind} ${code(state.recipe)} ${statusWords(state)}.** Spent ${cost} ([log](${logUrl})).`;
@@ -89,9 +100,14 @@ export function resultComment({ kind }: RunRequest, state: RunState, destination
     return withinLimit([heading, reason, NEXT_STEP.no_change ?? "", ...rest], LEFT_OUT);
   }
   const again = state.status === "completed" ? "" : `Set \`swarm:${kind}\` to try again.`;
-  const blocks = summaryBlocks(kind === "review" ? { ...state, findings: [], status: "running" } : state);
+  const { warnings, proof, gaps, folded } = summaryParts(state);
+  // The agents' own account is in the pull request that they opened.
+  const blocks =
+    isIssue && pull !== undefined
+      ? [...warnings, ...proof, ...labelled("gaps", gaps), ...folded]
+      : summaryBlocks(kind === "review" ? { ...state, findings: [], status: "running" } : state);
   return withinLimit(
-    [heading, [destination, isIssue ? NEXT_STEP[state.status] : again].filter(Boolean).join(" "), ...blocks],
+    [heading, [sentence, isIssue ? NEXT_STEP[state.status] : again].filter(Boolean).join(" "), ...blocks],
     LEFT_OUT,
   );
 }

@@ -32,15 +32,22 @@ export const LABELS = {
 interface SummaryParts extends Record<keyof typeof LABELS, string[]> {
   /** Why the run stopped, and what an agent said it had left undone. */
   readonly warnings: string[];
-  /** Notes, and then what is folded: waves, documents, spend and scores. */
-  readonly rest: string[];
+  readonly notes: string[];
+  /** Waves, documents, spend and scores. A plan that awaits approval is not folded. */
+  readonly folded: string[];
 }
 
 /** A run's summary, block by block. It leads with the kind of task and its proof. */
 export function summaryBlocks(state: RunState): string[] {
   const parts = summaryParts(state);
   const names = ["problem", "change", "gaps", "lookFirst"] as const;
-  return [...parts.warnings, ...parts.proof, ...names.flatMap((name) => labelled(name, parts[name])), ...parts.rest];
+  return [
+    ...parts.warnings,
+    ...parts.proof,
+    ...names.flatMap((name) => labelled(name, parts[name])),
+    ...parts.notes,
+    ...parts.folded,
+  ];
 }
 
 export function labelled(name: keyof typeof LABELS, blocks: readonly string[]): string[] {
@@ -68,8 +75,8 @@ export function summaryParts(state: RunState): SummaryParts {
     ],
     gaps: bullets(firstOf(gaps(state), MAX_LISTED, "remark", longProse)),
     lookFirst: bullets([...places(state), ...findings(state)]),
-    rest: [
-      notes(state),
+    notes: [notes(state)].filter(Boolean),
+    folded: [
       awaits ? plan(state) : waves(state),
       ...Object.entries(state.documents).map(([name, text]) =>
         details(`Document: ${name.replace(/[^\w -]/g, "")}`, codeBlock("markdown", shortened(text, 8000))),

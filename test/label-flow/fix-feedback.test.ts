@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { logExcerpt } from "../../src/label-flow/rules/check-output.ts";
+import { logExcerpt } from "../../src/label-flow/check-output.ts";
 import { code, SECRET, startLoop } from "./loop.ts";
 
 const { setUp } = await startLoop();

@@ -1,8 +1,8 @@
 import { globMatcher } from "../../config/globs.ts";
 import type { Edit } from "../../run/rules/edits.ts";
 import { findSecrets } from "../../run/secrets.ts";
+import { mergeTrees } from "../../run/workspace/merge.ts";
 import type { RunRepository } from "../../run/workspace/run-repository.ts";
-import { automaticMerge } from "./merges.ts";
 
 const MAX_COMMITS = 500;
 /**
@@ -110,7 +110,10 @@ async function pathsMergedByHand(
   commit: string,
   { pullHead, baseTip, mergeBase }: AllowedMerge,
 ): Promise<string[]> {
-  const { tree, conflicts } = await automaticMerge(repository, mergeBase, [pullHead, baseTip]);
-  const notAutomatic = new Set([...conflicts, ...(await repository.paths({ from: tree, commit }))]);
+  const { tree, conflicts } = await mergeTrees(repository, { base: mergeBase, ours: pullHead, theirs: baseTip });
+  const notAutomatic = new Set([
+    ...conflicts.map(({ path }) => path),
+    ...(await repository.paths({ from: tree, commit })),
+  ]);
   return (await repository.paths({ from: baseTip, commit })).filter((path) => notAutomatic.has(path));
 }

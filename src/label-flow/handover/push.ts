@@ -5,15 +5,14 @@ import type { Config } from "../../config/schema.ts";
 import { readBranchRules, readPushSettings } from "../../github/branch-rules.ts";
 import { readMergeBase } from "../../github/diffs.ts";
 import type { Repo } from "../../github/repo.ts";
-import type { RunState } from "../../run/state.ts";
 import { isolatedGit } from "../../run/workspace/isolated-git.ts";
+import { mergeTrees } from "../../run/workspace/merge.ts";
 import { RunRepository } from "../../run/workspace/run-repository.ts";
 import { code } from "../../text/markdown.ts";
 import { baseBranchOf, type RunRequest } from "../rules/run-request.ts";
 import { causeOf, PublishError, RULE_REFUSAL, SIGNATURE_REFUSAL, WORKFLOW_REFUSAL } from "./advice.ts";
 import { ApiCommits, messageOf } from "./api-commits.ts";
 import { newCommits, withholdReason } from "./inspect-commits.ts";
-import { automaticMerge, commitWithParents } from "./merges.ts";
 import { publishedIds } from "./published-copies.ts";
 import { asksForSignOff, hasSignOff } from "./push-rules.ts";
 import type { Remote } from "./remote.ts";
@@ -35,7 +34,6 @@ interface Context {
   readonly repository: RunRepository;
   readonly runRequest: RunRequest;
   readonly settings: Config["run"];
-  readonly author: RunState["author"];
   readonly api: ApiCommits;
 }
 
@@ -72,7 +70,7 @@ export async function pushWork(
   try {
     await isolatedGit(["init", "--quiet", "--bare", "--template=", gitDir]);
     const repository = new RunRepository(gitDir, author);
-    const context = { repo, remote, repository, runRequest, settings, author, api: new ApiCommits(repo, repository) };
+    const context = { repo, remote, repository, runRequest, settings, api: new ApiCommits(repo, repository) };
     const isFix = runRequest.kind === "fix";
     const name = isFix ? fixBranch(runRequest.number) : runRequest.branch;
     const tips = await remote.branches(name);
@@ -156,7 +154,7 @@ async function pushPastWorkflowChange(context: Context, push: Push): Promise<Pus
  * @param onGitHub the last commit of the branch that GitHub has.
  */
 async function withBaseMerged(
-  { repo, remote, repository, runRequest, settings, author }: Context,
+  { repo, remote, repository, runRequest, settings }: Context,
   push: Push,
   onGitHub: string,
 ): Promise<Push | undefined> {
@@ -165,10 +163,10 @@ async function withBaseMerged(
   const mergeBase = baseTip && (await readMergeBase(repo, baseTip, onGitHub));
   if (!baseTip || !mergeBase || mergeBase === baseTip) return undefined;
   await remote.fetch(repository.gitDir, [baseTip, mergeBase]);
-  const { tree, conflicts } = await automaticMerge(repository, mergeBase, [push.head, baseTip]);
+  const { tree, conflicts } = await mergeTrees(repository, { base: mergeBase, ours: push.head, theirs: baseTip });
   if (conflicts.length > 0) return undefined;
   const message = `Merge branch '${name}' into ${push.branch}\n\nA workflow changed there while the agents were at work.`;
-  const head = await commitWithParents(repository, author, { tree, parents: [push.head, baseTip], message });
+  const head = await repository.commit(tree, [push.head, baseTip], message);
   const merge = [head, push.head, baseTip];
   const allowed = { pullHead: onGitHub, baseTip, mergeBase };
   if (await withholdReason(repository, [merge], settings.protected_paths, allowed)) return undefined;

@@ -2,7 +2,6 @@ import { withoutSecrets } from "../../run/secrets.ts";
 import type { RunState } from "../../run/state.ts";
 import type { RunRepository } from "../../run/workspace/run-repository.ts";
 import { addedSecret, describeFirstSecret, newCommits, ownEdits } from "./inspect-commits.ts";
-import { commitWithParents } from "./merges.ts";
 
 /**
  * A copy with `withoutSecrets` applied to every string, for a run that will be stored or shown where others can read
@@ -44,7 +43,7 @@ export async function removeSecretsFromWork(
 
 async function squashWithoutSecrets(
   repository: RunRepository,
-  { head, author }: RunState,
+  { head }: RunState,
   parents: readonly string[],
 ): Promise<string> {
   const env = { GIT_INDEX_FILE: `${repository.gitDir}/index-cleaned` };
@@ -64,5 +63,5 @@ async function squashWithoutSecrets(
     });
   }
   const tree = (await repository.git(["write-tree"], { env })).trim();
-  return commitWithParents(repository, author, { tree, parents, message: "Keep the work, without its secrets" });
+  return repository.commit(tree, parents, "Keep the work, without its secrets");
 }

@@ -141,9 +141,10 @@ describe("edits", () => {
 });
 
 it("hands a runner tests, and not what they use", () => {
-  const tests = ["tests/test_utils.py", "test/helpers/date.test.js", "a_test.go"];
+  const tests = ["tests/test_utils.py", "test/helpers/date.test.js", "tests/typing/test_a.py", "a_test.go"];
   const support = ["test/helpers/db.js", "tests/conftest.py", "test/rows.sql", "test/a.png", "test/fixtures/a.test.js"];
-  expect(runnable([...support, ...tests, ...tests])).toEqual(tests);
+  const typeTests = ["tests/typing/edit.py", "test/type-tests/a.ts"];
+  expect(runnable([...support, ...typeTests, ...tests, ...tests])).toEqual(tests);
 });
 
 it.each([

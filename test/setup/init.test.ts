@@ -212,7 +212,7 @@ describe("running it again", () => {
     const project = checkout();
     await project.init();
     const { next } = await project.init("--check", "server", "--uses", USES, "--force");
-    expect(next[0]).toBe(`Delete ${GATE}, ${SWEEP}, ${ACTION}, which this setup does not use.`);
+    expect(next[0]).toBe(`Delete ${ANSWER}, ${GATE}, ${SWEEP}, ${ACTION}, which this setup does not use.`);
     expect(project.has(GATE)).toBe(true);
   });
 });

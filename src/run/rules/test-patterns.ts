@@ -32,9 +32,9 @@ export const ASSERTS = /\b(?:assert\w*[.( ]|expect\(|(?:test|it|describe)\(["'`]
 export const TEST_CODE =
   /\.(?:[cm]?[jt]sx?|coffee|py|rb|go|rs|zig|php|java|kts?|scala|groovy|clj[cs]?|cs|fs|swift|dart|exs?|erl|hs|ml|lua|pl|t|r|jl|c|cc|cpp|sh|bats|feature)$/i;
 export const TEST_DATA = /(?:^|\/)(?:_*(?:fixtures?|mocks?|snapshots?)_*|testdata)\//i;
-/** Code that tests use, unless it is named like a test: `test_utils.py` is one. */
+/** Code that tests use, or that only a type checker reads, unless it is named like a test: `test_utils.py` is one. */
 export const TEST_SUPPORT =
-  /(?:^|\/)(?:support|helpers?)\/|(?:^|\/)(?:conftest|__init__|(?:\w{1,100}[_-])?(?:helpers?|utils?|setup))\.\w+$/i;
+  /(?:^|\/)(?:support|helpers?|typings?|type[_-]?(?:checks?|checking|tests?))\/|(?:^|\/)(?:conftest|__init__|(?:\w{1,100}[_-])?(?:helpers?|utils?|setup))\.\w+$/i;
 export const TEST_NAME = /[._-](?:test|spec)\.\w+$|(?:^|\/)test_[^/]{1,200}\.py$/;
 
 /** The word before a script that a command runs, options aside. */

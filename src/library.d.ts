@@ -75,6 +75,17 @@ export interface Verdict {
   readonly next: readonly string[];
   readonly notes: readonly string[];
   readonly problems: readonly { readonly message: string; readonly file?: string; readonly line?: number }[];
+  /** What the recipes and the matching rules of `gate.rules` ask for. The highest recipe comes first. */
+  readonly requirements: readonly {
+    readonly kind: "recipe" | "rule" | "repair";
+    readonly name: string;
+    readonly why: string;
+    readonly approvals: number;
+    readonly approvers: string;
+    readonly met: boolean;
+    readonly approved_by: readonly string[];
+    readonly could_approve: readonly string[];
+  }[];
 }
 
 /** Plans a change from the input alone. Bad input rejects with an error named `InputError`. */

@@ -11,6 +11,14 @@ export function globMatcher(globs: readonly string[]): (path: string) => boolean
   return picomatch(wanted, { dot: true, flags: "s", ignore: unwanted });
 }
 
+/** Matches whole branch names: `main` is not `feature/main`. `*` stops at a slash, `**` does not, and `!` takes out. */
+export function branchMatcher(globs: readonly string[]): (branch: string) => boolean {
+  const wanted = globs.filter((glob) => !glob.startsWith("!"));
+  const unwanted = globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
+  const short = (glob: string): string => glob.replace(/^refs\/heads\//, "");
+  return picomatch(wanted.map(short), { dot: true, ignore: unwanted.map(short) });
+}
+
 function expand(glob: string): string[] {
   // To picomatch, a folder such as `app/(auth)` would be a group in a regular expression.
   const name = glob.replace(/\/$/, "").replace(/(?<![\\?*+@!])\(([^()|]*)\)/g, "\\($1\\)");

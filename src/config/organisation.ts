@@ -3,12 +3,14 @@ import type { Files } from "../text/files.ts";
 import { InputError } from "../text/input-error.ts";
 import { parseYaml } from "../text/yaml.ts";
 import { CONFIG_PATHS, parseConfig } from "./config.ts";
-import { requiredApprovals } from "./required-approvals.ts";
+import { dependsOnRecipe, requiredApprovals } from "./required-approvals.ts";
 import type { Config, GateConfig } from "./schema.ts";
 import { SIZED_RECIPES, type SizedRecipe } from "./sized-recipes.ts";
 
 interface Inherited {
   readonly config: Config;
+  /** Null if the organisation's config has no `gate`, and so sets no minimum. */
+  readonly organisationGate: GateConfig | null;
   /** The repository's keys that would have weakened the organisation's gate, and were therefore limited or ignored. */
   readonly overruled: readonly string[];
 }
@@ -41,7 +43,9 @@ export function inheritOrganisationConfig(organisation: Files, own: Files, sourc
     persona_router: section("persona_router"),
     gate: section("gate"),
   };
-  return "gate" in writtenKeys(organisation) ? enforceMinimum(merged, base) : { config: merged, overruled: [] };
+  return "gate" in writtenKeys(organisation)
+    ? enforceMinimum(merged, base)
+    : { config: merged, organisationGate: null, overruled: [] };
 }
 
 function parseOrganisationConfig(files: Files, source: string): Config {
@@ -91,12 +95,12 @@ function enforceMinimum(wanted: Config, organisation: Config): Inherited {
     trusted_bots: intersect(repository.trusted_bots, shared.trusted_bots),
     requester_may_approve: intersect(repository.requester_may_approve, shared.requester_may_approve),
     mutual_review: repository.mutual_review && shared.mutual_review,
+    block_labels: union(shared.block_labels, repository.block_labels),
+    rules: union(shared.rules, repository.rules),
   };
-  // If the gate asks more of a higher recipe, ignoring files could lower the recipe and so weaken the gate.
-  const dependsOnRecipe = SIZED_RECIPES.some(
-    (recipe) => !isSame(requiredApprovals(shared, recipe), requiredApprovals(shared, "pair")),
-  );
-  const ignore = dependsOnRecipe ? organisation.risk.ignore : wanted.risk.ignore;
+  // Ignored files raise no signal, so ignoring them could lower the recipe or keep a rule from matching.
+  const dependsOnRisk = dependsOnRecipe(shared) || shared.rules.some(({ when }) => when.signals.length > 0);
+  const ignore = dependsOnRisk ? organisation.risk.ignore : wanted.risk.ignore;
   const config: Config = {
     ...wanted,
     gate,
@@ -116,6 +120,7 @@ function enforceMinimum(wanted: Config, organisation: Config): Inherited {
   );
   return {
     config,
+    organisationGate: shared,
     overruled: [
       ...[...raised, ...restricted].map((key) => `gate.${key}`),
       ...(isSame(ignore, wanted.risk.ignore) ? [] : ["risk.ignore"]),

@@ -1,7 +1,7 @@
 import type { GateConfig } from "./schema.ts";
 import { SIZED_RECIPES, type SizedRecipe } from "./sized-recipes.ts";
 
-export interface RequiredApprovals {
+interface RequiredApprovals {
   readonly approvals: number;
   readonly approvers: string[];
 }
@@ -16,4 +16,9 @@ export function requiredApprovals(gate: GateConfig, recipe: SizedRecipe): Requir
     approvals: Math.max(...upTo.map((name) => gate.approvals[name])),
     approvers: upTo.map((name) => gate.approvers[name]).findLast((list) => list.length > 0) ?? [],
   };
+}
+
+/** Whether some recipe needs other approvals or approvers than another. */
+export function dependsOnRecipe(gate: GateConfig): boolean {
+  return new Set(SIZED_RECIPES.map((recipe) => JSON.stringify(requiredApprovals(gate, recipe)).toLowerCase())).size > 1;
 }

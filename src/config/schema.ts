@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { flag, list, numeric, text, withShorthand, word } from "../text/yaml-fields.ts";
+import { SIGNAL_IDS } from "./signal-ids.ts";
 import type { SizedRecipe } from "./sized-recipes.ts";
 
 // YAML reads `a, b` without brackets as one item, which would silently match nothing.
@@ -59,10 +60,32 @@ const trustedBot = withShorthand(
   z.strictObject({ login, paths: globs.optional() }),
 );
 
+const approvals = numeric(z.int().min(1, "Use 1 or more; the gate always needs a human."));
+
+// `!` only takes matches out again, so a list with nothing else would make a rule that never applies.
+const rulePatterns = globs.refine(
+  (patterns) => patterns.length === 0 || patterns.some((pattern) => !pattern.startsWith("!")),
+  'This matches nothing, since `!` only takes matches out again. Start the list with "**".',
+);
+
+const gateRule = z.strictObject({
+  name: text.describe("What the check calls this rule."),
+  when: z
+    .strictObject({
+      paths: rulePatterns.default([]).describe("Globs of changed files."),
+      signals: list(word(SIGNAL_IDS)).default([]),
+      labels: names.default([]),
+      authors: list(login).default([]).describe("Logins or org/team of whoever wrote, pushed or ordered any of it."),
+      base: rulePatterns.default([]).describe("Names or globs of the branch that it is to merge into."),
+    })
+    .prefault({})
+    .describe("Every condition given must match, and any item of a list will do. Empty: every pull request."),
+  approvals: approvals.default(1),
+  approvers: list(login).default([]).describe("Logins, org/team or `codeowners`. Empty: those of `gate.approvers`."),
+});
+
 const gate = z.strictObject({
-  approvals: perRecipe(numeric(z.int().min(1, "Use 1 or more; the gate always needs a human.")), 1).describe(
-    "Independent approvals needed, for all recipes or for each.",
-  ),
+  approvals: perRecipe(approvals, 1).describe("Independent approvals needed, for all recipes or for each."),
   approvers: perRecipe(list(login), []).describe(
     "Logins, org/team or `codeowners`, for all recipes or for each. Empty: a lower recipe's, or else any writer.",
   ),
@@ -72,6 +95,8 @@ const gate = z.strictObject({
     .describe("Bots that act on their own, such as Dependabot."),
   requester_may_approve: list(login).default([]).describe("People who may approve what they ordered."),
   mutual_review: flag.default(false).describe("Contributors may approve each other's work."),
+  block_labels: names.default([]).describe("Labels that hold a pull request back."),
+  rules: list(gateRule).default([]).describe("Further approvals. Every rule that matches must hold."),
 });
 
 export const budgetSchema = z.strictObject({
@@ -143,4 +168,5 @@ export const configSchema = z.strictObject({
 
 export type Config = z.output<typeof configSchema>;
 export type GateConfig = Config["gate"];
+export type GateRule = GateConfig["rules"][number];
 export type RunConfig = Config["run"];

@@ -1,6 +1,6 @@
 import type { Ownership } from "../config/codeowners.ts";
-import type { Config } from "../config/schema.ts";
-import type { SizedRecipe } from "../config/sized-recipes.ts";
+import type { Config, GateConfig } from "../config/schema.ts";
+import type { RiskCause } from "../plan/risk/risk.ts";
 import type { Login, Oid, Time } from "../primitives.ts";
 import type { Parsed, Problem } from "../text/input-error.ts";
 
@@ -9,8 +9,8 @@ export interface Facts {
   readonly pull: Pull;
   /** From the default branch. */
   readonly config: Parsed<Config>;
-  /** The organisation's `machine_users`, which count as bots even while `config` is broken. */
-  readonly inheritedMachineUsers: readonly Login[];
+  /** The organisation's own settings, which `config` includes unless it is broken. Null if it has none for the gate. */
+  readonly organisationGate: GateConfig | null;
   /** The account that Swarmgate itself acts as. */
   readonly self: Login;
   /** Every changed path, with both names of a rename. */
@@ -22,6 +22,8 @@ export interface Facts {
 
 export interface Pull {
   readonly number: number;
+  readonly title: string;
+  readonly description: string;
   readonly draft: boolean;
   readonly author: Login | null;
   readonly openedAt: Time;
@@ -65,12 +67,26 @@ export interface Commit {
 export type TimelineEvent = { readonly by: Login | null; readonly at: Time } & (
   | { readonly kind: "labeled" | "unlabeled"; readonly label: string }
   | { readonly kind: "retargeted"; readonly from: string }
+  | { readonly kind: "renamed"; readonly from: string; readonly to: string }
   | { readonly kind: "force_pushed" }
   | { readonly kind: "assigned" | "agent_started"; readonly agent: Login }
   | { readonly kind: "commented"; readonly body: string }
   | { readonly kind: "comment_deleted" }
   | { readonly kind: "referenced"; readonly pull: number }
 );
+
+/** The pull request's title or description as somebody saved it. `text` is null if that version was deleted. */
+export interface TextVersion {
+  readonly by: Login | null;
+  readonly at: Time;
+  readonly text: string | null;
+}
+
+/** An account with write access. */
+export interface Writer {
+  readonly login: Login;
+  readonly admin: boolean;
+}
 
 /** An entry in a branch's activity log. `before` is null if it created the branch, and `after` if it deleted it. */
 export interface Push {
@@ -100,11 +116,17 @@ export interface DiffRange {
 export interface Lookup {
   canWrite(login: Login): boolean;
   isAdmin(login: Login): boolean;
+  /** Everyone with write access. Null also if the repository has more collaborators than one page holds. */
+  writers(): readonly Writer[] | null;
   teamMembers(team: string): readonly Login[] | null;
   /** The code owners of the changed files. */
   ownership(): readonly Ownership[] | null;
-  /** The recipe that the change gets with these labels. */
-  recipe(labels: readonly string[]): SizedRecipe;
+  /** What the changed files raise, whatever the title, description and labels say. */
+  diffRisk(): readonly RiskCause[];
+  /** What this title and description raise. A description that is not known raises all that one can. */
+  textRisk(title: string, description: string | null): readonly RiskCause[];
+  /** Every version of the pull request's description, oldest first. The last is the current one. */
+  descriptions(): readonly TextVersion[];
   /** What is wrong with the config at the head. */
   proposedConfigProblems(): readonly Problem[];
   /** A page of the activity log of the pull request's branch, counted from 0. */

@@ -5,103 +5,130 @@
 //
 // A new reason to hold a pull request back goes into `BLOCKING_RULES` in rules/blockers.ts.
 
-import { CONFIG_PATHS, defaultConfig } from "../config/config.ts";
-import type { EvalContext } from "./context.ts";
+import { CODEOWNERS_PATHS, CONFIG_PATHS } from "../config/config.ts";
+import { createContext, type EvalContext } from "./context.ts";
 import type { Facts } from "./facts.ts";
-import { findDelegations } from "./history/delegations.ts";
-import { readPushLog } from "./history/push-log.ts";
-import {
-  ANY_WRITER,
-  type ApproverGroup,
-  adminGroup,
-  resolveApprovers,
-  writeAccessProblems,
-} from "./rules/approvers.ts";
+import { ANY_WRITER, adminGroup } from "./rules/approvers.ts";
 import { BLOCKING_RULES } from "./rules/blockers.ts";
-import { extraApprovalReasons, recipeRequirement } from "./rules/requirement.ts";
-import { type ApprovalPolicy, tallyReviews } from "./rules/reviews.ts";
-import { type Verdict, verdict } from "./verdict.ts";
-import { codeList } from "./wording.ts";
+import { doubtsOf } from "./rules/doubts.ts";
+import { isOutOfAuthorsReach } from "./rules/possible-approvers.ts";
+import { type Policy, policyFor, type Requirement } from "./rules/requirement.ts";
+import { type Progress, tallyReviews } from "./rules/reviews.ts";
+import { needsExtraApproval } from "./rules/shortfall.ts";
+import { HOW_TO_REPAIR } from "./rules/ways-out.ts";
+import { type RequirementResult, type Verdict, verdict } from "./verdict.ts";
+import { codeList, describeApprovers, requirementName } from "./wording.ts";
 
-const HOW_TO_REPAIR =
-  "Repair the config in a pull request that changes nothing else. An independent admin can approve that one.";
+const BROKEN_CONFIG = "The config on the default branch is broken";
 
 /** The gate's verdict on one pull request. */
 export function judge(facts: Facts): Verdict {
   const { config, paths, pathsHidden, lookup } = facts;
-  const configPaths = paths.filter((path) => CONFIG_PATHS.includes(path));
-  const changesOnlyConfig = configPaths.length > 0 && configPaths.length === paths.length && !pathsHidden;
+  const changesOnly = (files: readonly string[]): boolean =>
+    paths.length > 0 && !pathsHidden && paths.every((path) => files.includes(path));
 
-  if (!config.ok && !changesOnlyConfig) {
-    return verdict("failure", "The config on the default branch is broken", {
-      problems: config.problems,
-      next: [HOW_TO_REPAIR],
-    });
+  if (!config.ok && !changesOnly(CONFIG_PATHS)) {
+    const next = [
+      "Repair the config in a pull request that changes nothing else. An independent admin can approve that one.",
+    ];
+    return verdict("failure", BROKEN_CONFIG, { problems: config.problems, next });
   }
-  const problems = configPaths.length > 0 || pathsHidden ? lookup.proposedConfigProblems() : [];
+  const problems =
+    pathsHidden || paths.some((path) => CONFIG_PATHS.includes(path)) ? lookup.proposedConfigProblems() : [];
   if (problems.length > 0) {
     const next = ["Fix the config in this pull request. `swarmgate validate` checks it locally."];
     return verdict("failure", "This pull request leaves the config broken", { problems, next });
   }
 
-  const gate = config.ok
-    ? config.value.gate
-    : { ...defaultConfig().gate, machine_users: [...facts.inheritedMachineUsers] };
-  const pushLog = readPushLog(facts);
-  const context: EvalContext = { facts, gate, pushLog, delegations: findDelegations(facts, gate, pushLog) };
-  if (!config.ok) return judgeConfigRepair(context, ["The config on the default branch is broken."]);
-
-  const { approvals, approvers, notes } = recipeRequirement(context);
-  const { groups, unresolved } = resolveApprovers(facts, approvers);
+  const context = createContext(facts);
+  const wanted = policyFor(context);
+  const policy = changesOnly([...CONFIG_PATHS, ...CODEOWNERS_PATHS]) ? allowRepair(context, wanted) : wanted;
+  const unresolved = [...new Set(policy.requirements.flatMap((requirement) => requirement.unresolved))];
   if (unresolved.length > 0) {
-    if (changesOnlyConfig) return judgeConfigRepair(context, unresolved);
     return verdict("failure", `The approvers cannot be resolved. ${unresolved[0]}`, {
       next: [...unresolved, HOW_TO_REPAIR],
     });
   }
-  const result = applyRules(context, { approvals, groups, mayBlock: groups }, notes);
-  const accessProblems =
-    result.state === "pending" && changesOnlyConfig ? writeAccessProblems(facts, approvers, groups) : [];
-  return accessProblems.length > 0 ? judgeConfigRepair(context, accessProblems, groups) : result;
+  return applyPolicy(context, policy);
 }
 
 /**
- * A config that is broken, or whose approvers cannot approve, would block its own repair. So a pull request that
- * changes only the config then passes with an independent admin's approval.
- * @param mayBlock the people whose request for changes still blocks. If the approvers are unknown, any writer could be one.
+ * A config that is broken, or that the people who exist cannot meet, would block its own repair. So for a pull request
+ * that changes only the config or CODEOWNERS, an independent admin's approval stands in for what cannot be met. The rest
+ * still holds, as do the organisation's rules, which no change here repairs.
  */
-function judgeConfigRepair(
-  context: EvalContext,
-  configProblems: readonly string[],
-  mayBlock: readonly ApproverGroup[] = [ANY_WRITER],
-): Verdict {
-  return applyRules(context, { approvals: 1, groups: [adminGroup(context.facts, "an admin")], mayBlock }, [
-    ...configProblems,
-    "Until that is repaired, a change to the config alone passes with an independent admin's approval.",
-  ]);
+function allowRepair(context: EvalContext, policy: Policy): Policy {
+  const { facts } = context;
+  const problemsOf = (requirement: Requirement): readonly string[] => {
+    if (requirement.inherited) return [];
+    if (!facts.config.ok) return [`${BROKEN_CONFIG}.`];
+    if (requirement.unresolved.length > 0) return requirement.unresolved;
+    return isOutOfAuthorsReach(context, requirement)
+      ? [`Apart from the author, too few people with write access can approve for ${requirementName(requirement)}.`]
+      : [];
+  };
+  const waived = policy.requirements.filter((requirement) => problemsOf(requirement).length > 0);
+  if (waived.length === 0) return policy;
+
+  const problems = [...new Set(waived.flatMap(problemsOf))];
+  const repair: Requirement = {
+    kind: "repair",
+    name: "repair",
+    why: "it changes only the config or CODEOWNERS, whose approvers cannot be met",
+    approvals: 1,
+    groups: [adminGroup(facts, "an admin")],
+    unresolved: [],
+    inherited: false,
+  };
+  return {
+    requirements: [repair, ...policy.requirements.filter((requirement) => !waived.includes(requirement))],
+    lowerApprovers: () => [
+      ...policy.lowerApprovers(),
+      ...waived.flatMap(({ groups, unresolved }) => (unresolved.length > 0 ? [ANY_WRITER] : groups)),
+    ],
+    notes: [
+      ...problems,
+      "Until that is repaired, a change to the config or CODEOWNERS alone passes with an independent admin's approval.",
+    ],
+  };
 }
 
 /** Counts the reviews against the policy, then asks each blocking rule. The check is green if none of them blocks. */
-function applyRules(context: EvalContext, policy: ApprovalPolicy, policyNotes: readonly string[]): Verdict {
-  const extraReasons = extraApprovalReasons(context);
-  // At most one extra approval is needed, however many reasons apply.
-  const tally = tallyReviews(context, { ...policy, approvals: policy.approvals + Math.min(extraReasons.length, 1) });
-  const { approvals, approvedBy } = tally;
+function applyPolicy(context: EvalContext, policy: Policy): Verdict {
+  const tally = tallyReviews(context, policy);
+  const { approvals, approvedBy, progress } = tally;
   const blockers = BLOCKING_RULES.flatMap((rule) => rule(context, tally) ?? []);
 
+  const doubts = doubtsOf(context).map(({ reason }) => reason);
+  const needsExtra = progress.map((one) => needsExtraApproval(context, one.approvedBy));
+  const isDoubtExcused = doubts.length > 0 && needsExtra.includes(false);
   const exceptions = [
-    ...(approvedBy.some(({ exemptRequester }) => exemptRequester) ? ["requester_may_approve"] : []),
+    ...(isDoubtExcused || approvedBy.some(({ exemptRequester }) => exemptRequester) ? ["requester_may_approve"] : []),
     ...(approvedBy.some(({ contributions }) => contributions.length > 0) ? ["mutual_review"] : []),
   ];
-  const notes = [
-    ...policyNotes,
-    ...(extraReasons.length > 0 ? [`One more approval is needed, because ${extraReasons.join(", and ")}.`] : []),
-    ...exceptions.map((key) => `An approval counts only because of \`gate.${key}\`.`),
-  ];
-  const details = { approvals, notes, next: blockers.flatMap(({ next }) => next) };
+  const details = {
+    approvals,
+    requirements: progress.map(resultOf),
+    next: blockers.flatMap(({ next }) => next),
+    notes: [
+      ...policy.notes,
+      ...(needsExtra.includes(true) ? [`One more approval is needed, because ${doubts.join(", and ")}.`] : []),
+      ...exceptions.map((key) => `An approval counts only because of \`gate.${key}\`.`),
+    ],
+  };
 
   const [blocker] = blockers;
   if (blocker) return verdict(blocker.state, blocker.title, details);
   const under = exceptions.length > 0 ? ` under ${codeList(exceptions)}` : "";
   return verdict("success", `Approved by ${codeList(approvedBy.map(({ login }) => login))}${under}`, details);
+}
+
+function resultOf({ requirement, approvedBy, shortfall, possible }: Progress): RequirementResult {
+  const { kind, name, why, approvals, groups } = requirement;
+  const approved_by = approvedBy.map(({ login }) => login);
+  const could_approve = (possible?.approvers ?? [])
+    .map(({ login }) => login)
+    .filter((login) => !approved_by.includes(login));
+  const approvers = describeApprovers(groups);
+  return { kind, name, why, approvals, met: shortfall.missing === 0, approved_by, approvers, could_approve };
 }

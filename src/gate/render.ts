@@ -1,7 +1,8 @@
 import { describeProblem, type Problem } from "../text/input-error.ts";
 import { code, prose, table } from "../text/markdown.ts";
 import { escapeInvisible } from "../text/terminal.ts";
-import { CHECK_NAME, type Verdict } from "./verdict.ts";
+import { CHECK_NAME, type RequirementResult, type Verdict } from "./verdict.ts";
+import { codeList, requirementName } from "./wording.ts";
 
 /** GitHub allows 140 characters in a commit status, and 65,535 bytes in a check run's summary. */
 const MAX_TITLE = 140;
@@ -21,7 +22,7 @@ function titleOf({ title, problems: [problem] }: Verdict): string {
   return plain.length > MAX_TITLE ? `${plain.slice(0, MAX_TITLE - 1)}…` : plain;
 }
 
-function summaryOf({ title, approvals, next, notes, problems }: Verdict): string {
+function summaryOf({ title, approvals, next, notes, problems, requirements }: Verdict): string {
   const rows = approvals
     .slice(-MAX_APPROVALS)
     .map(({ by, counted, reason }) => [by === null ? "unknown" : code(by), counted ? "yes" : "no", prose(reason)]);
@@ -29,6 +30,7 @@ function summaryOf({ title, approvals, next, notes, problems }: Verdict): string
     prose(title),
     bullets(problems.map(problemLine)),
     next.length > 0 ? `### To turn it green\n\n${bullets(next.map(prose))}` : "",
+    requirements.length > 0 ? `### Required\n\n${requirementsTable(requirements)}` : "",
     rows.length > 0 ? `### Approvals\n\n${table(["From", "Counted", "Why"], rows)}` : "",
     approvals.length > rows.length ? `${approvals.length - rows.length} earlier reviews are left out.` : "",
     notes.length > 0 ? `### Why\n\n${bullets(notes.map(prose))}` : "",
@@ -43,6 +45,19 @@ function summaryOf({ title, approvals, next, notes, problems }: Verdict): string
       return block;
     })
     .join("\n\n");
+}
+
+function requirementsTable(requirements: readonly RequirementResult[]): string {
+  const rows = requirements.map((requirement) => requirementCells(requirement).map(prose));
+  return table(["For", "Because", "Needs", "State"], rows);
+}
+
+function requirementCells(requirement: RequirementResult): [name: string, why: string, needs: string, state: string] {
+  const { why, approvals, approvers, met, approved_by, could_approve } = requirement;
+  const soFar = approved_by.length > 0 ? `; approved by ${codeList(approved_by)}` : "";
+  const could = could_approve.length > 0 ? `; ${codeList(could_approve)} could approve` : "";
+  const state = met ? `met by ${codeList(approved_by)}` : `not met${soFar}${could}`;
+  return [requirementName(requirement), why, `${approvals} from ${approvers}`, state];
 }
 
 function problemLine({ file, line, message }: Problem): string {
@@ -61,13 +76,19 @@ export function renderBypassComment(): string {
 }
 
 /** The verdict for a terminal or a log. */
-export function renderVerdictText({ state, title, approvals, next, notes, problems }: Verdict): string {
+export function renderVerdictText({ state, title, approvals, next, notes, problems, requirements }: Verdict): string {
   const section = (heading: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? ["", heading, ...lines.map((line) => `  ${line}`)] : [];
   return [
     `${CHECK_NAME}: ${state}`,
     title,
     ...section("Problems", problems.map(describeProblem)),
+    ...section(
+      "Required",
+      requirements
+        .map(requirementCells)
+        .map(([name, why, needs, progress]) => `${needs}, for ${name} (${why}): ${progress}`),
+    ),
     ...section(
       "Approvals",
       approvals.map(

@@ -87,8 +87,8 @@ export async function readBaseName(repo: Repo, number: number): Promise<string> 
 
 /** The pull request's change, at exactly the head commit in `pullState`. @throws HeadMoved */
 export async function readPullChange(repo: Repo, pullState: PullState): Promise<{ change: Change; mergeBase?: Oid }> {
-  const { pull, title, body, changedFiles } = pullState;
-  const text = { kind: "diff", title, body, labels: pull.labels } as const;
+  const { pull, changedFiles } = pullState;
+  const text = { kind: "diff", title: pull.title, body: pull.description, labels: pull.labels } as const;
   const canCompare = pullState.state === "OPEN" && changedFiles < MAX_COMPARED_FILES;
   const compared = canCompare ? await compare(repo, pull.baseTip, pull.head) : null;
   if (compared) return { change: { ...text, files: compared.files, truncated: false }, mergeBase: compared.mergeBase };

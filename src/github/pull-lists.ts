@@ -83,12 +83,13 @@ const ACTOR_AND_TIME = `createdAt actor ${ACTOR}`;
 export const EVENTS: PullList<TimelineEvent> = {
   field: "timelineItems",
   filter: `itemTypes: [LABELED_EVENT, UNLABELED_EVENT, BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT,
-    HEAD_REF_FORCE_PUSHED_EVENT]`,
+    HEAD_REF_FORCE_PUSHED_EVENT, RENAMED_TITLE_EVENT]`,
   fields: `__typename
     ... on LabeledEvent { ${ACTOR_AND_TIME} label { name } }
     ... on UnlabeledEvent { ${ACTOR_AND_TIME} label { name } }
     ... on BaseRefChangedEvent { ${ACTOR_AND_TIME} from: previousRefName }
     ... on AutomaticBaseChangeSucceededEvent { ${ACTOR_AND_TIME} from: oldBase }
+    ... on RenamedTitleEvent { ${ACTOR_AND_TIME} from: previousTitle to: currentTitle }
     ... on HeadRefForcePushedEvent { ${ACTOR_AND_TIME} }`,
   item: z
     .object({
@@ -97,10 +98,12 @@ export const EVENTS: PullList<TimelineEvent> = {
       actor,
       label: z.object({ name: z.string() }).optional(),
       from: z.string().optional(),
+      to: z.string().optional(),
     })
-    .transform(({ __typename, createdAt: at, actor: by, label, from }): TimelineEvent => {
+    .transform(({ __typename, createdAt: at, actor: by, label, from, to }): TimelineEvent => {
       if (label) return { kind: __typename === "LabeledEvent" ? "labeled" : "unlabeled", label: label.name, by, at };
-      return from === undefined ? { kind: "force_pushed", by, at } : { kind: "retargeted", from, by, at };
+      if (from === undefined) return { kind: "force_pushed", by, at };
+      return to === undefined ? { kind: "retargeted", from, by, at } : { kind: "renamed", from, to, by, at };
     }),
 };
 

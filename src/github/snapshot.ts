@@ -33,8 +33,7 @@ export interface PullState {
   readonly pull: Pull;
   readonly state: "OPEN" | "CLOSED" | "MERGED";
   readonly mergedAt: Time | null;
-  readonly title: string;
-  readonly body: string;
+  readonly descriptionEditedAt: Time | null;
   readonly changedFiles: number;
   readonly queued: boolean;
   /** Null once a fork is deleted. */
@@ -63,6 +62,7 @@ const snapshotSchema = z.object({
       state: z.enum(["OPEN", "CLOSED", "MERGED"]),
       title: z.string(),
       body: z.string(),
+      lastEditedAt: time.nullable(),
       isDraft: z.boolean(),
       isInMergeQueue: z.boolean(),
       createdAt: time,
@@ -100,7 +100,7 @@ function snapshotQuery(checkMode: CheckMode): string {
     head: object(expression: $head) { ... on Commit { ${checkFields(checkMode)} } }
     ${OPEN_HEADS}
     pullRequest(number: $number) {
-      state title body isDraft isInMergeQueue createdAt mergedAt changedFiles author ${ACTOR}
+      state title body lastEditedAt isDraft isInMergeQueue createdAt mergedAt changedFiles author ${ACTOR}
       headRefName headRefOid headRepository { nameWithOwner } baseRefName baseRefOid baseRef { target { oid } }
       closingIssuesReferences(first: 20) { nodes { number repository { nameWithOwner } } }
       commitCount: commits(first: 1) { totalCount }
@@ -142,6 +142,8 @@ export async function readSnapshot(
   const self = checkMode.login ?? viewer.login;
   const pull: Pull = {
     number,
+    title: pr.title,
+    description: pr.body,
     draft: pr.isDraft,
     author: pr.author,
     openedAt: pr.createdAt,
@@ -167,8 +169,7 @@ export async function readSnapshot(
       pull,
       state: pr.state,
       mergedAt: pr.mergedAt,
-      title: pr.title,
-      body: pr.body,
+      descriptionEditedAt: pr.lastEditedAt,
       changedFiles: pr.changedFiles,
       queued: pr.isInMergeQueue,
       headRepository: pr.headRepository?.nameWithOwner ?? null,

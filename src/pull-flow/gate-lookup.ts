@@ -3,9 +3,10 @@ import { ownershipOf } from "../config/codeowners.ts";
 import { CONFIG_PATHS, configOrDefaults, parseConfig } from "../config/config.ts";
 import type { DiffRange, LogPage, Lookup, Push } from "../gate/facts.ts";
 import { reapply } from "../gate/reapply.ts";
-import { readPermission, readTeamMembers } from "../github/access.ts";
+import { readPermission, readTeamMembers, readWriters } from "../github/access.ts";
 import { readActivity } from "../github/activity.ts";
 import { type CheckMode, firstCheckPostedAt } from "../github/check.ts";
+import { readDescriptions } from "../github/descriptions.ts";
 import { compare, readMergeBase } from "../github/diffs.ts";
 import { filesAt } from "../github/files.ts";
 import { memoizeLookup } from "../github/lazy-lookups.ts";
@@ -13,7 +14,7 @@ import { readBlob, readTree } from "../github/objects.ts";
 import type { Page, Repo } from "../github/repo.ts";
 import type { PullState } from "../github/snapshot.ts";
 import { readSuggestions, readTimeline } from "../github/timeline.ts";
-import { assessRisk } from "../plan/risk/assess.ts";
+import { scanChange } from "../plan/risk/assess.ts";
 import type { Oid } from "../primitives.ts";
 import type { Project } from "../project/project.ts";
 import { catchInputError } from "../text/input-error.ts";
@@ -33,6 +34,7 @@ export function createLookup(
 ): Lookup {
   const { pull, headRepository } = pullState;
   const config = configOrDefaults(project.config);
+  const scanned = memoizeLookup(() => scanChange(change, config));
   const permission = memoizeLookup((login: string) => readPermission(repo, login));
   const tree = memoizeLookup((commit: Oid) => readTree(repo, commit));
   const blob = memoizeLookup((oid: Oid) => readBlob(repo, oid));
@@ -51,9 +53,12 @@ export function createLookup(
     // the token cannot see the person's access, so in that case ask for their permission.
     canWrite: (login) => pullState.writers.includes(login) || ["admin", "write"].includes(permission(login) ?? ""),
     isAdmin: (login) => permission(login) === "admin",
+    writers: memoizeLookup(() => readWriters(repo)),
     teamMembers: memoizeLookup((team: string) => readTeamMembers(repo, team)),
     ownership: memoizeLookup(() => ownershipOf(project.files, change.files.flatMap(pathsOf))),
-    recipe: memoizeLookup((labels: readonly string[]) => assessRisk({ ...change, labels }, config).recipe),
+    diffRisk: () => scanned().diffRisk,
+    textRisk: memoizeLookup((title: string, description: string | null) => scanned().textRisk(title, description)),
+    descriptions: memoizeLookup(() => readDescriptions(repo, pullState)),
     proposedConfigProblems: memoizeLookup(async () => {
       const files = await filesAt(repo, pull.head)(CONFIG_PATHS);
       const proposed = catchInputError(() => parseConfig(files));

@@ -49,6 +49,6 @@ export async function readVerdict(context: HandlerContext, snapshot: Snapshot): 
 }
 
 export function verdictJson(result: Verdict): Verdict {
-  const { state, approvals, next, notes, problems } = result;
-  return { state, title: renderCheck(result).title, approvals, next, notes, problems };
+  const { state, approvals, next, notes, problems, requirements } = result;
+  return { state, title: renderCheck(result).title, approvals, next, notes, problems, requirements };
 }

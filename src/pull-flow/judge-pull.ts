@@ -20,14 +20,14 @@ export interface JudgedPull extends PullVerdict {
 /** Reads what the gate asks for and judges one pull request. Writes nothing. */
 export async function judgePull({ repo, checkMode }: HandlerContext, pullState: PullState): Promise<JudgedPull> {
   const { pull, self } = pullState;
-  const [{ project, notes, forcedVerdict, inheritedMachineUsers }, { change, mergeBase }] = await Promise.all([
+  const [{ project, notes, forcedVerdict, organisationGate }, { change, mergeBase }] = await Promise.all([
     effectiveProject(repo, pullState),
     readPullChange(repo, pullState),
   ]);
   const lookup = createLookup(repo, checkMode, { pullState, project, change, mergeBase });
   const paths = change.files.flatMap(pathsOf);
   const { config } = project;
-  const facts = { pull, self, paths, pathsHidden: change.truncated, config, inheritedMachineUsers, lookup };
+  const facts = { pull, self, paths, pathsHidden: change.truncated, config, organisationGate, lookup };
   const verdict = await runWithLookups(() => forcedVerdict ?? judge(facts));
   return {
     number: pull.number,

@@ -1,12 +1,12 @@
 import { LRUCache } from "lru-cache";
 import { CONFIG_PATHS, ORGANISATION_REPOSITORY } from "../config/config.ts";
 import { inheritOrganisationConfig } from "../config/organisation.ts";
-import type { Config } from "../config/schema.ts";
+import type { Config, GateConfig } from "../config/schema.ts";
 import { type Verdict, verdict } from "../gate/verdict.ts";
 import { filesAt } from "../github/files.ts";
 import type { Repo } from "../github/repo.ts";
 import type { PullState } from "../github/snapshot.ts";
-import type { Login, Oid } from "../primitives.ts";
+import type { Oid } from "../primitives.ts";
 import { projectAt } from "../project/from-github.ts";
 import type { Project } from "../project/project.ts";
 import { routerPolicyOf } from "../project/router-policy.ts";
@@ -18,7 +18,7 @@ interface EffectiveProject {
   readonly project: Project;
   /** For the check: where the organisation's config overruled the repository's. */
   readonly notes: readonly string[];
-  readonly inheritedMachineUsers: readonly Login[];
+  readonly organisationGate: GateConfig | null;
   /** Replaces the gate's verdict while the organisation's config is broken, since no pull request here can repair it. */
   readonly forcedVerdict?: Verdict;
 }
@@ -36,7 +36,7 @@ export async function effectiveProject(
     projectAt(repo, defaultTip),
     inherits ? readConfigFiles(repo.other(source), organisationTip) : undefined,
   ]);
-  if (!files?.size) return { project, notes: [], inheritedMachineUsers: [] };
+  if (!files?.size) return { project, notes: [], organisationGate: null };
 
   const inherited = catchInputError(() => inheritOrganisationConfig(files, project.files, source));
   const organisationOnly = inherited.ok
@@ -51,7 +51,7 @@ export async function effectiveProject(
     notes: overruled
       ? [`This repository cannot weaken the gate of \`${source}\`, which overrules its ${overruled}.`]
       : [],
-    inheritedMachineUsers: organisationOnly.ok ? organisationOnly.value.config.gate.machine_users : [],
+    organisationGate: organisationOnly.ok ? organisationOnly.value.organisationGate : null,
     forcedVerdict: organisationOnly.ok
       ? undefined
       : verdict("failure", "The organisation's config is broken", {

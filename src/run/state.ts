@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { SIGNAL_IDS } from "../plan/risk/signals/index.ts";
+import { SIGNAL_IDS } from "../config/signal-ids.ts";
 import type { ScoreExport } from "../plan/routing/score-export.ts";
 import { PHASE_OF, PHASES, type WaveTaskKind } from "../plan/waves/task.ts";
 import { InputError } from "../text/input-error.ts";

@@ -17,7 +17,7 @@ describe("the recipe", () => {
 
   it("sets the approvers, and inherits a lower recipe's if it names none", () => {
     expect(stateOf(labelled({ approvers: { pair: [bob], full: [carol] } }))).toBe("pending");
-    expect(stateOf(labelled({ approvers: { pair: [carol], full: [bob] } }))).toBe("success");
+    expect(stateOf(labelled({ approvers: { pair: [carol], full: [bob] } }).approve(carol))).toBe("success");
     expect(stateOf(labelled({ approvers: { pair: [carol], full: [] } }))).toBe("pending");
   });
 });

@@ -4,10 +4,10 @@ import { alice, bob, carol, dave, swarm, unknownBot } from "./world/people.ts";
 import { World } from "./world/world.ts";
 
 describe("what the gate asks GitHub", () => {
-  const usual = (pr) => ["baseLog main 0", "canWrite bob", "headLog 0", `mergeBase ${pr.baseTip} ${pr.head}`, "recipe"];
+  const usual = (pr) => ["baseLog main 0", "canWrite bob", "headLog 0", `mergeBase ${pr.baseTip} ${pr.head}`];
 
-  it("is only the branch's log before anyone reviews", () => {
-    expect(lookupsFor(opened())).toEqual(["headLog 0", "recipe"]);
+  it("is only the branch's log and the list of writers before anyone reviews", () => {
+    expect(lookupsFor(opened())).toEqual(["headLog 0", "writers"]);
   });
 
   it("is the two logs for an approval on the head, however far the base has moved", () => {
@@ -26,7 +26,7 @@ describe("what the gate asks GitHub", () => {
   });
 
   it("compares nothing for a reviewer's plain commit", () => {
-    expect(lookupsFor(opened().push(bob).approve(bob))).toEqual(["canWrite bob", "headLog 0", "recipe"]);
+    expect(lookupsFor(opened().push(bob).approve(bob))).toEqual(["canWrite bob", "headLog 0", "writers"]);
   });
 
   it("compares nothing for a co-author who suggested nothing", () => {
@@ -45,6 +45,6 @@ describe("what the gate asks GitHub", () => {
   });
 
   it("does not check the listed approvers for ordinary work", () => {
-    expect(lookupsFor(opened({ approvers: [bob, carol] }))).toEqual(["headLog 0", "recipe"]);
+    expect(lookupsFor(opened({ approvers: [bob, carol] }))).toEqual(["headLog 0", "writers"]);
   });
 });

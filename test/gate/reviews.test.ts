@@ -2,6 +2,14 @@ import { describe, expect, it } from "vitest";
 import { approvalStatus, opened, stateOf, verdictOn } from "./world/helpers.ts";
 import { alice, bob, carol, dave, machine, reader, unknownBot } from "./world/people.ts";
 
+const anyWriter = {
+  kind: "recipe",
+  name: "pair",
+  why: "the diff asks for no more",
+  approvals: 1,
+  approvers: "anyone with write access",
+};
+
 describe("approvals", () => {
   it("waits for one, and says from whom", () => {
     expect(verdictOn(opened())).toEqual({
@@ -14,6 +22,7 @@ describe("approvals", () => {
       ],
       notes: ["The recipe is `pair`, which needs 1."],
       problems: [],
+      requirements: [{ ...anyWriter, met: false, approved_by: [], could_approve: ["ada", bob, carol, "dave", "erin"] }],
     });
   });
 
@@ -25,6 +34,7 @@ describe("approvals", () => {
       next: [],
       notes: ["The recipe is `pair`, which needs 1."],
       problems: [],
+      requirements: [{ ...anyWriter, met: true, approved_by: [bob], could_approve: [] }],
     });
   });
 

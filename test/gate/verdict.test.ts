@@ -22,6 +22,7 @@ describe("what the check says", () => {
       next: [],
       notes: [],
       problems: [],
+      requirements: [],
     });
   });
 

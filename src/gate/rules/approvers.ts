@@ -1,4 +1,4 @@
-// Who may approve: turns `gate.approvers` into groups of people.
+// Who may approve: turns a list of `approvers` into groups of people.
 
 import { isListed } from "../../config/accounts.ts";
 import type { Login } from "../../primitives.ts";
@@ -10,6 +10,8 @@ export interface ApproverGroup {
   readonly description: string;
   /** Undefined for a group that has no list of members, such as "an admin". */
   readonly members?: readonly Login[];
+  /** Some of its members could not be looked up. */
+  readonly incomplete?: boolean;
   includes(person: Login): boolean;
 }
 
@@ -28,8 +30,13 @@ export function adminGroup({ lookup }: Facts, description: string): ApproverGrou
 /**
  * Logins and teams form one group. With `codeowners` there is a group for each set of owners of the changed files, and
  * the logins and teams listed beside it belong to every one of those groups.
+ * @param isCovered the changed files whose code owners are meant.
  */
-export function resolveApprovers(facts: Facts, entries: readonly string[]): ResolvedApprovers {
+export function resolveApprovers(
+  facts: Facts,
+  entries: readonly string[],
+  isCovered = (_path: string): boolean => true,
+): ResolvedApprovers {
   const { lookup } = facts;
   const unresolved = new Set<string>();
   const groupOf = (names: readonly string[], forPaths = ""): ApproverGroup => {
@@ -42,7 +49,8 @@ export function resolveApprovers(facts: Facts, entries: readonly string[]): Reso
       unresolved.add(`GitHub does not tell whose address ${codeList(names)} is. Name the owner by login.`);
     }
     const description = `${codeList(names, " or ")}${forPaths}`;
-    return { description, members, includes: (person) => isListed(person, members) };
+    const incomplete = names.some((name) => name.includes("@") || (name.includes("/") && !lookup.teamMembers(name)));
+    return { description, members, incomplete, includes: (person) => isListed(person, members) };
   };
 
   const listed = entries.filter((entry) => !isListed(entry, ["codeowners"]));
@@ -51,8 +59,10 @@ export function resolveApprovers(facts: Facts, entries: readonly string[]): Reso
     const ownership = lookup.ownership();
     if (!ownership)
       unresolved.add("`approvers` names `codeowners`, but there is no CODEOWNERS file of at most 256 kB. Add one.");
-    for (const { owners, paths } of ownership ?? [])
-      groups.push(groupOf([...owners, ...listed], ` for ${codeList(paths)}`));
+    for (const { owners, paths } of ownership ?? []) {
+      const covered = paths.filter((path) => isCovered(path));
+      if (covered.length > 0) groups.push(groupOf([...owners, ...listed], ` for ${codeList(covered)}`));
+    }
     if (facts.pathsHidden) groups.push(adminGroup(facts, "an admin, for the files that GitHub does not list"));
   }
   if (groups.length === 0) groups.push(listed.length > 0 ? groupOf(listed) : ANY_WRITER);
@@ -61,22 +71,4 @@ export function resolveApprovers(facts: Facts, entries: readonly string[]): Reso
 
 function unreadableTeam(team: string): string {
   return `The team \`${team}\` cannot be read. Check its name, and give Swarmgate App credentials with the organization permission \`members: read\`, which \`GITHUB_TOKEN\` never has.`;
-}
-
-/**
- * Names the listed people, or else the whole groups, that lack write access and so can never approve. Each person
- * costs a request, so `judge` asks only for a pull request that changes nothing but the config.
- */
-export function writeAccessProblems(
-  { lookup }: Facts,
-  entries: readonly string[],
-  groups: readonly ApproverGroup[],
-): string[] {
-  const loginProblems = entries
-    .filter((entry) => !/[/@]/.test(entry) && !isListed(entry, ["codeowners"]) && !lookup.canWrite(entry))
-    .map((login) => `\`approvers\` names \`${login}\`, who has no write access.`);
-  if (loginProblems.length > 0) return loginProblems;
-  return groups
-    .filter(({ members }) => members?.every((member) => member.includes("@") || !lookup.canWrite(member)))
-    .map(({ description }) => `Nobody with write access is among ${description}.`);
 }

@@ -1,9 +1,10 @@
 // What holds a pull request back, and what the check tells people to do about it.
 
 import type { EvalContext } from "../context.ts";
-import { codeList } from "../wording.ts";
-import { involvementOf } from "./independence.ts";
+import { codeList, requirementName } from "../wording.ts";
 import type { Tally } from "./reviews.ts";
+import { labelState } from "./still-counting.ts";
+import { howToGetApprovals } from "./ways-out.ts";
 
 interface Blocker {
   readonly state: "pending" | "failure";
@@ -16,7 +17,7 @@ interface Blocker {
 type BlockingRule = (context: EvalContext, tally: Tally) => Blocker | null;
 
 /** The first rule that blocks gives the check its state and title. The check lists the next steps of all that block. */
-export const BLOCKING_RULES: readonly BlockingRule[] = [changesRequested, stillADraft, approvalsMissing];
+export const BLOCKING_RULES: readonly BlockingRule[] = [changesRequested, stillADraft, blockingLabel, approvalsMissing];
 
 function changesRequested(_context: EvalContext, { changesRequestedBy }: Tally): Blocker | null {
   if (changesRequestedBy.length === 0) return null;
@@ -37,47 +38,34 @@ function stillADraft({ facts }: EvalContext): Blocker | null {
   };
 }
 
-function approvalsMissing(context: EvalContext, tally: Tally): Blocker | null {
-  const { missing, awaitedGroups } = tally.shortfall;
-  if (missing <= 0) return null;
-  const what = `${missing}${tally.approvedBy.length > 0 ? " more" : ""} independent approval${missing > 1 ? "s" : ""}`;
+function blockingLabel(context: EvalContext): Blocker | null {
+  const blocking = context.gate.block_labels
+    .map((label) => ({ label, state: labelState(context, label, { setterMayClear: true }) }))
+    .filter(({ state }) => state !== "absent");
+  if (blocking.length === 0) return null;
   return {
     state: "pending",
-    title: `Needs ${what} from ${awaitedGroups[0]?.description}`,
-    next: howToGetApprovals(context, tally),
+    title: `Held back by the label ${codeList(blocking.map(({ label }) => label))}`,
+    next: blocking.map(({ label, state }) =>
+      state === "set"
+        ? `Whoever set \`${label}\`, or an independent writer, must remove it.`
+        : `\`${label}\` was removed by somebody who may not clear it. Whoever set it, or an independent writer, must set it and remove it again.`,
+    ),
   };
 }
 
-/** Who could give the missing approvals, and which settings help a team that has no independent reviewer left. */
-function howToGetApprovals(context: EvalContext, { approvals, shortfall }: Tally): string[] {
-  const { facts, gate, delegations } = context;
-  const condition = gate.mutual_review ? "" : ", if they did not write, push or order this change";
-  const steps = shortfall.awaitedGroups.map((group) => `An approval from ${group.description}${condition}.`);
-
-  if (shortfall.contributors.length > 0) {
-    const contributors = shortfall.contributors.map(({ login }) => login);
-    const vouch =
-      facts.pull.author === null || contributors.includes(facts.pull.author)
-        ? ""
-        : " The author can vouch for it by setting the label `swarm:vouch` anew.";
-    steps.push(`The work of ${codeList(contributors)} needs an approval from someone else.${vouch}`);
-  }
-
-  const notCounted = approvals.flatMap(({ by, counted }) => (by === null || counted ? [] : [by]));
-  const notIndependent = [...new Set(notCounted)].filter(
-    (login) => involvementOf(context, login).contributions.length > 0,
-  );
-  const requesters = new Set(delegations.all.map(({ requester }) => requester));
-  if (notIndependent.some((login) => requesters.has(login))) {
-    steps.push(
-      "If you maintain this repository alone: `gate.requester_may_approve` lets you approve what you ordered.",
-    );
-  }
-  if (notIndependent.length > 0 && !gate.mutual_review) {
-    steps.push(
-      "If everyone on the team contributed: with `gate.mutual_review`, each approves the others' work, and the author sets the label `swarm:vouch`.",
-    );
-  }
-  steps.push("In an emergency, someone on the ruleset's bypass list can merge. Swarmgate then says so in a comment.");
-  return steps;
+function approvalsMissing(context: EvalContext, tally: Tally): Blocker | null {
+  const unmet = tally.progress.filter(({ shortfall }) => shortfall.missing > 0);
+  const first = unmet.find(({ possible }) => possible?.tooFew) ?? unmet[0];
+  if (!first) return null;
+  const { requirement, shortfall, approvedBy, possible } = first;
+  const { missing, awaitedGroups } = shortfall;
+  const count = `${missing}${approvedBy.length > 0 ? " more" : ""} independent approval${missing > 1 ? "s" : ""}`;
+  const rule = requirement.kind === "rule" ? `, for ${requirementName(requirement)}` : "";
+  const what = `${count} from ${awaitedGroups[0]?.description}${rule}`;
+  return {
+    state: "pending",
+    title: possible?.tooFew ? `Cannot be met: too few people can approve. Needs ${what}` : `Needs ${what}`,
+    next: howToGetApprovals(context, tally, unmet),
+  };
 }

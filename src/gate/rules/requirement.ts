@@ -1,69 +1,92 @@
-// How many approvals a pull request needs.
+// Which approvals a pull request needs: those of each recipe that something asks for, and of each rule that matches.
 
-import { isPerson } from "../../config/accounts.ts";
-import { normalizeLabel } from "../../config/labels.ts";
-import { type RequiredApprovals, requiredApprovals } from "../../config/required-approvals.ts";
-import type { Login } from "../../primitives.ts";
+import { globMatcher } from "../../config/globs.ts";
+import { requiredApprovals } from "../../config/required-approvals.ts";
+import type { GateRule } from "../../config/schema.ts";
+import { highestRecipe, SIZED_RECIPES, type SizedRecipe } from "../../config/sized-recipes.ts";
 import type { EvalContext } from "../context.ts";
-import type { TimelineEvent } from "../facts.ts";
-import { codeList } from "../wording.ts";
-import { involvementOf } from "./independence.ts";
+import type { RequirementResult } from "../verdict.ts";
+import { type ApproverGroup, resolveApprovers } from "./approvers.ts";
+import { matchingRules } from "./matching-rules.ts";
+import { type Cause, riskCauses } from "./risk-causes.ts";
 
-interface Requirement extends RequiredApprovals {
+/** So many approvals from the members of `groups`, and at least one from each group. One approval can serve several. */
+export interface Requirement extends Pick<RequirementResult, "kind" | "name" | "why" | "approvals"> {
+  readonly groups: readonly ApproverGroup[];
+  /** Why some of its approvers could not be looked up. */
+  readonly unresolved: readonly string[];
+  /** Only the organisation's config can change it. */
+  readonly inherited: boolean;
+}
+
+export interface Policy {
+  /** The highest recipe comes first. */
+  readonly requirements: readonly Requirement[];
+  /** The approvers of lower recipes. Their request for changes stands, even where their approval would not count. */
+  lowerApprovers(): readonly ApproverGroup[];
   readonly notes: readonly string[];
 }
 
-/**
- * What the config requires for the pull request's recipe. A removed label keeps counting unless an independent writer
- * removed it. Otherwise Alice could take `security` off her own pull request and need one approval instead of two.
- */
-export function recipeRequirement(context: EvalContext): Requirement {
+export function policyFor(context: EvalContext): Policy {
   const { facts, gate } = context;
-  const { pull, lookup } = facts;
-  const requiredWith = (labels: readonly string[]): string =>
-    JSON.stringify(requiredApprovals(gate, lookup.recipe(labels)));
-  const isIndependentWriter = (login: Login | null): boolean =>
-    isPerson(login, gate) && lookup.canWrite(login) && involvementOf(context, login).contributions.length === 0;
-  const stillCounting = labelRemovals(pull.events, pull.labels)
-    .filter(({ label }) => requiredWith([...pull.labels, label]) !== requiredWith(pull.labels))
-    .filter(({ by }) => !isIndependentWriter(by))
-    .map(({ label }) => label);
+  const causes = riskCauses(context);
+  const diffRecipe = highestRecipe(causes.filter(({ source }) => source === "diff").map(({ recipe }) => recipe));
+  const asked = askedRecipes(context, causes, diffRecipe);
+  const rules = matchingRules(context, causes);
+  const top = highestRecipe(asked.map(({ recipe }) => recipe));
 
-  const recipe = lookup.recipe([...pull.labels, ...stillCounting]);
-  const { approvals, approvers } = requiredApprovals(gate, recipe);
-  const notes = [`The recipe is \`${recipe}\`, which needs ${approvals}.`];
-  if (stillCounting.length > 0) {
-    notes.push(
-      `The label ${codeList(stillCounting)} still counts, as no independent writer removed it. To clear it, an independent writer can set it and remove it again.`,
-    );
-  }
-  return { approvals, approvers, notes };
+  const recipeRequirements = asked.map(({ recipe, reason }): Requirement => {
+    const { approvals, approvers } = requiredApprovals(gate, recipe);
+    const resolved = resolveApprovers(facts, approvers);
+    return { kind: "recipe", name: recipe, why: reason, approvals, inherited: false, ...resolved };
+  });
+  const ruleRequirements = rules.map(({ rule, matches }): Requirement => {
+    // The diff's recipe, so that no label or title changes whom a rule needs.
+    const approvers = rule.approvers.length > 0 ? rule.approvers : requiredApprovals(gate, diffRecipe).approvers;
+    return {
+      kind: "rule",
+      name: rule.name,
+      why: matches.map(({ reason }) => reason).join(", and ") || "it applies to every pull request",
+      approvals: rule.approvals,
+      inherited: facts.organisationGate?.rules.includes(rule) ?? false,
+      ...resolveApprovers(facts, approvers, pathFilter(rule)),
+    };
+  });
+
+  return {
+    requirements: [...recipeRequirements, ...ruleRequirements],
+    lowerApprovers: () =>
+      SIZED_RECIPES.slice(0, SIZED_RECIPES.indexOf(top)).flatMap(
+        (recipe) => resolveApprovers(facts, requiredApprovals(gate, recipe).approvers).groups,
+      ),
+    notes: [
+      `The recipe is \`${top}\`, which needs ${requiredApprovals(gate, top).approvals}.`,
+      ...new Set([...asked, ...rules.flatMap(({ matches }) => matches)].flatMap(({ note }) => note ?? [])),
+    ],
+  };
 }
 
-/** The last removal of each label that the pull request does not have now. */
-function labelRemovals(
-  events: readonly TimelineEvent[],
-  labels: readonly string[],
-): { label: string; by: Login | null }[] {
-  const removals = new Map(
-    events.flatMap((event) => (event.kind === "unlabeled" ? [[normalizeLabel(event.label), event] as const] : [])),
-  );
-  for (const label of labels) removals.delete(normalizeLabel(label));
-  return [...removals.values()];
-}
+type AskedRecipe = Pick<Cause, "recipe" | "reason" | "note">;
 
 /**
- * Why the gate cannot tell who wrote or requested part of the change. That unknown person could be one of the
- * approvers, so one more approval is needed.
+ * Highest first. A label or text only adds to what the diff needs: if Alice labels a plain change `security`, it needs
+ * the approvers of `full` and still those of `pair`.
  */
-export function extraApprovalReasons({ facts, pushLog, delegations }: EvalContext): string[] {
-  const reasons: string[] = [];
-  if (delegations.unexplainedBots.length > 0) {
-    reasons.push(
-      `no event shows who ordered the work of ${codeList(delegations.unexplainedBots)} (a bot that acts on its own belongs in \`gate.trusted_bots\`)`,
-    );
-  }
-  if (facts.pull.commitsHidden) reasons.push("GitHub does not list every commit and author (it stops at 250 commits)");
-  else if (!pushLog.complete) reasons.push("GitHub does not show who made every push to the branch");
-  return reasons;
+function askedRecipes({ gate }: EvalContext, causes: readonly Cause[], diffRecipe: SizedRecipe): AskedRecipe[] {
+  // A signal such as `ui` has the recipe `pair`, which means that it asks for nothing.
+  const asking = causes.filter(({ recipe, source }) => recipe !== "pair" || source === "label");
+  const plain: AskedRecipe[] = diffRecipe === "pair" ? [{ recipe: "pair", reason: "the diff asks for no more" }] : [];
+  const asked = SIZED_RECIPES.toReversed().flatMap(
+    (recipe) => [...plain, ...asking].find((cause) => cause.recipe === recipe) ?? [],
+  );
+  // A higher recipe needs at least as many approvals, so it covers a lower one that has the same approvers, or none.
+  const approversOf = ({ recipe }: AskedRecipe): string => requiredApprovals(gate, recipe).approvers.join();
+  return asked.filter(
+    (lower, index) => !asked.slice(0, index).some((higher) => ["", approversOf(higher)].includes(approversOf(lower))),
+  );
+}
+
+/** In a rule with `paths`, `codeowners` means the owners of those paths. */
+function pathFilter({ when, approvers }: GateRule): ((path: string) => boolean) | undefined {
+  return when.paths.length > 0 && approvers.length > 0 ? globMatcher(when.paths) : undefined;
 }

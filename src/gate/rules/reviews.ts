@@ -7,60 +7,53 @@ import type { EvalContext } from "../context.ts";
 import type { Review } from "../facts.ts";
 import type { Approval } from "../verdict.ts";
 import { type Attestation, lapseReason } from "./approved-content.ts";
-import type { ApproverGroup } from "./approvers.ts";
-import { type Involvement, involvementOf } from "./independence.ts";
-
-export interface ApprovalPolicy {
-  /** How many approvals are needed in all. */
-  readonly approvals: number;
-  /** Each group must give at least one of them. */
-  readonly groups: readonly ApproverGroup[];
-  /** People whose request for changes blocks, even if they are in none of `groups` and so cannot approve. */
-  readonly mayBlock: readonly ApproverGroup[];
-}
+import { involvementOf } from "./independence.ts";
+import { type PossibleApprovers, possibleApprovers } from "./possible-approvers.ts";
+import type { Policy, Requirement } from "./requirement.ts";
+import { type Approver, isApproverFor, type Shortfall, shortfallOf } from "./shortfall.ts";
 
 export interface Tally {
   /** Every approval and vouch, counted or not, with the reason. */
   readonly approvals: readonly Approval[];
-  readonly approvedBy: readonly CountedApprover[];
+  readonly approvedBy: readonly Approver[];
   /** Eligible people whose latest review requests changes. */
   readonly changesRequestedBy: readonly Login[];
+  readonly progress: readonly Progress[];
+}
+
+/** How far one requirement is met. */
+export interface Progress {
+  readonly requirement: Requirement;
+  readonly approvedBy: readonly Approver[];
   readonly shortfall: Shortfall;
-}
-
-/** A person whose approval or vouch counts. Under `mutual_review` they may have contributions, which it does not cover. */
-interface CountedApprover extends Involvement {
-  readonly login: Login;
-}
-
-interface Shortfall {
-  /** The least number of further approvals that could turn the check green. */
-  readonly missing: number;
-  /** The groups that have given no approval yet, or all groups if each has given one. */
-  readonly awaitedGroups: readonly ApproverGroup[];
-  /** Approvers who do not count here, because the work that lacks approvals is their own. */
-  readonly contributors: readonly CountedApprover[];
+  /** Who could meet it. That costs a request, so it is not looked up once it is met, nor for a draft. */
+  readonly possible: PossibleApprovers | undefined;
 }
 
 /** Checks every review, and the author's `swarm:vouch` label, against the policy. */
-export function tallyReviews(context: EvalContext, policy: ApprovalPolicy): Tally {
+export function tallyReviews(context: EvalContext, { requirements, lowerApprovers }: Policy): Tally {
   const { facts, gate, pushLog } = context;
   const { pull, lookup } = facts;
   const approvals: Approval[] = [];
-  const approvedBy: CountedApprover[] = [];
+  const approvedBy: Approver[] = [];
 
-  const ineligibleReason = (login: Login, groups: readonly ApproverGroup[]): string | null => {
+  const ineligibleReason = (login: Login, isNamed: (login: Login) => boolean): string | null => {
     if (isBot(login)) return "is a bot";
     if (!isPerson(login, gate)) return "is listed in `machine_users`";
     if (!lookup.canWrite(login)) return "has no write access";
-    return groups.some((group) => group.includes(login)) ? null : "is not among the approvers";
+    return isNamed(login) ? null : "is not among the approvers";
   };
+
+  const mayApprove = (login: Login): boolean => requirements.some((requirement) => isApproverFor(requirement, login));
+  // Where approvers could not be looked up, any writer could be one of them.
+  const mayBlock = (login: Login): boolean =>
+    mayApprove(login) || lowerApprovers().some((group) => group.incomplete || group.includes(login));
 
   /** An approval counts if the person is eligible, is independent, and approved the content that is there now. */
   const checkApproval = (by: Login | null, attestation: Attestation, verb: string): Approval => {
     const refuse = (reason: string): Approval => ({ by, counted: false, reason });
     if (by === null) return refuse("the account was deleted");
-    const ineligible = ineligibleReason(by, policy.groups);
+    const ineligible = ineligibleReason(by, mayApprove);
     if (ineligible) return refuse(ineligible);
     const involvement = involvementOf(context, by);
     const [contribution] = involvement.contributions;
@@ -103,36 +96,21 @@ export function tallyReviews(context: EvalContext, policy: ApprovalPolicy): Tall
     else approvals.push(checkApproval(by, { at }, "vouched"));
   }
 
-  const mayBlock = [...policy.groups, ...policy.mayBlock];
   const changesRequestedBy = [...latest.values()].flatMap(({ by, state }) =>
     state === "changes_requested" && by !== null && !ineligibleReason(by, mayBlock) ? [by] : [],
   );
-  return { approvals, approvedBy, changesRequestedBy, shortfall: largestShortfall(approvedBy, policy) };
+  const progress = requirements.map((requirement): Progress => {
+    const shortfall = shortfallOf(context, requirement, approvedBy);
+    return {
+      requirement,
+      shortfall,
+      approvedBy: approvedBy.filter(({ login }) => isApproverFor(requirement, login)),
+      possible: shortfall.missing > 0 && !pull.draft ? possibleApprovers(context, requirement) : undefined,
+    };
+  });
+  return { approvals, approvedBy, changesRequestedBy, progress };
 }
 
 function isVouchLabel(label: string): boolean {
   return normalizeLabel(label) === "swarm:vouch";
-}
-
-/**
- * Each piece of work needs its approvals from people who did not contribute to that piece. If Alice and Bob both
- * pushed, Bob approves Alice's commits and Alice approves Bob's. Returns the shortfall of the piece that lacks most.
- */
-function largestShortfall(approvedBy: readonly CountedApprover[], { approvals, groups }: ApprovalPolicy): Shortfall {
-  const shortfallWithout = (contributors: readonly CountedApprover[]): Shortfall => {
-    const others = approvedBy.filter((approver) => !contributors.includes(approver));
-    const withoutApproval = groups.filter((group) => !others.some(({ login }) => group.includes(login)));
-    return {
-      missing: Math.max(approvals - others.length, withoutApproval.length > 0 ? 1 : 0),
-      awaitedGroups: withoutApproval.length > 0 ? withoutApproval : groups,
-      contributors,
-    };
-  };
-  const contributorsTo = (id: string): CountedApprover[] =>
-    approvedBy.filter(({ contributions }) => contributions.some(({ workId }) => workId === id));
-
-  const workIds = new Set(approvedBy.flatMap(({ contributions }) => contributions.map(({ workId }) => workId)));
-  return [...workIds]
-    .map((id) => shortfallWithout(contributorsTo(id)))
-    .reduce((largest, next) => (next.missing > largest.missing ? next : largest), shortfallWithout([]));
 }

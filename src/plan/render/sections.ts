@@ -1,6 +1,7 @@
 import { stringify } from "yaml";
 import { code, codeBlock, details, prose, table } from "../../text/markdown.ts";
 import type { Plan } from "../plan.ts";
+
 import { SIGNAL_RULES } from "../risk/signals/index.ts";
 import type { Task } from "../waves/task.ts";
 import { PHASES, type Phase } from "../waves/task.ts";

@@ -1,5 +1,6 @@
 import type { Plan } from "../plan.ts";
 import type { Signal } from "../risk/risk.ts";
+
 import { SIGNAL_RULES } from "../risk/signals/index.ts";
 import type { ResolvedRole } from "../routing/resolve-roles.ts";
 

@@ -1,25 +1,53 @@
 import { type Change, pathsOf } from "../../change/change.ts";
 import { globMatcher } from "../../config/globs.ts";
 import type { Config } from "../../config/schema.ts";
+import { SIGNAL_IDS } from "../../config/signal-ids.ts";
 import { highestRecipe, SIZED_RECIPES, type SizedRecipe } from "../../config/sized-recipes.ts";
 import { matchChangeText } from "./change-text.ts";
-import { labelMinimums, type MinimumRecipe, ruleMinimums, safeguardMinimums } from "./minimum-recipes.ts";
-import type { Assessment, Risk, Signal } from "./risk.ts";
+import { labelMinimums, ruleMinimums, safeguardMinimums } from "./minimum-recipes.ts";
+import type { Assessment, Risk, RiskCause, Signal } from "./risk.ts";
 import { type ScannedFile, scanFile } from "./scanned-file.ts";
-import { SIGNAL_IDS, SIGNAL_RULES, type SignalId } from "./signals/index.ts";
+import type { Evidence, SignalRule } from "./signal-rule.ts";
+import { SIGNAL_RULES } from "./signals/index.ts";
 import { sizeOf } from "./signals/size.ts";
+
+/** A change whose files have been scanned once. The gate asks it about earlier titles and descriptions too. */
+interface ScannedChange {
+  readonly files: readonly ScannedFile[];
+  readonly diffRisk: readonly RiskCause[];
+  /** @param body null if it is not known. It then raises all that a description can. */
+  textRisk(title: string, body: string | null): RiskCause[];
+}
+
+export function scanChange(change: Change, config: Config): ScannedChange {
+  const ignored = globMatcher(config.risk.ignore);
+  const files = change.files.filter((file) => !pathsOf(file).every((path) => ignored(path))).map(scanFile);
+  const raisedBy = (find: (rule: SignalRule) => Evidence | undefined): RiskCause[] =>
+    SIGNAL_IDS.flatMap((id) => {
+      const evidence = find(SIGNAL_RULES[id]);
+      return evidence ? [signalCause({ id, files: evidence.files, reason: evidence.reason }, change)] : [];
+    });
+  return {
+    files,
+    diffRisk: [
+      ...safeguardMinimums(change, config),
+      ...ruleMinimums(change.files, config),
+      ...raisedBy((rule) => rule.find(files)),
+    ],
+    textRisk: (title, body) =>
+      raisedBy(({ textPatterns }) => textPatterns && matchChangeText({ ...change, title, body }, files, textPatterns)),
+  };
+}
 
 /** Picks the highest recipe that the diff, the text, the repository's rules or a label asks for, and says why. */
 export function assessRisk(change: Change, config: Config): Assessment {
-  const ignored = globMatcher(config.risk.ignore);
-  const files = change.files.filter((file) => !pathsOf(file).every((path) => ignored(path))).map(scanFile);
-  const signals = SIGNAL_IDS.flatMap((id) => detectSignal(id, change, files));
+  const { files, diffRisk, textRisk } = scanChange(change, config);
+  const all = [...diffRisk, ...textRisk(change.title, change.body)];
+  // Where the diff and the text raise the same signal, the diff is the better evidence.
+  const signalCauses = SIGNAL_IDS.flatMap((id) => all.find(({ signal }) => signal?.id === id) ?? []);
+  const signals = signalCauses.flatMap(({ signal }) => signal ?? []);
   const labels = labelMinimums(change.labels, config);
-  const minimums = [
-    ...safeguardMinimums(change, config),
-    ...ruleMinimums(change.files, config),
-    ...signals.map((signal) => signalMinimum(signal, change)).filter(({ recipe }) => recipe !== "pair"),
-  ];
+  const minimums = [...all.filter(({ signal }) => !signal), ...signalCauses].filter(({ recipe }) => recipe !== "pair");
   const recipe = highestRecipe([...minimums, ...labels].map((minimum) => minimum.recipe));
 
   const reasons = [...minimums, ...labels.filter((label) => label.recipe === recipe)]
@@ -28,11 +56,9 @@ export function assessRisk(change: Change, config: Config): Assessment {
   const overruled = labels
     .filter((label) => label.recipe !== recipe)
     .map(({ label }) => `The label ${label} was overruled: a label can raise the recipe, but never lower it.`);
-  // A label that asks for a recipe and is named after a signal, such as `security`, raises that signal too, so that
-  // the recipe includes the role that checks for that risk.
-  const fromLabels = SIGNAL_IDS.filter(
-    (id) => labels.some(({ label }) => label === id) && !signals.some((signal) => signal.id === id),
-  ).map((id) => ({ id, files: [], reason: "is flagged by its label" }));
+  const fromLabels = labels
+    .flatMap(({ signal }) => signal ?? [])
+    .filter(({ id }) => !signals.some((signal) => signal.id === id));
   const byImportance = [
     ...signals,
     ...fromLabels.filter(({ id }) => rank(SIGNAL_RULES[id].recipe) <= rank(recipe)),
@@ -44,16 +70,11 @@ export function assessRisk(change: Change, config: Config): Assessment {
   };
 }
 
-function detectSignal(id: SignalId, change: Change, files: readonly ScannedFile[]): Signal[] {
-  const { find, textPatterns } = SIGNAL_RULES[id];
-  const evidence = find(files) ?? (textPatterns && matchChangeText(change, files, textPatterns));
-  return evidence ? [{ id, files: evidence.files, reason: evidence.reason }] : [];
-}
-
-function signalMinimum({ id, files, reason }: Signal, change: Change): MinimumRecipe {
+function signalCause(signal: Signal, change: Change): RiskCause {
+  const { id, files, reason } = signal;
   const { recipe } = SIGNAL_RULES[id];
   const subject = files[0] ?? (change.kind === "issue" ? "the issue" : "the change");
-  return { recipe, reason: `The ${id} signal asks for ${recipe}: ${subject} ${reason}.` };
+  return { recipe, signal, reason: `The ${id} signal asks for ${recipe}: ${subject} ${reason}.` };
 }
 
 function rank(recipe: SizedRecipe): number {

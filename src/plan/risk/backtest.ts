@@ -4,6 +4,7 @@ import type { Config } from "../../config/schema.ts";
 import { SIZED_RECIPES, type SizedRecipe } from "../../config/sized-recipes.ts";
 import { assessRisk } from "./assess.ts";
 import { safeguardMinimums, swarmgateSetupFiles } from "./minimum-recipes.ts";
+
 import { SIGNAL_RULES } from "./signals/index.ts";
 
 const MAX_EXAMPLES = 3;

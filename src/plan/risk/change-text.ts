@@ -9,9 +9,9 @@ const ABOUT_DOCS_OR_TESTS = /^(?:docs?|tests?)(?:\([^)]*\))?:|^(?:document|expla
 /** Headings, quotes and tick boxes come from the issue template. */
 const TEMPLATE_LINE = /^(?:#|>|[-*] \[[ xX]\])/;
 
-/** Looks for a signal in a change's title and description. */
+/** Looks for a signal in a change's title and description. A `body` of null is unknown, so it may have any footer. */
 export function matchChangeText(
-  change: Change,
+  change: Pick<Change, "kind" | "title"> & { readonly body: string | null },
   files: readonly ScannedFile[],
   textPatterns: TextPatterns,
 ): Evidence | undefined {
@@ -21,10 +21,11 @@ export function matchChangeText(
   if (change.kind === "issue") {
     if (anyMatches(title, ABOUT_DOCS_OR_TESTS)) return undefined;
     const isMatched =
-      anyMatches(title, states) || anyMatches(title, suggests) || anyMatches(authoredLines(change.body), states);
+      anyMatches(title, states) || anyMatches(title, suggests) || anyMatches(authoredLines(change.body ?? ""), states);
     return isMatched ? { reason, files: [] } : undefined;
   }
-  if (!anyMatches(title, states) && !(footer && anyMatches(authoredLines(change.body), footer))) return undefined;
+  const hasFooter = footer && (change.body === null || anyMatches(authoredLines(change.body), footer));
+  if (!anyMatches(title, states) && !hasFooter) return undefined;
   return evidenceFrom(
     reason,
     files.filter((file) => isKind(file, "source", "config", "lockfile", "vendored", "generated")),

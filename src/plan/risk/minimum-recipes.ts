@@ -4,8 +4,10 @@ import { CONFIG_PATHS } from "../../config/config.ts";
 import { globMatcher } from "../../config/globs.ts";
 import { normalizeLabel } from "../../config/labels.ts";
 import type { Config } from "../../config/schema.ts";
+import { SIGNAL_IDS } from "../../config/signal-ids.ts";
 import { SIZED_RECIPES, type SizedRecipe } from "../../config/sized-recipes.ts";
 import { mayBeLegionPrompt } from "../roster/paths.ts";
+import type { RiskCause } from "./risk.ts";
 
 /** The lowest recipe that a signal, rule, label or safeguard allows, with the sentence that explains it. */
 export interface MinimumRecipe {
@@ -33,16 +35,18 @@ export function ruleMinimums(files: readonly ChangedFile[], config: Config): Min
   });
 }
 
-export function labelMinimums(
-  labels: readonly string[],
-  config: Config,
-): (MinimumRecipe & { readonly label: string })[] {
+export function labelMinimums(labels: readonly string[], config: Config): (RiskCause & { readonly label: string })[] {
   const labelsByRecipe = { pair: [], ...config.labels };
   return [...new Set(labels.map(normalizeLabel))].sort().flatMap((label) => {
     const recipe = SIZED_RECIPES.findLast(
       (name) => label === `swarm:${name}` || labelsByRecipe[name].map(normalizeLabel).includes(label),
     );
-    return recipe ? { recipe, label, reason: `The label ${label} asks for ${recipe}.` } : [];
+    if (!recipe) return [];
+    // A label that is named after a signal, such as `security`, raises that signal too, so that the recipe includes the
+    // role that checks for that risk.
+    const id = SIGNAL_IDS.find((name) => name === label);
+    const signal = id && { id, files: [], reason: "is flagged by its label" };
+    return { recipe, label, reason: `The label ${label} asks for ${recipe}.`, ...(signal && { signal }) };
   });
 }
 

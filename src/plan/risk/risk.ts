@@ -1,10 +1,16 @@
+import type { SignalId } from "../../config/signal-ids.ts";
 import type { SizedRecipe } from "../../config/sized-recipes.ts";
+import type { MinimumRecipe } from "./minimum-recipes.ts";
 import type { Evidence } from "./signal-rule.ts";
-import type { SignalId } from "./signals/index.ts";
 
 /** A signal that a change has raised. */
 export interface Signal extends Evidence {
   readonly id: SignalId;
+}
+
+/** A signal, a safeguard or a rule of `risk.rules`, with the recipe that it asks for. */
+export interface RiskCause extends MinimumRecipe {
+  readonly signal?: Signal;
 }
 
 export interface Risk {

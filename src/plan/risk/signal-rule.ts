@@ -2,9 +2,7 @@ import type { SizedRecipe } from "../../config/sized-recipes.ts";
 import type { ScannedFile } from "./scanned-file.ts";
 
 /** Everything about one signal: what raises it, what it asks for, how it is shown and how it affects routing. */
-export interface SignalRule<Id extends string> {
-  /** Its name in a plan's JSON and in a recipe's `when`. */
-  readonly id: Id;
+export interface SignalRule {
   /** Its name for people, such as "Public API". */
   readonly name: string;
   /** The lowest recipe that a change with this signal gets. `pair` is the lowest of all, so it raises nothing. */

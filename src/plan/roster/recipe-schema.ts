@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { budgetSchema } from "../../config/schema.ts";
+import { SIGNAL_IDS } from "../../config/signal-ids.ts";
 import { flag, list, numeric, text, word } from "../../text/yaml-fields.ts";
-import { SIGNAL_IDS } from "../risk/signals/index.ts";
 import { DUTIES, POLICIES } from "./roles.ts";
 
 const MAX_ROLES = 50;

@@ -1,8 +1,8 @@
 import type { RunConfig } from "../../config/schema.ts";
+import type { SignalId } from "../../config/signal-ids.ts";
 import type { FileText } from "../../text/files.ts";
 import { nearest } from "../../text/nearest.ts";
 import { parseYaml } from "../../text/yaml.ts";
-import type { SignalId } from "../risk/signals/index.ts";
 import { findPersona, type Personas, personaKey, suggestPersona } from "./find-persona.ts";
 import { type RecipeFile, recipeSchema } from "./recipe-schema.ts";
 import { type Duty, dutyOf, isChecking, orderRoles, type Policy } from "./roles.ts";

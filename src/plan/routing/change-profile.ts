@@ -2,6 +2,7 @@ import type { Change } from "../../change/change.ts";
 import { stackOf } from "../../change/stack.ts";
 import { normalizeLabel } from "../../config/labels.ts";
 import type { Signal } from "../risk/risk.ts";
+
 import { SIGNAL_RULES } from "../risk/signals/index.ts";
 import { extractConstraints } from "./constraints.ts";
 import { type Deliverable, mainDeliverable, sampleFiles } from "./deliverable.ts";

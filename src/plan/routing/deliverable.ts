@@ -1,7 +1,8 @@
 import type { ChangedFile } from "../../change/change.ts";
 import { type FileKind, fileKind } from "../../change/file-kind.ts";
+import type { SignalId } from "../../config/signal-ids.ts";
 import type { Signal } from "../risk/risk.ts";
-import { SIGNAL_RULES, type SignalId } from "../risk/signals/index.ts";
+import { SIGNAL_RULES } from "../risk/signals/index.ts";
 import { SearchableText } from "./searchable-text.ts";
 
 /** Only this many of the largest files are read. Smaller ones would hardly change the result. */

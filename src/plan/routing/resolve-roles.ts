@@ -1,4 +1,4 @@
-import type { SignalId } from "../risk/signals/index.ts";
+import type { SignalId } from "../../config/signal-ids.ts";
 import type { Conditional, Recipe, Role } from "../roster/recipe.ts";
 import type { Duty, Policy } from "../roster/roles.ts";
 

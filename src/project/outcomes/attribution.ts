@@ -29,8 +29,8 @@ export function attributionMarker({ run, agent, task_type }: Attribution): strin
   return `<!-- swarmgate:run ${run} ${agent} ${task_type} -->`;
 }
 
-export function parseAttribution({ pull, body }: PullState): Attribution | undefined {
-  const [, run, agent, task_type] = MARKER.exec(body) ?? [];
+export function parseAttribution({ pull }: PullState): Attribution | undefined {
+  const [, run, agent, task_type] = MARKER.exec(pull.description) ?? [];
   const isSwarmPull = pull.branch.startsWith("swarm/issue-") && pull.author !== null && isBot(pull.author);
   return isSwarmPull && run && agent && task_type ? { run, agent, task_type } : undefined;
 }

@@ -1,7 +1,8 @@
 import { ownershipOf } from "../../../src/config/codeowners.ts";
-import { parseConfig } from "../../../src/config/config.ts";
+import { configOrDefaults, parseConfig } from "../../../src/config/config.ts";
 import type { Facts, Lookup } from "../../../src/gate/facts.ts";
 import { reapply } from "../../../src/gate/reapply.ts";
+import { scanChange } from "../../../src/plan/risk/assess.ts";
 import { catchInputError } from "../../../src/text/input-error.ts";
 import { blobId, readBlob } from "./blobs.ts";
 import { admin, swarm } from "./people.ts";
@@ -13,13 +14,15 @@ export function factsOf(pr: PullRequest): Facts {
   const paths = git.changedPaths(pr.baseTip, pr.head);
   return {
     config,
-    inheritedMachineUsers: [],
+    organisationGate: pr.world.organisationGate,
     self: swarm,
     paths,
     pathsHidden: hidden.paths,
     lookup: createLookup(pr, paths),
     pull: {
       number: pr.number,
+      title: pr.title,
+      description: pr.descriptions.at(-1).text,
       draft: pr.draft,
       author: pr.author,
       openedAt: pr.opened.at,
@@ -29,7 +32,9 @@ export function factsOf(pr: PullRequest): Facts {
       baseTip: pr.baseTip,
       labels: [...pr.labels],
       reviews: pr.reviews.map(({ by, state, at, commit }) => ({ by, state, at, commit })),
-      events: pr.events.filter(({ kind }) => ["labeled", "unlabeled", "retargeted", "force_pushed"].includes(kind)),
+      events: pr.events.filter(({ kind }) =>
+        ["labeled", "unlabeled", "retargeted", "force_pushed", "renamed"].includes(kind),
+      ),
       commits: pr.commits.slice(hidden.commits).map(({ files, origin, history, ...commit }) => commit),
       commitsHidden: hidden.commits > 0,
       issues: pr.issue ? [pr.issue.number] : [],
@@ -40,6 +45,9 @@ export function factsOf(pr: PullRequest): Facts {
 function createLookup(pr: PullRequest, paths: string[]): Lookup {
   const { world } = pr;
   const { git, hidden, pageSize } = world;
+  const files = paths.map((path) => ({ path, status: "modified", additions: 1, deletions: 1, hunks: [] }) as const);
+  const change = { kind: "diff", title: "", body: "", labels: [], files, truncated: hidden.paths } as const;
+  const scanned = scanChange(change, configOrDefaults(world.config));
   const log = (branch, page) => {
     const pushes = world.logs.get(branch)?.toReversed() ?? [];
     const end = (page + 1) * pageSize;
@@ -52,10 +60,13 @@ function createLookup(pr: PullRequest, paths: string[]): Lookup {
   return {
     canWrite: (login) => world.writers.has(login),
     isAdmin: (login) => login === admin,
+    writers: () => (hidden.writers ? null : [...world.writers].map((login) => ({ login, admin: login === admin }))),
+    descriptions: () => pr.descriptions,
     teamMembers: (team) => world.teams[team.toLowerCase()] ?? null,
     ownership: () =>
       world.codeowners === undefined ? null : ownershipOf(new Map([["CODEOWNERS", world.codeowners]]), paths),
-    recipe: (labels) => (labels.includes("security") ? "full" : labels.includes("api") ? "team" : "pair"),
+    diffRisk: () => scanned.diffRisk,
+    textRisk: (title, description) => scanned.textRisk(title, description),
     proposedConfigProblems: () => {
       const proposed = catchInputError(() => parseConfig(new Map(Object.entries(git.at(pr.head).files))));
       return proposed.ok ? [] : proposed.problems;
@@ -78,7 +89,7 @@ function createLookup(pr: PullRequest, paths: string[]): Lookup {
       const thread = world.threads.get(number);
       return !thread || thread.hidden
         ? null
-        : thread.events.filter(({ kind }) => kind !== "retargeted" && kind !== "force_pushed");
+        : thread.events.filter(({ kind }) => !["retargeted", "force_pushed", "renamed"].includes(kind));
     },
   };
 }

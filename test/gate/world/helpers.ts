@@ -54,6 +54,13 @@ export function lookupsFor(pr: PullRequest) {
       asked.add([name, ...question.map((part) => part.head ?? part)].join(" ").trim());
       return answer(...question);
     };
-  verdictOn(pr, (lookup) => Object.fromEntries(Object.entries(lookup).map(([name, f]) => [name, recording(name, f)])));
+  const costsRequests = ([name]) => !["diffRisk", "textRisk"].includes(name);
+  verdictOn(pr, (lookup) =>
+    Object.fromEntries(
+      Object.entries(lookup)
+        .filter(costsRequests)
+        .map(([name, f]) => [name, recording(name, f)]),
+    ),
+  );
   return [...asked].sort();
 }

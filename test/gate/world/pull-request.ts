@@ -1,4 +1,4 @@
-import type { DiffRange, Review } from "../../../src/gate/facts.ts";
+import type { DiffRange, Review, TextVersion } from "../../../src/gate/facts.ts";
 import { type Credits, creditsOf, type Edit, edited } from "./git.ts";
 import { Thread } from "./thread.ts";
 import type { World } from "./world.ts";
@@ -36,6 +36,8 @@ export class PullRequest extends Thread {
   readonly suggestions: { by: string; path: string }[] = [];
   /** The real suggester of each commit that applied a suggestion. */
   readonly suggesters = new Map<string, string>();
+  readonly descriptions: TextVersion[];
+  title = "Change the app";
   base: string;
   draft = false;
   /** The diff on the page when `swarm:vouch` was last set. */
@@ -53,6 +55,7 @@ export class PullRequest extends Thread {
     if (createdBy) this.#move(createdBy, "create", this.head);
     this.push(pushedBy, edit, creditsOf(author, credits));
     this.opened = { at: world.tick(), step: world.step };
+    this.descriptions = [{ by: author, at: this.opened.at, text: issue ? `Closes #${issue.number}` : "" }];
   }
 
   get head() {
@@ -134,6 +137,17 @@ export class PullRequest extends Thread {
     const from = this.base;
     this.base = base;
     return this.record(by, { kind: "retargeted", from });
+  }
+
+  rename(by, to) {
+    const from = this.title;
+    this.title = to;
+    return this.record(by, { kind: "renamed", from, to });
+  }
+
+  describe(by, text) {
+    this.descriptions.push({ by, at: this.world.tick(), text });
+    return this;
   }
 
   /** `saw` is the diff on the reviewer's page, which may have been loaded before the last push. */

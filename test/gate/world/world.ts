@@ -16,8 +16,17 @@ export class World {
   readonly writers = new Set([admin, alice, bob, carol, dave, erin, machine]);
   readonly teams: Record<string, string[]> = {};
   /** What the token cannot see. */
-  readonly hidden = { headLog: false, baseLog: false, firstReport: false, trees: false, paths: false, commits: 0 };
+  readonly hidden = {
+    headLog: false,
+    baseLog: false,
+    firstReport: false,
+    trees: false,
+    paths: false,
+    writers: false,
+    commits: 0,
+  };
   config;
+  organisationGate = null;
   codeowners: string | undefined;
   pageSize = 100;
   now = Date.UTC(2026, 0, 1);

@@ -22,8 +22,7 @@ const PATHS: readonly Indicator[] = [
 
 const INDICATORS = PATHS.map((indicator): Indicator => ({ kinds: ["config", "source"], ...indicator }));
 
-export const ciInfra: SignalRule<"ci-infra"> = {
-  id: "ci-infra",
+export const ciInfra: SignalRule = {
   name: "CI and infrastructure",
   recipe: "pair",
   points: 6,

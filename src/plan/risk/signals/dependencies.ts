@@ -42,8 +42,7 @@ const INDICATORS: readonly Indicator[] = [
   { reason: "changes vendored code", kinds: ["vendored"] },
 ];
 
-export const dependencies: SignalRule<"dependencies"> = {
-  id: "dependencies",
+export const dependencies: SignalRule = {
   name: "Dependencies",
   recipe: "pair",
   points: 6,

@@ -1,3 +1,4 @@
+import type { SignalId } from "../../../config/signal-ids.ts";
 import type { SignalRule } from "../signal-rule.ts";
 import { ciInfra } from "./ci-infra.ts";
 import { dependencies } from "./dependencies.ts";
@@ -14,29 +15,20 @@ import { types } from "./types.ts";
 import { ui } from "./ui.ts";
 import { weakenedTests } from "./weakened-tests.ts";
 
-/** Every signal. To add one, write its module in this folder and list it here. A plan breaks ties in this order. */
-const SIGNALS = [
+/** Every signal. To add one, write its module in this folder, and list it here and in config/signal-ids.ts. */
+export const SIGNAL_RULES: Readonly<Record<SignalId, SignalRule>> = {
   security,
   migration,
   release,
   schema,
-  publicApi,
+  "public-api": publicApi,
   dependencies,
-  ciInfra,
+  "ci-infra": ciInfra,
   performance,
   types,
   ui,
   size,
   spread,
-  missingTests,
-  weakenedTests,
-];
-
-export type SignalId = (typeof SIGNALS)[number]["id"];
-
-/** The ids that a plan reports, and that a recipe may name in `when`. */
-export const SIGNAL_IDS: readonly SignalId[] = SIGNALS.map(({ id }) => id);
-
-export const SIGNAL_RULES = Object.fromEntries(SIGNALS.map((rule) => [rule.id, rule])) as Readonly<
-  Record<SignalId, SignalRule<SignalId>>
->;
+  "missing-tests": missingTests,
+  "weakened-tests": weakenedTests,
+};

@@ -31,8 +31,7 @@ const INDICATORS: readonly Indicator[] = [
   { reason: "alters database tables", side: "added", path: /\.sql$/i, words: anyOf("alter table|drop table") },
 ];
 
-export const migration: SignalRule<"migration"> = {
-  id: "migration",
+export const migration: SignalRule = {
   name: "Migration",
   recipe: "full",
   points: 20,

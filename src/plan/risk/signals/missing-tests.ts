@@ -10,8 +10,7 @@ const SELDOM_TESTED = /\.(?:css|s[ac]ss|less|html?|sql|sh|ps1|d\.ts)$|(?:^|\/)(?
 /** Rust, Zig and doctests keep tests in the source file. */
 const INLINE_TEST = /^#\[(?:\w+::)?test\b|^#\[cfg\(test\)\]|^assert_(?:eq|ne)!|^test "|^>>> /;
 
-export const missingTests: SignalRule<"missing-tests"> = {
-  id: "missing-tests",
+export const missingTests: SignalRule = {
   name: "Missing tests",
   recipe: "pair",
   points: 6,

@@ -28,8 +28,7 @@ const INDICATORS: readonly Indicator[] = [
   },
 ];
 
-export const performance: SignalRule<"performance"> = {
-  id: "performance",
+export const performance: SignalRule = {
   name: "Performance",
   recipe: "pair",
   points: 5,

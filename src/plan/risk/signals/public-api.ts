@@ -79,8 +79,7 @@ const BREAKING_CHANGE_NOTES: readonly Indicator[] = [
   },
 ];
 
-export const publicApi: SignalRule<"public-api"> = {
-  id: "public-api",
+export const publicApi: SignalRule = {
   name: "Public API",
   recipe: "team",
   points: 10,

@@ -16,8 +16,7 @@ const UNRELEASED_HEADING = /^(?:#{1,3} )?(?:\[?v?\d[\w.\]-]{0,30} [-( ]{0,3})?\[
 const VERSION_HEADING = /^(?:[#=]{1,3} )?(?:Version |Release )?\[?v?\d{1,4}\.\d/;
 const DATE = /\b20\d\d[-/.]\d\d?[-/.]\d|\d[-/.,] ?20\d\d\b|[a-z]{3} 20\d\d\b/;
 
-export const release: SignalRule<"release"> = {
-  id: "release",
+export const release: SignalRule = {
   name: "Release",
   recipe: "full",
   points: 10,

@@ -24,8 +24,7 @@ const INDICATORS: readonly Indicator[] = [
   },
 ];
 
-export const schema: SignalRule<"schema"> = {
-  id: "schema",
+export const schema: SignalRule = {
   name: "Schema",
   recipe: "team",
   points: 10,

@@ -11,8 +11,7 @@ const INDICATORS = [...FLAW_INDICATORS, ...CONTROL_INDICATORS, ...CONTROL_PATH_I
 /** Most security fixes change fewer lines of code than this. */
 const MAX_FIX_LINES = 100;
 
-export const security: SignalRule<"security"> = {
-  id: "security",
+export const security: SignalRule = {
   name: "Security",
   recipe: "full",
   points: 20,

@@ -9,8 +9,7 @@ const LARGE_CHANGE = 400;
 const WEIGHTS: Readonly<Partial<Record<FileKind, number>>> = { source: 1, config: 1, test: 0.25 };
 const REMOVED_LINE_WEIGHT = 0.25;
 
-export const size: SignalRule<"size"> = {
-  id: "size",
+export const size: SignalRule = {
   name: "Size",
   recipe: "team",
   // `scoreRisk` adds points for size by itself, whether or not this signal is raised.

@@ -6,8 +6,7 @@ import type { SignalRule } from "../signal-rule.ts";
 const MANY_MODULES = 5;
 const MANY_FILES = 20;
 
-export const spread: SignalRule<"spread"> = {
-  id: "spread",
+export const spread: SignalRule = {
   name: "Spread",
   recipe: "team",
   points: 8,

@@ -28,8 +28,7 @@ const INDICATORS: readonly Indicator[] = [
   { reason: "changes exported types", path: TYPESCRIPT, side: "removed", line: /^export (?:type|interface) \w/ },
 ];
 
-export const types: SignalRule<"types"> = {
-  id: "types",
+export const types: SignalRule = {
   name: "Types",
   recipe: "pair",
   points: 3,

@@ -13,8 +13,7 @@ const INDICATORS: readonly Indicator[] = [
   },
 ];
 
-export const ui: SignalRule<"ui"> = {
-  id: "ui",
+export const ui: SignalRule = {
   name: "UI",
   recipe: "pair",
   points: 3,

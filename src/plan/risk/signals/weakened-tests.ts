@@ -38,8 +38,7 @@ const INDICATORS: readonly Indicator[] = [
 const ASSERTION =
   /\b(?:[aA]ssert\w*[.(! ]|expect[({ ]|XCTAssert|(?:EXPECT|ASSERT)_\w+\(|require\.[A-Z]|t\.(?:Error|Fatal|equal|same|ok|is\b|strict))|\.(?:should|must_|wont_)/;
 
-export const weakenedTests: SignalRule<"weakened-tests"> = {
-  id: "weakened-tests",
+export const weakenedTests: SignalRule = {
   name: "Weakened tests",
   recipe: "pair",
   points: 12,

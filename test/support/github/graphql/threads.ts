@@ -31,6 +31,13 @@ export function threadNode(view: View, issue: IssueState): object {
     updatedAt: iso(issue.updatedAt),
     closedAt: isoOrNull(issue.closedAt),
     lastEditedAt: isoOrNull(issue.editedAt),
+    userContentEdits: (paging: Paging) =>
+      connection(paging, issue.edits?.toReversed() ?? [], ({ editor, at, body, deletedAt }) => ({
+        editor: actorNode(editor),
+        editedAt: iso(at),
+        deletedAt: isoOrNull(deletedAt),
+        diff: deletedAt === undefined ? body : null,
+      })),
     repository: () => repositoryNode(view, view.repo),
     labels: (paging: Paging) => connection(paging, issue.labels, (name) => ({ name })),
     comments: (paging: Paging) => connection(paging, issue.comments, (comment) => commentNode(view, issue, comment)),

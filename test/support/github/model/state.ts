@@ -107,6 +107,8 @@ export type IssueState = {
   createdAt: number;
   updatedAt: number;
   editedAt?: number;
+  /** The versions of the body, oldest first, from its first edit on. */
+  edits?: { editor: Account; at: number; body: string; deletedAt?: number }[];
   closedAt?: number;
 };
 

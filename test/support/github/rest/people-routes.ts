@@ -1,6 +1,6 @@
 import { tokenOf } from "../http/authenticate.ts";
 import { userJson } from "../json/user.ts";
-import { covers, reaches, roleOf } from "../model/access.ts";
+import { canPush, covers, reaches, roleOf } from "../model/access.ts";
 import type { Account } from "../model/accounts.ts";
 import { found, Refusal } from "../model/refusal.ts";
 import type { Org } from "../model/state.ts";
@@ -10,6 +10,18 @@ import { ok, type Route, repoRoute, signedIn } from "./route.ts";
 const FOLDED: Record<string, string> = { maintain: "write", triage: "read" };
 
 export const peopleRoutes: Route[] = [
+  repoRoute("GET /collaborators", { needs: "metadata", query: PAGED }, (call) => {
+    const { repo, token } = call;
+    const { app, account } = signedIn(token);
+    if (!app && !canPush(repo, account))
+      throw new Refusal(403, "Must have push access to view repository collaborators.");
+    const collaborators = [...repo.roles].filter(([{ deleted }, role]) => !deleted && role !== "none");
+    return listPage(call, collaborators, ([person, role]) => ({
+      ...userJson(person),
+      role_name: role,
+      permissions: { pull: true, push: canPush(repo, person), admin: role === "admin" },
+    }));
+  }),
   repoRoute("GET /collaborators/{username}/permission", { needs: "metadata" }, ({ world, repo, token, param }) => {
     signedIn(token);
     const account = world.accounts.find(param("username"));

@@ -63,6 +63,10 @@ export function editThread(
   }
   if (body !== undefined) {
     changes.body = { from: issue.body };
+    issue.edits ??= [{ editor: issue.author, at: issue.createdAt, body: issue.body }];
+    issue.edits.push({ editor: actor, at: issue.repo.world.now, body });
+    // GitHub keeps the original and the latest 99 edits.
+    if (issue.edits.length > 100) issue.edits.splice(1, 1);
     issue.body = body;
     issue.editedAt = issue.repo.world.now;
     crossReference(issue, actor);

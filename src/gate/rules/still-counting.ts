@@ -1,0 +1,76 @@
+// Labels and text that are gone from the pull request, but still count. Otherwise Alice could take `security` off her
+// own pull request, or reword `feat!:`, and need one approval instead of two.
+
+import { isPerson } from "../../config/accounts.ts";
+import { normalizeLabel } from "../../config/labels.ts";
+import type { RiskCause } from "../../plan/risk/risk.ts";
+import type { Login } from "../../primitives.ts";
+import type { EvalContext } from "../context.ts";
+import type { Pull, TextVersion } from "../facts.ts";
+import { involvementOf } from "./independence.ts";
+
+/** `removed`: it was taken off, but not by somebody who may clear it. */
+export type LabelState = "set" | "removed" | "absent";
+
+/**
+ * A label counts until an independent writer removes it.
+ * @param setterMayClear whoever set it may also take it back, but not on behalf of others who set it before.
+ */
+export function labelState(context: EvalContext, label: string, { setterMayClear = false } = {}): LabelState {
+  const { labels, events } = context.facts.pull;
+  const isThisLabel = (name: string): boolean => normalizeLabel(name) === normalizeLabel(label);
+  if (labels.some(isThisLabel)) return "set";
+
+  // Going back in time: who has removed it since.
+  const removers: (Login | null)[] = [];
+  for (const event of events.toReversed()) {
+    if (!("label" in event) || !isThisLabel(event.label)) continue;
+    if (event.kind === "unlabeled") removers.push(event.by);
+    else if (!(setterMayClear && event.by !== null && removers.includes(event.by))) {
+      return removers.some((login) => isIndependentWriter(context, login)) ? "absent" : "removed";
+    }
+  }
+  return "absent";
+}
+
+/** Every label that the pull request has or once had. */
+export function labelsEverSet({ labels, events }: Pull): string[] {
+  return [...labels, ...events.flatMap((event) => ("label" in event ? [event.label] : []))];
+}
+
+export function titleVersions({ title, author, openedAt, events }: Pull): TextVersion[] {
+  const renames = events.flatMap((event) => (event.kind === "renamed" ? [event] : []));
+  return [
+    { by: author, at: openedAt, text: renames[0]?.from ?? title },
+    ...renames.map(({ by, at, to }) => ({ by, at, text: to })),
+  ];
+}
+
+/**
+ * What earlier versions of a title or description raised, and no independent writer has edited out since. Their edit must
+ * itself take it out: if Alice rewords `feat!:` and Bob then fixes a typo, Bob has not agreed to anything.
+ */
+export function earlierTextRisk(
+  context: EvalContext,
+  versions: readonly TextVersion[],
+  riskOf: (text: string | null) => readonly RiskCause[],
+): { readonly cause: RiskCause; readonly text: string | null }[] {
+  // For each signal, the last edit that took it out.
+  const removals = new Map<unknown, { cause: RiskCause; text: string | null; by: Login | null }>();
+  for (const [index, { text }] of versions.entries()) {
+    const next = versions[index + 1];
+    for (const cause of riskOf(text)) {
+      if (next) removals.set(cause.signal?.id, { cause, text, by: next.by });
+      else removals.delete(cause.signal?.id);
+    }
+  }
+  return [...removals.values()].filter(({ by }) => !isIndependentWriter(context, by));
+}
+
+function isIndependentWriter(context: EvalContext, login: Login | null): boolean {
+  const { gate, facts } = context;
+  if (!isPerson(login, gate) || login === facts.pull.author || !facts.lookup.canWrite(login)) return false;
+  // `requester_may_approve` lets a requester approve their order, and not lower what it needs.
+  const { contributions, exemptRequester } = involvementOf(context, login);
+  return contributions.length === 0 && !exemptRequester;
+}

@@ -8,18 +8,15 @@
 import { CODEOWNERS_PATHS, CONFIG_PATHS } from "../config/config.ts";
 import { createContext, type EvalContext } from "./context.ts";
 import type { Facts } from "./facts.ts";
-import { ANY_WRITER, adminGroup } from "./rules/approvers.ts";
 import { BLOCKING_RULES } from "./rules/blockers.ts";
 import { doubtsOf } from "./rules/doubts.ts";
-import { isOutOfAuthorsReach } from "./rules/possible-approvers.ts";
-import { type Policy, policyFor, type Requirement } from "./rules/requirement.ts";
+import { allowRepair } from "./rules/repair.ts";
+import { type Policy, policyFor } from "./rules/requirement.ts";
 import { type Progress, tallyReviews } from "./rules/reviews.ts";
 import { needsExtraApproval } from "./rules/shortfall.ts";
 import { HOW_TO_REPAIR } from "./rules/ways-out.ts";
 import { type RequirementResult, type Verdict, verdict } from "./verdict.ts";
-import { codeList, describeApprovers, requirementName } from "./wording.ts";
-
-const BROKEN_CONFIG = "The config on the default branch is broken";
+import { codeList, describeApprovers } from "./wording.ts";
 
 /** The gate's verdict on one pull request. */
 export function judge(facts: Facts): Verdict {
@@ -31,7 +28,7 @@ export function judge(facts: Facts): Verdict {
     const next = [
       "Repair the config in a pull request that changes nothing else. An independent admin can approve that one.",
     ];
-    return verdict("failure", BROKEN_CONFIG, { problems: config.problems, next });
+    return verdict("failure", "The config on the default branch is broken", { problems: config.problems, next });
   }
   const problems =
     pathsHidden || paths.some((path) => CONFIG_PATHS.includes(path)) ? lookup.proposedConfigProblems() : [];
@@ -50,47 +47,6 @@ export function judge(facts: Facts): Verdict {
     });
   }
   return applyPolicy(context, policy);
-}
-
-/**
- * A config that is broken, or that the people who exist cannot meet, would block its own repair. So for a pull request
- * that changes only the config or CODEOWNERS, an independent admin's approval stands in for what cannot be met. The rest
- * still holds, as do the organisation's rules, which no change here repairs.
- */
-function allowRepair(context: EvalContext, policy: Policy): Policy {
-  const { facts } = context;
-  const problemsOf = (requirement: Requirement): readonly string[] => {
-    if (requirement.inherited) return [];
-    if (!facts.config.ok) return [`${BROKEN_CONFIG}.`];
-    if (requirement.unresolved.length > 0) return requirement.unresolved;
-    return isOutOfAuthorsReach(context, requirement)
-      ? [`Apart from the author, too few people with write access can approve for ${requirementName(requirement)}.`]
-      : [];
-  };
-  const waived = policy.requirements.filter((requirement) => problemsOf(requirement).length > 0);
-  if (waived.length === 0) return policy;
-
-  const problems = [...new Set(waived.flatMap(problemsOf))];
-  const repair: Requirement = {
-    kind: "repair",
-    name: "repair",
-    why: "it changes only the config or CODEOWNERS, whose approvers cannot be met",
-    approvals: 1,
-    groups: [adminGroup(facts, "an admin")],
-    unresolved: [],
-    inherited: false,
-  };
-  return {
-    requirements: [repair, ...policy.requirements.filter((requirement) => !waived.includes(requirement))],
-    lowerApprovers: () => [
-      ...policy.lowerApprovers(),
-      ...waived.flatMap(({ groups, unresolved }) => (unresolved.length > 0 ? [ANY_WRITER] : groups)),
-    ],
-    notes: [
-      ...problems,
-      "Until that is repaired, a change to the config or CODEOWNERS alone passes with an independent admin's approval.",
-    ],
-  };
 }
 
 /** Counts the reviews against the policy, then asks each blocking rule. The check is green if none of them blocks. */

@@ -1,3 +1,4 @@
+import { gateWarnings } from "../config/gate-warnings.ts";
 import type { Config, RunConfig } from "../config/schema.ts";
 import { recipeWarnings } from "../plan/roster/recipe-warnings.ts";
 import type { Roster } from "../plan/roster/roster.ts";
@@ -8,9 +9,10 @@ import { nearest } from "../text/nearest.ts";
  * Settings that parse but cannot work. They are only warnings, because an invalid config makes the gate block all
  * merges.
  */
-export function configWarnings({ persona_router, run }: Config, roster: Roster): string[] {
+export function configWarnings({ persona_router, run, gate }: Config, roster: Roster): string[] {
   return [
     ...readOverrides([], roster, persona_router).notes,
+    ...gateWarnings(gate),
     ...commandWarnings(run),
     ...profileWarnings(run, roster),
     ...[...roster.recipes.values()].flatMap(recipeWarnings),

@@ -75,3 +75,19 @@ test("approvers that a repository narrows for a low recipe stay narrow for the h
   const { config } = merge("gate: { approvers: [ann, bob] }", "gate: { approvers: { pair: [ann] } }");
   expect(config.gate.approvers).toEqual(each(["ann"]));
 });
+
+test("a repository adds to its organisation's rules and blocking labels, and cannot drop or replace them", () => {
+  const shared = "gate: { block_labels: [hold], rules: [{ name: Keys, approvals: 2 }] }";
+  const { config, organisationGate } = merge(shared, "gate: { block_labels: [wip], rules: [{ name: Keys }] }");
+  expect(config.gate).toMatchObject({ block_labels: ["hold", "wip"], rules: [{ approvals: 2 }, { approvals: 1 }] });
+  expect(config.gate.rules[0]).toBe(organisationGate.rules[0]);
+  expect(merge(shared, "gate: { rules: [], block_labels: [] }").config.gate.rules).toHaveLength(1);
+});
+
+test("a repository cannot hide files from an organisation's rule on signals", () => {
+  const shared = "gate: { rules: [{ name: Data, when: { signals: [migration] } }] }";
+  expect(merge(shared, "risk: { ignore: [db/] }")).toMatchObject({
+    config: { risk: { ignore: [] } },
+    overruled: ["risk.ignore"],
+  });
+});

@@ -3,6 +3,7 @@ import { judge } from "../../src/gate/judge.ts";
 import { factsOf } from "./world/facts.ts";
 import { opened, stateOf, verdictOn } from "./world/helpers.ts";
 import { admin, bob, carol, dave, reader } from "./world/people.ts";
+import { World } from "./world/world.ts";
 
 const CONFIG = ".github/swarm.yml";
 const repair = { [CONFIG]: "version: 1\n" };
@@ -38,7 +39,9 @@ describe("a broken config on the default branch", () => {
 
   it("is not repaired by an admin whom the organisation lists as a machine", () => {
     const facts = factsOf(whileBroken(repair).approve(admin));
-    expect(judge({ ...facts, inheritedMachineUsers: [admin] }).state).toBe("pending");
+    expect(judge({ ...facts, organisationGate: new World({ machine_users: [admin] }).config.value.gate }).state).toBe(
+      "pending",
+    );
   });
 
   it("is not repaired by an admin who contributed, or over a writer's request for changes", () => {
@@ -91,8 +94,8 @@ describe("approvers who cannot approve", () => {
   it.each([
     ["acme/secret", /cannot be read/],
     [reader, /names `rita`, who has no write access/],
-    ["acme/former", /Nobody with write access is among `acme\/former`/],
-    ["codeowners", /Nobody with write access is among `rita`/],
+    ["acme/former", /too few people with write access can approve/],
+    ["codeowners", /too few people with write access can approve/],
   ])("let an admin approve a change to the config alone: %s", (approvers, why) => {
     expect(verdictOn(naming(approvers).approve(admin))).toMatchObject({
       state: "success",

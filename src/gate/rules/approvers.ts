@@ -8,6 +8,8 @@ import { codeList } from "../wording.ts";
 /** People of whom at least one must approve. Being in a group does not imply write access, which is checked separately. */
 export interface ApproverGroup {
   readonly description: string;
+  /** The logins and teams that the config gives, without those from CODEOWNERS. */
+  readonly listed?: readonly string[];
   /** Undefined for a group that has no list of members, such as "an admin". */
   readonly members?: readonly Login[];
   /** Some of its members could not be looked up. */
@@ -38,6 +40,7 @@ export function resolveApprovers(
   isCovered = (_path: string): boolean => true,
 ): ResolvedApprovers {
   const { lookup } = facts;
+  const listed = entries.filter((entry) => !isListed(entry, ["codeowners"]));
   const unresolved = new Set<string>();
   const groupOf = (names: readonly string[], forPaths = ""): ApproverGroup => {
     const members = names.flatMap((name) => {
@@ -50,10 +53,9 @@ export function resolveApprovers(
     }
     const description = `${codeList(names, " or ")}${forPaths}`;
     const incomplete = names.some((name) => name.includes("@") || (name.includes("/") && !lookup.teamMembers(name)));
-    return { description, members, incomplete, includes: (person) => isListed(person, members) };
+    return { description, listed, members, incomplete, includes: (person) => isListed(person, members) };
   };
 
-  const listed = entries.filter((entry) => !isListed(entry, ["codeowners"]));
   const groups: ApproverGroup[] = [];
   if (listed.length < entries.length) {
     const ownership = lookup.ownership();

@@ -79,3 +79,13 @@ export function isOutOfAuthorsReach(context: EvalContext, requirement: Requireme
     return coverEachGroup && others.length >= requirement.approvals;
   }).tooFew;
 }
+
+/** A sentence for each login in `approvers` that can never approve, perhaps because it is misspelt. */
+export function namesWithoutAccess({ facts: { lookup } }: EvalContext, { groups }: Requirement): string[] {
+  const writers = lookup.writers()?.map(({ login }) => login) ?? [];
+  return [...new Set(groups.flatMap(({ listed = [] }) => listed))]
+    .filter((name) => !name.includes("/") && !isListed(name, writers))
+    .slice(0, MAX_ACCESS_CHECKS)
+    .filter((login) => !lookup.canWrite(login))
+    .map((login) => `\`approvers\` names \`${login}\`, who has no write access.`);
+}

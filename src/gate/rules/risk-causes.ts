@@ -50,9 +50,11 @@ export function riskCauses(context: EvalContext): Cause[] {
     }));
   return [
     ...current,
-    ...labelMinimums(labelsEverSet(pull), config)
-      .filter((cause) => matters(cause) && labelState(context, cause.label) === "removed")
-      .map((cause) => ({ ...fromLabel(cause), note: removedLabelNote(cause.label) })),
+    ...labelsEverSet(pull).flatMap((label) =>
+      labelMinimums([label], config)
+        .filter((cause) => matters(cause) && labelState(context, label) === "removed")
+        .map((cause) => ({ ...fromLabel(cause), note: removedLabelNote(label) })),
+    ),
     ...earlier("title", titleRisk),
     ...(descriptionRisk(null).some(matters) ? earlier("description", descriptionRisk, [...lookup.descriptions()]) : []),
   ];

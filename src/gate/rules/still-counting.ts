@@ -35,7 +35,7 @@ export function labelState(context: EvalContext, label: string, { setterMayClear
 
 /** Every label that the pull request has or once had. */
 export function labelsEverSet({ labels, events }: Pull): string[] {
-  return [...labels, ...events.flatMap((event) => ("label" in event ? [event.label] : []))];
+  return [...new Set([...labels, ...events.flatMap((event) => ("label" in event ? [event.label] : []))])];
 }
 
 export function titleVersions({ title, author, openedAt, events }: Pull): TextVersion[] {

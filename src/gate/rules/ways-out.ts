@@ -6,7 +6,7 @@ import type { EvalContext } from "../context.ts";
 import { codeList, describeApprovers, requirementName } from "../wording.ts";
 import { doubtsOf } from "./doubts.ts";
 import { involvementOf } from "./independence.ts";
-import { possibleApprovers } from "./possible-approvers.ts";
+import { namesWithoutAccess, possibleApprovers } from "./possible-approvers.ts";
 import type { Requirement } from "./requirement.ts";
 import type { Progress, Tally } from "./reviews.ts";
 import { shortfallOf } from "./shortfall.ts";
@@ -50,28 +50,21 @@ function waysToAddPeople(context: EvalContext, { requirement, possible }: Progre
     return [problem, `Make ${people} an admin of this repository, who can then approve.`];
   }
   if (awaitedGroups.every(({ members }) => members === undefined)) {
-    const lower = requirement.approvals > 1 ? [`Or lower its \`approvals\`. ${whereToChange(requirement)}`] : [];
+    const lower =
+      requirement.approvals > 1 ? [`Or lower its \`approvals\`. ${whereToChange(context, requirement)}`] : [];
     return [problem, `Give ${people} write access, who can then approve.`, ...lower];
   }
   return [
     problem,
-    `Add ${people} with write access to ${describeApprovers(awaitedGroups)}, who can then approve. ${whereToChange(requirement)}`,
-    ...withoutAccess(context, awaitedGroups),
+    `Add ${people} with write access to its approvers, which are ${describeApprovers(awaitedGroups)}. ${whereToChange(context, requirement)}`,
+    ...namesWithoutAccess(context, requirement),
   ];
 }
 
-function withoutAccess({ facts }: EvalContext, groups: Requirement["groups"]): string[] {
-  const members = new Set(groups.flatMap(({ members = [] }) => members));
-  const logins = [...members].filter((member) => !member.includes("@") && !isWriter(facts.lookup, member));
-  return logins.length > 0 ? [`Listed, but without write access: ${codeList(logins)}.`] : [];
-}
-
-function isWriter(lookup: EvalContext["facts"]["lookup"], login: string): boolean {
-  return isListed(login, lookup.writers()?.map((writer) => writer.login) ?? []) || lookup.canWrite(login);
-}
-
-function whereToChange({ inherited }: Requirement): string {
-  return inherited ? "This comes from the organisation's config, and can be changed only there." : HOW_TO_REPAIR;
+function whereToChange({ facts }: EvalContext, { kind, inherited }: Requirement): string {
+  if (inherited) return "This comes from the organisation's config, and can be changed only there.";
+  const minimum = kind === "recipe" && facts.organisationGate ? " The organisation's config must allow it too." : "";
+  return `${HOW_TO_REPAIR}${minimum}`;
 }
 
 /**
@@ -87,7 +80,9 @@ function settingsThatHelp(context: EvalContext, { approvals }: Tally, unmet: rea
   );
   const isEnough = (change: Partial<GateConfig>): boolean => {
     const changed = { ...context, gate: { ...gate, ...change } };
-    return unmet.every(({ requirement }) => !possibleApprovers(changed, requirement).tooFew);
+    return unmet.every(
+      ({ requirement, possible }) => !possible?.tooFew || !possibleApprovers(changed, requirement).tooFew,
+    );
   };
   const where = (isAllowed: (shared: GateConfig) => boolean): string =>
     facts.organisationGate && !isAllowed(facts.organisationGate) ? " The organisation's config must allow it too." : "";

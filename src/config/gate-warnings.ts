@@ -1,4 +1,4 @@
-import { isListed } from "./accounts.ts";
+import { isBot, isListed } from "./accounts.ts";
 import { requiredApprovals } from "./required-approvals.ts";
 import type { GateConfig } from "./schema.ts";
 import { SIZED_RECIPES } from "./sized-recipes.ts";
@@ -25,11 +25,10 @@ function replacedApprovers(gate: GateConfig): string[] {
 }
 
 function rulesWithTooFewPeople({ rules }: GateConfig): string[] {
-  return rules
-    .filter(({ approvers }) => approvers.length > 0 && !approvers.some((name) => /^codeowners$|\//i.test(name)))
-    .filter(({ approvals, approvers }) => approvals > approvers.length)
-    .map(
-      ({ name, approvals, approvers }) =>
-        `The rule \`${name}\` needs ${approvals} approvals, but names only ${approvers.length} who may give them. It can never be met.`,
-    );
+  return rules.flatMap(({ name, approvals, approvers }) => {
+    const namesOnlyLogins = approvers.length > 0 && !approvers.some((entry) => /^codeowners$|\//i.test(entry));
+    const people = approvers.filter((login) => !isBot(login)).length;
+    if (!namesOnlyLogins || people >= approvals) return [];
+    return `The rule \`${name}\` can never be met: it needs ${approvals}, but names only ${people} who may approve. Write a team as \`org/team\`.`;
+  });
 }

@@ -15,7 +15,7 @@ export function globMatcher(globs: readonly string[]): (path: string) => boolean
 export function branchMatcher(globs: readonly string[]): (branch: string) => boolean {
   const wanted = globs.filter((glob) => !glob.startsWith("!"));
   const unwanted = globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
-  const short = (glob: string): string => glob.replace(/^refs\/heads\//, "");
+  const short = (glob: string): string => glob.replace(/^refs\/heads\//, "").replace(/\/$/, "/**");
   return picomatch(wanted.map(short), { dot: true, ignore: unwanted.map(short) });
 }
 

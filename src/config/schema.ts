@@ -62,10 +62,27 @@ const trustedBot = withShorthand(
 
 const approvals = numeric(z.int().min(1, "Use 1 or more; the gate always needs a human."));
 
-// `!` only takes matches out again, so a list with nothing else would make a rule that never applies.
-const rulePatterns = globs.refine(
-  (patterns) => patterns.length === 0 || patterns.some((pattern) => !pattern.startsWith("!")),
-  'This matches nothing, since `!` only takes matches out again. Start the list with "**".',
+// Each of these would make a rule that silently never applies.
+const rulePatterns = globs
+  .refine(
+    (patterns) => patterns.length === 0 || patterns.some((pattern) => !pattern.startsWith("!")),
+    'This matches nothing, since `!` only takes matches out again. Start the list with "**".',
+  )
+  .refine(
+    (patterns) => !patterns.some((pattern) => /^\^|\$$/.test(pattern)),
+    "This looks like a regular expression. Write a glob, such as `src/billing/**` or `release/*`.",
+  );
+const ruleBases = rulePatterns.refine(
+  (patterns) => !patterns.some((pattern) => pattern.startsWith("origin/")),
+  "Name the branch as GitHub does, without `origin/`.",
+);
+const exactLabels = names.refine(
+  (labels) => !labels.some((label) => /^!\w|\*$/.test(label)),
+  "Labels are matched by their whole name, without `*` or `!`. List each one.",
+);
+const ruleAuthors = list(login).refine(
+  (authors) => !authors.some((name) => name.toLowerCase() === "codeowners"),
+  "`codeowners` can only approve. Name logins or org/team.",
 );
 
 const gateRule = z.strictObject({
@@ -74,9 +91,9 @@ const gateRule = z.strictObject({
     .strictObject({
       paths: rulePatterns.default([]).describe("Globs of changed files."),
       signals: list(word(SIGNAL_IDS)).default([]),
-      labels: names.default([]),
-      authors: list(login).default([]).describe("Logins or org/team of whoever wrote, pushed or ordered any of it."),
-      base: rulePatterns.default([]).describe("Names or globs of the branch that it is to merge into."),
+      labels: exactLabels.default([]),
+      authors: ruleAuthors.default([]).describe("Logins or org/team of whoever wrote, pushed or ordered any of it."),
+      base: ruleBases.default([]).describe("Names or globs of the branch that it is to merge into."),
     })
     .prefault({})
     .describe("Every condition given must match, and any item of a list will do. Empty: every pull request."),
@@ -95,7 +112,7 @@ const gate = z.strictObject({
     .describe("Bots that act on their own, such as Dependabot."),
   requester_may_approve: list(login).default([]).describe("People who may approve what they ordered."),
   mutual_review: flag.default(false).describe("Contributors may approve each other's work."),
-  block_labels: names.default([]).describe("Labels that hold a pull request back."),
+  block_labels: exactLabels.default([]).describe("Labels that hold a pull request back."),
   rules: list(gateRule).default([]).describe("Further approvals. Every rule that matches must hold."),
 });
 

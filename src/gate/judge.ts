@@ -64,7 +64,7 @@ function applyPolicy(context: EvalContext, policy: Policy): Verdict {
   ];
   const details = {
     approvals,
-    requirements: progress.map(resultOf),
+    requirements: progress.map((one) => resultOf(context, one)),
     next: blockers.flatMap(({ next }) => next),
     notes: [
       ...policy.notes,
@@ -79,8 +79,9 @@ function applyPolicy(context: EvalContext, policy: Policy): Verdict {
   return verdict("success", `Approved by ${codeList(approvedBy.map(({ login }) => login))}${under}`, details);
 }
 
-function resultOf({ requirement, approvedBy, shortfall, possible }: Progress): RequirementResult {
-  const { kind, name, why, approvals, groups } = requirement;
+function resultOf(context: EvalContext, { requirement, approvedBy, shortfall, possible }: Progress): RequirementResult {
+  const { kind, name, why, groups } = requirement;
+  const approvals = requirement.approvals + (needsExtraApproval(context, approvedBy) ? 1 : 0);
   const approved_by = approvedBy.map(({ login }) => login);
   const could_approve = (possible?.approvers ?? [])
     .map(({ login }) => login)

@@ -25,6 +25,7 @@ export interface RequirementResult {
   readonly name: string;
   /** The file, signal, label or other fact that brings it in. */
   readonly why: string;
+  /** With the extra one, where the gate cannot tell who wrote or ordered the change. */
   readonly approvals: number;
   readonly met: boolean;
   readonly approved_by: readonly Login[];

@@ -13,7 +13,7 @@ export function shortSha(oid: string): string {
 }
 
 export function requirementName({ kind, name }: Pick<RequirementResult, "kind" | "name">): string {
-  return kind === "repair" ? "the repair of the config" : `the ${kind} \`${name}\``;
+  return kind === "repair" ? "the repair of the config" : `the ${kind} \`${name.replaceAll("`", "'")}\``;
 }
 
 export function describeApprovers(groups: readonly { readonly description: string }[]): string {

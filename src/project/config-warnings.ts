@@ -3,7 +3,7 @@ import type { Config, RunConfig } from "../config/schema.ts";
 import { recipeWarnings } from "../plan/roster/recipe-warnings.ts";
 import type { Roster } from "../plan/roster/roster.ts";
 import { readOverrides } from "../plan/routing/overrides.ts";
-import { nearest } from "../text/nearest.ts";
+import { suggestion } from "../text/suggestion.ts";
 
 /**
  * Settings that parse but cannot work. They are only warnings, because an invalid config makes the gate block all
@@ -35,6 +35,6 @@ function profileWarnings(run: RunConfig, { recipes }: Roster): string[] {
   return (["runner", "models"] as const).flatMap((key) =>
     Object.keys(run[key])
       .filter((name) => !known.includes(name))
-      .map((name) => `\`run.${key}.${name}\` is no role's model profile. Did you mean \`${nearest(name, known)}\`?`),
+      .map((name) => `\`run.${key}.${name}\` is no role's model profile. ${suggestion(name, known)}`),
   );
 }

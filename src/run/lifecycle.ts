@@ -7,7 +7,7 @@ import type { ReadDocuments } from "../plan/routing/documents.ts";
 import type { Outcome } from "../plan/routing/memory.ts";
 import { routeChange } from "../plan/routing/routing.ts";
 import { InputError } from "../text/input-error.ts";
-import { nearest } from "../text/nearest.ts";
+import { suggestion } from "../text/suggestion.ts";
 import { NO_SPEND } from "./rules/budget.ts";
 import { isConventional } from "./rules/commit-message.ts";
 import { isOpen } from "./rules/due-tests.ts";
@@ -36,9 +36,7 @@ export function recipeNamed(name: string, { recipes }: Roster, { run }: Config):
   const recipe = recipes.get(name);
   if (!recipe) {
     const names = [...recipes.keys()];
-    throw new InputError(
-      `There is no recipe \`${name.slice(0, 60)}\`. Did you mean \`${nearest(name, names)}\`? There are ${names.join(", ")}.`,
-    );
+    throw new InputError(`There is no recipe \`${name.slice(0, 60)}\`. ${suggestion(name, names)}`);
   }
   const budget = Object.fromEntries(Object.entries(run.budget).filter(([, limit]) => limit !== undefined));
   return {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { nearest } from "./nearest.ts";
+import { suggestion } from "./suggestion.ts";
 
 export const MAX_PROBLEMS = 10;
 
@@ -54,13 +54,19 @@ function adviceOnKey(key: string, path: KeyPath, root: JsonSchema): string {
   const valid = Object.keys(propertiesOf(path.reduce(childOf, root)));
   if (valid.includes(key.split(":")[0] ?? "")) return "Put a space after the colon.";
 
-  const knownPath = keyPaths(root).find(
+  const knownPaths = keyPaths(root).filter(
     (known) => known.at(-1) === key || known.join(".") === [...path, key].join("."),
   );
-  if (knownPath?.length === 1) return "It belongs at the top level, with no indentation.";
-  if (knownPath) return `Write ${quote(knownPath.slice(-1))} indented under ${quote(knownPath.slice(0, -1))}.`;
-
-  return valid.length > 0 ? `Did you mean \`${nearest(key, valid)}\`?` : "Remove it.";
+  // Keys are searched from the nearest place outwards, so `paths` in a rule is sent to that rule's `when`.
+  const below = keyPaths(path.reduce(childOf, root)).find((known) => known.at(-1) === key);
+  if (below && path.length > 0)
+    return `Write ${quote([key])} indented under ${quote([...path, ...below.slice(0, -1)])}.`;
+  if (knownPaths[0]?.length === 1) return "It belongs at the top level, with no indentation.";
+  if (knownPaths[0]) {
+    const parents = knownPaths.map((known) => quote(known.slice(0, -1)));
+    return `Write ${quote(knownPaths[0].slice(-1))} indented under ${parents.join(" or ")}.`;
+  }
+  return valid.length > 0 ? suggestion(key, valid) : "Remove it.";
 }
 
 function childOf(node: JsonSchema, step: PropertyKey): JsonSchema {

@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import type * as z from "zod";
 import { type FileText, textOf } from "./files.ts";
 import { InputError, type Problem } from "./input-error.ts";
@@ -25,6 +25,13 @@ export function parseYaml<T>(file: string, content: FileText, schema: z.ZodType<
 
   const problem = findSyntaxProblem(document, source);
   if (problem) throw new InputError(problemAt(problem.offset, problem.message));
+
+  // The branch or label `1.10` is not `1.1`. A field that wants a number accepts it as text too.
+  visit(document, {
+    Scalar(_key, node) {
+      if (typeof node.value === "number" && /^\d+\.\d*0$/.test(node.source ?? "")) node.value = node.source;
+    },
+  });
 
   const parse = (blank: undefined | ""): z.ZodSafeParseResult<T> => {
     let data: unknown;

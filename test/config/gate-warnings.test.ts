@@ -26,7 +26,35 @@ describe("warnings about the gate", () => {
   it("name a rule that lists fewer people than it needs", () => {
     const rule = (approvers) =>
       gateWarnings(gateOf(`  rules: [{ name: Keys, approvals: 2, approvers: ${approvers} }]`));
-    expect(rule("[dave]")).toEqual([expect.stringMatching(/`Keys` needs 2 approvals, but names only 1/)]);
+    expect(rule("[dave]")).toEqual([expect.stringMatching(/`Keys` can never be met: it needs 2, but names only 1/)]);
     expect(rule("[acme/keys]")).toEqual([]);
+  });
+});
+
+describe("a rule that could never match", () => {
+  it.each([
+    ['paths: ["^src/billing/.*$"]', /regular expression/],
+    ['paths: ["!docs/"]', /matches nothing/],
+    ["base: [origin/main]", /without `origin\/`/],
+    ['labels: ["area/*"]', /whole name/],
+    ["authors: [codeowners]", /can only approve/],
+    ["signals: [migrations]", /Use security or migration/],
+  ])("is refused: %s", (condition, message) => {
+    expect(() => gateOf(`  rules: [{ name: A, when: { ${condition} } }]`)).toThrow(message);
+  });
+
+  it("is not made by a branch that looks like a number", () => {
+    expect(gateOf("  rules: [{ name: A, when: { base: [1.10, 2.0] } }]").rules[0].when.base).toEqual(["1.10", "2.0"]);
+  });
+
+  it("is told where a misplaced condition belongs", () => {
+    expect(() => gateOf("  rules: [{ name: A, paths: [src/] }]")).toThrow("indented under `gate.rules[0].when`");
+  });
+});
+
+describe("an unknown key", () => {
+  it("gets a suggestion only for a near miss", () => {
+    expect(() => gateOf("  aprovals: 2")).toThrow("Did you mean `approvals`?");
+    expect(() => gateOf("  request_review: true")).toThrow(/Valid here: `approvals`, `approvers`/);
   });
 });

@@ -83,6 +83,7 @@ describe("a rule's conditions", () => {
     ["main", "main", true],
     ["main", "feature/main", false],
     ["release/*", "release/1.2", true],
+    ["release/", "release/1.2", true],
     ["refs/heads/main", "main", true],
   ])("base %s matches %s: %s", (pattern, base, expected) => {
     const world = new World(rule({ base: [pattern] }));
@@ -177,5 +178,12 @@ describe("an organisation's rule", () => {
     });
     pr.world.config = { ok: false, problems: [{ message: "Broken." }] };
     expect(stateOf(pr)).toBe("pending");
+  });
+});
+
+describe("the check's title", () => {
+  it("names the requirement that is hardest to meet", () => {
+    expect(verdictOn(opened(rule({}))).title).toBe("Needs 1 independent approval from `dave`, for the rule `Billing`");
+    expect(verdictOn(opened({ approvals: 2, ...rule({}) })).title).toMatch(/^Needs 2 .* anyone with write access$/);
   });
 });

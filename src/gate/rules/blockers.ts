@@ -2,7 +2,8 @@
 
 import type { EvalContext } from "../context.ts";
 import { codeList, requirementName } from "../wording.ts";
-import type { Tally } from "./reviews.ts";
+import { ANY_WRITER } from "./approvers.ts";
+import type { Progress, Tally } from "./reviews.ts";
 import { labelState } from "./still-counting.ts";
 import { howToGetApprovals } from "./ways-out.ts";
 
@@ -56,7 +57,7 @@ function blockingLabel(context: EvalContext): Blocker | null {
 
 function approvalsMissing(context: EvalContext, tally: Tally): Blocker | null {
   const unmet = tally.progress.filter(({ shortfall }) => shortfall.missing > 0);
-  const first = unmet.find(({ possible }) => possible?.tooFew) ?? unmet[0];
+  const first = unmet.find(({ possible }) => possible?.tooFew) ?? unmet.toSorted(hardestFirst)[0];
   if (!first) return null;
   const { requirement, shortfall, approvedBy, possible } = first;
   const { missing, awaitedGroups } = shortfall;
@@ -68,4 +69,10 @@ function approvalsMissing(context: EvalContext, tally: Tally): Blocker | null {
     title: possible?.tooFew ? `Cannot be met: too few people can approve. Needs ${what}` : `Needs ${what}`,
     next: howToGetApprovals(context, tally, unmet),
   };
+}
+
+/** The title names one requirement: the one that lacks most approvals, and of equals one that not just any writer meets. */
+function hardestFirst(a: Progress, b: Progress): number {
+  const isOpen = ({ requirement }: Progress): number => Number(requirement.groups.includes(ANY_WRITER));
+  return b.shortfall.missing - a.shortfall.missing || isOpen(a) - isOpen(b);
 }

@@ -87,5 +87,5 @@ export function namesWithoutAccess({ facts: { lookup } }: EvalContext, { groups 
     .filter((name) => !name.includes("/") && !isListed(name, writers))
     .slice(0, MAX_ACCESS_CHECKS)
     .filter((login) => !lookup.canWrite(login))
-    .map((login) => `\`approvers\` names \`${login}\`, who has no write access.`);
+    .map((login) => `\`approvers\` names \`${login}\`, who has no write access. A team is written \`org/team\`.`);
 }

@@ -46,7 +46,7 @@ export function policyFor(context: EvalContext): Policy {
     return {
       kind: "rule",
       name: rule.name,
-      why: matches.map(({ reason }) => reason).join(", and ") || "it applies to every pull request",
+      why: [...new Set(matches.map(({ reason }) => reason))].join(", and ") || "it applies to every pull request",
       approvals: rule.approvals,
       inherited: facts.organisationGate?.rules.includes(rule) ?? false,
       ...resolveApprovers(facts, approvers, pathFilter(rule)),

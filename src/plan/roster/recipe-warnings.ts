@@ -1,4 +1,4 @@
-import { nearest } from "../../text/nearest.ts";
+import { suggestion } from "../../text/suggestion.ts";
 import type { Recipe, Role } from "./recipe.ts";
 import { producerRoles } from "./roles.ts";
 
@@ -23,7 +23,7 @@ function roleWarnings(role: Role, roles: readonly Role[]): string[] {
       .filter((name) => !products.includes(name))
       .map(
         (name) =>
-          `consumes \`${name}\`, which no role produces.${products.length > 0 ? ` The nearest is \`${nearest(name, products)}\`.` : ""}`,
+          `consumes \`${name}\`, which no role produces.${products.length > 0 ? ` ${suggestion(name, products)}` : ""}`,
       ),
     role.for_each &&
       !products.includes("stories") &&

@@ -1,7 +1,7 @@
 import type { RunConfig } from "../../config/schema.ts";
 import type { SignalId } from "../../config/signal-ids.ts";
 import type { FileText } from "../../text/files.ts";
-import { nearest } from "../../text/nearest.ts";
+import { suggestion } from "../../text/suggestion.ts";
 import { parseYaml } from "../../text/yaml.ts";
 import { findPersona, type Personas, personaKey, suggestPersona } from "./find-persona.ts";
 import { type RecipeFile, recipeSchema } from "./recipe-schema.ts";
@@ -174,6 +174,6 @@ function budgetsForUnknownRoles({ roles, budget }: Spec): Violation[] {
     .filter((name) => !names.includes(name))
     .map((name) => ({
       path: ["budget", "per_role", name],
-      message: `The recipe has no such role. Did you mean \`${nearest(name, names)}\`?`,
+      message: `The recipe has no such role. ${suggestion(name, names)}`,
     }));
 }

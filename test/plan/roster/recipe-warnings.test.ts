@@ -25,7 +25,7 @@ it("finds nothing in the built-in recipes", () => {
 it.each([
   ["no role always builds", { builder: { ...builder, when: ["ui"] } }],
   [
-    "consumes `paln`, which no role produces. The nearest is `plan`",
+    "consumes `paln`, which no role produces. Did you mean `plan`?",
     { planner, builder: { ...builder, consumes: ["paln"] } },
   ],
   ["no role produces `stories`", { builder: { ...builder, for_each: "story" } }],

@@ -18,6 +18,7 @@ const LAYERS = [
   "project",
   "label-flow",
   "pull-flow",
+  "audit",
   "setup",
   "event-target.ts",
   "handle-event.ts",

@@ -38,6 +38,18 @@ program
   });
 
 program
+  .command("audit")
+  .description("list merged pull requests, and whether the gate held at each merge; exits 0 only if it always did")
+  .requiredOption("--repo <OWNER/REPO>", "the repository")
+  .option("--since <date>", "only merges from this day (UTC) or time on, such as 2026-07-01")
+  .option("--config <file>", "judge by this config instead of the repository's; - reads standard input")
+  .addOption(new Option("--json", "print one JSON object").conflicts("csv"))
+  .option("--csv", "print a table for a spreadsheet")
+  .action(async (options) => {
+    process.exitCode = await (await import("./audit.ts")).auditCommand(options);
+  });
+
+program
   .command("run")
   .description("have agents turn a task into a verified branch")
   .option("--title <text>", "what to do")

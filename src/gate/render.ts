@@ -71,10 +71,6 @@ function bullets(items: readonly string[]): string {
   return [...items.slice(0, MAX_ITEMS), ...more].map((item) => `- ${item}`).join("\n");
 }
 
-export function renderBypassComment(): string {
-  return "**This pull request was merged while `swarm/integrator` was not green.** Swarmgate had not confirmed an independent approval of what was merged, so somebody should review it now.";
-}
-
 /** The verdict for a terminal or a log. */
 export function renderVerdictText({ state, title, approvals, next, notes, problems, requirements }: Verdict): string {
   const section = (heading: string, lines: readonly string[]): string[] =>

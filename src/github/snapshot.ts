@@ -33,6 +33,7 @@ export interface PullState {
   readonly pull: Pull;
   readonly state: "OPEN" | "CLOSED" | "MERGED";
   readonly mergedAt: Time | null;
+  readonly merge: Merge | null;
   readonly descriptionEditedAt: Time | null;
   readonly changedFiles: number;
   readonly queued: boolean;
@@ -40,6 +41,7 @@ export interface PullState {
   readonly headRepository: string | null;
   /** The reviewers who have write access, according to their reviews. */
   readonly writers: readonly Login[];
+  readonly defaultBranch: string;
   readonly defaultTip: Oid;
   /** The tip of the owner's `.github` repository, which holds the organisation's config. Only an App reads it. */
   readonly organisationTip: Oid | null;
@@ -48,13 +50,24 @@ export interface PullState {
   readonly self: Login;
 }
 
+export interface Merge {
+  readonly at: Time;
+  readonly by: Login | null;
+  /** The merge commit, the squashed commit, or the last of the rebased ones. */
+  readonly commit: Oid | null;
+  /** The first parent of `commit`. */
+  readonly parent: Oid | null;
+  /** The base's tip as GitHub last recorded it for the pull request, which may be long before the merge. */
+  readonly recordedBase: Oid;
+}
+
 const ref = z.object({ target: z.object({ oid: z.string() }) });
 
 const snapshotSchema = z.object({
   viewer: z.object({ login: z.string() }),
   optional: z.object({ defaultBranchRef: ref.nullable() }).nullish(),
   repository: z.object({
-    defaultBranchRef: ref,
+    defaultBranchRef: ref.extend({ name: z.string() }),
     outcomes: outcomesTipSchema,
     head: checkedCommitSchema.nullable(),
     pullRequests: openHeadsSchema,
@@ -67,6 +80,10 @@ const snapshotSchema = z.object({
       isInMergeQueue: z.boolean(),
       createdAt: time,
       mergedAt: time.nullable(),
+      mergedBy: actor,
+      mergeCommit: z
+        .object({ oid: z.string(), parents: z.object({ nodes: z.array(z.object({ oid: z.string() })) }) })
+        .nullable(),
       changedFiles: z.number(),
       author: actor,
       headRefName: z.string(),
@@ -96,13 +113,14 @@ function snapshotQuery(checkMode: CheckMode): string {
   const organisation = `optional: repository(owner: $owner, name: "${ORGANISATION_REPOSITORY}") { defaultBranchRef { target { oid } } }`;
   return `query Snapshot(${VARIABLES}, $head: String!) { viewer { login } ${checkMode.kind === "check_run" ? organisation : ""}
     repository(owner: $owner, name: $name) {
-    defaultBranchRef { target { oid } } ${OUTCOMES_TIP}
+    defaultBranchRef { name target { oid } } ${OUTCOMES_TIP}
     head: object(expression: $head) { ... on Commit { ${checkFields(checkMode)} } }
     ${OPEN_HEADS}
     pullRequest(number: $number) {
       state title body lastEditedAt isDraft isInMergeQueue createdAt mergedAt changedFiles author ${ACTOR}
       headRefName headRefOid headRepository { nameWithOwner } baseRefName baseRefOid baseRef { target { oid } }
       closingIssuesReferences(first: 20) { nodes { number repository { nameWithOwner } } }
+      mergedBy ${ACTOR} mergeCommit { oid parents(first: 1) { nodes { oid } } }
       commitCount: commits(first: 1) { totalCount }
       ${[LABELS, REVIEWS, COMMITS, EVENTS, COMMENTS].map(pageQuery).join("\n")}
     } } }`;
@@ -169,11 +187,22 @@ export async function readSnapshot(
       pull,
       state: pr.state,
       mergedAt: pr.mergedAt,
+      merge:
+        pr.mergedAt === null
+          ? null
+          : {
+              at: pr.mergedAt,
+              by: pr.mergedBy,
+              commit: pr.mergeCommit?.oid ?? null,
+              parent: pr.mergeCommit?.parents.nodes[0]?.oid ?? null,
+              recordedBase: pr.baseRefOid,
+            },
       descriptionEditedAt: pr.lastEditedAt,
       changedFiles: pr.changedFiles,
       queued: pr.isInMergeQueue,
       headRepository: pr.headRepository?.nameWithOwner ?? null,
       writers: reviews.flatMap(({ by, canPush }) => (by !== null && canPush ? [by] : [])),
+      defaultBranch: repository.defaultBranchRef.name,
       defaultTip: repository.defaultBranchRef.target.oid,
       organisationTip: optional?.defaultBranchRef?.target.oid ?? null,
       outcomesTip: repository.outcomes,

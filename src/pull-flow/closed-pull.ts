@@ -1,5 +1,5 @@
 import { configOrDefaults } from "../config/config.ts";
-import { renderBypassComment, renderCheck } from "../gate/render.ts";
+import { renderCheck } from "../gate/render.ts";
 import { verdict } from "../gate/verdict.ts";
 import { postCheck } from "../github/check.ts";
 import { upsertComment } from "../github/comments.ts";
@@ -9,6 +9,8 @@ import { projectAt } from "../project/from-github.ts";
 import { outcomeOf, parseAttribution } from "../project/outcomes/attribution.ts";
 import { recordOutcome } from "../project/outcomes/store.ts";
 import type { HandlerContext } from "./context.ts";
+import { judgeMerge } from "./merged/judge-merge.ts";
+import { renderBypassComment } from "./merged/render.ts";
 import { type WriteOnce, wasResetToPending } from "./reconcile.ts";
 
 /**
@@ -17,22 +19,25 @@ import { type WriteOnce, wasResetToPending } from "./reconcile.ts";
  */
 const RECENT_MS = 3 * 86_400_000;
 
-/** Comments on a pull request that was merged without a green check, and resets the green check of one closed unmerged. */
-export async function updateClosedPull(
-  { repo, checkMode }: HandlerContext,
-  snapshot: Snapshot,
-  write: WriteOnce,
-): Promise<void> {
+/** Comments on a pull request that was merged past the gate, and resets the green check of one closed unmerged. */
+export async function updateClosedPull(context: HandlerContext, snapshot: Snapshot, write: WriteOnce): Promise<void> {
+  const { repo, checkMode } = context;
   const { pullState, check: posted, comments, openHeads } = snapshot;
-  const { number, head } = pullState.pull;
+  const {
+    merge,
+    pull: { number, head },
+  } = pullState;
   const green = posted?.state === "success";
 
-  if (pullState.state === "MERGED") {
-    const mergedAt = pullState.mergedAt ?? 0;
-    const isRecent = Date.now() - mergedAt < RECENT_MS;
+  if (merge) {
+    if (green || Date.now() - merge.at >= RECENT_MS) return;
+    // The check alone does not tell. The pull request that installs Swarmgate has none, and an approval may have come
+    // just before the merge. Only an App's gate reads the organisation's config.
+    const judged = await judgeMerge(context, snapshot, merge, { inheritsOrganisation: checkMode.kind === "check_run" });
     // If an error reset the check after the merge, it may well have been green at the merge.
-    const wasResetSince = posted !== null && wasResetToPending(posted) && posted.at >= mergedAt;
-    const comment = { topic: "bypass", body: renderBypassComment(), wanted: !green && isRecent && !wasResetSince };
+    const wasResetSince = posted !== null && wasResetToPending(posted) && posted.at >= merge.at;
+    const wanted = judged.outcome === "bypassed" || (judged.outcome === "unknown" && posted !== null && !wasResetSince);
+    const comment = { topic: "bypass", body: renderBypassComment(judged), wanted };
     await write("comment", [comment, comments], () => upsertComment(repo, number, comments, comment));
   } else if (green && (await pullsWithHead(repo, head, openHeads)).length === 0) {
     // Otherwise a new pull request with this head would be green until its first event is handled.

@@ -9,6 +9,8 @@ import { readSnapshot, type Snapshot } from "../github/snapshot.ts";
 import { InputError } from "../text/input-error.ts";
 import type { HandlerContext } from "./context.ts";
 import { judgeHead, judgePull } from "./judge-pull.ts";
+import { judgeMerge } from "./merged/judge-merge.ts";
+import { mergeVerdict } from "./merged/render.ts";
 
 // What the CLI and the library use to look at a pull request. Nothing here writes to GitHub.
 
@@ -25,26 +27,32 @@ export async function withPull<T>(
     const checkMode = await detectCheckMode(repo, await readHead(repo, number));
     return await use({ repo, checkMode }, await readSnapshot(repo, checkMode, number));
   } catch (error) {
-    if (!(error instanceof GitHubError)) throw error;
-    if (error instanceof RateLimitError) throw new InputError(error.message);
-    if (error.status === 404)
-      throw new InputError(
-        `There is no pull request ${fullName}#${number} that ${tokenName} can see. Check the name and the token's access.`,
-      );
-    if (error.status === 401)
-      throw new InputError(`GitHub does not accept ${tokenName}. Check that it has not expired.`);
-    const advice =
-      error.status === 403
-        ? "The token must be able to read contents, pull requests, issues and statuses."
-        : `Check the connection to ${apiRoot(apiUrl)}, and try again.`;
-    throw new InputError(`${error.message}\n${advice}`);
+    throw withAdvice(error, { subject: `pull request ${fullName}#${number}`, tokenName, apiUrl });
   }
 }
 
+/** Turns an error from GitHub into an `InputError` that says what to do. Any other error is returned as it is. */
+export function withAdvice(
+  error: unknown,
+  { subject, tokenName, apiUrl }: { subject: string; tokenName: string; apiUrl: string | undefined },
+): unknown {
+  if (!(error instanceof GitHubError)) return error;
+  if (error instanceof RateLimitError) return new InputError(error.message);
+  if (error.status === 404)
+    return new InputError(`There is no ${subject} that ${tokenName} can see. Check the name and the token's access.`);
+  if (error.status === 401)
+    return new InputError(`GitHub does not accept ${tokenName}. Check that it has not expired.`);
+  const advice =
+    error.status === 403
+      ? "The token must be able to read contents, pull requests, issues and statuses."
+      : `Check the connection to ${apiRoot(apiUrl)}, and try again.`;
+  return new InputError(`${error.message}\n${advice}`);
+}
+
 export async function readVerdict(context: HandlerContext, snapshot: Snapshot): Promise<Verdict> {
-  const { state } = snapshot.pullState;
-  if (state !== "OPEN")
-    return verdict("pending", `The pull request is ${state.toLowerCase()}, and only open ones are judged`);
+  const { state, merge } = snapshot.pullState;
+  if (merge) return mergeVerdict(await judgeMerge(context, snapshot, merge));
+  if (state !== "OPEN") return verdict("pending", "The pull request is closed, and was not merged");
   return judgeHead(context, snapshot, await judgePull(context, snapshot.pullState));
 }
 

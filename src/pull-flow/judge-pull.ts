@@ -1,5 +1,6 @@
 import { type Change, pathsOf } from "../change/change.ts";
 import { type PullVerdict, sharedHeadVerdict } from "../gate/combine-verdicts.ts";
+import type { Facts } from "../gate/facts.ts";
 import { judge } from "../gate/judge.ts";
 import type { Verdict } from "../gate/verdict.ts";
 import { readPullChange } from "../github/diffs.ts";
@@ -17,20 +18,38 @@ export interface JudgedPull extends PullVerdict {
   readonly project: Project;
 }
 
-/** Reads what the gate asks for and judges one pull request. Writes nothing. */
-export async function judgePull({ repo, checkMode }: HandlerContext, pullState: PullState): Promise<JudgedPull> {
+interface PullFacts extends Pick<JudgedPull, "change" | "project"> {
+  readonly facts: Facts;
+  /** Where the organisation's config overruled the repository's. */
+  readonly notes: readonly string[];
+  /** Replaces the gate's verdict while the organisation's config is broken. */
+  readonly forcedVerdict: Verdict | undefined;
+}
+
+/** @param ownProject replaces the project of the default branch. */
+export async function readFacts(
+  { repo, checkMode }: HandlerContext,
+  pullState: PullState,
+  ownProject?: Promise<Project>,
+): Promise<PullFacts> {
   const { pull, self } = pullState;
   const [{ project, notes, forcedVerdict, organisationGate }, { change, mergeBase }] = await Promise.all([
-    effectiveProject(repo, pullState),
+    effectiveProject(repo, pullState, ownProject),
     readPullChange(repo, pullState),
   ]);
   const lookup = createLookup(repo, checkMode, { pullState, project, change, mergeBase });
   const paths = change.files.flatMap(pathsOf);
   const { config } = project;
   const facts = { pull, self, paths, pathsHidden: change.truncated, config, organisationGate, lookup };
+  return { facts, change, project, notes, forcedVerdict };
+}
+
+/** Reads what the gate asks for and judges one pull request. Writes nothing. */
+export async function judgePull(context: HandlerContext, pullState: PullState): Promise<JudgedPull> {
+  const { facts, change, project, notes, forcedVerdict } = await readFacts(context, pullState);
   const verdict = await runWithLookups(() => forcedVerdict ?? judge(facts));
   return {
-    number: pull.number,
+    number: pullState.pull.number,
     verdict: { ...verdict, notes: [...verdict.notes, ...notes] },
     pullState,
     change,

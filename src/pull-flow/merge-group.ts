@@ -1,12 +1,17 @@
 import { mergeGroupVerdict, type PullVerdict } from "../gate/combine-verdicts.ts";
 import { renderCheck } from "../gate/render.ts";
+import { verdict } from "../gate/verdict.ts";
 import { postCheck } from "../github/check.ts";
-import { readMergeQueue } from "../github/merge-queue.ts";
+import { readMergeGroups } from "../github/merge-queue.ts";
 import { readSnapshot } from "../github/snapshot.ts";
 import type { Oid } from "../primitives.ts";
 import type { HandlerContext } from "./context.ts";
 import { judgePull } from "./judge-pull.ts";
 import { checkInputs, reconcile, resetToPending } from "./reconcile.ts";
+
+const UNKNOWN_GROUP = verdict("pending", "GitHub does not show which pull requests this merge group holds", {
+  next: ["Comment `/swarm recheck` on the pull request, or take it out of the queue and add it again."],
+});
 
 /**
  * Brings the check on every merge group of a branch's queue up to date. Returns their commits.
@@ -17,15 +22,16 @@ export async function updateMergeQueue(context: HandlerContext, branch: string, 
   let commits = eventCommit === undefined ? [] : [eventCommit];
   try {
     return await reconcile(async (write) => {
-      const entries = await readMergeQueue(repo, checkMode, branch);
-      commits = entries.flatMap(({ commit }) => commit ?? []);
-      const group: PullVerdict[] = [];
-      // Entries at the back of the queue have no merge group yet, and so no check.
-      const lastWithGroup = entries.findLastIndex((entry) => entry.commit);
-      for (const { number, commit, check: posted } of entries.slice(0, lastWithGroup + 1)) {
-        group.push(await judgePull(context, (await readSnapshot(repo, checkMode, number)).pullState));
-        if (commit === null) continue;
-        const check = renderCheck(mergeGroupVerdict(group));
+      const groups = await readMergeGroups(repo, checkMode, branch);
+      commits = groups.map(({ commit }) => commit);
+      const verdicts = new Map<number, PullVerdict>();
+      for (const { commit, pulls, check: posted } of groups) {
+        for (const number of pulls ?? []) {
+          if (!verdicts.has(number)) verdicts.set(number, await judgeQueued(context, number, branch));
+        }
+        const check = renderCheck(
+          pulls ? mergeGroupVerdict(pulls.flatMap((number) => verdicts.get(number) ?? [])) : UNKNOWN_GROUP,
+        );
         await write(commit, checkInputs(check, posted), () => postCheck(repo, checkMode, commit, check, posted));
       }
       return commits;
@@ -34,4 +40,15 @@ export async function updateMergeQueue(context: HandlerContext, branch: string, 
     for (const commit of commits) await resetToPending(context, commit, error);
     throw error;
   }
+}
+
+async function judgeQueued(context: HandlerContext, number: number, branch: string): Promise<PullVerdict> {
+  const { pullState } = await readSnapshot(context.repo, context.checkMode, number);
+  // It was merged after the queue was read, so the groups behind it add nothing of it to the base.
+  if (pullState.merge && pullState.pull.base === branch) return { number, verdict: verdict("success", "Merged") };
+  // A push takes a pull request out of the queue, and its group then holds another head than the one judged here.
+  if (!pullState.queued || pullState.pull.base !== branch) {
+    return { number, verdict: verdict("failure", "It has left the merge queue") };
+  }
+  return judgePull(context, pullState);
 }

@@ -25,15 +25,17 @@ interface EffectiveProject {
 
 const configCache = new LRUCache<string, { readonly commit: Oid; readonly files: Files }>({ max: 500 });
 
+/** @param own the repository's own project, if it is not that of the default branch. */
 export async function effectiveProject(
   repo: Repo,
   { defaultTip, organisationTip }: PullState,
+  own: Promise<Project> = projectAt(repo, defaultTip),
 ): Promise<EffectiveProject> {
   const source = `${repo.owner}/${ORGANISATION_REPOSITORY}`;
   // The repository that holds the organisation's config does not inherit it, or a broken one would block its own repair.
   const inherits = organisationTip !== null && repo.name !== ORGANISATION_REPOSITORY;
   const [project, files] = await Promise.all([
-    projectAt(repo, defaultTip),
+    own,
     inherits ? readConfigFiles(repo.other(source), organisationTip) : undefined,
   ]);
   if (!files?.size) return { project, notes: [], organisationGate: null };

@@ -35,7 +35,7 @@ test("gate exits 1 and says what is missing, then 0 after an independent approva
   const passed = await swarmgate("gate", { flags: ["--json"] });
   const verdict = JSON.parse(passed.stdout);
   expect([passed.exitCode, verdict.state]).toEqual([0, "success"]);
-  expect(Object.keys(verdict)).toEqual(["state", "title", "approvals", "next", "notes", "problems"]);
+  expect(Object.keys(verdict)).toEqual(["state", "title", "approvals", "next", "notes", "problems", "requirements"]);
   expect(verdict.approvals).toContainEqual(expect.objectContaining({ by: "bob", counted: true }));
   expect(github.requests.filter(({ write }) => write)).toEqual([]);
 });
@@ -51,11 +51,31 @@ test.each([
   expect(JSON.parse((await swarmgate("gate", { flags: ["--json"] })).stdout)).toMatchObject({ state, title });
 });
 
-test("gate does not pass a merged pull request, but plan still plans it", async () => {
+test("gate fails a bypassed merge, even if it is approved afterwards", async () => {
+  const { pr, swarmgate } = opened();
+  const commit = pr.merge("alice");
+  pr.approve("bob");
+  const { exitCode, stdout } = await swarmgate("gate", { flags: ["--json"] });
+  expect([exitCode, JSON.parse(stdout)]).toMatchObject([
+    1,
+    {
+      state: "failure",
+      title: expect.stringContaining(`Merged by alice as ${commit.slice(0, 7)}, bypassing the gate. Needs 1`),
+      approvals: [],
+      next: [],
+      problems: [],
+    },
+  ]);
+});
+
+test("gate passes an approved merge, and plan still plans it", async () => {
   const { pr, swarmgate } = opened();
   pr.approve("bob");
   pr.merge("alice");
-  expect(await swarmgate("gate")).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("is merged") });
+  expect(await swarmgate("gate")).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringMatching(/Merged by `alice`.*Approved by `bob`/),
+  });
   expect(await swarmgate("plan")).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("session.ts") });
 });
 

@@ -106,6 +106,7 @@ function threadFields(view: View): object {
       node("an issue or pull request", number, repo.issues.get(number)),
     pullRequests: (args: PullsArgs) => pullRequests(view, args),
     mergeQueue({ branch }: { branch?: string }) {
+      if (repo.queueHidden) throw new Refusal(403, "Resource not accessible by integration");
       const queue = repo.queues.get(branch ?? "main");
       if (!queue) return null;
       return {

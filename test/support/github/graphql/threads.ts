@@ -114,7 +114,7 @@ function pullFields(view: View, pull: PullState): object {
   };
 }
 
-function reviewNode(view: View, { id, author, state, commit, body, at, editedAt }: Review): object {
+export function reviewNode(view: View, { id, author, state, commit, body, at, editedAt }: Review): object {
   return {
     ...ids("PullRequestReview", id),
     state,

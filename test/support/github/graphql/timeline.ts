@@ -5,7 +5,7 @@ import { iso } from "../model/world.ts";
 import { actorNode } from "./actor.ts";
 import { connection, type Paging } from "./connection.ts";
 import { commitNode } from "./git-objects.ts";
-import { commentNode, threadNode } from "./threads.ts";
+import { commentNode, reviewNode, threadNode } from "./threads.ts";
 import type { View } from "./view.ts";
 
 export type TimelineArgs = Paging & { itemTypes?: string[] };
@@ -13,7 +13,7 @@ export type TimelineArgs = Paging & { itemTypes?: string[] };
 const KEPT = `LABELED_EVENT UNLABELED_EVENT ASSIGNED_EVENT ISSUE_COMMENT COMMENT_DELETED_EVENT CROSS_REFERENCED_EVENT
   RENAMED_TITLE_EVENT BASE_REF_CHANGED_EVENT AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT HEAD_REF_FORCE_PUSHED_EVENT
   BASE_REF_FORCE_PUSHED_EVENT CLOSED_EVENT REOPENED_EVENT MERGED_EVENT READY_FOR_REVIEW_EVENT
-  CONVERT_TO_DRAFT_EVENT`.split(/\s+/);
+  CONVERT_TO_DRAFT_EVENT REVIEW_DISMISSED_EVENT`.split(/\s+/);
 
 export function timelineItems(view: View, issue: IssueState, args: TimelineArgs): object {
   const { itemTypes } = args;
@@ -51,6 +51,8 @@ function details(view: View, issue: IssueState, item: TimelineItem): object {
         isCrossRepository: false,
         willCloseTarget: closedBy(item.source).includes(issue),
       };
+    case "ReviewDismissedEvent":
+      return { previousReviewState: item.previous, review: () => reviewNode(view, item.review) };
     case "RenamedTitleEvent":
       return { previousTitle: item.from, currentTitle: item.to };
     case "BaseRefChangedEvent":

@@ -33,6 +33,14 @@ export function timelineJson(issue: IssueState, item: TimelineItem): object {
       return { ...event, label: { name: item.label, color: "ededed" } };
     case "AssignedEvent":
       return { ...event, assignee: userJson(item.assignee) };
+    case "ReviewDismissedEvent": {
+      const dismissed_review = {
+        state: item.previous.toLowerCase(),
+        review_id: item.review.id,
+        dismissal_message: null,
+      };
+      return { ...event, dismissed_review };
+    }
     case "RenamedTitleEvent":
       return { ...event, event: "renamed", rename: { from: item.from, to: item.to } };
     case "HeadRefForcePushedEvent":

@@ -22,7 +22,7 @@ export function resolveCommit(repo: RepoState, remote: Remote, name: string): st
   return pull?.head ?? remote.branches.get(name === "HEAD" ? "main" : name.replace(/^(refs\/)?heads\//, ""));
 }
 
-type Move = { remote: Remote; branch: string; to: string | null; by: Account; type?: "pr_merge" };
+type Move = { remote: Remote; branch: string; to: string | null; by: Account; type?: "pr_merge" | "merge_queue_merge" };
 
 /** Creates, moves or deletes a branch. Also logs the activity, emits the events and updates its pull requests. */
 export function moveBranch(repo: RepoState, { remote, branch, to, by, type }: Move): void {

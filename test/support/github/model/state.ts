@@ -40,6 +40,7 @@ export type RepoState = Remote & {
   checkRuns: CheckRun[];
   checkWrites: (Status | CheckRun)[];
   queues: Map<string, QueueEntry[]>;
+  queueHidden?: boolean;
   events: WebhookEvent[];
   treeLimit: number;
   runs: WorkflowRun[];
@@ -90,6 +91,7 @@ export type TimelineDetail =
     }
   | { type: "HeadRefForcePushedEvent" | "BaseRefForcePushedEvent"; before: string; after: string }
   | { type: "ClosedEvent" | "ReopenedEvent" | "MergedEvent" | "ReadyForReviewEvent" | "ConvertToDraftEvent" }
+  | { type: "ReviewDismissedEvent"; review: Review; previous: Review["state"] }
   | { type: "CopilotWorkStarted" };
 export type TimelineItem = TimelineDetail & { id: number; actor: Account; at: number };
 

@@ -1,14 +1,14 @@
-import { mergeTree } from "../git/merge.ts";
+import { mergeTree, rebase } from "../git/merge.ts";
 import { eventCommitJson } from "../json/commit.ts";
 import type { Account } from "../model/accounts.ts";
 import { moveBranch, tipOf } from "../model/branches.ts";
 import { addToTimeline, emit } from "../model/events.ts";
 import { closedBy, isOpen, pullsOf } from "../model/pulls.ts";
-import type { PullState } from "../model/state.ts";
-import { webCommit } from "./commit.ts";
+import type { PullState, RepoState } from "../model/state.ts";
+import { identOf, webCommit } from "./commit.ts";
 import { changeBase, closeThread } from "./threads.ts";
 
-export type MergeOptions = { method?: "merge" | "squash"; deleteBranch?: boolean };
+export type MergeOptions = { method?: "merge" | "squash" | "rebase"; deleteBranch?: boolean };
 
 export function mergePull(pull: PullState, by: Account, { method = "merge", deleteBranch }: MergeOptions): string {
   const { repo, remote, branch, base } = pull;
@@ -46,8 +46,33 @@ export function enqueuePull(pull: PullState, by: Account): string {
   return head;
 }
 
+/** The base moves once, to the last group's commit, and the groups' branches are deleted. */
+export function mergeQueued(repo: RepoState, base: string, count: number): void {
+  const entries = (repo.queues.get(base) ?? []).slice(0, count);
+  const bot = repo.world.accounts.named("github-merge-queue[bot]");
+  for (const { pull, head, by } of entries) pull.merge = { by, sha: head };
+  moveBranch(repo, {
+    remote: repo,
+    branch: base,
+    to: entries.at(-1)?.head ?? tipOf(repo, base),
+    by: bot,
+    type: "merge_queue_merge",
+  });
+  for (const { pull, base: parent, by } of entries) {
+    addToTimeline(pull, by, { type: "MergedEvent" });
+    closeThread(pull, by);
+    moveBranch(repo, {
+      remote: repo,
+      branch: `gh-readonly-queue/${base}/pr-${pull.number}-${parent}`,
+      to: null,
+      by: bot,
+    });
+  }
+}
+
 function mergeCommit(pull: PullState, by: Account, onto: string, method: MergeOptions["method"]): string {
   const { repo, number, head, title } = pull;
+  if (method === "rebase") return rebase(repo.git, head, onto, identOf(repo, by.login));
   const tree = mergeTree(repo.git, onto, head);
   if (method === "squash")
     return webCommit(repo, pull.author, { tree, parents: [onto], message: `${title} (#${number})` });

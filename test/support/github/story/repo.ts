@@ -9,6 +9,7 @@ import { Actions } from "./actions.ts";
 import { type CommitOptions, localCommit } from "./commit.ts";
 import { forkOf } from "./create-repo.ts";
 import { Issue } from "./issue.ts";
+import { mergeQueued } from "./merging.ts";
 import { CHECK_NAME, Pull } from "./pull.ts";
 import { newThread, openPull, openThread } from "./threads.ts";
 
@@ -70,6 +71,17 @@ export class Repo {
   /** A recursive listing of a tree will hold at most this many entries, and say `truncated`. */
   truncateTrees(limit = 1): void {
     this.#state.treeLimit = limit;
+  }
+
+  /** No token may read `repository.mergeQueue`. */
+  hideMergeQueue(): void {
+    this.#state.queueHidden = true;
+  }
+
+  /** The queue merges its first `count` entries into `main`. */
+  mergeQueued(count: number): void {
+    this.#state.world.now++;
+    mergeQueued(this.#state, "main", count);
   }
 
   /** With no files, the branch is put at `from`. */

@@ -1,7 +1,7 @@
 import { simplePullJson } from "../json/pull.ts";
 import { reviewJson } from "../json/review.ts";
 import type { Account } from "../model/accounts.ts";
-import { emit } from "../model/events.ts";
+import { addToTimeline, emit } from "../model/events.ts";
 import type { Comment, PullState, Review, ReviewThread } from "../model/state.ts";
 
 export type ReviewText = { commit?: string; body?: string; comments?: { path: string; line: number; body: string }[] };
@@ -33,6 +33,7 @@ export function replyInThread(pull: PullState, thread: ReviewThread, author: Acc
 
 export function dismissReview(pull: PullState, review: Review, actor: Account): void {
   if (review.state === "COMMENTED") throw new Error("A review that only comments cannot be dismissed");
+  addToTimeline(pull, actor, { type: "ReviewDismissedEvent", review, previous: review.state });
   review.state = "DISMISSED";
   announceReview(pull, review, actor, "dismissed");
 }

@@ -202,7 +202,7 @@ const STORIES = {
 test.each(Object.keys(STORIES))("%s after the merge changes nothing", async (name) => {
   const [outcome, before, after] = STORIES[name];
   const { outcomes, approved } = setUp(config("gate: { approvals: { team: 2 }, block_labels: [hold] }"));
-  const pr = approved();
+  const pr = approved({ "src/a.ts": "const a = 1;\n" });
   const result = before(pr);
   pr.merge("adam");
   expect(await outcomes()).toEqual([outcome]);

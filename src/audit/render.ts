@@ -91,13 +91,15 @@ const CSV_COLUMNS = [
 
 /** Safe to print as it is. A saved table has no summary, so its last column says what each row was judged by. */
 export function renderAuditCsv(report: AuditReport): string {
-  const cell = (value: AuditRow[(typeof CSV_COLUMNS)[number]]): string => {
+  // Some spreadsheets skip spaces before they look for a formula.
+  const cell = (text: string): string => printable(escapeInvisible(text)).trim();
+  const textOf = (row: AuditRow, column: (typeof CSV_COLUMNS)[number]): string => {
+    const value = row[column] ?? "unknown";
     if (typeof value === "boolean") return value ? "yes" : "no";
-    // Some spreadsheets skip spaces before they look for a formula.
-    return printable(escapeInvisible([value ?? "unknown"].flat().join(", "))).trim();
+    return [value].flat().join(column === "missing" || column === "unknown" ? " " : ", ");
   };
   const judgedBy = `${report.config ?? "the config at the merge"}, with today's permissions and teams`;
-  const records = report.rows.map((row) => [...CSV_COLUMNS.map((column) => row[column]), judgedBy].map(cell));
+  const records = report.rows.map((row) => [...CSV_COLUMNS.map((column) => textOf(row, column)), judgedBy].map(cell));
   // Without the byte order mark, Excel does not read the file as UTF-8. The quotes keep a cell whole where `;` separates.
   return stringify([[...CSV_COLUMNS, "judged_by"], ...records], { escape_formulas: true, quoted: true, bom: true });
 }

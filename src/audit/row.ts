@@ -6,7 +6,7 @@ import type { MergedPull } from "../github/merged-pulls.ts";
 import type { Login, Oid } from "../primitives.ts";
 import type { JudgedMerge } from "../pull-flow/merged/judge-merge.ts";
 import type { MergeOutcome } from "../pull-flow/merged/outcome.ts";
-import { whatIsUnknown, whatWasMissing } from "../pull-flow/merged/render.ts";
+import { uncountedReviews, whatIsUnknown, whatWasMissing } from "../pull-flow/merged/render.ts";
 
 /** One merged pull request. The keys are those of `audit --json`, and so a stable API. Null is for what is not known. */
 export interface AuditRow {
@@ -41,9 +41,13 @@ export function judgedRow(pull: MergedPull, judged: JudgedMerge): AuditRow {
   const { facts, gate, delegations, pushLog } = context;
   const requesters = [...new Set(delegations.all.map(({ requester }) => requester))];
   // Agents name their requester as a co-author, so that does not show that the requester wrote anything.
+  const coAuthored = (login: Login): string[] =>
+    facts.pull.commits.filter(({ author, committer }) => ![author, committer].includes(login)).map(({ oid }) => oid);
   const onlyOrdered = (login: Login): boolean =>
     requesters.includes(login) &&
-    involvementOf(context, login).contributions.every(({ reason }) => /^(?:ordered|co-wrote) /.test(reason));
+    involvementOf(context, login).contributions.every(({ workId }) =>
+      [`delegation by ${login}`, ...coAuthored(login)].includes(workId),
+    );
   const writers = contributorsOf(context, (login) => login !== WEB_COMMITTER && !onlyOrdered(login));
   const trusted = gate.trusted_bots.flatMap(({ login }) => [login, `${login}[bot]`]);
   const agents = writers.filter(
@@ -53,21 +57,26 @@ export function judgedRow(pull: MergedPull, judged: JudgedMerge): AuditRow {
   const named = (wanted: RequirementResult["kind"]): string[] =>
     verdict.requirements.flatMap(({ kind, name }) => (kind === wanted ? [name] : []));
   const sawAllWork = pushLog.complete && !facts.pull.commitsHidden;
+  const approvers = verdict.approvals.flatMap(({ by, counted }) => (counted && by !== null ? [by] : []));
+  // An empty list says "nobody", which is more than a gap allows.
+  const listOrUnknown = (logins: Login[], isWhole: boolean): Login[] | null =>
+    logins.length > 0 || isWhole ? logins : null;
+  const hasRules = judged.rulesKnown && verdict.requirements.length > 0;
   return {
     ...listedFields(pull),
     title: facts.pull.title,
     outcome,
-    written_by: writers,
-    ordered_by: requesters,
-    approved_by: verdict.approvals.flatMap(({ by, counted }) => (counted && by !== null ? [by] : [])),
+    written_by: listOrUnknown(writers, false),
+    ordered_by: listOrUnknown(requesters, sawAllWork && delegations.unexplainedBots.length === 0),
+    approved_by: listOrUnknown(approvers, facts.pull.reviews.length === 0 || (hasRules && judged.unknown.length === 0)),
     agent_involved: agents.length > 0 || (sawAllWork ? false : null),
-    agents,
-    recipe: named("recipe")[0] ?? null,
-    rules: verdict.requirements.length > 0 ? named("rule") : null,
+    agents: listOrUnknown(agents, sawAllWork),
+    recipe: hasRules ? (named("recipe")[0] ?? null) : null,
+    rules: hasRules ? named("rule") : null,
     requirements: verdict.requirements.map(({ could_approve: _, ...requirement }) => requirement),
     approvals: verdict.approvals,
     missing: whatWasMissing(judged),
-    unknown: whatIsUnknown(judged),
+    unknown: [...whatIsUnknown(judged), ...(outcome === "unknown" ? uncountedReviews(verdict) : [])],
   };
 }
 

@@ -252,7 +252,9 @@ test("with a deleted fork an approval is unknown, however many there are, but a 
   expect((await rows()).at(-1)).toMatchObject({
     agent_involved: null,
     missing: [],
-    unknown: ["GitHub does not show who made each push to the branch."],
+    approved_by: null,
+    ordered_by: null,
+    unknown: ["GitHub does not show who made each push to the branch.", expect.stringContaining("`bob`")],
   });
 });
 
@@ -272,7 +274,19 @@ test("an approver's deleted account, an unreadable team and an expired log are u
   old.approved().merge("alice");
   old.repo.openPull("alice", CHANGE).merge("adam");
   answer(isLogOf("main"), { status: 200, body: [] });
-  expect(await old.outcomes()).toEqual(["unknown", "bypassed"]);
+  expect(await old.rows()).toMatchObject([
+    { outcome: "bypassed", recipe: null, missing: ["Too few independent approvals."] },
+    { outcome: "unknown" },
+  ]);
+});
+
+test("an approval in the second of the merge is unknown", async () => {
+  const { repo, outcomes } = setUp();
+  const pr = repo.openPull("alice", CHANGE);
+  pr.merge("adam");
+  github.advance(-1);
+  pr.approve("bob");
+  expect(await outcomes()).toEqual(["unknown"]);
 });
 
 test("`since` goes by the merge, across pages, and not by a later comment", async () => {

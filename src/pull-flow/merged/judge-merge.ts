@@ -21,6 +21,8 @@ export interface JudgedMerge {
   readonly verdict: Verdict;
   /** What GitHub does not show, as phrases. */
   readonly unknown: readonly string[];
+  /** False if that includes something that decides the recipe or the rules. */
+  readonly rulesKnown: boolean;
   /** The facts at the merge. Use its lookups only inside `runWithLookups`. */
   readonly context: EvalContext;
 }
@@ -54,7 +56,15 @@ export async function judgeMerge(
     noteHiddenPeople(context, verdict, check !== null, gaps);
     const outcome = outcomeOf(context, verdict, gaps);
     const unknown = [...gaps.keys()];
-    return { merge, outcome, verdict: { ...verdict, notes: [...verdict.notes, ...notes] }, unknown, context };
+    const rulesKnown = ![...gaps.values()].includes("rules");
+    return {
+      merge,
+      outcome,
+      verdict: { ...verdict, notes: [...verdict.notes, ...notes] },
+      unknown,
+      rulesKnown,
+      context,
+    };
   });
 }
 

@@ -7,26 +7,31 @@ import type { JudgedMerge } from "./judge-merge.ts";
 const MAX_COMMENT_ITEMS = 20;
 
 /** What kept the check from being green, as sentences. Empty unless the gate was bypassed. */
-export function whatWasMissing({ outcome, verdict, unknown }: JudgedMerge): string[] {
+export function whatWasMissing({ outcome, verdict, unknown, rulesKnown, context }: JudgedMerge): string[] {
   if (outcome !== "bypassed") return [];
-  const { title, problems, requirements, approvals } = verdict;
-  const problemLines = problems.map(describeProblem);
+  const { title, problems, requirements } = verdict;
+  const headline = `${title.replace(/\.$/, "")}.`;
+  const lacksOnlyApprovals = title.includes("Needs ");
+  // With a gap, the gate asks for one more approval, and refuses those that it cannot verify. It may not have done so then.
+  if (unknown.length > 0) {
+    const isCertain = rulesKnown ? !lacksOnlyApprovals : context.facts.pull.draft;
+    return [isCertain ? headline : "Too few independent approvals."];
+  }
   const unmet = requirements
     .filter(({ met }) => !met)
-    .map(
-      (it) => `For ${requirementName(it)}: ${it.approved_by.length} of ${it.approvals} approvals from ${it.approvers}.`,
-    );
-  // With a gap, the gate asks for one more approval, and refuses those that it cannot verify. It may not have done so then.
-  if (unknown.length > 0 && title.includes("Needs ")) return ["Too few independent approvals.", ...unmet];
-  const refused = approvals
-    .filter(({ counted }) => !counted)
-    .map(({ by, reason }) => `The review by \`${by ?? "ghost"}\` did not count: ${reason}.`);
-  const isImplied = title.startsWith("Needs ") && requirements.length === 1;
-  return [`${title.replace(/\.$/, "")}.`, ...problemLines, ...(isImplied ? [] : unmet), ...refused];
+    .map((it) => `Not met: ${it.approvals} from ${it.approvers}, for ${requirementName(it)}.`);
+  const isInHeadline = lacksOnlyApprovals && unmet.length === 1;
+  return [headline, ...problems.map(describeProblem), ...(isInHeadline ? [] : unmet), ...uncountedReviews(verdict)];
 }
 
 export function whatIsUnknown({ unknown }: JudgedMerge): string[] {
   return unknown.map((gap) => `GitHub does not show ${gap}.`);
+}
+
+export function uncountedReviews({ approvals }: Verdict): string[] {
+  return approvals
+    .filter(({ counted }) => !counted)
+    .map(({ by, reason }) => `The review by \`${by ?? "ghost"}\` is not counted: ${reason}.`);
 }
 
 function whoMerged({ merge: { by, commit } }: JudgedMerge): string {

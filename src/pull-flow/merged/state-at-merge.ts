@@ -31,8 +31,11 @@ export interface MergeReading {
 export async function stateAtMerge(reading: MergeReading, inheritsOrganisation: boolean): Promise<PullState> {
   const { today, merge, gaps } = reading;
   const { pull } = today;
-  if ([...pull.reviews, ...pull.events].some(({ at }) => at === merge.at)) {
-    gaps.set("whether a review or an edit in the second of the merge came before it", "reviews");
+  if (pull.reviews.some(({ at }) => at === merge.at)) {
+    gaps.set("whether a review in the second of the merge came before it", "reviews");
+  }
+  if ([today.descriptionEditedAt, ...pull.events.map(({ at }) => at)].includes(merge.at)) {
+    gaps.set("whether a label or an edit in the second of the merge came before it", "rules");
   }
   const baseTip = await baseTipBefore(reading);
   return {

@@ -17,8 +17,21 @@ export interface Plan {
   readonly risk: {
     readonly score: number;
     readonly level: "low" | "medium" | "high";
-    readonly signals: readonly { readonly id: string; readonly files: readonly string[]; readonly reason: string }[];
+    readonly signals: readonly {
+      readonly id: string;
+      readonly files: readonly string[];
+      readonly reason: string;
+      /** `line` is in the new file or, if `removed`, in the old one. */
+      readonly evidence: readonly {
+        readonly file: string;
+        readonly line: number;
+        readonly text: string;
+        readonly removed?: true;
+      }[];
+    }[];
   };
+  /** Every changed file, in the order in which to read them. */
+  readonly review_order: readonly string[];
   readonly roles: readonly {
     readonly role: string;
     readonly persona: string;

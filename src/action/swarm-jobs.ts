@@ -16,10 +16,10 @@ import { parseRunRequest, type RunRequest, savedRunArtifactName } from "../label
 import { configuredRunners } from "../run/agents/runners/index.ts";
 import { plainProgress } from "../run/progress.ts";
 import { Stop } from "../run/run.ts";
-import { withoutSecrets } from "../run/secrets.ts";
 import { summaryBlocks } from "../run/summary/markdown.ts";
 import { summaryText } from "../run/summary/text.ts";
 import { InputError } from "../text/input-error.ts";
+import { withoutSecrets } from "../text/secrets.ts";
 import { printable } from "../text/terminal.ts";
 import { describeFailure } from "./failures.ts";
 import { logUrl, readEvent, signIn, webUrl, workflowVariable } from "./step.ts";

@@ -29,6 +29,8 @@ export interface Hunk {
 export interface DiffLine {
   readonly kind: "added" | "removed" | "context";
   readonly text: string;
+  /** Its line number: in the old file if it was removed, and otherwise in the new one. */
+  readonly number: number;
 }
 
 /** Both names of a renamed file, else its one name. */

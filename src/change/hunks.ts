@@ -1,4 +1,4 @@
-import { parsePatch, type StructuredPatch } from "diff";
+import { parsePatch, type StructuredPatch, type StructuredPatchHunk } from "diff";
 import { InputError } from "../text/input-error.ts";
 import type { DiffLine, Hunk } from "./change.ts";
 
@@ -37,16 +37,24 @@ export function readPatches(excerpt: Excerpt): Patch[] {
   const headers = excerpt.lines.filter((line) => /^@@\s/.test(line)).values();
   return parse(excerpt).map((patch) => ({
     ...patch,
-    hunks: patch.hunks.map(({ lines }) => ({
+    hunks: patch.hunks.map((hunk) => ({
       section: (headers.next().value ?? "").replace(/^@@[^@]*@@/, "").trim(),
-      lines: lines
-        .filter((line) => line[0] !== "\\")
-        .map((line) => ({
-          kind: LINE_KINDS[line.charAt(0)] ?? "context",
-          text: line.slice(line[1] === "\uFEFF" ? 2 : 1),
-        })),
+      lines: numberedLines(hunk),
     })),
   }));
+}
+
+function numberedLines({ lines, oldStart, newStart }: StructuredPatchHunk): DiffLine[] {
+  let [old, current] = [oldStart, newStart];
+  return lines
+    .filter((line) => line[0] !== "\\")
+    .map((line) => {
+      const kind = LINE_KINDS[line.charAt(0)] ?? "context";
+      const number = kind === "removed" ? old : current;
+      if (kind !== "added") old++;
+      if (kind !== "removed") current++;
+      return { kind, text: line.slice(line[1] === "\uFEFF" ? 2 : 1), number };
+    });
 }
 
 function parse({ source, firstLine, lines }: Excerpt): StructuredPatch[] {

@@ -1,11 +1,16 @@
 import { isBot, isListed } from "./accounts.ts";
 import { requiredApprovals } from "./required-approvals.ts";
-import type { GateConfig } from "./schema.ts";
+import type { Config, GateConfig } from "./schema.ts";
 import { SIZED_RECIPES } from "./sized-recipes.ts";
 
 /** Settings of the gate that are valid, but probably ask for less than their writer meant. */
-export function gateWarnings(gate: GateConfig): string[] {
-  return [...replacedApprovers(gate), ...rulesWithTooFewPeople(gate)];
+export function gateWarnings({ gate, risk }: Config): string[] {
+  const silenced = gate.rules.flatMap(({ name, when }) =>
+    when.signals
+      .filter((id) => risk.signals[id] === "off")
+      .map((id) => `The rule \`${name}\` waits for the signal \`${id}\`, which \`risk.signals\` switches off.`),
+  );
+  return [...replacedApprovers(gate), ...rulesWithTooFewPeople(gate), ...silenced];
 }
 
 /** With `{ pair: codeowners, full: [dave] }`, a change whose diff asks for `full` needs Dave and no code owner. */

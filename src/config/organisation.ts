@@ -5,6 +5,7 @@ import { parseYaml } from "../text/yaml.ts";
 import { CONFIG_PATHS, parseConfig } from "./config.ts";
 import { dependsOnRecipe, requiredApprovals } from "./required-approvals.ts";
 import type { Config, GateConfig } from "./schema.ts";
+import { SIGNAL_IDS, SIGNAL_RECIPES, type SignalId } from "./signal-ids.ts";
 import { SIZED_RECIPES, type SizedRecipe } from "./sized-recipes.ts";
 
 interface Inherited {
@@ -32,20 +33,46 @@ export function inheritOrganisationConfig(organisation: Files, own: Files, sourc
       Object.entries(repository[name]).filter(([key]) => isMapping(written[name]) && key in written[name]),
     ),
   });
+  const { signals, lowered } = mergeSignals(repository, base);
   const merged: Config = {
     // `run` and `personas` are never inherited. They refer to the repository's own files, and its workflow cannot read
     // the organisation's config.
     ...repository,
     comment: "comment" in written ? repository.comment : base.comment,
     memory: "memory" in written ? repository.memory : base.memory,
+    request_reviews: "request_reviews" in written ? repository.request_reviews : base.request_reviews,
     labels: section("labels"),
-    risk: section("risk"),
+    risk: { ...section("risk"), signals },
     persona_router: section("persona_router"),
     gate: section("gate"),
   };
-  return "gate" in writtenKeys(organisation)
-    ? enforceMinimum(merged, base)
-    : { config: merged, organisationGate: null, overruled: [] };
+  const inherited: Inherited =
+    "gate" in writtenKeys(organisation)
+      ? enforceMinimum(merged, base)
+      : { config: merged, organisationGate: null, overruled: [] };
+  return { ...inherited, overruled: [...inherited.overruled, ...lowered.map((id) => `risk.signals.${id}`)] };
+}
+
+const SIGNAL_SETTINGS = ["off", ...SIZED_RECIPES] as const;
+
+/**
+ * A repository may raise any signal. It cannot lower one that its organisation has set, nor one on which the
+ * organisation's gate depends.
+ */
+function mergeSignals(own: Config, shared: Config): { signals: Config["risk"]["signals"]; lowered: SignalId[] } {
+  const minimumOf = (id: SignalId): (typeof SIGNAL_SETTINGS)[number] => {
+    if (shared.risk.signals[id]) return shared.risk.signals[id];
+    if (dependsOnRecipe(shared.gate) && SIGNAL_RECIPES[id] !== "pair") return SIGNAL_RECIPES[id];
+    return shared.gate.rules.some(({ when }) => when.signals.includes(id)) ? "pair" : "off";
+  };
+  const lowered = SIGNAL_IDS.filter((id) => {
+    const wanted = own.risk.signals[id];
+    return wanted !== undefined && SIGNAL_SETTINGS.indexOf(wanted) < SIGNAL_SETTINGS.indexOf(minimumOf(id));
+  });
+  const kept = Object.entries(own.risk.signals).filter(
+    ([id, value]) => value && !lowered.some((other) => other === id),
+  );
+  return { signals: { ...shared.risk.signals, ...Object.fromEntries(kept) }, lowered };
 }
 
 function parseOrganisationConfig(files: Files, source: string): Config {
@@ -104,7 +131,7 @@ function enforceMinimum(wanted: Config, organisation: Config): Inherited {
   const config: Config = {
     ...wanted,
     gate,
-    risk: { ignore, rules: union(wanted.risk.rules, organisation.risk.rules) },
+    risk: { ...wanted.risk, ignore, rules: union(wanted.risk.rules, organisation.risk.rules) },
     labels: {
       full: union(wanted.labels.full, organisation.labels.full),
       team: union(wanted.labels.team, organisation.labels.team),

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { flag, list, numeric, text, withShorthand, word } from "../text/yaml-fields.ts";
-import { SIGNAL_IDS } from "./signal-ids.ts";
-import type { SizedRecipe } from "./sized-recipes.ts";
+import { SIGNAL_IDS, type SignalId } from "./signal-ids.ts";
+import { SIZED_RECIPES, type SizedRecipe } from "./sized-recipes.ts";
 
 // YAML reads `a, b` without brackets as one item, which would silently match nothing.
 const item = text.refine((value) => !value.includes(", "), "This is one item with a comma in it. Write `[a, b]`.");
@@ -36,7 +36,18 @@ function perRecipe<T>(value: z.ZodType<T>, fallback: NoInfer<T>): z.ZodPrefault<
   return schema.prefault({});
 }
 
+const OFF = { false: "off", no: "off", none: "off" } as const;
+const signalSetting = word([...SIZED_RECIPES, "off"], OFF).optional();
+const signalSettings = Object.fromEntries(SIGNAL_IDS.map((id) => [id, signalSetting])) as Record<
+  SignalId,
+  typeof signalSetting
+>;
+
 const risk = z.strictObject({
+  signals: z
+    .strictObject({ ...signalSettings, history: word(["off"], OFF).optional() })
+    .prefault({})
+    .describe("The recipe that a signal asks for, or `off`. `history` never asks for one."),
   ignore: globs.default([]).describe("Globs of files that carry no risk."),
   rules: list(z.strictObject({ paths: globs, recipe: word(["team", "full"]), reason: text.optional() }))
     .default([])
@@ -168,6 +179,7 @@ export const configSchema = z.strictObject({
   comment: word(["always", "risky", "off"], { true: "always", on: "always", false: "off" })
     .default("always")
     .describe("Which pull requests get the plan comment."),
+  request_reviews: flag.default(false).describe("Ask the suggested people for a review, once a pull request is ready."),
   labels: z
     .strictObject({
       full: names.default(["security", "release", "migration"]),

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { withoutSecrets } from "../run/secrets.ts";
+import { withoutSecrets } from "../text/secrets.ts";
 
 const MAX_EXCERPT = 6000;
 const MAX_LINE = 400;

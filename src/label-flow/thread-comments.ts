@@ -4,7 +4,7 @@ import type { Repo } from "../github/repo.ts";
 import { GitHubError } from "../github/retry.ts";
 import type { Thread } from "../github/thread.ts";
 import { readThread } from "../github/thread.ts";
-import { withoutSecrets } from "../run/secrets.ts";
+import { withoutSecrets } from "../text/secrets.ts";
 
 // The App and the workflow are two accounts that update the same comment. Nothing is decided from that comment, so any
 // bot's comment with the right marker is treated as Swarmgate's.

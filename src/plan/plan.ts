@@ -1,9 +1,11 @@
 import type { Change } from "../change/change.ts";
 import type { Config } from "../config/schema.ts";
 import type { Problem } from "../text/input-error.ts";
+import { reviewOrder } from "./review/order.ts";
 import { assessRisk } from "./risk/assess.ts";
 import { labelMinimums, type MinimumRecipe, ruleMinimums, safeguardMinimums } from "./risk/minimum-recipes.ts";
-import type { Assessment } from "./risk/risk.ts";
+import type { Assessment, Risk } from "./risk/risk.ts";
+import type { EvidenceLine } from "./risk/signal-rule.ts";
 import type { Roster } from "./roster/roster.ts";
 import type { ResolvedRole } from "./routing/resolve-roles.ts";
 import { type Routing, type RoutingHints, routeChange } from "./routing/routing.ts";
@@ -13,6 +15,8 @@ import { planWaves, type WavePlan } from "./waves/waves.ts";
 /** How risky a change is, who should work on it and in what order. */
 export interface Plan extends Assessment, Routing, WavePlan {
   readonly kind: Change["kind"];
+  /** Every changed file, in the order in which to read them. */
+  readonly reviewOrder: readonly string[];
   /** The recipes that safeguards and the repository's rules ask for. */
   readonly ruleMinimums: readonly MinimumRecipe[];
   /** The recipes that labels ask for. A label that asks for less than `recipe` was overruled. */
@@ -22,9 +26,18 @@ export interface Plan extends Assessment, Routing, WavePlan {
 }
 
 /** A plan as public JSON. Its keys are a stable API, so each is listed by name. */
-interface PlanJson extends Assessment, Pick<Routing, "route" | "score_export"> {
+interface PlanJson extends Omit<Assessment, "risk">, Pick<Routing, "route" | "score_export"> {
+  readonly risk: Omit<Risk, "signals"> & { readonly signals: readonly SignalJson[] };
+  readonly review_order: readonly string[];
   readonly roles: readonly Pick<ResolvedRole, "role" | "persona" | "policy" | "model_profile" | "checklist">[];
   readonly waves: readonly { id: string; tasks: readonly { title: string; files: readonly string[] }[] }[];
+}
+
+interface SignalJson {
+  readonly id: string;
+  readonly files: readonly string[];
+  readonly reason: string;
+  readonly evidence: readonly EvidenceLine[];
 }
 
 export function makePlan(change: Change, config: Config, roster: Roster, hints: RoutingHints = {}): Plan {
@@ -40,6 +53,7 @@ export function planner(change: Change, config: Config, roster: Roster): (hints:
   const withoutRouting = {
     ...planWaves(tasksFromChange(change)),
     kind: change.kind,
+    reviewOrder: reviewOrder(change, config, assessment.risk),
     ruleMinimums: [...safeguardMinimums(change, config), ...ruleMinimums(change.files, config)],
     labelMinimums: labelMinimums(change.labels, config),
     rosterProblems: roster.problems,
@@ -51,15 +65,16 @@ export function planner(change: Change, config: Config, roster: Roster): (hints:
   });
 }
 
-export function planJson({ recipe, reasons, risk, roles, route, score_export, waves }: Plan): PlanJson {
+export function planJson({ recipe, reasons, risk, roles, route, score_export, waves, reviewOrder }: Plan): PlanJson {
   return {
     recipe,
     reasons,
     risk: {
       score: risk.score,
       level: risk.level,
-      signals: risk.signals.map(({ id, files, reason }) => ({ id, files, reason })),
+      signals: risk.signals.map(({ id, files, reason, lines }) => ({ id, files, reason, evidence: lines })),
     },
+    review_order: reviewOrder,
     roles: roles.map(({ role, persona, policy, model_profile, checklist }) => ({
       role,
       persona,

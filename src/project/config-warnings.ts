@@ -9,10 +9,11 @@ import { suggestion } from "../text/suggestion.ts";
  * Settings that parse but cannot work. They are only warnings, because an invalid config makes the gate block all
  * merges.
  */
-export function configWarnings({ persona_router, run, gate }: Config, roster: Roster): string[] {
+export function configWarnings(config: Config, roster: Roster): string[] {
+  const { persona_router, run } = config;
   return [
     ...readOverrides([], roster, persona_router).notes,
-    ...gateWarnings(gate),
+    ...gateWarnings(config),
     ...commandWarnings(run),
     ...profileWarnings(run, roster),
     ...[...roster.recipes.values()].flatMap(recipeWarnings),

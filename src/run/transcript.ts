@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
-import { withoutSecrets } from "./secrets.ts";
+import { withoutSecrets } from "../text/secrets.ts";
 
 /** The folder of a run that holds each turn's prompt and answer. */
 const TURNS_FOLDER = "turns";

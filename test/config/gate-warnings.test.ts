@@ -2,11 +2,12 @@ import { describe, expect, it } from "vitest";
 import { parseConfig } from "../../src/config/config.ts";
 import { gateWarnings } from "../../src/config/gate-warnings.ts";
 
-const gateOf = (yaml) => parseConfig(new Map([[".github/swarm.yml", `gate:\n${yaml}`]])).gate;
+const configOf = (yaml) => parseConfig(new Map([[".github/swarm.yml", `gate:\n${yaml}`]]));
+const gateOf = (yaml) => configOf(yaml).gate;
 
 describe("warnings about the gate", () => {
   it("say where a higher recipe's approvers replace a lower one's, and show a rule that parses", () => {
-    const [warning, ...others] = gateWarnings(gateOf("  approvers: { pair: codeowners, full: [dave] }"));
+    const [warning, ...others] = gateWarnings(configOf("  approvers: { pair: codeowners, full: [dave] }"));
     expect(others).toEqual([]);
     expect(warning).toMatch(/`gate.approvers.full` replaces `gate.approvers.pair`/);
     const rule = /`(- \{.*\})`$/.exec(warning)[1];
@@ -14,18 +15,18 @@ describe("warnings about the gate", () => {
   });
 
   it("suggest paths where the replaced approvers are not needed for every change", () => {
-    expect(gateWarnings(gateOf("  approvers: { team: dba, full: security }"))).toEqual([
+    expect(gateWarnings(configOf("  approvers: { team: dba, full: security }"))).toEqual([
       expect.stringMatching(/replaces `gate.approvers.team`.*when: \{ paths.*approvers: \[dba\]/),
     ]);
   });
 
   it.each(["[bob]", "{ full: [dave] }", "{ pair: [bob, dave], full: [Dave] }"])("are silent on %s", (approvers) => {
-    expect(gateWarnings(gateOf(`  approvers: ${approvers}`))).toEqual([]);
+    expect(gateWarnings(configOf(`  approvers: ${approvers}`))).toEqual([]);
   });
 
   it("name a rule that lists fewer people than it needs", () => {
     const rule = (approvers) =>
-      gateWarnings(gateOf(`  rules: [{ name: Keys, approvals: 2, approvers: ${approvers} }]`));
+      gateWarnings(configOf(`  rules: [{ name: Keys, approvals: 2, approvers: ${approvers} }]`));
     expect(rule("[dave]")).toEqual([expect.stringMatching(/`Keys` can never be met: it needs 2, but names only 1/)]);
     expect(rule("[acme/keys]")).toEqual([]);
   });
@@ -57,4 +58,9 @@ describe("an unknown key", () => {
     expect(() => gateOf("  aprovals: 2")).toThrow("Did you mean `approvals`?");
     expect(() => gateOf("  request_review: true")).toThrow(/Valid here: `approvals`, `approvers`/);
   });
+});
+
+it("warns of a rule on a signal that is switched off", () => {
+  const config = configOf("  rules: [{ name: Look, when: { signals: [ui] } }]\nrisk: { signals: { ui: off } }");
+  expect(gateWarnings(config)).toEqual([expect.stringMatching(/`Look` waits for the signal `ui`/)]);
 });

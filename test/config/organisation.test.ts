@@ -91,3 +91,13 @@ test("a repository cannot hide files from an organisation's rule on signals", ()
     overruled: ["risk.ignore"],
   });
 });
+
+test.each([
+  ["risk: { signals: { ci-infra: team } }", { "ci-infra": "team", release: "off", ui: "off" }, ["ci-infra"]],
+  ["gate: { approvals: { full: 2 } }", { "ci-infra": "pair", ui: "off" }, ["release"]],
+  ["gate: { rules: [{ name: Look, when: { signals: [ui] } }] }", { "ci-infra": "pair", release: "off" }, ["ui"]],
+])("under %s, a repository cannot lower the signals that this relies on", (shared, signals, lowered) => {
+  const { config, overruled } = merge(shared, "risk: { signals: { ci-infra: pair, release: off, ui: off } }");
+  expect(config.risk.signals).toEqual(signals);
+  expect(overruled).toEqual(lowered.map((id) => `risk.signals.${id}`));
+});

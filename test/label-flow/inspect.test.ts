@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { newCommits, withholdReason } from "../../src/label-flow/handover/inspect-commits.ts";
 import { removeSecretsFromWork } from "../../src/label-flow/handover/remove-secrets.ts";
-import { withoutSecrets } from "../../src/run/secrets.ts";
 import { RunRepository } from "../../src/run/workspace/run-repository.ts";
+import { withoutSecrets } from "../../src/text/secrets.ts";
 import { scratchRepository } from "../support/scratch.ts";
 import { SECRET } from "./loop.ts";
 

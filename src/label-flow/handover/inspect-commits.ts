@@ -1,8 +1,8 @@
 import { globMatcher } from "../../config/globs.ts";
 import type { Edit } from "../../run/rules/edits.ts";
-import { findSecrets } from "../../run/secrets.ts";
 import { mergeTrees } from "../../run/workspace/merge.ts";
 import type { RunRepository } from "../../run/workspace/run-repository.ts";
+import { findSecrets } from "../../text/secrets.ts";
 
 const MAX_COMMITS = 500;
 /**

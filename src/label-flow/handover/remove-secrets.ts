@@ -1,6 +1,6 @@
-import { withoutSecrets } from "../../run/secrets.ts";
 import type { RunState } from "../../run/state.ts";
 import type { RunRepository } from "../../run/workspace/run-repository.ts";
+import { withoutSecrets } from "../../text/secrets.ts";
 import { addedSecret, describeFirstSecret, newCommits, ownEdits } from "./inspect-commits.ts";
 
 /**

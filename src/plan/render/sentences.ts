@@ -15,12 +15,10 @@ interface Style {
 /** Where a reviewer should look: first whatever raised the recipe, then the other signals in their own order. */
 export function riskHighlights(plan: Plan, style: Style): string[] {
   const { signals, level } = plan.risk;
-  const raisesRecipe = ({ id }: Signal): boolean => SIGNAL_RULES[id].recipe !== "pair";
-  const isFolded = ({ id }: Signal): boolean => level === "low" && SIGNAL_RULES[id].comment?.isFoldedAtLowRisk === true;
-  const order = ({ id }: Signal): number => SIGNAL_RULES[id].comment?.order ?? Number.MAX_SAFE_INTEGER;
-  const others = signals
-    .filter((signal) => !raisesRecipe(signal) && !isFolded(signal))
-    .sort((a, b) => order(a) - order(b));
+  const raisesRecipe = ({ recipe }: Signal): boolean => recipe !== "pair";
+  const isListed = ({ id, isNotable = false }: Signal): boolean =>
+    isNotable || (level !== "low" && SIGNAL_RULES[id].comment?.isListedAboveLowRisk === true);
+  const others = signals.filter((signal) => !raisesRecipe(signal) && isListed(signal));
   const labels = plan.labelMinimums.filter(({ recipe }) => recipe === plan.recipe && recipe !== "pair");
   return [
     ...plan.ruleMinimums.map(({ reason }) => style.prose(reason)),

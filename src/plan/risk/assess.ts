@@ -4,7 +4,7 @@ import type { Config } from "../../config/schema.ts";
 import { SIGNAL_IDS } from "../../config/signal-ids.ts";
 import { highestRecipe, SIZED_RECIPES, type SizedRecipe } from "../../config/sized-recipes.ts";
 import { matchChangeText } from "./change-text.ts";
-import { labelMinimums, ruleMinimums, safeguardMinimums } from "./minimum-recipes.ts";
+import { labelMinimums, ruleMinimums, safeguardMinimums, signalRecipe } from "./minimum-recipes.ts";
 import type { Assessment, Risk, RiskCause, Signal } from "./risk.ts";
 import { type ScannedFile, scanFile } from "./scanned-file.ts";
 import type { Evidence, SignalRule } from "./signal-rule.ts";
@@ -24,8 +24,9 @@ export function scanChange(change: Change, config: Config): ScannedChange {
   const files = change.files.filter((file) => !pathsOf(file).every((path) => ignored(path))).map(scanFile);
   const raisedBy = (find: (rule: SignalRule) => Evidence | undefined): RiskCause[] =>
     SIGNAL_IDS.flatMap((id) => {
-      const evidence = find(SIGNAL_RULES[id]);
-      return evidence ? [signalCause({ id, files: evidence.files, reason: evidence.reason }, change)] : [];
+      const recipe = signalRecipe(id, config);
+      const evidence = recipe && find(SIGNAL_RULES[id]);
+      return evidence ? [signalCause({ ...evidence, id, recipe }, change)] : [];
     });
   return {
     files,
@@ -59,10 +60,9 @@ export function assessRisk(change: Change, config: Config): Assessment {
   const fromLabels = labels
     .flatMap(({ signal }) => signal ?? [])
     .filter(({ id }) => !signals.some((signal) => signal.id === id));
-  const byImportance = [
-    ...signals,
-    ...fromLabels.filter(({ id }) => rank(SIGNAL_RULES[id].recipe) <= rank(recipe)),
-  ].sort((a, b) => rank(SIGNAL_RULES[b.id].recipe) - rank(SIGNAL_RULES[a.id].recipe));
+  const byImportance = [...signals, ...fromLabels.filter((signal) => rank(signal.recipe) <= rank(recipe))].sort(
+    (a, b) => rank(b.recipe) - rank(a.recipe),
+  );
   return {
     recipe,
     reasons: [...(reasons.length > 0 ? reasons : ["Nothing here asks for more than pair."]), ...overruled],
@@ -71,8 +71,7 @@ export function assessRisk(change: Change, config: Config): Assessment {
 }
 
 function signalCause(signal: Signal, change: Change): RiskCause {
-  const { id, files, reason } = signal;
-  const { recipe } = SIGNAL_RULES[id];
+  const { id, recipe, files, reason } = signal;
   const subject = files[0] ?? (change.kind === "issue" ? "the issue" : "the change");
   return { recipe, signal, reason: `The ${id} signal asks for ${recipe}: ${subject} ${reason}.` };
 }

@@ -5,8 +5,6 @@ import { SIZED_RECIPES, type SizedRecipe } from "../../config/sized-recipes.ts";
 import { assessRisk } from "./assess.ts";
 import { safeguardMinimums, swarmgateSetupFiles } from "./minimum-recipes.ts";
 
-import { SIGNAL_RULES } from "./signals/index.ts";
-
 const MAX_EXAMPLES = 3;
 
 /**
@@ -47,10 +45,10 @@ export interface Backtest {
 export function assessCommit(commit: string, change: Change, config: Config): AssessedCommit {
   const { recipe, reasons, risk } = assessRisk(change, config);
   const paths = change.files.flatMap(pathsOf);
-  const causes: AssessedCommit["causes"][number][] = risk.signals.map(({ id, files }) => ({
+  const causes: AssessedCommit["causes"][number][] = risk.signals.map(({ id, recipe, files }) => ({
     kind: "signal",
     name: id,
-    recipe: SIGNAL_RULES[id].recipe,
+    recipe,
     path: files[0],
   }));
   for (const rule of config.risk.rules) {

@@ -1,5 +1,5 @@
 import type { Change } from "../../change/change.ts";
-import { evidenceFrom } from "./indicators.ts";
+import { evidenceFrom } from "./evidence.ts";
 import { isKind, type ScannedFile } from "./scanned-file.ts";
 import type { Evidence, TextPatterns } from "./signal-rule.ts";
 import { splitLongLine } from "./words.ts";
@@ -22,13 +22,14 @@ export function matchChangeText(
     if (anyMatches(title, ABOUT_DOCS_OR_TESTS)) return undefined;
     const isMatched =
       anyMatches(title, states) || anyMatches(title, suggests) || anyMatches(authoredLines(change.body ?? ""), states);
-    return isMatched ? { reason, files: [] } : undefined;
+    return isMatched ? { reason, files: [], lines: [] } : undefined;
   }
   const hasFooter = footer && (change.body === null || anyMatches(authoredLines(change.body), footer));
   if (!anyMatches(title, states) && !hasFooter) return undefined;
   return evidenceFrom(
     reason,
     files.filter((file) => isKind(file, "source", "config", "lockfile", "vendored", "generated")),
+    () => undefined,
   );
 }
 

@@ -1,4 +1,6 @@
+import type { DiffLine } from "../../change/change.ts";
 import type { FileKind } from "../../change/file-kind.ts";
+import { evidenceFrom, evidenceLine, firstChangedLine, MAX_EVIDENCE_LINES } from "./evidence.ts";
 import type { Line } from "./lines.ts";
 import { changesCode, isKind, type ScannedFile } from "./scanned-file.ts";
 import type { Evidence } from "./signal-rule.ts";
@@ -6,6 +8,8 @@ import type { Evidence } from "./signal-rule.ts";
 /** A pattern in a changed file that raises a signal. A file matches if it meets every field that is set. */
 export interface Indicator {
   readonly reason: string;
+  /** See `Evidence.isNotable`. */
+  readonly isNotable?: true;
   /** The kinds of file to search. Default: source. */
   readonly kinds?: readonly FileKind[];
   readonly status?: ScannedFile["status"];
@@ -45,16 +49,32 @@ export function anyOf(...lists: readonly string[]): RegExp {
  * by indicator, then by how many of their lines match.
  */
 export function matchIndicators(files: readonly ScannedFile[], indicators: readonly Indicator[]): Evidence | undefined {
-  const matches = indicators.flatMap((indicator) =>
-    strongestFirst(files, indicator).map(({ path }) => ({ path, reason: indicator.reason })),
-  );
-  const [first] = matches;
-  return first && { reason: first.reason, files: [...new Set(matches.map(({ path }) => path))] };
+  const matches = new Map<ScannedFile, Indicator>();
+  for (const indicator of indicators) {
+    for (const file of strongestFirst(files, indicator)) if (!matches.has(file)) matches.set(file, indicator);
+  }
+  const [first] = matches.values();
+  if (!first) return undefined;
+  return {
+    reason: first.reason,
+    files: [...matches.keys()].map(({ path }) => path),
+    lines: [...matches]
+      .slice(0, MAX_EVIDENCE_LINES)
+      .flatMap(([file, indicator]) => evidenceLine(file, lineOf(file, indicator))),
+    ...(first.isNotable && { isNotable: true }),
+  };
+}
+
+/** The line to show for a file that matches. An added one is preferred, since that is what will be merged. */
+function lineOf(file: ScannedFile, indicator: Indicator): DiffLine | undefined {
+  if (isAboutPathOnly(indicator)) return firstChangedLine(file);
+  const matching = matchingLines(file, indicator);
+  return (matching.find(({ side }) => side === (indicator.side ?? "added")) ?? matching[0])?.source;
 }
 
 /**
  * For indicators in tests or docs, such as a changelog entry that names an attack. They count only if source code
- * changed too, and the evidence lists that code.
+ * changed too. The evidence lists that code, and its first line is the one in the test or doc.
  */
 export function matchIndirectIndicators(
   files: readonly ScannedFile[],
@@ -62,13 +82,8 @@ export function matchIndirectIndicators(
 ): Evidence | undefined {
   const indirect = matchIndicators(files, indicators);
   const code = files.filter((file) => isKind(file, "source") && changesCode(file));
-  return indirect && evidenceFrom(indirect.reason, code);
-}
-
-/** Builds evidence from files, the most changed first. Returns undefined if there are none. */
-export function evidenceFrom(reason: string, files: readonly ScannedFile[]): Evidence | undefined {
-  const sorted = files.toSorted((a, b) => b.additions + b.deletions - a.additions - a.deletions);
-  return sorted.length > 0 ? { reason, files: sorted.map(({ path }) => path) } : undefined;
+  const direct = indirect && evidenceFrom(indirect.reason, code);
+  return direct && { ...direct, lines: [...indirect.lines.slice(0, 1), ...direct.lines] };
 }
 
 /** The files that match an indicator, the one with the most matching lines first. */
@@ -91,20 +106,13 @@ function matchesPath({ names, nameWords }: ScannedFile, { path, pathWords, notPa
 
 /** How many of a file's changed lines count for an indicator. With `netIncrease`, the result can be negative. */
 function countMatches(file: ScannedFile, indicator: Indicator): number {
-  const { line, words, notLine, scope, lineTypes = ["code"], side, minShare = 0, netIncrease, netChange } = indicator;
-  const isAboutPathOnly = !line && !words && !scope;
+  const { lineTypes = ["code"], side, minShare = 0, netIncrease, netChange } = indicator;
   // The 1 lets a file without changed lines match, such as a pure rename.
-  if (isAboutPathOnly) return isKind(file, "source") && !changesCode(file) ? 0 : 1 + file.additions + file.deletions;
+  if (isAboutPathOnly(indicator))
+    return isKind(file, "source") && !changesCode(file) ? 0 : 1 + file.additions + file.deletions;
 
   const isSearched = ({ type }: Line): boolean => lineTypes.includes(type);
-  const matching = file.lines.filter(
-    (changed) =>
-      isSearched(changed) &&
-      (line?.test(changed.text) ?? true) &&
-      (words?.test(changed.words) ?? true) &&
-      (scope?.test(changed.scope) ?? true) &&
-      !notLine?.test(changed.text),
-  );
+  const matching = matchingLines(file, indicator);
   if (matching.length === 0) return 0;
 
   const added = matching.filter((changed) => changed.side === "added").length;
@@ -114,4 +122,20 @@ function countMatches(file: ScannedFile, indicator: Indicator): number {
     return 0;
   const onOtherSide = matching.length - count;
   return netIncrease ? count - onOtherSide : count;
+}
+
+function isAboutPathOnly({ line, words, scope }: Indicator): boolean {
+  return !line && !words && !scope;
+}
+
+/** On both sides of the diff. */
+function matchingLines(file: ScannedFile, { line, words, notLine, scope, lineTypes = ["code"] }: Indicator): Line[] {
+  return file.lines.filter(
+    (changed) =>
+      lineTypes.includes(changed.type) &&
+      (line?.test(changed.text) ?? true) &&
+      (words?.test(changed.words) ?? true) &&
+      (scope?.test(changed.scope) ?? true) &&
+      !notLine?.test(changed.text),
+  );
 }

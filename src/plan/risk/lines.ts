@@ -15,6 +15,8 @@ export class Line {
   readonly type: LineType;
   /** The line without its indentation. */
   readonly text: string;
+  /** The diff's line, of which this may be a piece. */
+  readonly source: DiffLine;
   readonly #searchable: string;
   readonly #scopes: () => readonly string[];
   readonly #index: number;
@@ -25,14 +27,15 @@ export class Line {
    * @param scopes returns the enclosing function of each line in the hunk, of which this is number `index`.
    */
   constructor(
-    side: Line["side"],
+    source: DiffLine,
     type: LineType,
     text: string,
     searchable: string,
     scopes: () => readonly string[],
     index: number,
   ) {
-    this.side = side;
+    this.source = source;
+    this.side = source.kind === "removed" ? "removed" : "added";
     this.type = type;
     this.text = text;
     this.#searchable = searchable;
@@ -63,15 +66,14 @@ export function changedLines(hunk: Hunk, path: string, isTest: boolean): Line[] 
   };
   const changed: Line[] = [];
   for (const [index, line] of hunk.lines.entries()) {
-    const side = line.kind;
     const whole = line.text.trim();
-    if (side === "context" || whole === "") continue;
+    if (line.kind === "context" || whole === "") continue;
     const type = commented.has(line) ? "comment" : lineType(whole);
     // A message or help text that mentions passwords does not handle them, so its words are left out. Tests keep
     // theirs, because a test's title says what it tests.
     const searchable = splitLongLine(type === "code" && !isTest ? withoutSentences(whole) : whole);
     for (const [at, text] of splitLongLine(whole).entries()) {
-      changed.push(new Line(side, type, text, searchable[at] ?? "", scopes, index));
+      changed.push(new Line(line, type, text, searchable[at] ?? "", scopes, index));
     }
   }
   return changed;

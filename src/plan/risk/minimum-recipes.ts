@@ -4,7 +4,7 @@ import { CONFIG_PATHS } from "../../config/config.ts";
 import { globMatcher } from "../../config/globs.ts";
 import { normalizeLabel } from "../../config/labels.ts";
 import type { Config } from "../../config/schema.ts";
-import { SIGNAL_IDS } from "../../config/signal-ids.ts";
+import { SIGNAL_IDS, SIGNAL_RECIPES, type SignalId } from "../../config/signal-ids.ts";
 import { SIZED_RECIPES, type SizedRecipe } from "../../config/sized-recipes.ts";
 import { mayBeLegionPrompt } from "../roster/paths.ts";
 import type { RiskCause } from "./risk.ts";
@@ -23,6 +23,12 @@ export function safeguardMinimums(change: Change, config: Config): MinimumRecipe
     ...(change.truncated ? ["GitHub cut the file list short, so part of the change is unseen."] : []),
   ];
   return reasons.map((reason) => ({ recipe: "full", reason }));
+}
+
+/** The recipe that a signal asks for in this repository. Undefined if `risk.signals` switches it off. */
+export function signalRecipe(id: SignalId, config: Config): SizedRecipe | undefined {
+  const recipe = config.risk.signals[id] ?? SIGNAL_RECIPES[id];
+  return recipe === "off" ? undefined : recipe;
 }
 
 export function ruleMinimums(files: readonly ChangedFile[], config: Config): MinimumRecipe[] {
@@ -45,7 +51,8 @@ export function labelMinimums(labels: readonly string[], config: Config): (RiskC
     // A label that is named after a signal, such as `security`, raises that signal too, so that the recipe includes the
     // role that checks for that risk.
     const id = SIGNAL_IDS.find((name) => name === label);
-    const signal = id && { id, files: [], reason: "is flagged by its label" };
+    const asked = id && signalRecipe(id, config);
+    const signal = id && asked && { id, recipe: asked, files: [], lines: [], reason: "is flagged by its label" };
     return { recipe, label, reason: `The label ${label} asks for ${recipe}.`, ...(signal && { signal }) };
   });
 }

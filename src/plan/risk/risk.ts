@@ -6,6 +6,8 @@ import type { Evidence } from "./signal-rule.ts";
 /** A signal that a change has raised. */
 export interface Signal extends Evidence {
   readonly id: SignalId;
+  /** The recipe that it asks for in this repository. */
+  readonly recipe: SizedRecipe;
 }
 
 /** A signal, a safeguard or a rule of `risk.rules`, with the recipe that it asks for. */

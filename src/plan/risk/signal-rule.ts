@@ -1,28 +1,23 @@
-import type { SizedRecipe } from "../../config/sized-recipes.ts";
 import type { ScannedFile } from "./scanned-file.ts";
 
-/** Everything about one signal: what raises it, what it asks for, how it is shown and how it affects routing. */
+/** One signal: what raises it, how it is shown and how it affects routing. */
 export interface SignalRule {
   /** Its name for people, such as "Public API". */
   readonly name: string;
-  /** The lowest recipe that a change with this signal gets. `pair` is the lowest of all, so it raises nothing. */
-  readonly recipe: SizedRecipe;
   /** What it adds to the risk score. */
   readonly points: number;
   /** Looks for the signal in the changed files. */
   readonly find: (files: readonly ScannedFile[]) => Evidence | undefined;
   /** Raises the signal from the title or description, if `find` found nothing. */
   readonly textPatterns?: TextPatterns;
-  /** How the plan comment and the terminal list it. */
+  /**
+   * How the plan comment and the terminal list it. A signal is listed if it asks for more than `pair`, or if its evidence
+   * is notable. Otherwise it appears only in the comment's folded table.
+   */
   readonly comment?: {
-    /**
-     * Signals that ask for more than `pair` are always listed first. The others are sorted by this number, lowest
-     * first, and those without one come last.
-     */
-    readonly order?: number;
-    /** At low risk, it appears only in the comment's folded table. */
-    readonly isFoldedAtLowRisk?: boolean;
-    /** Its reason already covers all its files, so "(+3 more files)" is not added. */
+    /** It is listed too once something else has raised the risk. */
+    readonly isListedAboveLowRisk?: boolean;
+    /** Its reason already covers all its files, so "(+3 more files)" is not added, and no line is shown. */
     readonly describesWholeChange?: boolean;
   };
   /** Unset for a signal such as `size`, which says nothing about what the change is about. */
@@ -40,6 +35,19 @@ export interface Evidence {
   readonly files: readonly string[];
   /** A phrase that follows the first file's name, such as "changes token checks". It never quotes the diff. */
   readonly reason: string;
+  /** The lines that show it, one for each of the first few files. Empty where the diff has none, as for a title. */
+  readonly lines: readonly EvidenceLine[];
+  /** A reviewer wants to see this even in a low-risk change, and even though its signal asks for no recipe. */
+  readonly isNotable?: boolean;
+}
+
+export interface EvidenceLine {
+  readonly file: string;
+  /** In the new file or, if `removed`, in the old one. */
+  readonly line: number;
+  /** Untrusted. It is shortened, and holds no secret that Swarmgate recognises. */
+  readonly text: string;
+  readonly removed?: true;
 }
 
 /** The patterns by which a change's title or description raises a signal. */

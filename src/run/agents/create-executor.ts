@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { isAbsolute } from "node:path";
 import { InputError } from "../../text/input-error.ts";
-import { redactor } from "../secrets.ts";
+import { redactor } from "../../text/secrets.ts";
 import type { Executor, ExecutorOptions } from "./executor.ts";
 import type { ExecutorContext } from "./executor-context.ts";
 import { knownSecrets } from "./known-secrets.ts";

@@ -189,7 +189,7 @@ function keepsLines(was: readonly string[], is: readonly string[]): boolean {
 /** How the added lines skip or focus tests, if they do. */
 function weakening(path: string, was: readonly string[], is: readonly string[]): string | undefined {
   const old = new Set(was);
-  const lines = is.filter((text) => !old.has(text)).map((text) => ({ kind: "added" as const, text }));
+  const lines = is.flatMap((text, index) => (old.has(text) ? [] : { kind: "added" as const, text, number: index + 1 }));
   const file = { path, status: "modified" as const, additions: lines.length, deletions: 0 };
   return weakenedTests.find([scanFile({ ...file, hunks: [{ section: "", lines }] })])?.reason;
 }

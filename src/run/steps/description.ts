@@ -1,8 +1,8 @@
 import type * as z from "zod";
+import { withoutSecrets } from "../../text/secrets.ts";
 import type { checkResult } from "../answers.ts";
 import { shortened } from "../prompts/prompt.ts";
 import { cleanPath } from "../rules/task-contract.ts";
-import { withoutSecrets } from "../secrets.ts";
 import type { Description } from "../state.ts";
 
 const MAX_TEXT = 2000;

@@ -1,11 +1,11 @@
 import { isChecking } from "../../plan/roster/roles.ts";
+import { withoutSecrets } from "../../text/secrets.ts";
 import { type Answer, explained, readAs } from "../answers.ts";
 import { shortened } from "../prompts/prompt.ts";
 import { commitMessage } from "../rules/commit-message.ts";
 import { changedTests } from "../rules/edits.ts";
 import { ownStart } from "../rules/own-work.ts";
 import { type Run, Stop } from "../run.ts";
-import { withoutSecrets } from "../secrets.ts";
 import type { RunState } from "../state.ts";
 import type { CommitRange } from "../workspace/run-repository.ts";
 import { testLayout } from "./commands.ts";

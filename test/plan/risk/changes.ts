@@ -5,9 +5,10 @@ const KINDS = { "+": "added", "-": "removed", " ": "context" };
 
 /** A modified file, from lines written as in a diff. */
 export function file(path, ...diff) {
-  const lines = (diff.length > 0 ? diff : ["-old()", "+updated()"]).map((line) => ({
+  const lines = (diff.length > 0 ? diff : ["-old()", "+updated()"]).map((line, index) => ({
     kind: KINDS[line[0]],
     text: line.slice(1),
+    number: index + 1,
   }));
   const count = (kind) => lines.filter((line) => line.kind === kind).length;
   return {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { boundedOutput } from "../../../src/run/agents/bounded-output.ts";
-import { findSecrets, redactor } from "../../../src/run/secrets.ts";
+import { findSecrets, redactor } from "../../../src/text/secrets.ts";
 
 describe("redaction", () => {
   const key = 'k3y/with+signs?"and~~~more>>>'.repeat(3);

@@ -24,7 +24,6 @@ const INDICATORS = PATHS.map((indicator): Indicator => ({ kinds: ["config", "sou
 
 export const ciInfra: SignalRule = {
   name: "CI and infrastructure",
-  recipe: "pair",
   points: 6,
   routing: { concept: "ci-cd" },
   find: (files) => matchIndicators(files, INDICATORS),

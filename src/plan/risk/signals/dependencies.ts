@@ -29,6 +29,7 @@ const MANIFESTS: readonly Pick<Indicator, "path" | "line" | "notLine">[] = [
 const INDICATORS: readonly Indicator[] = [
   {
     reason: "changes a script that runs on install",
+    isNotable: true,
     kinds: ["config"],
     path: MANIFEST_JSON,
     side: "added",
@@ -44,7 +45,6 @@ const INDICATORS: readonly Indicator[] = [
 
 export const dependencies: SignalRule = {
   name: "Dependencies",
-  recipe: "pair",
   points: 6,
   routing: { concept: "dependencies" },
   find: (files) => matchIndicators(files, INDICATORS),

@@ -1,5 +1,6 @@
 import { isMigration } from "../../../change/file-kind.ts";
-import { anyOf, evidenceFrom, type Indicator, matchIndicators } from "../indicators.ts";
+import { evidenceFrom } from "../evidence.ts";
+import { anyOf, type Indicator, matchIndicators } from "../indicators.ts";
 import { type ScannedFile, scanFile } from "../scanned-file.ts";
 import type { Evidence, SignalRule } from "../signal-rule.ts";
 
@@ -33,7 +34,6 @@ const INDICATORS: readonly Indicator[] = [
 
 export const migration: SignalRule = {
   name: "Migration",
-  recipe: "full",
   points: 20,
   routing: { concept: "migration", isCritical: true },
   find: (files) =>
@@ -52,9 +52,7 @@ function describeMigrations(migrations: readonly ScannedFile[]): Evidence | unde
     matchIndicators(migrations.map(withoutRollback), [DESTRUCTIVE]) ??
     evidenceFrom("changes a migration that may already have run", edited);
   const all = evidenceFrom("adds a database migration", migrations);
-  return mostSerious && all
-    ? { reason: mostSerious.reason, files: [...new Set([...mostSerious.files, ...all.files])] }
-    : all;
+  return mostSerious && all ? { ...mostSerious, files: [...new Set([...mostSerious.files, ...all.files])] } : all;
 }
 
 function withoutRollback(file: ScannedFile): ScannedFile {

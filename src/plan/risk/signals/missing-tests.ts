@@ -1,6 +1,6 @@
 import { isMigration } from "../../../change/file-kind.ts";
 import { languageOf } from "../../../change/languages.ts";
-import { evidenceFrom } from "../indicators.ts";
+import { evidenceFrom } from "../evidence.ts";
 import { isKind, type ScannedFile } from "../scanned-file.ts";
 import type { SignalRule } from "../signal-rule.ts";
 
@@ -12,9 +12,8 @@ const INLINE_TEST = /^#\[(?:\w+::)?test\b|^#\[cfg\(test\)\]|^assert_(?:eq|ne)!|^
 
 export const missingTests: SignalRule = {
   name: "Missing tests",
-  recipe: "pair",
   points: 6,
-  comment: { order: 2, isFoldedAtLowRisk: true },
+  comment: { isListedAboveLowRisk: true },
   find: (files) => {
     if (files.some(changesTests)) return undefined;
     const logic = files.filter((file) => isLogic(file) && addedCode(file) > 0);

@@ -30,7 +30,6 @@ const INDICATORS: readonly Indicator[] = [
 
 export const performance: SignalRule = {
   name: "Performance",
-  recipe: "pair",
   points: 5,
   routing: { concept: "performance" },
   find: (files) => matchIndicators(files, INDICATORS),

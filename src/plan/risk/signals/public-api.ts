@@ -1,4 +1,5 @@
-import { evidenceFrom, type Indicator, matchIndicators, matchIndirectIndicators } from "../indicators.ts";
+import { evidenceFrom } from "../evidence.ts";
+import { type Indicator, matchIndicators, matchIndirectIndicators } from "../indicators.ts";
 import type { Line } from "../lines.ts";
 import { isKind, type ScannedFile } from "../scanned-file.ts";
 import type { Evidence, SignalRule } from "../signal-rule.ts";
@@ -81,7 +82,6 @@ const BREAKING_CHANGE_NOTES: readonly Indicator[] = [
 
 export const publicApi: SignalRule = {
   name: "Public API",
-  recipe: "team",
   points: 10,
   routing: { concept: "api" },
   find: (files) =>

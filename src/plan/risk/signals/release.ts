@@ -1,5 +1,5 @@
 import type { Hunk } from "../../../change/change.ts";
-import { evidenceFrom } from "../indicators.ts";
+import { evidenceFrom } from "../evidence.ts";
 import { isKind, type ScannedFile } from "../scanned-file.ts";
 import type { SignalRule } from "../signal-rule.ts";
 import { CHANGELOG } from "../vocabulary/changelog.ts";
@@ -18,7 +18,6 @@ const DATE = /\b20\d\d[-/.]\d\d?[-/.]\d|\d[-/.,] ?20\d\d\b|[a-z]{3} 20\d\d\b/;
 
 export const release: SignalRule = {
   name: "Release",
-  recipe: "full",
   points: 10,
   routing: { concept: "release" },
   find: (files) =>

@@ -26,7 +26,6 @@ const INDICATORS: readonly Indicator[] = [
 
 export const schema: SignalRule = {
   name: "Schema",
-  recipe: "team",
   points: 10,
   routing: { concept: "schema" },
   find: (files) => matchIndicators(files, INDICATORS),

@@ -13,7 +13,6 @@ const MAX_FIX_LINES = 100;
 
 export const security: SignalRule = {
   name: "Security",
-  recipe: "full",
   points: 20,
   routing: { concept: "security", isCritical: true },
   find: (files) =>

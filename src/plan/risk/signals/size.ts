@@ -1,5 +1,5 @@
 import type { FileKind } from "../../../change/file-kind.ts";
-import { evidenceFrom } from "../indicators.ts";
+import { evidenceFrom } from "../evidence.ts";
 import { isKind, type ScannedFile } from "../scanned-file.ts";
 import type { SignalRule } from "../signal-rule.ts";
 
@@ -11,7 +11,6 @@ const REMOVED_LINE_WEIGHT = 0.25;
 
 export const size: SignalRule = {
   name: "Size",
-  recipe: "team",
   // `scoreRisk` adds points for size by itself, whether or not this signal is raised.
   points: 0,
   comment: { describesWholeChange: true },

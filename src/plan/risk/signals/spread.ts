@@ -1,5 +1,5 @@
 import { moduleFinder } from "../../../change/module.ts";
-import { evidenceFrom } from "../indicators.ts";
+import { evidenceFrom } from "../evidence.ts";
 import { changesCode, isKind } from "../scanned-file.ts";
 import type { SignalRule } from "../signal-rule.ts";
 
@@ -8,7 +8,6 @@ const MANY_FILES = 20;
 
 export const spread: SignalRule = {
   name: "Spread",
-  recipe: "team",
   points: 8,
   comment: { describesWholeChange: true },
   find: (files) => {

@@ -30,7 +30,6 @@ const INDICATORS: readonly Indicator[] = [
 
 export const types: SignalRule = {
   name: "Types",
-  recipe: "pair",
   points: 3,
   routing: { concept: "type-safety" },
   find: (files) => matchIndicators(files, INDICATORS),

@@ -1,5 +1,6 @@
 import { isUi } from "../../../change/file-kind.ts";
-import { anyOf, evidenceFrom, type Indicator, matchIndicators } from "../indicators.ts";
+import { evidenceFrom } from "../evidence.ts";
+import { anyOf, type Indicator, matchIndicators } from "../indicators.ts";
 import { changesCode } from "../scanned-file.ts";
 import type { SignalRule } from "../signal-rule.ts";
 
@@ -15,7 +16,6 @@ const INDICATORS: readonly Indicator[] = [
 
 export const ui: SignalRule = {
   name: "UI",
-  recipe: "pair",
   points: 3,
   routing: { concept: "ui" },
   find: (files) => {

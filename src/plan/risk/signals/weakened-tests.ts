@@ -1,5 +1,6 @@
 import { fileKind } from "../../../change/file-kind.ts";
-import { evidenceFrom, type Indicator, matchIndicators } from "../indicators.ts";
+import { evidenceFrom } from "../evidence.ts";
+import { type Indicator, matchIndicators } from "../indicators.ts";
 import { isKind, type ScannedFile } from "../scanned-file.ts";
 import type { Evidence, SignalRule } from "../signal-rule.ts";
 
@@ -40,13 +41,14 @@ const ASSERTION =
 
 export const weakenedTests: SignalRule = {
   name: "Weakened tests",
-  recipe: "pair",
   points: 12,
-  comment: { order: 1 },
-  find: (files) =>
-    matchIndicators(files, INDICATORS) ??
-    evidenceFrom("is a test no longer, under its new name", files.filter(wasRenamedOutOfTests)) ??
-    findLostAssertions(files),
+  find: (files) => {
+    const evidence =
+      matchIndicators(files, INDICATORS) ??
+      evidenceFrom("is a test no longer, under its new name", files.filter(wasRenamedOutOfTests)) ??
+      findLostAssertions(files);
+    return evidence && { ...evidence, isNotable: true };
+  },
 };
 
 function wasRenamedOutOfTests({ path, previousPath }: ScannedFile): boolean {
@@ -62,6 +64,7 @@ function findLostAssertions(files: readonly ScannedFile[]): Evidence | undefined
     ? evidenceFrom(
         reason,
         tests.filter((file) => assertionsLost(file) > 0),
+        ({ lines }) => lines.find(({ side, text }) => side === "removed" && ASSERTION.test(text))?.source,
       )
     : undefined;
 }

@@ -61,7 +61,26 @@ export interface Commit {
   readonly committer: Login | null;
   readonly coAuthors: readonly Login[];
   readonly headline: string;
+  readonly message: string;
+  /** A rebase or cherry-pick keeps this date. */
+  readonly authoredAt: Time;
   readonly signedByGitHub: boolean;
+}
+
+export type PushedCommit = Pick<Commit, "oid" | "message" | "authoredAt">;
+
+/** A pull request that work may have come from. */
+export interface OtherPull extends Pick<Pull, "number" | "author" | "openedAt" | "branch" | "head" | "issues"> {
+  readonly closedAt: Time | null;
+  /** The commit that merging it put on its base. Null unless it was merged. */
+  readonly mergeCommit: Oid | null;
+}
+
+/** The text at the top of an issue or pull request. */
+export interface ThreadText {
+  readonly title: string;
+  /** Oldest first, so the first is by whoever opened it. */
+  readonly descriptions: readonly TextVersion[];
 }
 
 export type TimelineEvent = { readonly by: Login | null; readonly at: Time } & (
@@ -95,6 +114,10 @@ export interface Push {
   readonly before: Oid | null;
   readonly after: Oid | null;
   readonly forced: boolean;
+}
+
+export interface BranchPush extends Push {
+  readonly branch: string;
 }
 
 export interface LogPage {
@@ -142,4 +165,15 @@ export interface Lookup {
   suggestions(): readonly { readonly by: Login | null; readonly path: string }[];
   /** An issue's or pull request's events, including assignments, comments and who started an agent. */
   timeline(number: number): readonly TimelineEvent[] | null;
+  threadText(number: number): ThreadText | null;
+  /** The bodies of a pull request's reviews, and its inline comments. */
+  reviewTexts(number: number): readonly TextVersion[];
+  /** The latest pull requests, open or not, from a branch of this repository. Oldest first. */
+  pullsFromBranch(branch: string): readonly OtherPull[];
+  /** The open and merged pull requests that GitHub associates with a commit. */
+  pullsWithCommit(commit: Oid): readonly OtherPull[];
+  /** An account's latest pushes to any branch of this repository, deleted branches included. */
+  pushesBy(login: Login): readonly BranchPush[];
+  /** The commits that `head` has and `base` lacks, up to a page of them. */
+  commitsBetween(base: Oid, head: Oid): readonly PushedCommit[];
 }

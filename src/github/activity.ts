@@ -1,6 +1,7 @@
 import * as z from "zod";
-import type { Push } from "../gate/facts.ts";
-import { eachPage } from "./replies.ts";
+import type { BranchPush, Push } from "../gate/facts.ts";
+import type { Login } from "../primitives.ts";
+import { eachPage, readReply } from "./replies.ts";
 import type { Page, Repo } from "./repo.ts";
 import { nullOnStatus } from "./retry.ts";
 import { time, user } from "./schemas.ts";
@@ -9,16 +10,32 @@ import { time, user } from "./schemas.ts";
 const oidOrNone = z.string().transform((oid) => (/^0+$/.test(oid) ? null : oid));
 
 const pushesSchema = z.array(
-  z.object({ before: oidOrNone, after: oidOrNone, timestamp: time, activity_type: z.string(), actor: user }).transform(
-    ({ before, after, timestamp, activity_type, actor }): Push => ({
-      by: actor,
-      at: timestamp,
-      before,
-      after,
-      forced: activity_type === "force_push",
-    }),
-  ),
+  z
+    .object({
+      ref: z.string(),
+      before: oidOrNone,
+      after: oidOrNone,
+      timestamp: time,
+      activity_type: z.string(),
+      actor: user,
+    })
+    .transform(
+      ({ ref, before, after, timestamp, activity_type, actor }): BranchPush => ({
+        branch: ref.replace(/^refs\/heads\//, ""),
+        by: actor,
+        at: timestamp,
+        before,
+        after,
+        forced: activity_type === "force_push",
+      }),
+    ),
 );
+
+/** An account's latest 100 pushes to any branch, newest first. Empty if GitHub does not tell. */
+export async function readPushesBy({ octokit, params }: Repo, actor: Login): Promise<BranchPush[]> {
+  const reply = readReply(octokit.rest.repos.listActivities, { ...params, actor, per_page: 100 }, pushesSchema);
+  return (await nullOnStatus([403, 404, 422], reply)) ?? [];
+}
 
 /**
  * One page of a branch's pushes, newest first. Unlike a commit's author, the pusher cannot be forged.

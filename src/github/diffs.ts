@@ -1,11 +1,13 @@
 import * as z from "zod";
 import type { Change, ChangedFile } from "../change/change.ts";
 import { parseHunks } from "../change/hunks.ts";
+import type { PushedCommit } from "../gate/facts.ts";
 import type { Oid } from "../primitives.ts";
 import { readHead } from "./open-pulls.ts";
 import { readAllPages, readReply } from "./replies.ts";
 import type { Repo } from "./repo.ts";
 import { GitHubError, nullOnStatus } from "./retry.ts";
+import { time } from "./schemas.ts";
 import type { PullState } from "./snapshot.ts";
 
 // GitHub lists at most this many files for a comparison, and for a pull request.
@@ -75,6 +77,22 @@ export async function readMergeBase({ octokit, params }: Repo, base: Oid, head: 
     readReply(octokit.rest.repos.compareCommitsWithBasehead, secondPage, mergeBaseSchema),
   );
   return found?.merge_base_commit.sha ?? null;
+}
+
+/** The first 100 commits that `head` has and `base` lacks. Empty if the commits are gone or unrelated. */
+export async function readCommitsBetween({ octokit, params }: Repo, base: Oid, head: Oid): Promise<PushedCommit[]> {
+  const commit = z.object({ message: z.string(), author: z.object({ date: time }).nullable() });
+  const schema = z.object({ commits: z.array(z.object({ sha: z.string(), commit })) });
+  const firstPage = { ...params, basehead: `${base}...${head}`, per_page: 100 };
+  const found = await nullOnStatus(
+    [404, 422],
+    readReply(octokit.rest.repos.compareCommitsWithBasehead, firstPage, schema),
+  );
+  return (found?.commits ?? []).map(({ sha, commit }) => ({
+    oid: sha,
+    message: commit.message,
+    authoredAt: commit.author?.date ?? 0,
+  }));
 }
 
 /** The name of the branch that a pull request merges into. */

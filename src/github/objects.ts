@@ -5,7 +5,7 @@ import { readReply } from "./replies.ts";
 import type { Repo } from "./repo.ts";
 import { nullOnStatus } from "./retry.ts";
 
-const MAX_BLOB_BYTES = 2_000_000;
+const MAX_BLOB_BYTES = 10_000_000;
 
 const treeSchema = z.object({
   truncated: z.boolean(),

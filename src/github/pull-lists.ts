@@ -52,13 +52,15 @@ const gitActor = z
 
 export const COMMITS: PullList<Commit & { readonly authorsHidden: boolean }> = {
   field: "commits",
-  fields: `commit { oid messageHeadline parents(first: 10) { nodes { oid } } signature { isValid wasSignedByGitHub }
+  fields: `commit { oid messageHeadline message authoredDate parents(first: 10) { nodes { oid } } signature { isValid wasSignedByGitHub }
     author { user ${ACTOR} } committer { user ${ACTOR} } authors(first: 50) { totalCount nodes { user ${ACTOR} } } }`,
   item: z
     .object({
       commit: z.object({
         oid: z.string(),
         messageHeadline: z.string(),
+        message: z.string(),
+        authoredDate: time,
         parents: z.object({ nodes: z.array(z.object({ oid: z.string() })) }),
         signature: z.object({ isValid: z.boolean(), wasSignedByGitHub: z.boolean() }).nullable(),
         author: gitActor,
@@ -66,16 +68,22 @@ export const COMMITS: PullList<Commit & { readonly authorsHidden: boolean }> = {
         authors: z.object({ totalCount: z.number(), nodes: z.array(gitActor) }),
       }),
     })
-    .transform(({ commit: { oid, author, committer, authors, parents, signature, messageHeadline } }) => ({
-      oid,
-      author,
-      committer,
-      parents: parents.nodes.map((parent) => parent.oid),
-      coAuthors: authors.nodes.flatMap((login) => (login === null || login === author ? [] : [login])),
-      headline: messageHeadline,
-      signedByGitHub: signature?.isValid === true && signature.wasSignedByGitHub,
-      authorsHidden: authors.totalCount > authors.nodes.length,
-    })),
+    .transform(
+      ({
+        commit: { oid, author, committer, authors, parents, signature, messageHeadline, message, authoredDate },
+      }) => ({
+        oid,
+        author,
+        committer,
+        parents: parents.nodes.map((parent) => parent.oid),
+        coAuthors: authors.nodes.flatMap((login) => (login === null || login === author ? [] : [login])),
+        headline: messageHeadline,
+        message,
+        authoredAt: authoredDate,
+        signedByGitHub: signature?.isValid === true && signature.wasSignedByGitHub,
+        authorsHidden: authors.totalCount > authors.nodes.length,
+      }),
+    ),
 };
 
 const ACTOR_AND_TIME = `createdAt actor ${ACTOR}`;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { TimelineEvent } from "../gate/facts.ts";
+import type { TextVersion, TimelineEvent } from "../gate/facts.ts";
 import type { Login } from "../primitives.ts";
 import { readAllPages } from "./replies.ts";
 import type { Repo } from "./repo.ts";
@@ -13,6 +13,7 @@ const eventSchema = z.object({
   assigner: user,
   assignee: user,
   body: z.string().nullish(),
+  rename: z.object({ from: z.string(), to: z.string() }).optional(),
   label: z.object({ name: z.string() }).optional(),
   performed_via_github_app: z.object({ slug: z.string().optional() }).nullish(),
   source: z.object({ issue: z.object({ number: z.number(), repository_url: z.string() }).optional() }).optional(),
@@ -48,6 +49,8 @@ function toTimelineEvent(repo: Repo, event: z.output<typeof eventSchema>): Timel
     case "copilot_work_started":
       // Copilot's code review sends this event too. The App's name tells the two apart.
       return { kind: "agent_started", by, at, agent: `${event.performed_via_github_app?.slug}[bot]` };
+    case "renamed":
+      return event.rename ? { kind: "renamed", by, at, ...event.rename } : null;
     case "commented":
       return { kind: "commented", by, at, body: event.body ?? "" };
     case "comment_deleted":
@@ -74,4 +77,20 @@ export async function readSuggestions(
     schema,
   );
   return comments.filter(({ body }) => body.includes("```suggestion")).map(({ user: by, path }) => ({ by, path }));
+}
+
+/** The bodies of a pull request's submitted reviews, and its inline comments. */
+export async function readReviewTexts({ octokit, params }: Repo, number: number): Promise<TextVersion[]> {
+  const pull = { ...params, pull_number: number };
+  const schema = z.array(
+    z.object({ user, body: z.string().nullish(), created_at: time.optional(), submitted_at: time.nullish() }),
+  );
+  const lists = await Promise.all([
+    readAllPages(octokit, octokit.rest.pulls.listReviews, pull, schema),
+    readAllPages(octokit, octokit.rest.pulls.listReviewComments, pull, schema),
+  ]);
+  return lists.flat().flatMap(({ user: by, body: text, created_at, submitted_at }) => {
+    const at = created_at ?? submitted_at;
+    return text && typeof at === "number" ? [{ by, at, text }] : [];
+  });
 }

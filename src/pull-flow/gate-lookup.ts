@@ -4,16 +4,17 @@ import { CONFIG_PATHS, configOrDefaults, parseConfig } from "../config/config.ts
 import type { DiffRange, LogPage, Lookup, Push } from "../gate/facts.ts";
 import { reapply } from "../gate/reapply.ts";
 import { readPermission, readTeamMembers, readWriters } from "../github/access.ts";
-import { readActivity } from "../github/activity.ts";
+import { readActivity, readPushesBy } from "../github/activity.ts";
 import { type CheckMode, firstCheckPostedAt } from "../github/check.ts";
-import { readDescriptions } from "../github/descriptions.ts";
-import { compare, readMergeBase } from "../github/diffs.ts";
+import { readDescriptions, readThreadText } from "../github/descriptions.ts";
+import { compare, readCommitsBetween, readMergeBase } from "../github/diffs.ts";
 import { filesAt } from "../github/files.ts";
 import { memoizeLookup } from "../github/lazy-lookups.ts";
 import { readBlob, readTree } from "../github/objects.ts";
+import { readPullsFromBranch, readPullsWithCommit } from "../github/other-pulls.ts";
 import type { Page, Repo } from "../github/repo.ts";
 import type { PullState } from "../github/snapshot.ts";
-import { readSuggestions, readTimeline } from "../github/timeline.ts";
+import { readReviewTexts, readSuggestions, readTimeline } from "../github/timeline.ts";
 import { scanChange } from "../plan/risk/assess.ts";
 import type { Oid } from "../primitives.ts";
 import type { Project } from "../project/project.ts";
@@ -87,5 +88,11 @@ export function createLookup(
     }),
     suggestions: memoizeLookup(() => readSuggestions(repo, pull.number)),
     timeline: memoizeLookup((number: number) => readTimeline(repo, number)),
+    threadText: memoizeLookup((number: number) => readThreadText(repo, number)),
+    reviewTexts: memoizeLookup((number: number) => readReviewTexts(repo, number)),
+    pullsFromBranch: memoizeLookup((branch: string) => readPullsFromBranch(repo, branch)),
+    pullsWithCommit: memoizeLookup((commit: Oid) => readPullsWithCommit(repo, commit)),
+    pushesBy: memoizeLookup((login: string) => readPushesBy(repo, login)),
+    commitsBetween: memoizeLookup((base: Oid, head: Oid) => readCommitsBetween(repo, base, head)),
   };
 }

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { lookupsFor, opened } from "./world/helpers.ts";
-import { alice, bob, carol, dave, swarm, unknownBot } from "./world/people.ts";
+import { alice, bob, carol, dave, dependabot, swarm, unknownBot } from "./world/people.ts";
 import { World } from "./world/world.ts";
 
 describe("what the gate asks GitHub", () => {
@@ -21,8 +21,16 @@ describe("what the gate asks GitHub", () => {
 
   it("adds the issue and its labeller for the swarm's pull request", () => {
     const world = new World();
-    const pr = world.openBySwarm(world.issue().label(alice, "swarm")).push(swarm).approve(bob);
-    expect(lookupsFor(pr)).toEqual([...usual(pr), "canWrite alice", "timeline 1"].sort());
+    const pr = world.openBySwarm(world.issue().label(alice, "swarm")).approve(bob);
+    const forSwarm = () => [...usual(pr), "canWrite alice", "timeline 1"];
+    expect(lookupsFor(pr)).toEqual(forSwarm().sort());
+    // A later push may have been ordered on another pull request from the branch.
+    expect(lookupsFor(pr.push(swarm).approve(bob))).toEqual([...forSwarm(), "pullsFromBranch swarm/issue-1"].sort());
+  });
+
+  it("adds nothing for Dependabot", () => {
+    const pr = new World().open(dependabot).approve(bob);
+    expect(lookupsFor(pr)).toEqual(usual(pr));
   });
 
   it("compares nothing for a reviewer's plain commit", () => {

@@ -89,10 +89,51 @@ describe("the work of comparing", () => {
     expect(changedPaths(merging().map(many))).toEqual(["f50"]);
   });
 
-  it("stops at 20,000 lines in any version", () => {
-    const filler = Array.from({ length: 19_995 }, (_, index) => `${index}\n`).join("");
-    const long = merging().map((text) => text + filler);
-    expect(holds(long)).toBe(true);
-    expect(holds(long.map((text, index) => (index % 2 ? `${text}more\n` : text)))).toBe(false);
+  it("merges a file of any length in sections, and still sees a conflict or an edit there", () => {
+    const filler = Array.from({ length: 30_000 }, (_, index) => `${index}\n}\n`).join("");
+    const long = (first, last) => `${first}\n${filler}${last}\n`;
+    expect(holds([long("a", "z"), long("A", "z"), long("a", "Z"), long("A", "Z")])).toBe(true);
+    expect(holds([long("a", "z"), long("A", "z"), long("a", "Z"), long("A", "Y")])).toBe(false);
+    expect(holds([long("a", "z"), long("A", "z"), long("B", "Z"), long("A", "Z")])).toBe(false);
+  });
+
+  it("stops at 20,000 lines that cannot be cut into sections", () => {
+    expect(holds(merging().map((text) => text + "same\n".repeat(20_000)))).toBe(false);
+  });
+});
+
+describe("a file that one side renamed and the other edited", () => {
+  const [base, ours, theirs, both] = merging();
+
+  it.each([
+    ["the base renamed", [{ a: base }, { a: ours }, { b: base }, { b: ours }]],
+    ["the base renamed and edited", [{ a: base }, { a: ours }, { b: theirs }, { b: both }]],
+    ["the change renamed", [{ a: base }, { b: ours }, { a: theirs }, { b: both }]],
+    ["its name tells from a copy", [{ a: base }, { a: ours }, { "x/a": base, b: base }, { "x/a": ours, b: base }]],
+  ])("holds if %s it", (_, versions) => {
+    expect(changedPaths(versions)).toEqual([]);
+  });
+
+  it.each([
+    ["was dropped", [{ b: base }, { b: base }]],
+    ["grew", [{ b: base }, { b: both }]],
+    ["stayed under the old name", [{ b: base }, { a: ours, b: base }]],
+    [
+      "went to a file that fits less well",
+      [
+        { b: base, c: theirs },
+        { b: base, c: both },
+      ],
+    ],
+    [
+      "went to one of two copies",
+      [
+        { b: base, c: base },
+        { b: ours, c: base },
+      ],
+    ],
+    ["went to an unrelated file", [{ b: lines("abXYZ") }, { b: lines("AbXYZ") }]],
+  ])("does not hold if the edit %s", (_, after) => {
+    expect(changedPaths([{ a: base }, { a: ours }, ...after])).not.toEqual([]);
   });
 });

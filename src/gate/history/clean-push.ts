@@ -1,6 +1,7 @@
 import type { Oid } from "../../primitives.ts";
 import type { DiffRange, Facts } from "../facts.ts";
 import { diffRangesAt } from "./diff-ranges.ts";
+import { baseHasContentOf } from "./merged-work.ts";
 import type { HeadPush, PushLog } from "./push-log.ts";
 
 /**
@@ -13,13 +14,18 @@ import type { HeadPush, PushLog } from "./push-log.ts";
  */
 export function isCleanPush(facts: Facts, pushLog: PushLog, push: HeadPush): boolean {
   const { pull, lookup } = facts;
-  const { before, after, at } = push;
+  const { before, after } = push;
   if (before === after) return true;
   if (before === null && lookup.mergeBase(pull.baseTip, after) === after) return true;
   // An ordinary commit on top of the previous head is always work. Most pushes end here, with no trees to compare.
   const parents = pull.commits.find((commit) => commit.oid === after)?.parents;
   if (parents?.length === 1 && parents[0] === before) return false;
+  return keepsDiffOfItsTime(facts, pushLog, push) || restacksBeforeRetargeting(facts, push);
+}
 
+function keepsDiffOfItsTime(facts: Facts, pushLog: PushLog, push: HeadPush): boolean {
+  const { lookup } = facts;
+  const { before, after, at } = push;
   const rangesAfter = diffRangesAt(facts, after, at);
   if (!rangesAfter) return false;
   const index = pushLog.pushes.indexOf(push);
@@ -58,12 +64,20 @@ function isInChange(facts: Facts, commit: Oid, forcePushes: readonly HeadPush[])
   );
 }
 
-/** Whether the base already has what a commit changed. After a squash merge it has the content, though not the commit. */
-function baseHasContentOf({ pull, lookup }: Facts, commit: Oid): boolean {
-  const mergeBase = lookup.mergeBase(pull.baseTip, commit);
-  if (mergeBase === null) return false;
-  return (
-    lookup.changedSince({ mergeBase, head: commit }, { mergeBase: pull.baseTip, head: pull.baseTip })?.length === 0
+/**
+ * Whether the push moved the same change onto the base that the pull request was given only afterwards, as when a stack's
+ * parent is squashed, and the child is restacked and then retargeted. What the old base had must be in the new one.
+ */
+function restacksBeforeRetargeting(facts: Facts, { before, after, at }: HeadPush): boolean {
+  const { pull, lookup } = facts;
+  if (before === null || !pull.events.some((event) => event.kind === "retargeted" && event.at > at)) return false;
+  const mergeBase = lookup.mergeBase(pull.baseTip, after);
+  const rangesBefore = diffRangesAt(facts, before, at);
+  if (mergeBase === null || !rangesBefore) return false;
+  return rangesBefore.every(
+    (from) =>
+      lookup.changedSince(from, { mergeBase, head: after })?.length === 0 &&
+      baseHasContentOf(facts, from.mergeBase, mergeBase),
   );
 }
 

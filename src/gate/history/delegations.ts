@@ -1,72 +1,119 @@
-// Who gave an agent its work. If Alice has an agent write a change, she must not be the one to approve it.
+// Who gave an agent its work. If Alice has an agent write a change, she must not be the one to approve it, whichever
+// branch or pull request that change has reached since.
 
 import { isListed, isPerson } from "../../config/accounts.ts";
 import { globMatcher } from "../../config/globs.ts";
-import { isStartLabel, normalizeLabel } from "../../config/labels.ts";
 import type { GateConfig } from "../../config/schema.ts";
 import type { Login, Time } from "../../primitives.ts";
-import type { Facts, TimelineEvent } from "../facts.ts";
+import type { Commit, Facts, OtherPull } from "../facts.ts";
+import { type AgentPush, agentOf, originSearch, runsOf } from "./agent-commits.ts";
 import { isCleanPush } from "./clean-push.ts";
+import type { Delegation, OrderedPull } from "./delegation.ts";
+import { withAncestors } from "./merged-work.ts";
 import type { HeadPush, PushLog } from "./push-log.ts";
-
-/**
- * A record that a person gave an agent work. It always costs the requester their independence. If it can be relied on,
- * it also explains the agent's work: the gate then knows who was behind that work, and needs no extra approval.
- */
-interface Delegation {
-  readonly requester: Login;
-  /** What they did, for the check, such as "set `swarm:fix`". */
-  readonly description: string;
-  readonly agent: Login;
-  /**
-   * The period in which it explains the agent's work. `after` is exclusive, because work in the same second may have
-   * come first. Null if someone could have staged or altered the evidence, as with a comment.
-   */
-  readonly explains: { readonly after: Time; readonly until: Time } | null;
-}
+import { pullFixedOn, swarmDelegations } from "./swarm-delegations.ts";
+import { hidesIssues, vendorDelegations } from "./vendor-delegations.ts";
 
 export interface Delegations {
-  readonly all: readonly Delegation[];
-  /** Bots that opened the pull request or pushed work to it, with no writer's delegation to explain that. */
+  /** `wasActedOn`: work of that agent followed. */
+  readonly all: readonly (Delegation & { readonly wasActedOn: boolean })[];
+  /** Bots whose work is in the pull request, with no writer's delegation to explain it. */
   readonly unexplainedBots: readonly Login[];
 }
 
-/** A bot pushing to the branch or, if there is no `push`, opening the pull request. */
+/** A bot pushing to a branch or, if there is no `push`, opening a pull request. */
 interface BotAction {
   readonly by: Login;
   readonly at: Time;
-  readonly push?: HeadPush;
+  readonly push?: Pick<HeadPush, "before" | "after" | "forced">;
 }
+
+/** These take only fixed commands, such as "@dependabot rebase", so nobody can have them write a change of their own. */
+const UPDATE_BOTS = ["dependabot[bot]", "renovate[bot]"];
+/** Asking for a commit's pull requests costs a request. */
+const MAX_ASSOCIATED_COMMITS = 10;
 
 export function findDelegations(facts: Facts, gate: GateConfig, pushLog: PushLog): Delegations {
-  const { pull, lookup, self } = facts;
-  const actions = [{ by: pull.author, at: pull.openedAt }, ...pushLog.pushes.map((push) => ({ ...push, push }))]
-    .flatMap(({ by, ...action }): BotAction[] => (by === null || isPerson(by, gate) ? [] : [{ ...action, by }]))
-    .filter((action) => !isTrusted(facts, gate, action));
-  const bots = [...new Set(actions.map((action) => action.by))];
-  const isWork = ({ push }: BotAction): boolean => push === undefined || !isCleanPush(facts, pushLog, push);
-
+  const { pull, lookup } = facts;
+  // A bot's own branch, with its own commits. Seeing that here saves the requests that `isCleanPush` would make.
+  const startsOwnPull = ({ by, before, after }: HeadPush): boolean =>
+    before === null && by === pull.author && pull.commits.some(({ oid }) => oid === after);
   // If Bob asks a bot only for a clean "Update branch", he has requested no change and stays independent.
-  const vendorAgents = bots.filter(
-    (bot) => bot !== self && actions.some((action) => action.by === bot && isWork(action)),
-  );
-  const all = [
-    ...swarmDelegations(facts, gate),
-    ...vendorAgents.flatMap((agent) => vendorDelegations(facts, gate, agent)),
-  ];
+  const work = botActions(gate, pull, pushLog.pushes)
+    .filter((action) => mayBeOrdered(facts, gate, action))
+    .filter(({ push }) => push === undefined || startsOwnPull(push) || !isCleanPush(facts, pushLog, push));
 
-  const isExplained = ({ by, at }: BotAction): boolean =>
-    all.some(
-      ({ agent, explains, requester }) =>
-        agent === by && explains !== null && explains.after < at && at <= explains.until && lookup.canWrite(requester),
-    );
-  const unexplainedBots = bots.filter((bot) =>
-    actions.some((action) => action.by === bot && !isExplained(action) && isWork(action)),
+  // Alice may have given her order on another pull request from this branch, and closed that one since.
+  const [firstPush, ...laterPushes] = work.filter(({ push }) => push !== undefined);
+  const mayHaveOthers =
+    firstPush && (laterPushes.length > 0 || firstPush.by !== pull.author || firstPush.at > pull.openedAt);
+  const others = (mayHaveOthers ? lookup.pullsFromBranch(pull.branch) : []).filter(
+    ({ number, closedAt }) => number !== pull.number && (closedAt === null || closedAt >= (firstPush?.at ?? 0)),
   );
-  return { all, unexplainedBots };
+  const here = delegationsOn(facts, gate, pull.branch, [pull, ...others], work, pushLog.complete);
+  return combine([here, ...carriedWork(facts, gate, pushLog, here, work)]);
 }
 
-/** Whether `gate.trusted_bots` covers the action. Such bots, like Dependabot, act on their own and need no requester. */
+function combine(parts: readonly Delegations[]): Delegations {
+  return {
+    all: parts.flatMap(({ all }) => all),
+    unexplainedBots: [...new Set(parts.flatMap(({ unexplainedBots }) => unexplainedBots))],
+  };
+}
+
+function botActions(
+  gate: GateConfig,
+  pull: OrderedPull,
+  pushes: readonly HeadPush[],
+): (BotAction & { push?: HeadPush })[] {
+  return [
+    { by: pull.author, at: pull.openedAt },
+    ...pushes.map((push) => ({ by: push.by, at: push.at, push })),
+  ].flatMap(({ by, ...action }) => (by === null || isPerson(by, gate) ? [] : [{ ...action, by }]));
+}
+
+function mayBeOrdered(facts: Facts, gate: GateConfig, action: BotAction): boolean {
+  return !UPDATE_BOTS.includes(action.by) || !isTrusted(facts, gate, action);
+}
+
+/**
+ * Who ordered this work on a branch, from which `pulls` were opened.
+ * @param isAllWork if not, work that cannot be seen may have followed a mention.
+ */
+function delegationsOn(
+  facts: Facts,
+  gate: GateConfig,
+  branch: string,
+  pulls: readonly OrderedPull[],
+  work: readonly BotAction[],
+  isAllWork = true,
+): Delegations {
+  const vendorAgents = [...new Set(work.map(({ by }) => by))].filter((bot) => bot !== facts.self);
+  const all = [
+    ...swarmDelegations(facts, gate, branch, pulls),
+    ...vendorAgents.flatMap((agent) => pulls.flatMap((pull) => vendorDelegations(facts, gate, pull, agent))),
+  ]
+    .map((delegation) => {
+      const { agent, at } = delegation;
+      // The swarm's work may be published by another account than the gate's.
+      const isByAgent = ({ by }: BotAction): boolean => by === agent || agent === facts.self;
+      return { ...delegation, wasActedOn: !isAllWork || work.some((done) => isByAgent(done) && done.at >= at) };
+    })
+    .filter(({ isMention, wasActedOn }) => wasActedOn || !isMention);
+
+  const unexplained = work.filter((action) => !isExplained(facts, all, action) && !isTrusted(facts, gate, action));
+  const isHidden = vendorAgents.length > 0 && pulls.some((pull) => hidesIssues(facts, pull));
+  return { all, unexplainedBots: [...unexplained.map(({ by }) => by), ...(isHidden ? vendorAgents : [])] };
+}
+
+function isExplained({ lookup }: Facts, delegations: readonly Delegation[], { by, at }: BotAction): boolean {
+  return delegations.some(
+    ({ agent, explains, requester }) =>
+      agent === by && explains !== null && explains.after < at && at <= explains.until && lookup.canWrite(requester),
+  );
+}
+
+/** Whether `gate.trusted_bots` covers the action. It then needs no requester, though a known one still counts. */
 function isTrusted({ pull, lookup }: Facts, gate: GateConfig, { by, push }: BotAction): boolean {
   return gate.trusted_bots.some(({ login, paths }) => {
     if (!isListed(by, [login, `${login}[bot]`])) return false;
@@ -78,116 +125,82 @@ function isTrusted({ pull, lookup }: Facts, gate: GateConfig, { by, push }: BotA
   });
 }
 
-/**
- * Who gave Swarmgate's own agents work. A requester cannot erase this evidence: a label's event remains when the label
- * is removed, and the issue's number comes from the branch's name, not from the pull request's editable body.
- */
-function swarmDelegations(facts: Facts, gate: GateConfig): Delegation[] {
+/** Who ordered the agents' commits that no agent pushed here itself. */
+function carriedWork(
+  facts: Facts,
+  gate: GateConfig,
+  pushLog: PushLog,
+  here: Delegations,
+  work: readonly BotAction[],
+): Delegations[] {
   const { pull, lookup, self } = facts;
-  const fromEvent = ({ by, at }: TimelineEvent, description: string): Delegation[] =>
-    isPerson(by, gate)
-      ? [{ requester: by, description, agent: self, explains: { after: at, until: Number.POSITIVE_INFINITY } }]
-      : [];
+  const agentCommits = pushLog.newCommits.flatMap((commit) => {
+    const agent = agentOf(facts, gate, commit);
+    return agent === null ? [] : [{ commit, agent }];
+  });
+  if (agentCommits.length === 0) return [];
+  const arrivals = pushLog.pushes.map((push) => ({ push, commits: withAncestors(pull, [push.after]) }));
+  const findOrigins = originSearch(facts, gate, pushLog);
+  let associated = 0;
 
-  const delegations = pull.events.flatMap((event) =>
-    setsLabel(event, "swarm:fix") ? fromEvent(event, "set `swarm:fix`") : [],
-  );
+  const isAgentsOwnPush = (commit: Commit, { by, at }: HeadPush): boolean => {
+    // A fix's branch also holds the commits of the pull request that it fixes.
+    if (by === self && pullFixedOn(pull.branch) === null && isExplained(facts, here.all, { by, at })) return true;
+    return by === commit.author && runsOf(commit).length === 0;
+  };
 
-  const issue = /^swarm\/issue-(\d{1,9})(?!\d)/.exec(pull.branch)?.[1];
-  let newComments: TimelineEvent[] = [];
-  for (const event of issue === undefined ? [] : (lookup.timeline(Number(issue)) ?? [])) {
-    if (event.kind === "commented" || event.kind === "comment_deleted") newComments.push(event);
-    if (event.kind !== "labeled") continue;
-    const startsRun = isStartLabel(event.label);
-    if (!startsRun && !setsLabel(event, "swarm:continue")) continue;
-    // `swarm:continue` alone only accepts the plan. With new comments, it passes instructions on to the agents.
-    if (startsRun) delegations.push(...fromEvent(event, `set \`${event.label}\` on issue ${issue}`));
-    else if (newComments.some((comment) => reachesAgents(facts, gate, comment))) {
-      delegations.push(...fromEvent(event, `set \`swarm:continue\` on issue ${issue} with new comments`));
-    }
-    // Only a writer's label starts a run. After anyone else's, the comments are still new to the agents.
-    if (isPerson(event.by, gate) && lookup.canWrite(event.by)) newComments = [];
-  }
-  return delegations;
+  return agentCommits.flatMap(({ commit, agent }): Delegations[] => {
+    const arrival = arrivals.find(({ commits }) => commits.has(commit.oid))?.push;
+    const push = { before: commit.parents[0] ?? null, after: commit.oid, forced: false };
+    const action = { by: agent, at: arrival?.at ?? Number.POSITIVE_INFINITY, push };
+    if ((arrival && isAgentsOwnPush(commit, arrival)) || !mayBeOrdered(facts, gate, action)) return [];
+
+    const origins = findOrigins(commit);
+    const fromPushes = origins.flatMap((origin) => (origin ? [delegationsBehind(facts, gate, origin, agent)] : []));
+    const isFound = !origins.includes(undefined);
+    const isSquash = /\(#\d+\)$/.test(commit.headline);
+    if (isFound && !isSquash) return fromPushes;
+
+    const pulls = associated++ < MAX_ASSOCIATED_COMMITS ? lookup.pullsWithCommit(commit.oid) : [];
+    const sources = pulls.filter(({ number }) => number !== pull.number);
+    const fromPulls = sources.map((source) => delegationsOfPull(facts, gate, source));
+    if (isFound || sources.some(({ author }) => author === agent)) return [...fromPushes, ...fromPulls];
+
+    // A run on somebody's own machine commits under their name, which already makes them a contributor. And a bot
+    // answers for what it pushed here, whichever bot that names as its author, and for the commits it opened this with.
+    const answersForIt = ({ by, at, push: pushed }: BotAction): boolean =>
+      arrival !== undefined && (pushed ? pushed === arrival : by === agent && arrival.at <= at);
+    const isAccountedFor = runsOf(commit).length > 0 ? isPerson(commit.author, gate) : work.some(answersForIt);
+    const { all } = delegationsOn(facts, gate, pull.branch, [pull], [action]);
+    const unexplainedBots = isAccountedFor || isTrusted(facts, gate, action) ? [] : [agent];
+    return [...fromPushes, ...fromPulls, { all, unexplainedBots }];
+  });
 }
 
-function setsLabel(event: TimelineEvent, label: string): boolean {
-  return event.kind === "labeled" && normalizeLabel(event.label) === label;
+/** Who ordered one push to some branch. Later orders there led to other commits, which are followed by themselves. */
+function delegationsBehind(facts: Facts, gate: GateConfig, push: AgentPush, agent: Login): Delegations {
+  const { by, at, branch } = push;
+  // The pull requests that were open then or, if none was, the next one to be opened.
+  const pulls = facts.lookup
+    .pullsFromBranch(branch)
+    .filter(({ closedAt }) => closedAt === null || closedAt >= at)
+    .filter(({ openedAt }, index) => index === 0 || openedAt <= at);
+  const { all, unexplainedBots } = delegationsOn(facts, gate, branch, pulls, [
+    { by, at, push },
+    { by: agent, at, push },
+  ]);
+  return {
+    all: all.filter(({ wasActedOn }) => wasActedOn),
+    unexplainedBots: unexplainedBots.filter((bot) => bot === by),
+  };
 }
 
-/** Agents are shown only writers' comments. A deleted comment counts, since it may have been a writer's. */
-function reachesAgents({ lookup }: Facts, gate: GateConfig, { kind, by }: TimelineEvent): boolean {
-  return kind === "comment_deleted" || (isPerson(by, gate) && lookup.canWrite(by));
-}
-
-/** How long a delegation explains the work of another vendor's agent: the time limit of a GitHub-hosted workflow job. */
-const MAX_WORK_MS = 6 * 3600_000;
-/** Copilot opens its pull request first, and GitHub records who started it up to this much later. */
-const START_LAG_MS = 5 * 60_000;
-
-/** Who gave another vendor's agent its work, on the pull request or on an issue that it closes. */
-function vendorDelegations({ pull, lookup }: Facts, gate: GateConfig, agent: Login): Delegation[] {
-  const pullTimeline = lookup.timeline(pull.number) ?? [];
-  const issueTimelines = pull.issues.map((issue) => lookup.timeline(issue) ?? []);
-  const deletions = [pullTimeline, ...issueTimelines].flat().filter((event) => event.kind === "comment_deleted");
-  const allowedLag = ({ at }: TimelineEvent): number =>
-    pull.author === agent && at - pull.openedAt <= START_LAG_MS ? START_LAG_MS + 1 : 0;
-
-  const delegationsIn = (events: readonly TimelineEvent[], mayExplain: boolean): Delegation[] =>
-    events.flatMap((event) => {
-      const description = describeDelegation(event, agent);
-      if (description === null || !isPerson(event.by, gate)) return [];
-      const explains = mayExplain ? explainedPeriod(event, allowedLag(event), deletions) : null;
-      return [{ requester: event.by, description, agent, explains }];
-    });
-
-  // Alice could type "Closes #1" into the body to pass her request off as Bob's, who assigned issue 1 to the agent. So
-  // an issue explains the work only if the agent itself linked the pull request to it.
-  const isLinkedByAgent = (events: readonly TimelineEvent[]): boolean =>
-    events.some((event) => event.kind === "referenced" && event.pull === pull.number && event.by === agent);
-  return [
-    ...delegationsIn(pullTimeline, true),
-    ...issueTimelines.flatMap((events) => delegationsIn(events, isLinkedByAgent(events))),
-  ];
-}
-
-function explainedPeriod(
-  { kind, at }: TimelineEvent,
-  lag: number,
-  deletions: readonly TimelineEvent[],
-): Delegation["explains"] {
-  if (kind === "agent_started") return { after: at - lag, until: at + MAX_WORK_MS };
-  // A comment explains nothing, because it can be edited or deleted. Nor does an assignment or label once a later
-  // comment was deleted: Alice may have written "@claude add this" after Bob's assignment, and then removed it.
-  if (kind === "commented" || deletions.some((deletion) => deletion.at >= at)) return null;
-  return { after: at, until: at + MAX_WORK_MS };
-}
-
-/** How the event gave the agent work, or null if it did not. */
-function describeDelegation(event: TimelineEvent, agent: Login): string | null {
-  const handle = handleOf(agent);
-  if (event.kind === "agent_started" && event.agent === agent) return `started \`${agent}\``;
-  if (event.kind === "assigned" && event.agent === agent) return `assigned the work to \`${agent}\``;
-  if (setsLabel(event, handle)) return `set the label \`${handle}\``;
-  if (event.kind === "commented" && mentions(event.body, handle)) return `called on \`${agent}\` in a comment`;
-  return null;
-}
-
-function mentions(comment: string, handle: string): boolean {
-  const words = comment.toLowerCase().split(/[^\w@-]+/);
-  return words.includes(`@${handle}`);
-}
-
-/** The agents whose handle differs from their bot account's name. */
-const HANDLES: Readonly<Record<Login, string>> = {
-  "chatgpt-codex-connector[bot]": "codex",
-  "copilot-swe-agent[bot]": "copilot",
-  "devin-ai-integration[bot]": "devin",
-  "google-labs-jules[bot]": "jules",
-  "openhands-ai[bot]": "openhands",
-};
-
-/** What people type after `@`, or set as a label, to give a bot work. */
-function handleOf(bot: Login): string {
-  return Object.hasOwn(HANDLES, bot) ? `${HANDLES[bot]}` : bot.replace("[bot]", "").toLowerCase();
+/** Who ordered any of the agents' work in another pull request. */
+function delegationsOfPull(facts: Facts, gate: GateConfig, source: OtherPull): Delegations {
+  const log = facts.lookup.baseLog(source.branch, 0);
+  const pushes = (log?.pushes ?? []).flatMap(({ after, ...push }) => (after === null ? [] : [{ ...push, after }]));
+  const isAllWork = log?.last === true && pushes.some(({ after }) => after === source.head);
+  const work = botActions(gate, source, pushes);
+  const { all, unexplainedBots } = delegationsOn(facts, gate, source.branch, [source], work, isAllWork);
+  return { all, unexplainedBots: isAllWork ? unexplainedBots : work.map(({ by }) => by) };
 }

@@ -2,9 +2,12 @@
 // unlike a commit's email and date cannot be forged.
 
 import type { Oid, Time } from "../../primitives.ts";
-import type { Facts, LogPage, Push } from "../facts.ts";
+import type { Commit, Facts, LogPage, Push } from "../facts.ts";
+import { wasMerged, withAncestors } from "./merged-work.ts";
 
 const MAX_LOG_PAGES = 10;
+/** A log with this many pushes from before the opening probably holds those of earlier pull requests. */
+const LONG_LOG = 50;
 
 /** A push that left the branch with a head, so any push but a deletion. */
 export type HeadPush = Push & { readonly after: Oid };
@@ -16,6 +19,8 @@ export interface PushLog {
   readonly upToDate: boolean;
   /** The log is up to date, reaches back to before the pull request's first commit, and names every pusher. */
   readonly complete: boolean;
+  /** The pull request's commits, less those that an earlier pull request from the branch merged as a squash. */
+  readonly newCommits: readonly Commit[];
 }
 
 /** Yields a branch's pushes, newest first, and looks up each page only when it is reached. Returns whether it saw all. */
@@ -30,13 +35,17 @@ export function* walkLog(pageAt: (page: number) => LogPage | null): Generator<Pu
 }
 
 /** Reads the branch's log back to where this pull request's work began. */
-export function readPushLog({ pull, lookup }: Facts): PushLog {
+export function readPushLog(facts: Facts): PushLog {
+  const { pull, lookup } = facts;
   const ownCommits = new Set<Oid | null>(pull.commits.map((commit) => commit.oid));
   const startsBeforeOwnCommits = (push: Push): boolean =>
     push.at <= pull.openedAt && !pull.commitsHidden && !ownCommits.has(push.before);
   const entries: Push[] = [];
   let rewritten = false;
   let reachesStart = false;
+  let mergedHead: Oid | null = null;
+  // Finding earlier pull requests costs a request. It gains nothing while the pushes before the opening are the author's.
+  const earlyPushes: Push[] = [];
 
   const log = walkLog((page) => lookup.headLog(page));
   for (let step = log.next(); !reachesStart; step = log.next()) {
@@ -46,6 +55,7 @@ export function readPushLog({ pull, lookup }: Facts): PushLog {
       break;
     }
     const push = step.value;
+    if (push.at <= pull.openedAt) earlyPushes.push(push);
     entries.unshift(push);
     // After a rewrite, commit ids do not show where the work began: Alice may have amended a commit that Bob pushed.
     rewritten ||= push.forced || push.after === null;
@@ -56,6 +66,15 @@ export function readPushLog({ pull, lookup }: Facts): PushLog {
     }
   }
 
+  if (earlyPushes.length > 1 && (earlyPushes.length > LONG_LOG || earlyPushes.some(({ by }) => by !== pull.author))) {
+    const lastMerged = earlyPushes.slice(1).find((push) => wasMerged(facts, push));
+    if (lastMerged) {
+      entries.splice(0, entries.indexOf(lastMerged) + 1);
+      mergedHead = lastMerged.after;
+      reachesStart = entries[0]?.before === mergedHead;
+    }
+  }
+
   const upToDate =
     entries.at(-1)?.after === pull.head &&
     entries.every((push, index) => index === 0 || push.before === entries[index - 1]?.after);
@@ -63,7 +82,13 @@ export function readPushLog({ pull, lookup }: Facts): PushLog {
   const pushes = entries.flatMap(({ after, ...push }, index) =>
     after === null ? [] : [{ ...push, after, before: push.before ?? entries[index - 1]?.before ?? null }],
   );
-  return { pushes, upToDate, complete: upToDate && reachesStart && pushes.every((push) => push.by !== null) };
+  const merged = withAncestors(pull, mergedHead === null ? [] : [mergedHead]);
+  return {
+    pushes,
+    upToDate,
+    complete: upToDate && reachesStart && pushes.every((push) => push.by !== null),
+    newCommits: pull.commits.filter(({ oid }) => !merged.has(oid)),
+  };
 }
 
 /**

@@ -5,6 +5,7 @@ import type { Login, Oid } from "../../primitives.ts";
 import type { EvalContext } from "../context.ts";
 import type { Commit, Facts } from "../facts.ts";
 import { isCleanPush } from "../history/clean-push.ts";
+import { withAncestors } from "../history/merged-work.ts";
 import type { HeadPush, PushLog } from "../history/push-log.ts";
 import { shortSha } from "../wording.ts";
 
@@ -38,7 +39,9 @@ export function involvementOf({ facts, gate, pushLog, delegations }: EvalContext
     if (commit.committer === person && !rebased.has(commit.oid)) return "committed";
     if (!commit.coAuthors.includes(person)) return null;
     // Agents name their requester as a co-author, which would otherwise defeat `requester_may_approve`.
-    if (exemptRequester && commit.author !== null && !isPerson(commit.author, gate)) return null;
+    // An order that no work followed does not count, or setting a label afterwards would clear a co-author.
+    const orderedWork = exemptRequester && ownDelegations.some(({ wasActedOn }) => wasActedOn);
+    if (orderedWork && commit.author !== null && !isPerson(commit.author, gate)) return null;
     return isAppliedSuggestion(facts, commit, person) ? null : "co-wrote";
   };
 
@@ -47,7 +50,7 @@ export function involvementOf({ facts, gate, pushLog, delegations }: EvalContext
   for (const { description } of exemptRequester ? [] : ownDelegations) {
     contributions.push({ workId: `delegation by ${person}`, reason: `ordered this change: ${description}` });
   }
-  for (const commit of pull.commits) {
+  for (const commit of pushLog.newCommits) {
     const credit = creditIn(commit);
     if (credit) contributions.push({ workId: commit.oid, reason: `${credit} commit ${shortSha(commit.oid)}` });
   }
@@ -69,13 +72,6 @@ export function involvementOf({ facts, gate, pushLog, delegations }: EvalContext
  * their committer, and that must not make him a contributor.
  */
 function commitsRebasedBy({ pull, lookup }: Facts, pushLog: PushLog, pushes: readonly HeadPush[]): Set<Oid> {
-  const parents = new Map(pull.commits.map((commit) => [commit.oid, commit.parents]));
-  const withAncestors = (tips: readonly Oid[]): Set<Oid> => {
-    const found = new Set(tips);
-    for (const oid of found) for (const parent of parents.get(oid) ?? []) found.add(parent);
-    return found;
-  };
-
   const createdBy = (push: HeadPush): Oid[] => {
     if (!push.forced || push.before === null) return [];
     // Later pushes may have replaced this push's newest commits, and it may have left the oldest ones as they were.
@@ -83,8 +79,8 @@ function commitsRebasedBy({ pull, lookup }: Facts, pushLog: PushLog, pushes: rea
     const newestUntouched = lookup.mergeBase(push.before, push.after);
     if (newestRemaining === null || newestUntouched === null) return [];
     const earlierHeads = pushLog.pushes.slice(0, pushLog.pushes.indexOf(push)).map(({ after }) => after);
-    const existedBefore = withAncestors([newestUntouched, ...earlierHeads]);
-    return [...withAncestors([newestRemaining])].filter((oid) => !existedBefore.has(oid));
+    const existedBefore = withAncestors(pull, [newestUntouched, ...earlierHeads]);
+    return [...withAncestors(pull, [newestRemaining])].filter((oid) => !existedBefore.has(oid));
   };
   return new Set(pushes.flatMap(createdBy));
 }

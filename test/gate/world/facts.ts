@@ -5,6 +5,7 @@ import { reapply } from "../../../src/gate/reapply.ts";
 import { scanChange } from "../../../src/plan/risk/assess.ts";
 import { catchInputError } from "../../../src/text/input-error.ts";
 import { blobId, readBlob } from "./blobs.ts";
+import type { GitCommit } from "./git.ts";
 import { admin, swarm } from "./people.ts";
 import type { PullRequest } from "./pull-request.ts";
 
@@ -35,11 +36,26 @@ export function factsOf(pr: PullRequest): Facts {
       events: pr.events.filter(({ kind }) =>
         ["labeled", "unlabeled", "retargeted", "force_pushed", "renamed"].includes(kind),
       ),
-      commits: pr.commits.slice(hidden.commits).map(({ files, origin, history, ...commit }) => commit),
+      commits: pr.commits.slice(hidden.commits).map(commitFacts),
       commitsHidden: hidden.commits > 0,
-      issues: pr.issue ? [pr.issue.number] : [],
+      issues: closedIssues(pr),
     },
   };
+}
+
+function commitFacts({ files, origin, history, body = "", ...commit }: GitCommit) {
+  return { ...commit, message: `${commit.headline}\n\n${body}` };
+}
+
+/** GitHub goes by the current description alone. */
+function closedIssues(pr: PullRequest) {
+  return [...(pr.descriptions.at(-1).text ?? "").matchAll(/Closes #(\d+)/g)].map((match) => Number(match[1]));
+}
+
+function otherPull(pr: PullRequest) {
+  const { number, author, branch, opened, closed } = pr;
+  const [head, closedAt, mergeCommit] = [closed?.head ?? pr.head, closed?.at ?? null, closed?.mergeCommit ?? null];
+  return { number, author, branch, head, openedAt: opened.at, closedAt, mergeCommit, issues: closedIssues(pr) };
 }
 
 function createLookup(pr: PullRequest, paths: string[]): Lookup {
@@ -89,7 +105,22 @@ function createLookup(pr: PullRequest, paths: string[]): Lookup {
       const thread = world.threads.get(number);
       return !thread || thread.hidden
         ? null
-        : thread.events.filter(({ kind }) => !["retargeted", "force_pushed", "renamed"].includes(kind));
+        : thread.events.filter(({ kind }) => !["retargeted", "force_pushed"].includes(kind));
     },
+    threadText: (number) => {
+      const thread = world.threads.get(number);
+      return !thread || thread.hidden ? null : { title: thread.title, descriptions: thread.descriptions };
+    },
+    reviewTexts: (number) => (world.threads.get(number) as PullRequest).reviewTexts,
+    pullsFromBranch: (name) => world.pulls.filter(({ branch }) => branch === name).map(otherPull),
+    pullsWithCommit: (oid) =>
+      world.pulls
+        .filter((other) => (other.closed ? other.closed.mergeCommit === oid : other.commits.some((c) => c.oid === oid)))
+        .map(otherPull),
+    pushesBy: (login) =>
+      [...(hidden.headLog ? [] : world.logs)]
+        .flatMap(([branch, pushes]) => pushes.filter(({ by }) => by === login).map((push) => ({ ...push, branch })))
+        .toSorted((a, b) => b.at - a.at),
+    commitsBetween: (base, head) => git.range(base, head).map(commitFacts),
   };
 }

@@ -7,6 +7,8 @@ export interface Credits {
   committer: string | null;
   coAuthors: string[];
   headline: string;
+  /** The message after the headline. */
+  body?: string;
   signedByGitHub: boolean;
 }
 
@@ -14,6 +16,8 @@ export interface GitCommit extends Credits {
   oid: string;
   parents: string[];
   files: Files;
+  /** Copies keep it. */
+  authoredAt: number;
   /** The commit that this one is a rebased copy of, or itself. */
   origin: string;
   /** Itself and its ancestors, oldest first. */
@@ -22,6 +26,8 @@ export interface GitCommit extends Credits {
 
 export class Git {
   readonly #commits = new Map<string, GitCommit>();
+
+  constructor(readonly now = () => 0) {}
 
   at(oid: string): GitCommit {
     const commit = this.#commits.get(oid);
@@ -32,7 +38,7 @@ export class Git {
   commit(parents: string[], files: Files, credits: Credits & { origin?: string }): string {
     const oid = `c${String(this.#commits.size).padStart(4, "0")}`;
     const history = new Set([...parents.flatMap((parent) => [...this.at(parent).history]), oid].sort());
-    this.#commits.set(oid, { origin: oid, ...credits, oid, parents, files, history });
+    this.#commits.set(oid, { origin: oid, authoredAt: this.now(), ...credits, oid, parents, files, history });
     return oid;
   }
 

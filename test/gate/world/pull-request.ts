@@ -1,5 +1,5 @@
 import type { DiffRange, Review, TextVersion } from "../../../src/gate/facts.ts";
-import { type Credits, creditsOf, type Edit, edited } from "./git.ts";
+import { type Credits, creditsOf, type Edit, edited, type GitCommit } from "./git.ts";
 import { Thread } from "./thread.ts";
 import type { World } from "./world.ts";
 
@@ -11,7 +11,14 @@ export interface OpenOptions extends Partial<Credits> {
   /** Who creates the branch, still empty. */
   createdBy?: string;
   pushedBy?: string | null;
+  /** Starts with this pull request's commits, in place of a new one. On its own branch, nothing is pushed. */
+  from?: PullRequest;
+  how?: Taking;
+  /** Who first resets the branch, which an earlier pull request used, to the base. */
+  resetBy?: string;
 }
+
+export type Taking = "merge" | "cherry-pick" | "squash";
 
 /** A push to the branch, with what really happened in it. The oracle sees this, and the gate does not. */
 export interface BranchMove {
@@ -36,8 +43,10 @@ export class PullRequest extends Thread {
   readonly suggestions: { by: string; path: string }[] = [];
   /** The real suggester of each commit that applied a suggestion. */
   readonly suggesters = new Map<string, string>();
-  readonly descriptions: TextVersion[];
-  title = "Change the app";
+  readonly reviewTexts: TextVersion[] = [];
+  /** What really came from other pull requests. */
+  readonly taken: { by: string; source: PullRequest; how: Taking; commits: GitCommit[]; step: number }[] = [];
+  closed: { at: number; head: string; mergeCommit: string | null } | undefined;
   base: string;
   draft = false;
   /** The diff on the page when `swarm:vouch` was last set. */
@@ -46,16 +55,29 @@ export class PullRequest extends Thread {
   constructor(
     world: World,
     readonly author: string | null,
-    { base = "main", branch = "feature", edit, issue, createdBy, pushedBy = author, ...credits }: OpenOptions,
+    {
+      base = "main",
+      branch = "feature",
+      edit,
+      issue,
+      createdBy,
+      pushedBy = author,
+      from,
+      how,
+      resetBy,
+      ...credits
+    }: OpenOptions,
   ) {
     super(world, world.threads.size + 1);
     this.base = base;
     this.branch = branch;
     this.issue = issue;
     if (createdBy) this.#move(createdBy, "create", this.head);
-    this.push(pushedBy, edit, creditsOf(author, credits));
+    if (resetBy) this.#move(resetBy, "create", this.baseTip);
+    if (!from) this.push(pushedBy, edit, creditsOf(author, credits));
+    else if (from.branch !== branch) this.take(pushedBy, from, how);
     this.opened = { at: world.tick(), step: world.step };
-    this.descriptions = [{ by: author, at: this.opened.at, text: issue ? `Closes #${issue.number}` : "" }];
+    this.descriptions.push({ by: author, at: this.opened.at, text: issue ? `Closes #${issue.number}` : "" });
   }
 
   get head() {
@@ -117,9 +139,9 @@ export class PullRequest extends Thread {
     return this.#move(by, "update", git.commit([this.head, this.baseTip], files, made));
   }
 
-  rebase(by, commits = this.commits) {
+  rebase(by, commits = this.commits, onto = this.baseTip) {
     const { git } = this.world;
-    let tip = this.baseTip;
+    let tip = onto;
     for (const commit of commits.filter(({ parents }) => parents.length === 1)) {
       const { files } = git.apply(commit.parents[0], commit.oid, tip);
       tip = git.commit([tip], files, { ...commit, committer: by, signedByGitHub: false });
@@ -128,9 +150,9 @@ export class PullRequest extends Thread {
   }
 
   /** `git rebase --onto`: leaves behind whatever was base at the last push. */
-  restack(by) {
+  restack(by, onto = this.base) {
     const { mergeBase, head } = (this.moves.at(-1) as BranchMove).to;
-    return this.rebase(by, this.world.git.range(mergeBase, head));
+    return this.rebase(by, this.world.git.range(mergeBase, head), this.world.tip(onto));
   }
 
   retarget(by, base) {
@@ -139,14 +161,51 @@ export class PullRequest extends Thread {
     return this.record(by, { kind: "retargeted", from });
   }
 
-  rename(by, to) {
-    const from = this.title;
-    this.title = to;
-    return this.record(by, { kind: "renamed", from, to });
+  /** An inline comment, or the body of a review. */
+  reviewComment(by, text) {
+    this.reviewTexts.push({ by, at: this.world.tick(), text });
+    return this;
   }
 
-  describe(by, text) {
-    this.descriptions.push({ by, at: this.world.tick(), text });
+  /** Brings in another pull request's commits. A squash names their authors and runs only if the message is kept. */
+  take(by, source: PullRequest, how: Taking = "cherry-pick") {
+    const { git } = this.world;
+    const { mergeBase, head } = source.diff;
+    let tip = this.head;
+    if (how === "cherry-pick") {
+      for (const commit of source.commits.filter(({ parents }) => parents.length === 1)) {
+        const { files } = git.apply(commit.parents[0], commit.oid, tip);
+        tip = git.commit([tip], files, { ...commit, committer: by, signedByGitHub: false });
+      }
+    } else if (how === "merge" && git.at(head).history.has(tip)) tip = head;
+    else {
+      const body = how === "squash" ? source.commits.map((commit) => commit.body ?? "").join("\n") : "";
+      tip = git.commit(
+        how === "merge" ? [tip, head] : [tip],
+        git.apply(mergeBase, head, tip).files,
+        creditsOf(by, { body }),
+      );
+    }
+    this.taken.push({ by, source, how, commits: source.commits, step: this.world.step + 1 });
+    return this.#move(by, "commit", tip);
+  }
+
+  close() {
+    this.closed = { at: this.world.tick(), head: this.head, mergeCommit: null };
+    return this;
+  }
+
+  /** Merges it into its base. The branch stays, so `world.open` can use it again. */
+  merge(by, { squash = false } = {}) {
+    const { git } = this.world;
+    const { files } = git.apply(this.diff.mergeBase, this.head, this.baseTip);
+    const mergeCommit = git.commit(
+      squash ? [this.baseTip] : [this.baseTip, this.head],
+      files,
+      creditsOf(this.author, WEB),
+    );
+    const { at } = this.world.move(by, this.base, mergeCommit);
+    this.closed = { at, head: this.head, mergeCommit };
     return this;
   }
 

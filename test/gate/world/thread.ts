@@ -1,4 +1,4 @@
-import type { TimelineEvent } from "../../../src/gate/facts.ts";
+import type { TextVersion, TimelineEvent } from "../../../src/gate/facts.ts";
 import type { World } from "./world.ts";
 
 /** An issue, or the conversation of a pull request. */
@@ -8,6 +8,8 @@ export class Thread {
   /** What happened, deleted comments included. `step` orders events within one second. */
   readonly happened: (TimelineEvent & { step: number })[] = [];
   readonly labels = new Set<string>();
+  readonly descriptions: TextVersion[] = [];
+  title = "Change the app";
   hidden = false;
 
   constructor(
@@ -25,6 +27,17 @@ export class Thread {
   unlabel(by, label) {
     this.labels.delete(label);
     return this.record(by, { kind: "unlabeled", label });
+  }
+
+  rename(by, to) {
+    const from = this.title;
+    this.title = to;
+    return this.record(by, { kind: "renamed", from, to });
+  }
+
+  describe(by, text) {
+    this.descriptions.push({ by, at: this.world.tick(), text });
+    return this;
   }
 
   comment(by, body) {

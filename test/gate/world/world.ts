@@ -1,7 +1,7 @@
 import { configSchema } from "../../../src/config/schema.ts";
 import type { Push } from "../../../src/gate/facts.ts";
 import { creditsOf, type Edit, edited, type Files, Git } from "./git.ts";
-import { admin, alice, bob, carol, dave, erin, machine, swarm } from "./people.ts";
+import { admin, alice, bob, carol, dave, erin, machine, reader, swarm } from "./people.ts";
 import { type OpenOptions, PullRequest } from "./pull-request.ts";
 import { Thread } from "./thread.ts";
 
@@ -9,7 +9,7 @@ export const HOUR = 3_600_000;
 
 /** A repository on GitHub, in memory. */
 export class World {
-  readonly git = new Git();
+  readonly git = new Git(() => this.now);
   /** Each branch's pushes, oldest first. */
   readonly logs = new Map<string, Push[]>();
   readonly threads = new Map<number, Thread>();
@@ -92,8 +92,14 @@ export class World {
     this.move(by, "main", this.git.commit(squash ? [main] : [main, tip], files, creditsOf(by)));
   }
 
-  issue() {
-    return new Thread(this, this.threads.size + 1);
+  issue(author = reader, text = "") {
+    const issue = new Thread(this, this.threads.size + 1);
+    issue.descriptions.push({ by: author, at: text ? this.tick() : this.now, text });
+    return issue;
+  }
+
+  get pulls() {
+    return [...this.threads.values()].filter((thread) => thread instanceof PullRequest);
   }
 
   open(author, opening: OpenOptions = {}) {

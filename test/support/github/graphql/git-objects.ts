@@ -1,10 +1,12 @@
 import { type Ident, readCommit } from "../git/commits.ts";
 import { readTree } from "../git/trees.ts";
 import { nodeId } from "../json/user.ts";
+import { pullsWithCommit } from "../model/pulls.ts";
 import { iso } from "../model/world.ts";
 import { userNode } from "./actor.ts";
 import { checkFields } from "./checks.ts";
 import { connection, type Paging } from "./connection.ts";
+import { threadNode } from "./threads.ts";
 import { mustRead, type View } from "./view.ts";
 
 const MAX_TEXT_BYTES = 512_000;
@@ -44,6 +46,8 @@ export function commitNode(view: View, oid: string): object {
     committer: gitActor(committer),
     authors: (paging: Paging) => connection(paging, [author, ...coAuthors], gitActor),
     parents: (paging: Paging) => connection(paging, parents, (parent) => commitNode(view, parent)),
+    associatedPullRequests: (paging: Paging) =>
+      connection(paging, pullsWithCommit(view.repo, oid), (pull) => threadNode(view, pull)),
     tree: () => treeNode(view, tree, ""),
     committedViaWeb: viaWeb,
     signature: viaWeb ? { __typename: "GpgSignature", wasSignedByGitHub: true, isValid: true, state: "VALID" } : null,

@@ -14,6 +14,13 @@ export function pullNumbered(repo: RepoState, number: number): PullState | undef
   return pullsOf(repo).find((pull) => pull.number === number);
 }
 
+/** The merged pull request that brought a commit to the repository, and the open ones that hold it. */
+export function pullsWithCommit(repo: RepoState, oid: string): PullState[] {
+  return pullsOf(repo).filter(
+    (pull) => pull.merge?.sha === oid || ((isOpen(pull) || pull.merge) && pullCommits(pull).includes(oid)),
+  );
+}
+
 /** Closing keywords act only in a pull request against the default branch. */
 export function closedBy(source: IssueState): IssueState[] {
   if (!isPull(source) || source.base !== "main") return [];

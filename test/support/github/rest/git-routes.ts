@@ -22,7 +22,7 @@ export const gitRoutes: Route[] = [
   repoRoute("GET /git/blobs/{file_sha}", contents, blob),
   repoRoute(
     "GET /activity",
-    { ...contents, query: ["ref", "direction", "activity_type", "per_page", "after"] },
+    { ...contents, query: ["ref", "actor", "direction", "activity_type", "per_page", "after"] },
     activity,
   ),
 ];
@@ -92,6 +92,7 @@ function activity(call: RepoCall): Reply {
   if (call.remote.activityHidden) throw new Refusal(404, "Not Found");
   const { ref, direction = "desc", activity_type } = call.query;
   const items = call.remote.activity
+    .filter(({ actor }) => !call.query.actor || actor.login === call.query.actor)
     .filter((item) => !ref || item.ref === ref || item.ref === `refs/heads/${ref}`)
     .filter((item) => !activity_type || item.type === activity_type);
   return cursorPage(call, direction === "desc" ? items.reverse() : items, ({ type, actor, at, ...item }) => ({

@@ -76,6 +76,15 @@ describe("an agent's commit", () => {
     expect([statusOf(pr, alice), stateOf(pr.approve(bob))]).toEqual([expect.stringMatching(ORDERED), "success"]);
   });
 
+  it("is followed when the same agent builds on it for somebody else", () => {
+    const world = new World();
+    world.openByAgent(claude, world.issue().assign(alice, claude), { branch: "first" });
+    const pr = world.openByAgent(claude, world.issue().assign(bob, claude), { base: "first" });
+    expect(statusOf(pr, alice)).toBe("counted");
+    expect(statusOf(pr.retarget(bob, "main"), alice)).toMatch(ORDERED);
+    expect(stateOf(pr.approve(carol))).toBe("success");
+  });
+
   it("keeps the orders of another pull request from its branch", () => {
     const from = swarmPull().label(bob, "swarm:fix").push(swarm).close();
     expect(statusOf(from.world.open(carol, { branch: from.branch, from }), bob)).toMatch(ORDERED);
@@ -132,6 +141,13 @@ describe("an edit by the author or a requester", () => {
     const pr = world.openByAgent(claude, world.issue().assign(bob, claude)).describe(bob, "").approve(bob);
     pr.descriptions[0] = { ...pr.descriptions[0], text: null };
     expect(stateOf(pr)).toBe("pending");
+  });
+
+  it("does not clear a co-author by closing an issue that they once gave to the agent", () => {
+    const world = new World({ requester_may_approve: [bob] });
+    world.issue().assign(bob, claude);
+    const pr = world.open(alice).push(claude, undefined, { coAuthors: [bob] });
+    expect(statusOf(pr.describe(alice, "Closes #1"), bob)).toMatch(/^co-wrote/);
   });
 
   it("does not clear a co-author by a label that no work followed", () => {

@@ -69,7 +69,9 @@ export function originSearch(
       candidates.find((push) => commitsOf(push).some(matches));
     const original = pushOf((other) => isCopy(commit, other));
     const runs = runsOf(commit);
-    if (runs.length === 0 || (original && runs.length === 1)) return [original];
+    // A reworded commit has only its date left.
+    if (runs.length === 0) return [original ?? pushOf(({ authoredAt }) => authoredAt === commit.authoredAt)];
+    if (original && runs.length === 1) return [original];
     return runs.map((run) => pushOf((other) => runsOf(other).includes(run)));
   };
 }

@@ -14,6 +14,8 @@ export interface Delegation {
   readonly at: Time;
   /** Text that names the agent. People also talk about an agent, so this is an order only if work followed. */
   readonly isMention?: boolean;
+  /** It is on an issue that only an edit of the description links to this work. Anyone can type "Closes #1". */
+  readonly isLinkedByEdit?: boolean;
   /**
    * The period in which it explains the agent's work. `after` is exclusive, because work in the same second may have
    * come first. Null if someone could have staged or altered the evidence, as with a comment.

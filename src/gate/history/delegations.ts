@@ -143,10 +143,12 @@ function carriedWork(
   const findOrigins = originSearch(facts, gate, pushLog);
   let associated = 0;
 
-  const isAgentsOwnPush = (commit: Commit, { by, at }: HeadPush): boolean => {
+  const isAgentsOwnPush = (commit: Commit, { by, at, after }: HeadPush): boolean => {
     // A fix's branch also holds the commits of the pull request that it fixes.
     if (by === self && pullFixedOn(pull.branch) === null && isExplained(facts, here.all, { by, at })) return true;
-    return by === commit.author && runsOf(commit).length === 0;
+    // An agent can also bring along its work for somebody else, by merging that branch or by starting from it.
+    const mayBeOlder = commit.oid !== after || pull.events.some(({ kind }) => kind === "retargeted");
+    return by === commit.author && runsOf(commit).length === 0 && !mayBeOlder;
   };
 
   return agentCommits.flatMap(({ commit, agent }): Delegations[] => {
@@ -156,7 +158,11 @@ function carriedWork(
     if ((arrival && isAgentsOwnPush(commit, arrival)) || !mayBeOrdered(facts, gate, action)) return [];
 
     const origins = findOrigins(commit);
-    const fromPushes = origins.flatMap((origin) => (origin ? [delegationsBehind(facts, gate, origin, agent)] : []));
+    const isCountedHere = ({ by, branch, after }: AgentPush): boolean =>
+      by === agent && branch === pull.branch && work.some((done) => done.push?.after === after);
+    const fromPushes = origins.flatMap((origin) =>
+      origin && !isCountedHere(origin) ? [delegationsBehind(facts, gate, origin, agent)] : [],
+    );
     const isFound = !origins.includes(undefined);
     const isSquash = /\(#\d+\)$/.test(commit.headline);
     if (isFound && !isSquash) return fromPushes;

@@ -66,10 +66,16 @@ export function vendorDelegations(facts: Facts, gate: GateConfig, pull: OrderedP
   const isLinkedByAgent = (issue: number): boolean =>
     closedByAgent.includes(issue) &&
     timelineOf(issue).some((event) => event.kind === "referenced" && event.pull === pull.number && event.by === agent);
+  const closedFromStart = [...issuesClosedBy(descriptions.slice(0, 1)), ...closedByAgent];
+  const fromIssue = (issue: number): Delegation[] =>
+    fromThread(issue, isLinkedByAgent(issue)).map((found) => ({
+      ...found,
+      isLinkedByEdit: !closedFromStart.includes(issue),
+    }));
   return [
     ...fromThread(pull.number, true),
     ...fromTexts("a review", lookup.reviewTexts(pull.number)),
-    ...[...issues].flatMap((issue) => fromThread(issue, isLinkedByAgent(issue))),
+    ...[...issues].flatMap(fromIssue),
   ].map((found) => ({ ...found, description: found.description + onOtherPull(facts.pull, pull.number) }));
 }
 

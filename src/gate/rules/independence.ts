@@ -39,8 +39,8 @@ export function involvementOf({ facts, gate, pushLog, delegations }: EvalContext
     if (commit.committer === person && !rebased.has(commit.oid)) return "committed";
     if (!commit.coAuthors.includes(person)) return null;
     // Agents name their requester as a co-author, which would otherwise defeat `requester_may_approve`.
-    // An order that no work followed does not count, or setting a label afterwards would clear a co-author.
-    const orderedWork = exemptRequester && ownDelegations.some(({ wasActedOn }) => wasActedOn);
+    // The order must have led to work. Otherwise a label or an edit, made afterwards, would clear a co-author.
+    const orderedWork = exemptRequester && ownDelegations.some((order) => order.wasActedOn && !order.isLinkedByEdit);
     if (orderedWork && commit.author !== null && !isPerson(commit.author, gate)) return null;
     return isAppliedSuggestion(facts, commit, person) ? null : "co-wrote";
   };

@@ -101,8 +101,12 @@ export class PullRequest extends Thread {
   }
 
   amend(by, edit = this.world.uniqueEdit()) {
-    const { parents, author, coAuthors } = this.world.git.at(this.head);
-    return this.#move(by, "commit", this.#commit(parents, edit, creditsOf(by, { author, coAuthors })));
+    const { parents, author, coAuthors, authoredAt, body } = this.world.git.at(this.head);
+    return this.#move(
+      by,
+      "commit",
+      this.#commit(parents, edit, { ...creditsOf(by, { author, coAuthors, body }), authoredAt }),
+    );
   }
 
   /** Amends the last commit's message alone. */

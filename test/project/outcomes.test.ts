@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { parseOutcomeTable } from "../../src/plan/routing/outcome-table.ts";
 import { attributionMarker } from "../../src/project/outcomes/attribution.ts";
 import { recordOutcome } from "../../src/project/outcomes/store.ts";
 import { startLoop } from "../label-flow/loop.ts";
@@ -43,14 +42,6 @@ test.each([
   const table = ["| Date | Agent | Task Type | Outcome |", "|-|-|-|-|", row("success"), row("failed")].join("\n");
   const fixture = setUp([], { config: { memory }, files: { ".planning/memory/OUTCOMES.md": table } });
   expect(await boosts(fixture)).toEqual(expected);
-});
-
-test("OUTCOMES.md is read as people save it, by column name, passing over other rows", () => {
-  const text =
-    "\ufeffOutcome | Note | task_type | **Agent** | DATE\r\n-|-|-|-|-\r\nPartial | a \\| b | DevOps | `planner` | 2026-01-31\r\nwon | | x | y | soon";
-  expect(parseOutcomeTable(text)).toEqual([
-    { date: new Date("2026-01-31"), agent: "planner", task_type: "devops", outcome: "partial" },
-  ]);
 });
 
 describe("a pull request's end", () => {

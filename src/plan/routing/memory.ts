@@ -10,6 +10,8 @@ export interface Outcome {
 export interface Memory {
   readonly outcomes: readonly Outcome[];
   readonly now: Date;
+  /** Why some rows of OUTCOMES.md do not count. */
+  readonly outcomesNote?: string;
 }
 
 const SUCCESS_VALUE = { success: 1, partial: 0.5, failed: 0 } as const;

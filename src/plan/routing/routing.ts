@@ -15,7 +15,7 @@ import { exportScores, type ScoreExport } from "./score-export.ts";
 import { recommendTeam } from "./team.ts";
 
 /** What routing considers besides the change itself. None of it affects risk or the gate. */
-export interface RoutingHints {
+export interface RoutingHints extends Pick<Memory, "outcomesNote"> {
   readonly outcomes?: readonly Outcome[];
   /**
    * The date from which the age of outcomes is measured. Default: that of the newest outcome, so that the result never
@@ -47,7 +47,7 @@ export interface Routing {
   readonly constraints: readonly string[];
   /** How well the best-scoring persona fits, whoever was chosen. */
   readonly confidence: Confidence;
-  /** Labels and settings that could not be followed, as sentences. */
+  /** Labels, settings and outcomes that could not be followed, as sentences. */
   readonly notes: readonly string[];
 }
 
@@ -88,7 +88,7 @@ export function routeChange(input: RoutingInput): Routing {
     domains: profile.domains,
     constraints: profile.constraints,
     confidence: ranking.confidence,
-    notes: overrides.notes,
+    notes: [...overrides.notes, ...(input.outcomesNote ? [input.outcomesNote] : [])],
   };
 }
 

@@ -163,13 +163,19 @@ const run = z.strictObject({
     })
     .prefault({}),
   env: names.default([]).describe("Names of variables that setup and verify may see."),
+  agent_env: names.default([]).describe("Names of variables that an agent's shell may see."),
+  command_uses_proxy: flag
+    .default(false)
+    .describe("The `command` program gets placeholder keys, and calls its model through Swarmgate's proxy."),
   sandbox: word(["auto", "off"], { true: "auto", on: "auto", false: "off" }).default("auto"),
   writable: names.default([]).describe("Paths outside the worktree that may be written."),
   protected_paths: globs.default([".github/**"]),
   sign_off: flag.default(false).describe("Adds `Signed-off-by` to each commit."),
   max_concurrency: numeric(z.int().min(1)).optional(),
   require_plan_approval: flag.optional(),
-  budget: budgetSchema.prefault({}),
+  budget: budgetSchema
+    .extend({ monthly_cost_usd: numeric(z.number().positive()).optional().describe("For all runs that labels start.") })
+    .prefault({}),
 });
 
 const WRONG_VERSION = "This Swarmgate reads version 1. Write `version: 1`, or upgrade Swarmgate.";

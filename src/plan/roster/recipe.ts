@@ -41,7 +41,7 @@ export interface Recipe {
   readonly roles: readonly Role[];
   readonly max_concurrency: number;
   readonly max_role_round_trips: number;
-  readonly budget: Required<RunConfig["budget"]>;
+  readonly budget: Required<Omit<RunConfig["budget"], "monthly_cost_usd">>;
   readonly require_plan_approval: boolean;
 }
 

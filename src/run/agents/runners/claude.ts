@@ -89,6 +89,9 @@ export const claude: Runner = {
     ...(isOn(env.CLAUDE_CODE_USE_VERTEX) ? [...VERTEX, ...CLOUD_SETTINGS] : []),
   ],
 
+  // A cloud's requests are signed with its own credentials, which the proxy cannot swap.
+  modelApis: ({ env }) => (CLOUD_SWITCHES.some((name) => isOn(env[name])) ? [] : ["anthropic"]),
+
   refusedImage: mentionsImage,
 
   async prepareTurn(context) {

@@ -59,6 +59,7 @@ export const codex: Runner = {
   command: () => ["codex"],
   credentialProblems: ({ env }) => (SECRETS.some((name) => env[name]?.trim()) ? [] : [NO_KEY]),
   variables: () => OPENAI,
+  modelApis: () => ["openai"],
   refusedImage: mentionsImage,
 
   async prepareTurn(context) {

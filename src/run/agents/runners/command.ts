@@ -47,6 +47,7 @@ export const command: Runner = {
   command: ({ config }) => config.command,
   credentialProblems: () => [],
   variables: ({ config }, allCredentials) => [...allCredentials, ...CLOUD_SETTINGS, ...config.env],
+  modelApis: ({ config }) => (config.command_uses_proxy ? ["anthropic", "openai", "gemini"] : []),
   prepareTurn: async (context) => ({
     args: [],
     env: { SWARM_TASK: swarmTaskJson(context) },

@@ -24,6 +24,11 @@ export interface Runner {
    * @param allCredentials those of every runner, for a program that may use any model provider.
    */
   variables(options: ExecutorOptions, allCredentials: VariableNames): VariableNames;
+  /**
+   * The model APIs that it calls through Swarmgate's proxy. For each, `TurnContext.env` then has a placeholder in place of
+   * the key, and the proxy's address as the base URL. Empty if it must hold its own credentials.
+   */
+  modelApis(options: ExecutorOptions): readonly ModelApiName[];
   /** Whether a crash with this message was caused by an attached image, such as one that is damaged or too large. */
   refusedImage?(message: string): boolean;
   /** Writes any files that the turn needs, and returns the rest of the command line and environment. */
@@ -31,6 +36,8 @@ export interface Runner {
   /** Known secrets have already been redacted from `result`. */
   readReply(result: ProcessResult, context: TurnContext): Promise<AgentReply>;
 }
+
+export type ModelApiName = "anthropic" | "openai" | "gemini";
 
 /** Names of environment variables. Setup and verify commands see none of `secrets`, `variables` and `files`. */
 interface Credentials {

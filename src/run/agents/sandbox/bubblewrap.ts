@@ -95,6 +95,10 @@ interface Access {
   readonly readOnly: boolean;
   readonly reads: readonly string[];
   readonly writes: readonly string[];
+  /** Loopback ports of this machine that it reaches even if the network is closed, such as that of its model proxy. */
+  readonly ports?: readonly number[];
+  /** It is an agent that holds real credentials, and so may reach the model providers that `run.network.allow` lists. */
+  readonly holdsCredentials?: boolean;
 }
 
 /** Turns a program into one that runs confined. */

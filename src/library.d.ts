@@ -27,11 +27,16 @@ export interface Plan {
         readonly line: number;
         readonly text: string;
         readonly removed?: true;
+        /** Only for the signal `history`, whose `text` is this commit's short id and subject. */
+        readonly commit?: string;
+        readonly kind?: "security_fix" | "revert" | "often_fixed";
       }[];
     }[];
   };
   /** Every changed file, in the order in which to read them. */
   readonly review_order: readonly string[];
+  /** Up to three people to ask. Empty from `plan()`, which reads no repository. */
+  readonly reviewers: readonly { readonly login: string | null; readonly name: string; readonly reason: string }[];
   readonly roles: readonly {
     readonly role: string;
     readonly persona: string;

@@ -2,7 +2,8 @@ import type { Change } from "../change/change.ts";
 import { parseDiff } from "../change/parse-diff.ts";
 import { normalizeLabel } from "../config/labels.ts";
 import { SIZED_RECIPES } from "../config/sized-recipes.ts";
-import { currentRange, rangeBetween } from "../git/range.ts";
+import { commitsBefore } from "../git/past-commits.ts";
+import { currentRange, type Range, rangeBetween } from "../git/range.ts";
 import { hasUncommittedWork, MAX_DIFF_BYTES, readChange, readFirstCommit } from "../git/read-change.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
 import { type Plan, planJson } from "../plan/plan.ts";
@@ -93,10 +94,14 @@ async function readPlanInput({ base, head, diff, title }: PlanOptions): Promise<
   return readCommits(base, head);
 }
 
-async function readProjectAndSources(repository: Repository | undefined): Promise<Omit<PlanInput, "change">> {
+async function readProjectAndSources(
+  repository: Repository | undefined,
+  range?: Range,
+): Promise<Omit<PlanInput, "change">> {
   const read = filesOf(repository);
   const project = await loadProject(read);
-  return { project, sources: { read, memory: await localMemory(project, repository) } };
+  const history = repository && { pastCommits: (paths: readonly string[]) => commitsBefore(repository, range, paths) };
+  return { project, sources: { read, memory: await localMemory(project, repository), ...history } };
 }
 
 async function readDiff(path: string): Promise<Change> {
@@ -115,7 +120,7 @@ async function readCommits(base: string | undefined, head: string | undefined): 
   const range = await (base ? rangeBetween(repository, base, head ?? "HEAD") : currentRange(repository));
   const [change, { project, sources }, uncommitted] = await Promise.all([
     readChange(repository, range),
-    readProjectAndSources(repository),
+    readProjectAndSources(repository, range),
     head === undefined && hasUncommittedWork(repository),
   ]);
   if (!base && project.config.ok) warn(`Planning ${range.name}.`);

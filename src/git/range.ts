@@ -42,8 +42,7 @@ export async function currentRange(repository: Repository): Promise<Range> {
   const to = await findCommit(repository, "HEAD");
   if (!to) throw new InputError("HEAD has no commit yet. Make one, or plan a title or a diff.");
 
-  const existing = await refs(repository, "%(refname)", DEFAULT_BRANCHES);
-  const base = DEFAULT_BRANCHES.find((ref) => existing.includes(ref));
+  const base = await defaultBranch(repository);
   const from = base && (await mergeBase(repository, base, to));
   if (from && from !== to) return { from, to, name: `HEAD against ${base.replace(/^refs\/\w+\//, "")}` };
 
@@ -52,6 +51,25 @@ export async function currentRange(repository: Repository): Promise<Range> {
   if (parent && !(await findCommit(repository, parent)))
     throw new InputError(`HEAD's parent is missing. ${SHALLOW_CLONE_HINT}`);
   return { from: parent, to, name: `the last commit, ${to.slice(0, 7)}` };
+}
+
+/**
+ * The commit whose history a change is read against: the default branch's tip or, if that already holds the change,
+ * the commit that the change starts from. With no range and no default branch it is HEAD.
+ */
+export async function historyTip(repository: Repository, range?: Range): Promise<string | undefined> {
+  const branch = await defaultBranch(repository);
+  if (!range) return findCommit(repository, branch ?? "HEAD");
+  const tip = branch && (await findCommit(repository, branch));
+  if (!tip || !range.from) return range.from;
+  const shared = await mergeBase(repository, tip, range.to);
+  const holdsNoneOfIt = shared !== "" && (await mergeBase(repository, shared, range.from)) === shared;
+  return holdsNoneOfIt ? tip : range.from;
+}
+
+async function defaultBranch(repository: Repository): Promise<string | undefined> {
+  const existing = await refs(repository, "%(refname)", DEFAULT_BRANCHES);
+  return DEFAULT_BRANCHES.find((ref) => existing.includes(ref));
 }
 
 export async function resolveCommit(repository: Repository, ref: string): Promise<string> {
@@ -85,6 +103,6 @@ async function refs({ root }: Repository, format: string, patterns: readonly str
   return (await git(root, ["for-each-ref", `--format=${format}`, ...patterns])).split("\n").filter(Boolean);
 }
 
-async function isShallow({ root }: Repository): Promise<boolean> {
+export async function isShallow({ root }: Repository): Promise<boolean> {
   return (await git(root, ["rev-parse", "--is-shallow-repository"])) === "true\n";
 }

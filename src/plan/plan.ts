@@ -1,7 +1,9 @@
 import type { Change } from "../change/change.ts";
 import type { Config } from "../config/schema.ts";
 import type { Problem } from "../text/input-error.ts";
+import type { HistoryFinding } from "./review/history.ts";
 import { reviewOrder } from "./review/order.ts";
+import type { Reviewer } from "./review/reviewers.ts";
 import { assessRisk } from "./risk/assess.ts";
 import { labelMinimums, type MinimumRecipe, ruleMinimums, safeguardMinimums } from "./risk/minimum-recipes.ts";
 import type { Assessment, Risk } from "./risk/risk.ts";
@@ -17,6 +19,10 @@ export interface Plan extends Assessment, Routing, WavePlan {
   readonly kind: Change["kind"];
   /** Every changed file, in the order in which to read them. */
   readonly reviewOrder: readonly string[];
+  /** What the files' past says. Empty where no history was read. */
+  readonly history: readonly HistoryFinding[];
+  /** Up to three people to ask, the best first. */
+  readonly reviewers: readonly Reviewer[];
   /** The recipes that safeguards and the repository's rules ask for. */
   readonly ruleMinimums: readonly MinimumRecipe[];
   /** The recipes that labels ask for. A label that asks for less than `recipe` was overruled. */
@@ -29,6 +35,7 @@ export interface Plan extends Assessment, Routing, WavePlan {
 interface PlanJson extends Omit<Assessment, "risk">, Pick<Routing, "route" | "score_export"> {
   readonly risk: Omit<Risk, "signals"> & { readonly signals: readonly SignalJson[] };
   readonly review_order: readonly string[];
+  readonly reviewers: readonly Reviewer[];
   readonly roles: readonly Pick<ResolvedRole, "role" | "persona" | "policy" | "model_profile" | "checklist">[];
   readonly waves: readonly { id: string; tasks: readonly { title: string; files: readonly string[] }[] }[];
 }
@@ -37,7 +44,7 @@ interface SignalJson {
   readonly id: string;
   readonly files: readonly string[];
   readonly reason: string;
-  readonly evidence: readonly EvidenceLine[];
+  readonly evidence: readonly (EvidenceLine & Partial<Pick<HistoryFinding, "kind" | "commit">>)[];
 }
 
 export function makePlan(change: Change, config: Config, roster: Roster, hints: RoutingHints = {}): Plan {
@@ -54,6 +61,8 @@ export function planner(change: Change, config: Config, roster: Roster): (hints:
     ...planWaves(tasksFromChange(change)),
     kind: change.kind,
     reviewOrder: reviewOrder(change, config, assessment.risk),
+    history: [],
+    reviewers: [],
     ruleMinimums: [...safeguardMinimums(change, config), ...ruleMinimums(change.files, config)],
     labelMinimums: labelMinimums(change.labels, config),
     rosterProblems: roster.problems,
@@ -65,16 +74,21 @@ export function planner(change: Change, config: Config, roster: Roster): (hints:
   });
 }
 
-export function planJson({ recipe, reasons, risk, roles, route, score_export, waves, reviewOrder }: Plan): PlanJson {
+export function planJson(plan: Plan): PlanJson {
+  const { recipe, reasons, risk, roles, route, score_export, waves, reviewOrder, history, reviewers } = plan;
   return {
     recipe,
     reasons,
     risk: {
       score: risk.score,
       level: risk.level,
-      signals: risk.signals.map(({ id, files, reason, lines }) => ({ id, files, reason, evidence: lines })),
+      signals: [
+        ...risk.signals.map(({ id, files, reason, lines }) => ({ id, files, reason, evidence: lines })),
+        ...historyJson(history),
+      ],
     },
     review_order: reviewOrder,
+    reviewers: reviewers.map(({ login, name, reason }) => ({ login, name, reason })),
     roles: roles.map(({ role, persona, policy, model_profile, checklist }) => ({
       role,
       persona,
@@ -86,4 +100,17 @@ export function planJson({ recipe, reasons, risk, roles, route, score_export, wa
     score_export,
     waves: waves.map(({ id, tasks }) => ({ id, tasks: tasks.map(({ title, files }) => ({ title, files })) })),
   };
+}
+
+function historyJson(history: readonly HistoryFinding[]): SignalJson[] {
+  const [first] = history;
+  if (!first) return [];
+  const evidence = history.map(({ file, line, kind, commit, subject }) => ({
+    file,
+    line,
+    text: `${commit.slice(0, 7)} ${subject}`,
+    kind,
+    commit,
+  }));
+  return [{ id: "history", files: history.map(({ file }) => file), reason: first.reason, evidence }];
 }

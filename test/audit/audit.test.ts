@@ -71,6 +71,7 @@ test("an agent's work names its requester, and a request after the merge does no
   pr.approve("bob");
   pr.merge("alice");
   pr.comment("bob", "@claude follow this up");
+  pr.edit("bob", { title: "@claude again", body: "Closes #9" });
   expect(await rows()).toMatchObject([
     {
       outcome: "approved",
@@ -80,6 +81,19 @@ test("an agent's work names its requester, and a request after the merge does no
       agents: ["claude[bot]"],
     },
   ]);
+});
+
+test("an order on a later pull request from the same branch does not count", async () => {
+  const { repo, outcomes } = setUp();
+  const pr = repo.openPull("alice", CHANGE, { branch: "topic" });
+  pr.assign("carol", "claude[bot]");
+  pr.push("claude[bot]", { "b.txt": "b\n" });
+  pr.approve("bob");
+  pr.merge("alice");
+  const later = repo.openPull("alice", { "c.txt": "c\n" }, { branch: "topic", body: "Closes #99" });
+  later.assign("bob", "claude[bot]");
+  later.push("claude[bot]", { "d.txt": "d\n" });
+  expect(await outcomes()).toEqual(["approved"]);
 });
 
 describe.each(["merge", "squash", "rebase"])("with the %s method", (method) => {

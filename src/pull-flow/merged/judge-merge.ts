@@ -9,7 +9,7 @@ import { loadProject, type Project } from "../../project/project.ts";
 import type { ReadFiles } from "../../text/files.ts";
 import type { HandlerContext } from "../context.ts";
 import { readFacts } from "../judge-pull.ts";
-import { lookupAtMerge } from "./lookup-at-merge.ts";
+import { EARLIER_PUSHES, lookupAtMerge } from "./lookup-at-merge.ts";
 import { type Gaps, type MergeOutcome, outcomeOf } from "./outcome.ts";
 import { createSharedReads, type SharedReads } from "./shared-reads.ts";
 import { stateAtMerge } from "./state-at-merge.ts";
@@ -82,6 +82,8 @@ function noteHiddenPeople(context: EvalContext, verdict: Verdict, hasCheck: bool
     facts.pull.reviews.some((review) => review.by === null && review.state === state);
   if (!pushLog.complete) gaps.set("who made each push to the branch", "approvals");
   if (hasDeletedReviewer("changes_requested")) gaps.set("whose deleted account requested changes", "approvals");
+  // Those pushes are searched only for where an agent's work came from.
+  if (delegations.unexplainedBots.length === 0) gaps.delete(EARLIER_PUSHES);
   // The rest could only have helped the pull request.
   if (verdict.state === "success") return;
   if (hasDeletedReviewer("approved")) gaps.set("whose deleted account approved", "approvals");

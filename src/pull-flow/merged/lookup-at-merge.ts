@@ -1,8 +1,12 @@
-import type { LogPage, Lookup, Pull, Push } from "../../gate/facts.ts";
+import type { LogPage, Lookup, OtherPull, Pull, Push } from "../../gate/facts.ts";
 import { BranchLog } from "../../github/branch-log.ts";
 import { memoizeLookup } from "../../github/lazy-lookups.ts";
-import type { Login } from "../../primitives.ts";
+import type { Login, Time } from "../../primitives.ts";
 import type { MergeReading } from "./state-at-merge.ts";
+
+/** `Lookup.pushesBy` gives an account's latest pushes, this many at most. Later ones crowd out those before the merge. */
+const MAX_PUSHES_BY = 100;
+export const EARLIER_PUSHES = "an agent's pushes from before the merge";
 
 /** Answers the gate's lookups as at the merge, and notes a gap wherever the gate asks for what GitHub does not show. */
 export function lookupAtMerge({ repo, shared, today, merge, gaps }: MergeReading, pull: Pull, lookup: Lookup): Lookup {
@@ -20,6 +24,11 @@ export function lookupAtMerge({ repo, shared, today, merge, gaps }: MergeReading
   });
   const canWrite = (login: Login): boolean =>
     today.writers.includes(login) || ["admin", "write"].includes(shared.permission(login) ?? "");
+  const untilMerge = <T extends { at: Time }>(items: readonly T[]): T[] => items.filter(({ at }) => at <= merge.at);
+  const pullsAtMerge = (pulls: readonly OtherPull[]): OtherPull[] =>
+    pulls
+      .filter(({ openedAt }) => openedAt <= merge.at)
+      .map((other) => ((other.closedAt ?? 0) >= merge.at ? { ...other, closedAt: null, mergeCommit: null } : other));
   const COMMITS = "some earlier commits";
 
   return {
@@ -33,7 +42,7 @@ export function lookupAtMerge({ repo, shared, today, merge, gaps }: MergeReading
       return members;
     },
     descriptions() {
-      const versions = lookup.descriptions().filter(({ at }) => at <= merge.at);
+      const versions = untilMerge(lookup.descriptions());
       if (versions.some(({ text }) => text === null)) gaps.set("an earlier version of the description", "rules");
       return versions;
     },
@@ -51,7 +60,26 @@ export function lookupAtMerge({ repo, shared, today, merge, gaps }: MergeReading
       if (events?.some(({ kind, at }) => kind === "comment_deleted" && at > merge.at)) {
         gaps.set("a comment that was deleted after the merge, and may have given an agent work", "approvals");
       }
-      return events?.filter(({ at }) => at <= merge.at) ?? null;
+      return events && untilMerge(events);
+    },
+    threadText(number) {
+      const thread = noteIfNull(lookup.threadText(number), `the text of issue ${number}`);
+      if (thread === null) return null;
+      const descriptions = untilMerge(thread.descriptions);
+      if (descriptions.some(({ text }) => text === null)) {
+        gaps.set(`an earlier version of the text of issue ${number}`, "approvals");
+      }
+      const renames = (lookup.timeline(number) ?? []).filter((event) => event.kind === "renamed");
+      return { title: renames.find(({ at }) => at > merge.at)?.from ?? thread.title, descriptions };
+    },
+    reviewTexts: (number) => untilMerge(lookup.reviewTexts(number)),
+    pullsFromBranch: (branch) => pullsAtMerge(lookup.pullsFromBranch(branch)),
+    pullsWithCommit: (commit) => pullsAtMerge(lookup.pullsWithCommit(commit)),
+    pushesBy(login) {
+      const pushes = lookup.pushesBy(login);
+      const earlier = untilMerge(pushes);
+      if (pushes.length >= MAX_PUSHES_BY && earlier.length < pushes.length) gaps.set(EARLIER_PUSHES, "approvals");
+      return earlier;
     },
   };
 }

@@ -22,7 +22,13 @@ throughBothHosts("Merges", (world) => {
     pr.approve("bob");
     pr.merge("adam");
     const body = [
-      { before: "0".repeat(40), after: start, timestamp: "2020-01-01T00:00:00Z", activity_type: "branch_creation" },
+      {
+        ref: "refs/heads/main",
+        before: "0".repeat(40),
+        after: start,
+        timestamp: "2020-01-01T00:00:00Z",
+        activity_type: "branch_creation",
+      },
     ];
     world.github.intercept(
       ({ query }) => query.ref === "refs/heads/main",

@@ -3,6 +3,7 @@
 import { isBot } from "../../config/accounts.ts";
 import { normalizeLabel } from "../../config/labels.ts";
 import type { EvalContext } from "../../gate/context.ts";
+import { policyFor, type Requirement } from "../../gate/rules/requirement.ts";
 import type { Verdict } from "../../gate/verdict.ts";
 
 export type MergeOutcome = "approved" | "bypassed" | "unknown";
@@ -31,8 +32,20 @@ export function outcomeOf(context: EvalContext, verdict: Verdict, gaps: Gaps): M
   const wasBlocked =
     verdict.state === "failure" ||
     context.facts.pull.labels.some((label) => blockLabels.includes(normalizeLabel(label))) ||
-    verdict.requirements.some(({ approvals }) => approvals > mostApprovals);
+    approvalsRequired(context, verdict) > mostApprovals;
   return wasBlocked ? "bypassed" : "unknown";
+}
+
+/** The policy's own number. The verdict's includes the extra approval that a gap causes today, and may not have then. */
+function approvalsRequired(context: EvalContext, { requirements }: Verdict): number {
+  const wasNotWaived = ({ kind, name }: Requirement): boolean =>
+    requirements.some((applied) => applied.kind === kind && applied.name === name);
+  return Math.max(
+    1,
+    ...policyFor(context)
+      .requirements.filter(wasNotWaived)
+      .map(({ approvals }) => approvals),
+  );
 }
 
 function mostApprovalsPossible({ facts: { pull, lookup } }: EvalContext): number {

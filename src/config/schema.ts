@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { flag, list, numeric, text, withShorthand, word } from "../text/yaml-fields.ts";
+import { networkSchema } from "./network.ts";
 import { SIGNAL_IDS, type SignalId } from "./signal-ids.ts";
 import { SIZED_RECIPES, type SizedRecipe } from "./sized-recipes.ts";
 
@@ -168,6 +169,7 @@ const run = z.strictObject({
     .default(false)
     .describe("The `command` program gets placeholder keys, and calls its model through Swarmgate's proxy."),
   sandbox: word(["auto", "off"], { true: "auto", on: "auto", false: "off" }).default("auto"),
+  network: networkSchema.describe("`open`, or the hosts and ports that agents, setup and verify may reach."),
   writable: names.default([]).describe("Paths outside the worktree that may be written."),
   protected_paths: globs.default([".github/**"]),
   sign_off: flag.default(false).describe("Adds `Signed-off-by` to each commit."),

@@ -2,6 +2,8 @@ import { mkdir } from "node:fs/promises";
 import { isAbsolute } from "node:path";
 import { InputError } from "../../text/input-error.ts";
 import { redactor } from "../../text/secrets.ts";
+import { closedNetwork, networkProblems } from "../network/closed-network.ts";
+import { type Dialer, systemDialer } from "../network/dialer.ts";
 import type { Executor, ExecutorOptions } from "./executor.ts";
 import type { ExecutorContext } from "./executor-context.ts";
 import { knownSecrets } from "./known-secrets.ts";
@@ -14,7 +16,7 @@ import { bubblewrap, sandboxProblems } from "./sandbox/bubblewrap.ts";
 import { pickVariables } from "./variables.ts";
 
 /** Checks the programs, credentials and sandbox before anything is spent. One InputError names all that is missing. */
-export async function createExecutor(options: ExecutorOptions): Promise<Executor> {
+export async function createExecutor(options: ExecutorOptions, dialer: Dialer = systemDialer): Promise<Executor> {
   const { config, env, profiles } = options;
   if (process.platform === "win32") throw new InputError("A run needs Linux or macOS. On Windows, start it in WSL 2.");
   const runners = new Set(profiles.map((profile) => runnerFor(profile, config)));
@@ -25,13 +27,15 @@ export async function createExecutor(options: ExecutorOptions): Promise<Executor
       ...credentialFileProblems(runner, options),
     ]),
     ...(config.sandbox === "auto" ? await sandboxProblems(options) : []),
+    ...networkProblems(options),
   ]);
   if (problems.size > 0) throw new InputError([...problems].map((message) => ({ message })));
 
   await mkdir(options.scratch, { recursive: true });
+  const network = config.network && closedNetwork(config.network, options, dialer, options.onRefusal ?? (() => {}));
   const context: ExecutorContext = {
     options,
-    confine: config.sandbox === "auto" ? bubblewrap(options) : (program) => program,
+    confine: config.sandbox === "auto" ? bubblewrap(options, network) : (program) => program,
     redact: redactor(await knownSecrets(env, config.env)),
   };
   return {

@@ -1,6 +1,7 @@
 import type { RunConfig } from "../../config/schema.ts";
 import type { Policy } from "../../plan/roster/roles.ts";
 import type { Phase } from "../../plan/waves/task.ts";
+import type { Refusal } from "../rules/network.ts";
 
 /**
  * Starts a run's processes, apart from git: agents, and the project's setup and verify commands. Both are sandboxed.
@@ -28,6 +29,8 @@ export interface ExecutorOptions {
   readonly gitDir: string;
   /** An empty folder for homes and caches. It is deleted when the process is done with the run. */
   readonly scratch: string;
+  /** Told of each connection that a closed network refuses. */
+  readonly onRefusal?: (refusal: Refusal) => void;
 }
 
 export interface ProcessOptions {

@@ -1,12 +1,13 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import type { ClosedNetwork, NetworkAccess } from "../../network/closed-network.ts";
 import type { ExecutorOptions } from "../executor.ts";
 import { findProgram, isFile, userHome, userPath } from "../locate.ts";
 import type { Program } from "../run-process.ts";
 import { isWithin, mountArguments } from "./mounts.ts";
 import { homeVariables, privateHomes, privateShims } from "./private-home.ts";
-import { toolchainPaths } from "./toolchains.ts";
+import { ownNodePaths, toolchainPaths } from "./toolchains.ts";
 
 const ISOLATION = ["--unshare-pid", "--unshare-ipc", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
 const SANDBOX_OFF_HINT = "Or, on a machine that holds nothing of value, set `run.sandbox: off` in .github/swarm.yml.";
@@ -25,7 +26,8 @@ export async function sandboxProblems(options: ExecutorOptions): Promise<string[
     ];
   }
   const mounts = mountArguments({ read: [], write: [], hide: [] });
-  const trial = spawnSync(bwrap, [...ISOLATION, ...mounts, "/bin/sh", "-c", ":"], { env: {}, encoding: "utf8" });
+  const isolation = [...ISOLATION, ...(options.config.network ? ["--unshare-net"] : [])];
+  const trial = spawnSync(bwrap, [...isolation, ...mounts, "/bin/sh", "-c", ":"], { env: {}, encoding: "utf8" });
   if (trial.status !== 0) {
     return [
       `bubblewrap cannot start a sandbox here (${trial.error?.message ?? trial.stderr.trim()}). It needs user namespaces. ` +
@@ -38,19 +40,22 @@ export async function sandboxProblems(options: ExecutorOptions): Promise<string[
     .map((path) => `\`run.writable\` names ${path}, in your checkout, which a run never changes. Remove it.`);
 }
 
-export function bubblewrap(options: ExecutorOptions): Sandbox {
+export function bubblewrap(options: ExecutorOptions, network?: ClosedNetwork): Sandbox {
   const bwrap = findProgram("bwrap", options) ?? "bwrap";
   const writable = options.config.writable.map((path) => userPath(path, options));
   for (const path of writable) if (!existsSync(path)) mkdirSync(path, { recursive: true });
-  const toolchains = toolchainPaths(options);
+  const toolchains = [...toolchainPaths(options), ...(network ? ownNodePaths(options) : [])];
   const { cache, homeFor } = privateHomes(options, writable);
   const shimMountsFor = privateShims(toolchains, options.scratch);
   const { checkout, gitDir, scratch, env: userEnv } = options;
   // These are hidden explicitly, because they may lie inside a readable system folder such as /opt or /usr/src.
   const hidden = [userHome(options), checkout, ...mainGitDir(checkout), scratch, userEnv.RUNNER_TEMP ?? []].flat();
 
-  return ({ argv, env }, { folder, readOnly, reads, writes }) => {
+  return (program, access) => {
+    const { folder, readOnly, reads, writes } = access;
     const home = homeFor(folder);
+    const atHome = { argv: program.argv, env: { ...program.env, ...homeVariables(home, program.env) } };
+    const { argv, env, isolation } = network?.(atHome, access) ?? { ...atHome, isolation: [] };
     const mounts = mountArguments({
       read: [...toolchains, ...reads, gitDir, ...alternateObjectFolders(gitDir), folder, join(folder, ".git")],
       hide: [...hidden, dirname(folder)].filter((path) => path !== gitDir),
@@ -60,6 +65,7 @@ export function bubblewrap(options: ExecutorOptions): Sandbox {
       argv: [
         bwrap,
         ...ISOLATION,
+        ...isolation,
         "--info-fd",
         "3",
         ...mounts,
@@ -69,7 +75,7 @@ export function bubblewrap(options: ExecutorOptions): Sandbox {
         "--",
         ...argv,
       ],
-      env: { ...env, ...homeVariables(home, env) },
+      env,
       namespaced: true,
     };
   };
@@ -90,15 +96,11 @@ function mainGitDir(checkout: string): string[] {
 }
 
 /** What one process may touch, besides the system and the user's toolchains. */
-interface Access {
+interface Access extends NetworkAccess {
   readonly folder: string;
   readonly readOnly: boolean;
   readonly reads: readonly string[];
   readonly writes: readonly string[];
-  /** Loopback ports of this machine that it reaches even if the network is closed, such as that of its model proxy. */
-  readonly ports?: readonly number[];
-  /** It is an agent that holds real credentials, and so may reach the model providers that `run.network.allow` lists. */
-  readonly holdsCredentials?: boolean;
 }
 
 /** Turns a program into one that runs confined. */

@@ -21,6 +21,11 @@ export function toolchainPaths(options: ExecutorOptions): string[] {
   return dropUnsafePaths(paths, options);
 }
 
+/** What must be readable for the Node that runs Swarmgate, which need not be on PATH. */
+export function ownNodePaths(options: ExecutorOptions): string[] {
+  return dropUnsafePaths([process.execPath, ...installationPaths(dirname(process.execPath))], options);
+}
+
 /** What must be readable for a command line to work: the files that it names, and its script's neighbours. */
 export function commandPaths(argv: readonly string[], options: ExecutorOptions): string[] {
   const files = argv.filter((argument) => isAbsolute(argument) && isFile(argument));

@@ -21,6 +21,9 @@ const PASSING_MENTION =
 /** Nearly every description of a code change says how it was tested, which does not make it testing work. */
 const HOW_IT_WAS_TESTED = /\b(?:test(?:s|ed|ing)?|coverage|fixtures?|e2e|end-to-end)\b/gi;
 
+/** The package in "Bump passport-jwt from 3 to 4", whose name says nothing about the work. */
+const BUMPED_PACKAGE = /(?<=\b(?:bump|bumps|update|upgrade) )(?:(?:dependency|module) \S+|\S+(?= (?:from|to|in) ))/gi;
+
 const CI_DIRECTIVE = /\[(?:skip[ -]ci|ci[ -]skip|no ci)\]/gi;
 
 /** A conventional prefix that rules out a feature, whatever verb follows. */
@@ -36,7 +39,7 @@ export interface ChangeProfile {
   readonly headline: SearchableText;
   /** The headline and the diff's risk signals. It leaves out the body, which mentions many things in passing. */
   readonly headlineAndSignals: SearchableText;
-  /** The headline, the body, and the diff's languages, frameworks and signals. */
+  /** The headline, the body, and the diff's languages, frameworks and main signals. */
   readonly fullText: SearchableText;
   readonly deliverable: Deliverable;
   readonly signals: readonly Signal[];
@@ -60,30 +63,39 @@ const featureWords = toTerms(FEATURE_WORDS);
 const explorationWords = toTerms(EXPLORATION_WORDS);
 
 export function profileChange(change: Change, signals: readonly Signal[]): ChangeProfile {
+  const deliverable = mainDeliverable(change.files, signals);
+  const isBump = change.kind === "diff" && !deliverable.hasSource && signals.some(({ id }) => id === "dependencies");
   const title = change.title.slice(0, MAX_TITLE);
   const body = authoredLines(change.body);
-  const deliverable = mainDeliverable(change.files, signals);
   const { languages, frameworks } = stackOf({ ...change, files: sampleFiles(change.files) });
 
   const labels = change.labels.filter((label) => !/^(swarm|persona)(:|$)/.test(normalizeLabel(label)));
   // Some projects title every version bump `refactor:`, so the word counts only if source code changed.
   const cleanTitle = change.kind === "diff" && !deliverable.hasSource ? title.replace(/^refactor\b/i, "") : title;
-  const headlineParts = [cleanTitle.replace(CI_DIRECTIVE, "").replace(PASSING_MENTION, ""), ...labels];
+  const subject = isBump ? cleanTitle.replace(BUMPED_PACKAGE, "") : cleanTitle;
+  const headlineParts = [subject.replace(CI_DIRECTIVE, "").replace(PASSING_MENTION, ""), ...labels];
   const literal = new SearchableText(headlineParts);
   headlineParts.push(...implied.filter(({ terms }) => literal.mentions(terms)).map(({ name }) => name));
-  const bodyParts = body
+  // The body of a version bump lists packages and their release notes.
+  const bodyParts = (isBump ? [] : body)
     .join("\n")
     .slice(0, MAX_SCORED_BODY)
     .replace(deliverable.kind === "code" ? HOW_IT_WAS_TESTED : PASSING_MENTION, "")
     .split("\n");
-  const diffConcepts = signals.flatMap(({ id }) => SIGNAL_RULES[id].routing?.concept ?? []);
-  if (deliverable.kind !== "code" && deliverable.kind !== "unknown") diffConcepts.push(deliverable.kind);
+  const conceptsOf = (some: readonly Signal[]): string[] => [
+    ...some.flatMap(({ id }) => SIGNAL_RULES[id].routing?.concept ?? []),
+    ...(deliverable.kind === "code" || deliverable.kind === "unknown" ? [] : [deliverable.kind]),
+  ];
+  const mainParts = [...headlineParts, ...conceptsOf(deliverable.mainSignals)];
 
   const headline = new SearchableText(headlineParts);
-  const fullText = new SearchableText([...headlineParts, ...bodyParts, ...diffConcepts, ...languages, ...frameworks]);
+  const fullText = new SearchableText([...mainParts, ...bodyParts, ...languages, ...frameworks]);
+  // In a diff, the body and the languages would outvote the subject. Only interface work is told apart by its stack.
+  const isInterfaceWork = deliverable.mainSignals.some(({ id }) => id === "ui");
+  const subjectParts = isInterfaceWork ? [...mainParts, ...languages, ...frameworks] : mainParts;
   const objective = detectObjective(headline);
   const work = headline.mentions(explorationWords) ? "exploration" : "delivery";
-  const headlineAndSignals = new SearchableText([...headlineParts, ...diffConcepts]);
+  const headlineAndSignals = new SearchableText([...headlineParts, ...conceptsOf(signals)]);
   const changeDomains = detectDomains(deliverable, headlineAndSignals, fullText);
   const isTechnical = changeDomains.length === 0 || changeDomains.some((domain) => CODING_DOMAINS.includes(domain));
   return {
@@ -92,7 +104,7 @@ export function profileChange(change: Change, signals: readonly Signal[]): Chang
     fullText,
     deliverable,
     signals,
-    type: detectTaskType(fullText),
+    type: detectTaskType(change.kind === "diff" ? [new SearchableText(subjectParts), fullText] : [fullText]),
     objective,
     domains: changeDomains,
     constraints: extractConstraints([title, ...body]),
@@ -109,11 +121,12 @@ function compileTerms<K extends string>(table: Readonly<Record<K, readonly strin
   return (Object.keys(table) as K[]).map((name) => ({ name, terms: toTerms(table[name]) }));
 }
 
-function detectTaskType(fullText: SearchableText): TaskType {
-  const [best] = taskTypes
-    .map(({ name, terms }) => ({ name, hits: fullText.find(terms).length }))
-    .sort((a, b) => b.hits - a.hits);
-  return best?.hits ? best.name : "general";
+/** The type with the most hits in the first of these texts that has any. */
+function detectTaskType(texts: readonly SearchableText[]): TaskType {
+  const ranked = texts.flatMap((text) =>
+    taskTypes.map(({ name, terms }) => ({ name, hits: text.find(terms).length })).sort((a, b) => b.hits - a.hits),
+  );
+  return ranked.find(({ hits }) => hits > 0)?.name ?? "general";
 }
 
 function detectObjective(headline: SearchableText): Objective {

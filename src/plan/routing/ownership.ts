@@ -1,6 +1,10 @@
+import { isUi } from "../../change/file-kind.ts";
+import type { SignalId } from "../../config/signal-ids.ts";
+import type { Signal } from "../risk/risk.ts";
 import { SIGNAL_RULES } from "../risk/signals/index.ts";
 import type { Persona } from "../roster/persona.ts";
 import type { ChangeProfile } from "./change-profile.ts";
+import { MAIN_SHARE } from "./deliverable.ts";
 import { profilePersona } from "./persona-profile.ts";
 import type { Score } from "./ranking.ts";
 import { conceptName, SearchableText, type Term } from "./searchable-text.ts";
@@ -13,14 +17,22 @@ const MAX_TITLE_STRENGTH = 2;
 const STRENGTH_PER_BODY_MENTION = 0.25;
 const MAX_BODY_MENTIONS = 3;
 
-/** The fraction of the changed lines that a persona must match to own a change. Less is needed for a critical risk. */
-const OWNER_SHARE = 0.5;
+/** Added when the title names a critical risk that the diff has too. It outweighs the files of any other field. */
+const STRENGTH_OF_CONFIRMED_RISK = 1.5;
+
+/** A persona must match `MAIN_SHARE` of the changed lines to own a change, or only this much for a critical risk. */
 const CRITICAL_OWNER_SHARE = 0.25;
 /** The fraction given to a persona whose description, but not its name, mentions the tests or docs that changed. */
 const DESCRIBED_SHARE = 0.6;
 
 /** Matches whose strengths differ by less than this are tied. */
 const CLEAR_LEAD = 0.5;
+
+/**
+ * Words of these fields have everyday meanings too, such as "session" and "layout". Work in them raises the signal, so
+ * in a change to source code the words count only with it.
+ */
+const FIELDS_WITH_A_SIGNAL: readonly SignalId[] = ["security", "ui"];
 
 const specialismWords = new SearchableText(SPECIALISM_WORDS);
 
@@ -57,8 +69,17 @@ function matchPersona(profile: ChangeProfile, score: Score, titleSubjects: Reado
   const { persona, confidence } = score;
   const { primarySignals, negativeSignals, description, isDescribedOnly, keywords } = profilePersona(persona);
   const { kind, parts } = profile.deliverable;
-  if (profile.headline.mentions(negativeSignals)) {
-    return { persona, score, strength: 0, subject: undefined, qualifies: false, isRuledOut: true };
+  const isRuledOut = profile.headline.mentions(negativeSignals);
+  const covers = (id: SignalId): boolean =>
+    new SearchableText([SIGNAL_RULES[id].routing?.concept ?? ""]).mentions(primarySignals);
+  const lacksItsSignal =
+    profile.deliverable.hasSource &&
+    !persona.isCustom &&
+    FIELDS_WITH_A_SIGNAL.some(
+      (field) => covers(field) && !profile.signals.some((signal) => signal.id === field && isBorneOut(signal)),
+    );
+  if (isRuledOut || lacksItsSignal) {
+    return { persona, score, strength: 0, subject: undefined, qualifies: false, isRuledOut };
   }
 
   const shareOf = (terms: readonly Term[]): number =>
@@ -81,10 +102,8 @@ function matchPersona(profile: ChangeProfile, score: Score, titleSubjects: Reado
       ? profile.fullText.find(primarySignals).filter((term) => !profile.headline.mentions([term]))
       : [];
 
-  const coversCriticalRisk = profile.signals.some(({ id }) => {
-    const { routing } = SIGNAL_RULES[id];
-    return routing?.isCritical && new SearchableText([routing.concept]).mentions(primarySignals);
-  });
+  const coversCriticalRisk = profile.signals.some(({ id }) => SIGNAL_RULES[id].routing?.isCritical && covers(id));
+  const isConfirmed = coversCriticalRisk && kind === "code" && titleTerms.length > 0;
 
   // A persona lists its more specific signals first, and "sessions" makes a better reason than "security".
   const present = share > 0 ? primarySignals.filter((term) => shareOf([term]) > 0) : [];
@@ -98,13 +117,19 @@ function matchPersona(profile: ChangeProfile, score: Score, titleSubjects: Reado
     strength:
       STRENGTH_OF_ALL_FILES * share +
       titleStrength +
+      (isConfirmed ? STRENGTH_OF_CONFIRMED_RISK : 0) +
       STRENGTH_PER_BODY_MENTION * Math.min(bodyTerms.length, MAX_BODY_MENTIONS),
     subject: subject && (persona.isCustom ? conceptName(subject) : subject.text),
     qualifies:
       titleStrength > 0 ||
-      ((share > (coversCriticalRisk ? CRITICAL_OWNER_SHARE : OWNER_SHARE) || bodyTerms.length > 1) &&
+      ((share > (coversCriticalRisk ? CRITICAL_OWNER_SHARE : MAIN_SHARE) || bodyTerms.length > 1) &&
         confidence !== "LOW"),
   };
+}
+
+/** A title such as `fix(ui):` raises a signal by itself. That is evidence only if it raises the recipe too. */
+function isBorneOut({ recipe, files, lines }: Signal): boolean {
+  return recipe !== "pair" || lines.length > 0 || files.some(isUi);
 }
 
 function isIn(text: SearchableText): (concept: string) => boolean {
@@ -128,8 +153,8 @@ export function chooseLens(
   const risks = profile.signals
     .map(({ id }) => new SearchableText([id, SIGNAL_RULES[id].routing?.concept ?? ""]))
     .filter((risk) => !risk.mentions(covered));
-  // For docs or tests, the runner-up is another writer or tester, who would add no new view.
-  const canUseRunnerUp = profile.deliverable.kind === "code" || profile.deliverable.kind === "unknown";
-  const runnerUp = others.find(({ qualifies }) => qualifies && canUseRunnerUp);
-  return (risks.map(lensMatch).find(Boolean) ?? runnerUp ?? lensMatch(profile.headline))?.persona;
+  // For docs or tests, the runner-up is another writer or tester, and the title names only the feature that they cover.
+  const isCode = profile.deliverable.kind === "code" || profile.deliverable.kind === "unknown";
+  const fallback = isCode ? (others.find(({ qualifies }) => qualifies) ?? lensMatch(profile.headline)) : undefined;
+  return (risks.map(lensMatch).find(Boolean) ?? fallback)?.persona;
 }

@@ -106,9 +106,11 @@ function reasonFor({ subject }: PersonaMatch): string {
   return subject === undefined ? "its description fits the change" : `the change is mainly about ${subject}`;
 }
 
-/** The best persona of each division. Of those without a semantic score, only generalists are worth offering. */
+/** The best persona of each division. One shared word is a reason to offer only a repository's own specialist. */
 function bestOfEachDivision({ scores }: Ranking): Persona[] {
-  const likely = scores.filter(({ persona, semantic }) => semantic > 0 || persona.kind === "holistic");
+  const likely = scores.filter(
+    ({ persona, semantic }) => (semantic > 0 && persona.isCustom) || persona.kind === "holistic",
+  );
   return likely
     .map(({ persona }) => persona)
     .filter((persona, at, all) => all.findIndex(({ division }) => division === persona.division) === at);

@@ -19,6 +19,7 @@ export const SYNONYMS: Readonly<Record<string, readonly string[]>> = {
   product: ["onboarding", "activation", "retention"],
   authentication: ["auth", "login", "sso", "oidc", "saml", "2fa", "mfa", "webauthn", "passkey"],
   authorization: ["authorisation", "authz", "permission", "access control", "rbac"],
+  csp: ["content security policy"],
   oauth: ["oauth2"],
   encryption: ["crypto", "cryptography"],
   database: ["db"],

@@ -9,3 +9,6 @@ export const ROUTE =
 export const PAGE = /(?:^|\/)(?:pages?|screens?|views?|layouts?|templates)[/.]/i;
 
 export const INTEGRATION = /(?:^|\/)(?:integrations?|webhooks?)\/|^(?:scripts?|deploy|\.github)\//i;
+
+/** One file that holds all of a project's migrations. */
+export const MIGRATION_LIST = /(?:^|\/)(?:db|database|storage|store)\/migrations\.\w{1,5}$/i;

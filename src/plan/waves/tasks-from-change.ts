@@ -1,8 +1,10 @@
+import { posix } from "node:path";
 import type { Change, ChangedFile } from "../../change/change.ts";
 import { type FileKind, fileKind, isMigration, isUi } from "../../change/file-kind.ts";
 import { moduleFinder } from "../../change/module.ts";
-import { BARREL, INTEGRATION, PAGE, ROUTE, SHARED_HELPER } from "./path-patterns.ts";
-import type { Task, WaveTaskKind } from "./task.ts";
+import { isMachineWritten } from "../review/order.ts";
+import { BARREL, INTEGRATION, MIGRATION_LIST, PAGE, ROUTE, SHARED_HELPER } from "./path-patterns.ts";
+import { PHASE_OF, type Task, type WaveTaskKind } from "./task.ts";
 
 /** In a change of up to this many files, each file is its own task. */
 const FEW_FILES = 10;
@@ -26,21 +28,38 @@ const ISSUE_TASKS: readonly Task[] = [
   { id: "logic", title: "Make the tests pass", kind: "logic", files: [], depends_on: ["test"], acceptance: [] },
 ];
 
+const KIND_ORDER = Object.keys(PHASE_OF) as WaveTaskKind[];
+
 type Group = Pick<Task, "title" | "files">;
 
 /** A pull request's files as tasks. An issue has no files yet, so it gets tests and then logic. */
 export function tasksFromChange(change: Change): Task[] {
   if (change.kind === "issue") return [...ISSUE_TASKS];
   const files = change.files.toSorted((a, b) => (a.path < b.path ? -1 : 1));
-  return [...groupBy(files, waveTaskKind)].flatMap(([kind, ofKind]) => {
-    const paths = ofKind.map(({ path }) => path);
-    const groups = files.length <= FEW_FILES ? paths.map((path) => group(path, [path])) : groupFiles(kind, paths);
+  const written = files.filter((file) => !isToolOutput(file));
+  const byKind = groupBy(written, waveTaskKind);
+  const tasks = KIND_ORDER.flatMap((kind) => {
+    const ofKind = byKind.get(kind) ?? [];
+    if (ofKind.length === 0) return [];
+    const groups = written.length <= FEW_FILES ? ofKind.map((file) => group("", [file])) : groupFiles(kind, ofKind);
     return groups.map((task, index) => ({ id: `${kind}-${index + 1}`, kind, ...task, depends_on: [], acceptance: [] }));
   });
+  const output = files.filter(isToolOutput);
+  if (output.length === 0) return tasks;
+  const depends_on = tasks.filter(({ kind }) => PHASE_OF[kind] === "D").map(({ id }) => id);
+  return [
+    ...tasks,
+    { id: "generated", kind: "integration", ...group("Generated", output), depends_on, acceptance: [] },
+  ];
+}
+
+/** A tool writes these from the other files, so they come after them. */
+function isToolOutput({ path }: ChangedFile): boolean {
+  return isMachineWritten(path) && !isMigration(path);
 }
 
 function waveTaskKind({ path, status, hunks }: ChangedFile): WaveTaskKind {
-  if (isMigration(path)) return "migration";
+  if (isMigration(path) || MIGRATION_LIST.test(path)) return "migration";
   const kind = fileKind(path);
   if (kind === "asset" && /^docs?\//.test(path)) return "docs";
   if (kind !== "source") return TASK_KINDS[kind];
@@ -50,19 +69,20 @@ function waveTaskKind({ path, status, hunks }: ChangedFile): WaveTaskKind {
   return ROUTE.test(path) ? "route" : "logic";
 }
 
-function groupFiles(kind: WaveTaskKind, paths: readonly string[]): Group[] {
-  if (kind === "migration") return [group("Migrations", paths)];
+function groupFiles(kind: WaveTaskKind, files: readonly ChangedFile[]): Group[] {
+  if (kind === "migration") return [group("Migrations", files)];
   // Shared helpers and barrel files need a wave of their own. If they stayed in their modules' tasks, no two modules
   // could share a wave.
-  const specialGroup = (path: string): string => {
+  const specialGroup = ({ path }: ChangedFile): string => {
     if (kind === "logic" && SHARED_HELPER.test(path)) return "Shared helpers";
-    return kind !== "test" && BARREL.test(path) ? "Barrel files" : "";
+    return kind !== "test" && BARREL.test(path) ? "Index files" : "";
   };
-  return [...groupBy(paths, specialGroup)].flatMap(([name, files]) => (name ? [group(name, files)] : byModule(files)));
+  return [...groupBy(files, specialGroup)].flatMap(([name, some]) => (name ? [group(name, some)] : byModule(some)));
 }
 
-function byModule(paths: readonly string[]): Group[] {
-  const modules = [...groupBy(paths, moduleFinder(paths))].sort(([, a], [, b]) => b.length - a.length);
+function byModule(all: readonly ChangedFile[]): Group[] {
+  const moduleOf = moduleFinder(all.map(({ path }) => path));
+  const modules = [...groupBy(all, ({ path }) => moduleOf(path))].sort(([, a], [, b]) => b.length - a.length);
   const rest = modules.length > MAX_MODULES ? modules.splice(MAX_MODULES - 1) : [];
   const named = modules.map(([module, files]) => group(module || "Top level", files));
   return rest.length === 0
@@ -76,8 +96,14 @@ function byModule(paths: readonly string[]): Group[] {
       ];
 }
 
-function group(name: string, files: readonly string[]): Group {
-  return { title: files.length > 1 ? `${name} (${files.length} files)` : (files[0] ?? name), files };
+/** One module can have a task of each kind, so the title also names the file that changed most. */
+function group(name: string, members: readonly ChangedFile[]): Group {
+  const files = members.map(({ path }) => path);
+  const size = ({ additions, deletions }: ChangedFile): number => additions + deletions;
+  const [first, second] = members.toSorted((a, b) => size(b) - size(a));
+  if (!first || !second) return { title: first?.path ?? name, files };
+  const largest = size(first) > size(second) ? `, largest: ${posix.basename(first.path)}` : "";
+  return { title: `${name} (${files.length} files${largest})`, files };
 }
 
 // Map.groupBy needs Node 21.

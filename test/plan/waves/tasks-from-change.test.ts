@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { tasksFromChange } from "../../../src/plan/waves/tasks-from-change.ts";
 import { planWaves } from "../../../src/plan/waves/waves.ts";
-import { change, file, issue, renamed } from "../risk/changes.ts";
+import { added, change, file, issue, renamed } from "../risk/changes.ts";
 
 it("makes each of a few files a task of its kind", () => {
   const kinds = {
@@ -24,7 +24,7 @@ it("groups 3,000 files into a short plan that holds each of them once", () => {
   expect(tasks.flatMap(({ files }) => files).sort()).toEqual(paths.toSorted());
   expect(planWaves(tasks).waves.map((wave) => wave.tasks.map(({ title }) => title))).toEqual([
     ["src/m0 (59 files)", "src/m1 (59 files)", "src/m10 (59 files)", "47 other modules (2773 files)"],
-    ["Barrel files (50 files)"],
+    ["Index files (50 files)"],
   ]);
 });
 
@@ -44,4 +44,35 @@ it("plans an issue as tests, then logic", () => {
     { id: "T", tasks: [{ files: [] }] },
     { id: "I", tasks: [{ files: [] }] },
   ]);
+});
+
+const titlesOf = (files) =>
+  planWaves(tasksFromChange(change(files))).waves.map(({ tasks }) => tasks.map(({ title }) => title));
+
+it("puts what a tool wrote in one task, after the files that it was written from", () => {
+  const paths = ["test/__snapshots__/a.test.ts.snap", "go.sum", "test/a.test.ts", "src/a.ts", "go.mod", "README.md"];
+  expect(titlesOf(paths.map((path) => file(path)))).toEqual([
+    ["test/a.test.ts"],
+    ["src/a.ts"],
+    ["go.mod", "README.md"],
+    ["Generated (2 files)"],
+  ]);
+});
+
+it("does not hide a small change in a module because many snapshots changed", () => {
+  const snapshots = Array.from({ length: 12 }, (_, n) => file(`test/${n}.snap`));
+  expect(titlesOf([...snapshots, file("src/a.ts"), file("src/b.ts")])).toEqual([
+    ["src/a.ts", "src/b.ts"],
+    ["Generated (12 files)"],
+  ]);
+});
+
+it("names the largest file of a module", () => {
+  const small = Array.from({ length: 12 }, (_, n) => file(`editor/${n}.ts`));
+  expect(titlesOf([...small, added("editor/types.ts", 40)])).toEqual([["editor (13 files, largest: types.ts)"]]);
+});
+
+it("runs a file that lists all migrations before the logic", () => {
+  const paths = ["internal/api.go", "internal/database/migrations.go"];
+  expect(titlesOf(paths.map((path) => file(path)))).toEqual([[paths[1]], [paths[0]]]);
 });

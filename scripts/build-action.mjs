@@ -1,6 +1,7 @@
 // How the Action is bundled. A job installs nothing and `init` copies one file, so that file holds every dependency.
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { findProvider } from "@pydantic/genai-prices";
 
 // @actions/core imports an HTTP client (undici, 420 kB) for `getIDToken` alone. Declaring that import free of side
 // effects lets esbuild drop it for as long as nothing calls that function.
@@ -14,6 +15,23 @@ const dropUnusedOidc = {
   },
 };
 
+// The price library starts with one list of every provider's prices (550 kB). The bundle keeps those that
+// src/run/model-proxy/prices.ts looks up, without their descriptions.
+const keepUsedPrices = {
+  name: "keep-used-prices",
+  setup(build) {
+    build.onLoad({ filter: /genai-prices[\\/]dist[\\/]index\.js$/ }, ({ path }) => {
+      const providers = ["anthropic", "openai", "google"].map((providerId) => findProvider({ providerId }));
+      const prose = ["name", "description", "price_comments", "pricing_urls", "context_window"];
+      const list = JSON.stringify(providers, (key, value) => (prose.includes(key) ? undefined : value));
+      const source = readFileSync(path, "utf8");
+      const contents = source.replace(/^(const \w+ = )\[\n.*?\n\]/s, (_, start) => start + list);
+      if (contents === source) throw new Error(`${path} no longer starts with its list of providers.`);
+      return { contents };
+    });
+  },
+};
+
 export const ACTION_OPTIONS = {
   minify: true,
   // So that a stack trace in a job's log names real functions.
@@ -22,7 +40,7 @@ export const ACTION_OPTIONS = {
   banner: {
     js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url),__filename=import.meta.filename;',
   },
-  plugins: [dropUnusedOidc],
+  plugins: [dropUnusedOidc, keepUsedPrices],
 };
 
 /** The bundle, starting with Swarmgate's own licence, which must go with every copy. */

@@ -42,8 +42,12 @@ export function plainProgress(stream: NodeJS.WritableStream): Progress {
   const note = (text: string): void => void stream.write(`${lineOf(text)}\n`);
   const active = new Set<Activity>();
   let status = "";
+  let printed = "";
   let ticker: NodeJS.Timeout | undefined;
-  const noteStatus = (): void => note(`  status ${status}`);
+  const noteStatus = (): void => {
+    printed = status;
+    note(`  status ${status}`);
+  };
   const remind = (): void => {
     if (status) noteStatus();
     for (const { activity, began } of active) note(`  still  ${timed(activity, began)}`);
@@ -62,9 +66,11 @@ export function plainProgress(stream: NodeJS.WritableStream): Progress {
       };
     },
     status(text) {
-      if (text === status) return;
       status = text;
-      noteStatus();
+      if (text !== printed) noteStatus();
+    },
+    spend(text) {
+      status = text;
     },
   };
 }
@@ -101,6 +107,10 @@ export function liveProgress(stream: NodeJS.WriteStream): Progress {
     status(text) {
       status = text;
       draw();
+    },
+    // The next tick draws it.
+    spend(text) {
+      status = text;
     },
   };
 }

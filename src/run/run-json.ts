@@ -29,6 +29,8 @@ interface RunJson {
   } | null;
   readonly left_out: readonly { path: string; reason: string }[];
   readonly usage: Usage & { readonly roles: Readonly<Record<string, Usage>> };
+  /** The models that have no known price, so that `usage.cost_usd` may be too low. Absent if there are none. */
+  readonly unpriced_models?: readonly string[];
   readonly legion: {
     readonly enabled: boolean;
     readonly currentWave: string | null;
@@ -77,6 +79,7 @@ export function runJson(state: RunState): RunJson {
       ...usage(spent.total),
       roles: Object.fromEntries(Object.entries(spent.roles).map(([role, spend]) => [role, usage(spend)])),
     },
+    ...(state.unpricedModels && { unpriced_models: state.unpricedModels }),
     legion: {
       enabled: fallbackReason === undefined && waves.some((wave) => wave.tasks.length > 1),
       currentWave:

@@ -61,6 +61,8 @@ export interface Progress {
   begin(activity: string): (outcome: string) => void;
   /** Replaces the line that says where the run stands. */
   status?(text: string): void;
+  /** The same, where only the spend has changed. A log need not print each of these. */
+  spend?(text: string): void;
 }
 
 /** Ends a run short of completion. The work is kept, and the run can be resumed. */

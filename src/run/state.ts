@@ -227,6 +227,8 @@ const stateSchema = z.object({
   spent: spending,
   /** What had been spent when the current budget was granted. */
   spentBefore: spending,
+  /** The models that were used and have no known price. */
+  unpricedModels: texts.optional(),
 });
 
 export type RunState = z.output<typeof stateSchema>;

@@ -68,6 +68,22 @@ export interface Turn extends ProcessOptions {
   readonly answerSchema: object;
   /** What is left of the budget, for runners that can stop themselves. */
   readonly left: Usage;
+  readonly account?: Account;
+}
+
+/** Where the model proxy books a turn's requests as they happen. Agents that work at once share its budget. */
+export interface Account {
+  charge(charge: Charge): void;
+  /** The sentence that says which budget is spent, if one is. */
+  exhausted(): string | undefined;
+  /** The proxy refused a request that had this in it. */
+  refused(what: string): void;
+}
+
+/** What one request to a model cost. */
+export interface Charge extends Usage {
+  /** The model's name, if it has no known price. The cost is then zero. */
+  readonly unpricedModel?: string | undefined;
 }
 
 export interface Usage {
@@ -80,7 +96,7 @@ export interface Usage {
  * - `format`: the agent ended without a JSON answer
  * - `overflow`: the prompt or the conversation outgrew the model's context
  * - `killed`: the turn's abort signal fired
- * - `budget`: it stopped itself on reaching the turn's budget, `left`
+ * - `budget`: the model proxy stopped it, or it stopped itself, because the budget was spent
  * - `credentials`: the provider refused the key or the model; no retry can help
  * - `busy`: the provider is overloaded, or a per-minute limit is reached; a short wait can help
  * - `limit`: a subscription's usage limit, or a daily or monthly one; a later resume can help

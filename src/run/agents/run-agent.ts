@@ -1,5 +1,6 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { type ModelAccess, withModelProxy } from "../model-proxy/proxied-turn.ts";
 import { agentEnvironment } from "./environment.ts";
 import type { AgentReply, Turn } from "./executor.ts";
 import type { ExecutorContext } from "./executor-context.ts";
@@ -24,9 +25,19 @@ export async function runAgent(turn: Turn, executor: ExecutorContext): Promise<A
   return { ...next, usage: { tokens: tokens + next.usage.tokens, cost_usd: cost_usd + next.usage.cost_usd } };
 }
 
-async function runAgentOnce(
+function runAgentOnce(turn: Turn, attachments: readonly string[], executor: ExecutorContext): Promise<AgentReply> {
+  const { options } = executor;
+  const runner = runnerFor(turn.profile, options.config);
+  const env = agentEnvironment(options.env, runner.variables(options, MODEL_CREDENTIALS));
+  return withModelProxy(turn, { apis: runner.modelApis(options), env, userEnv: options.env }, (access) =>
+    runProgram({ ...turn, signal: access.signal }, attachments, access, executor),
+  );
+}
+
+async function runProgram(
   turn: Turn,
   attachments: readonly string[],
+  access: ModelAccess,
   { options, confine, redact }: ExecutorContext,
 ): Promise<AgentReply> {
   const { config } = options;
@@ -41,7 +52,7 @@ async function runAgentOnce(
     turn,
     attachments,
     model: modelFor(turn.profile, config),
-    env: agentEnvironment(options.env, runner.variables(options, MODEL_CREDENTIALS)),
+    env: access.env,
     tempDir: await mkdtemp(join(options.scratch, "agent-")),
     sandbox: config.sandbox === "auto" ? "bubblewrap" : process.platform === "darwin" ? "cli" : "none",
   };
@@ -54,7 +65,13 @@ async function runAgentOnce(
     ];
     const program = confine(
       { argv: [...argv, ...args], env: { ...context.env, ...env } },
-      { folder, readOnly: turn.task.policy === "read-only", reads, writes: [context.tempDir] },
+      {
+        folder,
+        readOnly: turn.task.policy === "read-only",
+        reads,
+        writes: [context.tempDir],
+        ...(access.port === undefined ? { holdsCredentials: true } : { ports: [access.port] }),
+      },
     );
     const { exitCode, stdout, stderr, lingered } = await runProcess({
       ...program,

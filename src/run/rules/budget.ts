@@ -35,3 +35,15 @@ export function exhaustedLimit(budget: Budget, left: Spend): string | undefined 
   if (left.cost_usd <= 0) return `$${budget.max_cost_usd}`;
   return left.seconds <= 0 ? `${budget.max_wall_seconds} seconds` : undefined;
 }
+
+/** The sentence that says which budget is spent, the run's or the role's. The run's time is left to its deadline. */
+export function exhaustedBudget(
+  runBudget: Budget,
+  { role, budget }: { readonly role: string; readonly budget: Budget },
+  spending: Spending,
+): string | undefined {
+  const runLimit = exhaustedLimit(runBudget, { ...budgetLeft(runBudget, spending), seconds: Infinity });
+  if (runLimit) return `The run's budget of ${runLimit} is spent.`;
+  const roleLimit = exhaustedLimit(budget, budgetLeft(budget, spending, role));
+  return roleLimit && `The ${role}'s budget of ${roleLimit} is spent.`;
+}

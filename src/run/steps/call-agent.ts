@@ -1,19 +1,22 @@
-import type { AgentReply, Turn } from "../agents/executor.ts";
+import type { Account, AgentReply, Turn, Usage } from "../agents/executor.ts";
 import { runnerFor } from "../agents/runners/index.ts";
 import { Throttle } from "../agents/throttle.ts";
 import { statusLine } from "../progress.ts";
-import { addSpend, budgetLeft, exhaustedLimit, NO_SPEND } from "../rules/budget.ts";
+import { addSpend, budgetLeft, exhaustedBudget, NO_SPEND } from "../rules/budget.ts";
 import { ownValue } from "../rules/own-value.ts";
 import type { ActiveRole } from "../rules/stages.ts";
-import { type ActiveAgent, type Run, Stop } from "../run.ts";
+import { type ActiveAgent, addRemark, type Run, Stop } from "../run.ts";
 import type { Spend } from "../state.ts";
 import { recordTurn } from "../transcript.ts";
 import type { TurnSpec } from "./turn-spec.ts";
 
 /** An agent that works longer than this is taken to hang. */
 const MAX_AGENT_SECONDS = 45 * 60;
+/** An agent chooses these names, so their number and length are limited. */
+const MAX_UNPRICED_MODELS = 10;
+const MAX_MODEL_NAME = 100;
 
-type TurnInput = Omit<Turn, "signal" | "left">;
+type TurnInput = Omit<Turn, "signal" | "left" | "account">;
 
 export interface CallResult {
   readonly reply: AgentReply;
@@ -50,7 +53,7 @@ export async function callAgent(
       }
       const left = remainingBudget(run, agent);
       show(false);
-      const reply = await throttle.track(() => callOnce(run, turnFor(busy !== undefined), left));
+      const reply = await throttle.track(() => callOnce(run, agent, turnFor(busy !== undefined), left));
       if (!("fault" in reply) || reply.fault !== "busy") return { reply };
       busy = reply;
       const seconds = Math.ceil(throttle.waitMs / 1000);
@@ -65,34 +68,57 @@ export async function callAgent(
   }
 }
 
-async function callOnce(run: Run, turn: TurnInput, left: Spend): Promise<AgentReply> {
-  const { spent } = run.state;
-  const { role } = turn.task;
+async function callOnce(run: Run, agent: ActiveRole, turn: TurnInput, left: Spend): Promise<AgentReply> {
+  const { role } = agent;
+  let booked = NO_SPEND;
+  const account: Account = {
+    charge({ unpricedModel, ...usage }) {
+      booked = addSpend(booked, usage);
+      if (unpricedModel !== undefined) noteUnpriced(run, unpricedModel);
+      book(run, role, usage, 0);
+      run.progress.spend?.(statusLine(run));
+    },
+    exhausted: () => exhaustedBudget(run.recipe.budget, agent, run.state),
+    refused: (what) => addRemark(run, `The model proxy refused a request of the ${role}, which had ${what}.`),
+  };
   const recordReply = recordTurn(run.folder, role, turn.prompt, run.executor.redact);
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), Math.min(left.seconds, MAX_AGENT_SECONDS) * 1000);
   const began = performance.now();
   const reply = await run.executor
-    .agent({ ...turn, left, signal: AbortSignal.any([run.signal, deadline.signal]) })
+    .agent({ ...turn, left, account, signal: AbortSignal.any([run.signal, deadline.signal]) })
     .finally(() => clearTimeout(timer));
 
-  const seconds = (performance.now() - began) / 1000;
-  spent.total = addSpend(spent.total, reply.usage);
-  spent.roles[role] = addSpend(ownValue(spent.roles, role) ?? NO_SPEND, { ...reply.usage, seconds });
-  run.save();
+  // What did not pass through the model proxy is known only now.
+  const rest = (key: keyof Usage): number => Math.max(reply.usage[key] - booked[key], 0);
+  book(run, role, { tokens: rest("tokens"), cost_usd: rest("cost_usd") }, (performance.now() - began) / 1000);
   recordReply(reply);
   return reply;
 }
 
+function book(run: Run, role: string, usage: Usage, seconds: number): void {
+  const { spent } = run.state;
+  spent.total = addSpend(spent.total, usage);
+  spent.roles[role] = addSpend(ownValue(spent.roles, role) ?? NO_SPEND, { ...usage, seconds });
+  run.save();
+}
+
+function noteUnpriced({ state, progress }: Run, model: string): void {
+  const name = model.slice(0, MAX_MODEL_NAME);
+  const { unpricedModels = [] } = state;
+  if (unpricedModels.includes(name) || unpricedModels.length >= MAX_UNPRICED_MODELS) return;
+  state.unpricedModels = [...unpricedModels, name];
+  progress.note(`The model ${name} is unpriced, so the dollar budget may not stop it. The token budget does.`);
+}
+
 /** What the agent may spend. The run's own time is left to its deadline. @throws Stop if no agent may start. */
-export function remainingBudget({ state, recipe, signal, stopping }: Run, { role, budget }: ActiveRole): Spend {
+export function remainingBudget({ state, recipe, signal, stopping }: Run, agent: ActiveRole): Spend {
   signal.throwIfAborted();
   if (stopping) throw stopping;
-  const all = { ...budgetLeft(recipe.budget, state), seconds: Infinity };
-  const own = budgetLeft(budget, state, role);
-  const [runLimit, roleLimit] = [exhaustedLimit(recipe.budget, all), exhaustedLimit(budget, own)];
-  if (runLimit) throw new Stop("budget_exhausted", `The run's budget of ${runLimit} is spent.`);
-  if (roleLimit) throw new Stop("budget_exhausted", `The ${role}'s budget of ${roleLimit} is spent.`);
+  const exhausted = exhaustedBudget(recipe.budget, agent, state);
+  if (exhausted) throw new Stop("budget_exhausted", exhausted);
+  const all = budgetLeft(recipe.budget, state);
+  const own = budgetLeft(agent.budget, state, agent.role);
   return {
     tokens: Math.min(all.tokens, own.tokens),
     cost_usd: Math.min(all.cost_usd, own.cost_usd),

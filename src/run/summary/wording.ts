@@ -112,6 +112,7 @@ export function evidence(state: RunState): string[] {
     state.status === "completed" && state.checked && state.findings.length === 0 && "The checkers found nothing.",
     ...promotions.map(({ from, to, reason }) => `Promoted from ${from} to ${to}. ${reason}`),
     fallbackReason && `The run fell back to one agent. ${fallbackReason}`,
+    listed("The cost may be higher than shown, because these models are unpriced:", state.unpricedModels),
     ...state.remarks,
   ].filter((line): line is string => Boolean(line));
 }

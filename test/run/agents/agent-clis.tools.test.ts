@@ -9,6 +9,8 @@ import { createWorkspace, PNG } from "./workspace.ts";
 
 const answer = { status: "success", notes: "Done" };
 const MODELS = { claude: "claude-sonnet-4-6", codex: "gpt-5.5" };
+/** 100 tokens in, 50 from the cache and 20 out, at each model's list price for a million. */
+const DOLLARS_PER_REPLY = { claude: (100 * 3 + 50 * 0.3 + 20 * 15) / 1e6, codex: (100 * 5 + 50 * 0.5 + 20 * 30) / 1e6 };
 
 const QUOTA = "You exceeded your current quota, please check your plan and billing details.";
 const perMinute = (what) => `${what} gpt-5.5 on tokens per min (TPM): Limit 30000. Please try again in 20ms.`;
@@ -59,7 +61,7 @@ describe.each(["claude", "codex"])("the real %s CLI, with a scripted model", (ru
     const { ask, requests, changes, folder } = await setUpAgent(runner, { edits, answer });
     const reply = await ask();
     expect(reply).toMatchObject({ answer, usage: { tokens: 3 * TOKENS_PER_REPLY } });
-    expect(reply.usage.cost_usd > 0).toBe(runner === "claude");
+    expect(reply.usage.cost_usd).toBeCloseTo(3 * DOLLARS_PER_REPLY[runner], 9);
     expect(changes(), requests.at(-1).toolResults.join("\n")).toBe(" M README.md\n?? src/\n");
     expect(readFileSync(join(folder, "src/sum.js"), "utf8")).toBe(edits["src/sum.js"]);
     expect(requests[0]).toMatchObject({ model: MODELS[runner], prompt: "Add a sum function." });
@@ -70,6 +72,23 @@ describe.each(["claude", "codex"])("the real %s CLI, with a scripted model", (ru
     const { ask, changes } = await setUpAgent(runner, { commands: ["touch made"], answer }, { run: { models: {} } });
     expect(await ask({ left: { tokens: Infinity, cost_usd: Infinity } })).toMatchObject({ answer });
     expect(changes()).toBe("?? made\n");
+  });
+
+  it.each([
+    ["tokens", { tokens: 300, cost_usd: 5 }],
+    ["dollars", { tokens: 1e6, cost_usd: 2.5 * DOLLARS_PER_REPLY[runner] }],
+  ])("is stopped within one request of its last %s", async (_, left) => {
+    const { ask, requests } = await setUpAgent(runner, { commands: Array(9).fill("true"), answer });
+    expect(await ask({ left })).toMatchObject({ fault: "budget", usage: { tokens: 3 * TOKENS_PER_REPLY } });
+    expect(requests).toHaveLength(3);
+  });
+
+  it("has its key in no process and no file that its shell can read", async () => {
+    const search = `(cat /proc/*/environ /proc/*/cmdline; grep -rah "" "$HOME" /tmp "$CODEX_HOME" "$CLAUDE_CONFIG_DIR" --exclude=found --exclude-dir=node_modules --exclude-dir=.tools) > found 2>/dev/null; true`;
+    const { ask, folder } = await setUpAgent(runner, { commands: [search], answer });
+    expect(await ask()).toMatchObject({ answer });
+    const found = readFileSync(join(folder, "found"), "latin1");
+    expect([/_API_KEY=swarmgate-placeholder-/.test(found), found.includes(DUMMY_KEY)]).toEqual([true, false]);
   });
 
   it("does not take prose for an answer", async () => {
@@ -162,14 +181,16 @@ describe.each(["claude", "codex"])("the real %s CLI, with a scripted model", (ru
     expect(await ask()).toMatchObject({ fault: "crash", message: expect.stringMatching(/connect/i) });
   });
 
-  it("counts what a killed agent had used", async () => {
+  it("counts what a killed agent had used, and the input of the request that it left open", async () => {
     const { ask, requests } = await setUpAgent(runner, { commands: ["true"] });
     const stop = new AbortController();
     const reply = ask({ signal: stop.signal });
     await vi.waitUntil(() => requests.length === 2, { timeout: 60_000 });
     stop.abort();
     const { fault, usage } = await reply;
-    expect([fault, usage.tokens, usage.cost_usd > 0]).toEqual(["killed", TOKENS_PER_REPLY, runner === "claude"]);
+    const estimate = Math.ceil(Buffer.byteLength(JSON.stringify(requests[1].body)) / 4);
+    expect([fault, usage.tokens]).toEqual(["killed", TOKENS_PER_REPLY + estimate]);
+    expect(usage.cost_usd).toBeGreaterThan(DOLLARS_PER_REPLY[runner]);
   });
 
   describe.each(["auto", "off"])("and sandbox %s", (sandbox) => {

@@ -68,7 +68,7 @@ export const codex: Runner = {
     await writeFile(schema, JSON.stringify(strictSchema(turn.answerSchema)));
     const settings = {
       ...SETTINGS,
-      "model_providers.swarmgate.base_url": env.OPENAI_BASE_URL ?? "https://api.openai.com/v1",
+      "model_providers.swarmgate.base_url": env.OPENAI_BASE_URL,
       "model_providers.swarmgate.env_key": SECRETS.findLast((name) => env[name]?.trim()),
     };
     return {

@@ -26,6 +26,7 @@ program
   .option("--body-file <file>", "a file with the description; - reads standard input")
   .option("--label <name>", "a label; may be repeated", (label, labels: string[] = []) => [...labels, label])
   .option("--json", "print one JSON object")
+  .option("--markdown", "print the comment that a pull request would get")
   .action(async (options) => (await import("./plan.ts")).planCommand(options));
 
 program

@@ -6,11 +6,13 @@ import { commitsBefore } from "../git/past-commits.ts";
 import { currentRange, type Range, rangeBetween } from "../git/range.ts";
 import { hasUncommittedWork, MAX_DIFF_BYTES, readChange, readFirstCommit } from "../git/read-change.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
-import { type Plan, planJson } from "../plan/plan.ts";
+import { planJson } from "../plan/plan.ts";
+import { type CommentOptions, renderPlanComment } from "../plan/render/comment.ts";
 import { renderPlanText } from "../plan/render/terminal.ts";
 import { localMemory } from "../project/outcomes/memory.ts";
 import { planFor, type Sources } from "../project/plan-for.ts";
 import { loadProject, type Project } from "../project/project.ts";
+import { originUrl } from "../setup/origin.ts";
 import { MAX_FILE_BYTES, textOf } from "../text/files.ts";
 import { describeProblem, InputError } from "../text/input-error.ts";
 import { escapeInvisible } from "../text/terminal.ts";
@@ -28,12 +30,14 @@ interface PlanOptions {
   readonly bodyFile?: string;
   readonly label?: readonly string[];
   readonly json?: boolean;
+  readonly markdown?: boolean;
 }
 
 interface PlanInput {
   readonly change: Change;
   readonly project: Project;
   readonly sources: Sources;
+  readonly comment?: CommentOptions;
 }
 
 const EMPTY_CHANGE: Change = { kind: "issue", title: "", body: "", labels: [], files: [], truncated: false };
@@ -41,7 +45,7 @@ const EMPTY_CHANGE: Change = { kind: "issue", title: "", body: "", labels: [], f
 export async function planCommand(options: PlanOptions): Promise<void> {
   checkUsage(options);
   const body = options.bodyFile === undefined ? undefined : await readBody(options.bodyFile);
-  const planOf = ({ change, project, sources }: PlanInput): Promise<Plan> => {
+  const render = async ({ change, project, sources, comment }: PlanInput): Promise<void> => {
     if (!project.config.ok) throw new InputError(project.config.problems);
     for (const problem of project.roster.problems) warn(`Skipped ${escapeInvisible(describeProblem(problem))}`);
     const described: Change = {
@@ -53,11 +57,11 @@ export async function planCommand(options: PlanOptions): Promise<void> {
     for (const name of unsizedRecipes(described, project)) {
       warn(`The label swarm:${name} would start the recipe ${name}. This is the plan without it.`);
     }
-    return planFor(described, project, sources);
+    const plan = await planFor(described, project, sources);
+    if (options.json) printJson(planJson(plan));
+    else print(options.markdown ? renderPlanComment(plan, comment) : renderPlanText(plan));
   };
-  const plan = options.pr ? await withRemoteChange(options.pr, planOf) : await planOf(await readPlanInput(options));
-  if (options.json) printJson(planJson(plan));
-  else print(renderPlanText(plan));
+  await (options.pr ? withRemoteChange(options.pr, render) : render(await readPlanInput(options)));
 }
 
 /** The recipes that an issue's labels name, and that risk never picks. */
@@ -77,6 +81,8 @@ function checkUsage(options: PlanOptions): void {
 
   const sources = Object.entries({ base, diff, pr }).flatMap(([name, value]) => (value ? [`--${name}`] : []));
   if (sources.length > 1) throw new InputError(`${sources.join(" and ")} each name a change. Give only one.`);
+  if (options.json && options.markdown)
+    throw new InputError("--json and --markdown each choose a format. Give only one.");
   if (head && !base) throw new InputError("--head needs --base. Name the branch that it would merge into.");
   if (diff === "-" && bodyFile === "-") {
     throw new InputError("--diff and --body-file cannot both read standard input. Give one of them a file.");
@@ -118,14 +124,17 @@ async function readCommits(base: string | undefined, head: string | undefined): 
     throw new InputError(`${error.message}\nRun this in a git repository, or give --diff, --pr or --title.`);
   });
   const range = await (base ? rangeBetween(repository, base, head ?? "HEAD") : currentRange(repository));
-  const [change, { project, sources }, uncommitted] = await Promise.all([
+  const [change, { project, sources }, uncommitted, repositoryUrl] = await Promise.all([
     readChange(repository, range),
     readProjectAndSources(repository, range),
     head === undefined && hasUncommittedWork(repository),
+    originUrl(repository, process.env),
   ]);
   if (!base && project.config.ok) warn(`Planning ${range.name}.`);
   if (uncommitted && project.config.ok) {
     warn("Uncommitted work is left out. To plan it: git diff HEAD | swarmgate plan --diff -");
   }
-  return { change, project, sources: { ...sources, firstCommit: () => readFirstCommit(repository, range) } };
+  const location = repositoryUrl ? { repositoryUrl, head: range.to, base: range.from ?? range.to } : undefined;
+  const firstCommit = (): ReturnType<typeof readFirstCommit> => readFirstCommit(repository, range);
+  return { change, project, sources: { ...sources, firstCommit }, comment: { location } };
 }

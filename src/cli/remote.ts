@@ -1,10 +1,11 @@
 import type { Change } from "../change/change.ts";
 import { environmentToken } from "../github/credentials.ts";
-import { readPullChange } from "../github/diffs.ts";
-import { projectAt } from "../project/from-github.ts";
+import type { CommentOptions } from "../plan/render/comment.ts";
 import type { Sources } from "../project/plan-for.ts";
 import type { Project } from "../project/project.ts";
+import { commentOptionsFor } from "../pull-flow/comment-options.ts";
 import { type WithSnapshot, withPull } from "../pull-flow/inspect-pull.ts";
+import { judgePull } from "../pull-flow/judge-pull.ts";
 import { pullSources } from "../pull-flow/plan-sources.ts";
 import { InputError } from "../text/input-error.ts";
 
@@ -40,13 +41,13 @@ export async function withRemotePull<T>(spec: string, use: WithSnapshot<T>): Pro
 
 export function withRemoteChange<T>(
   spec: string,
-  use: (found: { change: Change; project: Project; sources: Sources }) => Promise<T>,
+  use: (found: { change: Change; project: Project; sources: Sources; comment: CommentOptions }) => Promise<T>,
 ): Promise<T> {
-  return withRemotePull(spec, async ({ repo }, { pullState }) => {
-    const [{ change }, project] = await Promise.all([
-      readPullChange(repo, pullState),
-      projectAt(repo, pullState.defaultTip),
-    ]);
-    return use({ change, project, sources: await pullSources(repo, project, pullState) });
+  return withRemotePull(spec, async (context, { pullState }) => {
+    const judged = await judgePull(context, pullState);
+    const { change, project } = judged;
+    const sources = await pullSources(context.repo, project, pullState);
+    const comment = { ...commentOptionsFor(judged), ...(pullState.state !== "OPEN" && { gate: [] }) };
+    return use({ change, project, sources, comment });
   });
 }

@@ -9,10 +9,27 @@ const MAX_TITLE = 140;
 const MAX_SUMMARY_BYTES = 60_000;
 const MAX_APPROVALS = 100;
 const MAX_ITEMS = 20;
+const MAX_NEEDS = 3;
 
 /** The verdict as the check shows it: a plain title for the merge box, and details in Markdown. */
 export function renderCheck(verdict: Verdict): { state: Verdict["state"]; title: string; summary: string } {
   return { state: verdict.state, title: titleOf(verdict), summary: summaryOf(verdict) };
+}
+
+/** What the gate still needs, in a sentence or a few, for the plan comment. */
+export function gateNeeds({ state, title, requirements }: Verdict): string[] {
+  const unmet = state === "success" ? [] : requirements.filter(({ met }) => !met);
+  // A title that asks for approvals already names one requirement.
+  const others = /\bNeeds \d/.test(title) && unmet.length === 1 ? [] : unmet;
+  const missing = others.slice(0, MAX_NEEDS).map(({ kind, name, approvals, approvers }) => {
+    const rule = kind === "rule" ? ` (${requirementName({ kind, name })})` : "";
+    return `${approvals} from ${approvers}${rule}`;
+  });
+  const more = others.length > MAX_NEEDS ? [`${others.length - MAX_NEEDS} more, which the check lists`] : [];
+  const approvals = missing.length > 0 ? [`Approvals still needed: ${[...missing, ...more].join("; ")}.`] : [];
+  return title.startsWith("Needs ") && approvals.length > 0
+    ? approvals
+    : [`${title.replace(/\.$/, "")}.`, ...approvals];
 }
 
 function titleOf({ title, problems: [problem] }: Verdict): string {

@@ -35,6 +35,8 @@ export interface PullState {
   readonly mergedAt: Time | null;
   readonly merge: Merge | null;
   readonly descriptionEditedAt: Time | null;
+  /** The repository's page on GitHub. */
+  readonly repositoryUrl: string;
   readonly changedFiles: number;
   readonly queued: boolean;
   /** Null once a fork is deleted. */
@@ -73,6 +75,7 @@ const snapshotSchema = z.object({
     pullRequests: openHeadsSchema,
     pullRequest: z.object({
       state: z.enum(["OPEN", "CLOSED", "MERGED"]),
+      url: z.url({ protocol: /^https?$/ }),
       title: z.string(),
       body: z.string(),
       lastEditedAt: time.nullable(),
@@ -117,7 +120,7 @@ function snapshotQuery(checkMode: CheckMode): string {
     head: object(expression: $head) { ... on Commit { ${checkFields(checkMode)} } }
     ${OPEN_HEADS}
     pullRequest(number: $number) {
-      state title body lastEditedAt isDraft isInMergeQueue createdAt mergedAt changedFiles author ${ACTOR}
+      state url title body lastEditedAt isDraft isInMergeQueue createdAt mergedAt changedFiles author ${ACTOR}
       headRefName headRefOid headRepository { nameWithOwner } baseRefName baseRefOid baseRef { target { oid } }
       closingIssuesReferences(first: 20) { nodes { number repository { nameWithOwner } } }
       mergedBy ${ACTOR} mergeCommit { oid parents(first: 1) { nodes { oid } } }
@@ -198,6 +201,7 @@ export async function readSnapshot(
               recordedBase: pr.baseRefOid,
             },
       descriptionEditedAt: pr.lastEditedAt,
+      repositoryUrl: pr.url.replace(/\/pull\/\d+$/, ""),
       changedFiles: pr.changedFiles,
       queued: pr.isInMergeQueue,
       headRepository: pr.headRepository?.nameWithOwner ?? null,

@@ -6,7 +6,7 @@ import { reviewOrder } from "./review/order.ts";
 import type { Reviewer } from "./review/reviewers.ts";
 import { assessRisk } from "./risk/assess.ts";
 import { labelMinimums, type MinimumRecipe, ruleMinimums, safeguardMinimums } from "./risk/minimum-recipes.ts";
-import type { Assessment, Risk } from "./risk/risk.ts";
+import type { Assessment, Risk, RiskCause } from "./risk/risk.ts";
 import type { EvidenceLine } from "./risk/signal-rule.ts";
 import type { Roster } from "./roster/roster.ts";
 import type { ResolvedRole } from "./routing/resolve-roles.ts";
@@ -26,7 +26,7 @@ export interface Plan extends Assessment, Routing, WavePlan {
   /** The recipes that safeguards and the repository's rules ask for. */
   readonly ruleMinimums: readonly MinimumRecipe[];
   /** The recipes that labels ask for. A label that asks for less than `recipe` was overruled. */
-  readonly labelMinimums: readonly (MinimumRecipe & { readonly label: string })[];
+  readonly labelMinimums: readonly (RiskCause & { readonly label: string })[];
   /** Why some of the repository's personas or recipes were skipped. */
   readonly rosterProblems: readonly Problem[];
 }

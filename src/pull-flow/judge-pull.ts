@@ -7,6 +7,7 @@ import { readPullChange } from "../github/diffs.ts";
 import { runWithLookups } from "../github/lazy-lookups.ts";
 import { pullsWithHead } from "../github/open-pulls.ts";
 import { type PullState, readSnapshot, type Snapshot } from "../github/snapshot.ts";
+import type { Oid } from "../primitives.ts";
 import type { Project } from "../project/project.ts";
 import type { HandlerContext } from "./context.ts";
 import { createLookup } from "./gate-lookup.ts";
@@ -16,9 +17,11 @@ export interface JudgedPull extends PullVerdict {
   readonly pullState: PullState;
   readonly change: Change;
   readonly project: Project;
+  /** Where the diff starts, if reading the change showed it. */
+  readonly mergeBase: Oid | undefined;
 }
 
-interface PullFacts extends Pick<JudgedPull, "change" | "project"> {
+interface PullFacts extends Pick<JudgedPull, "change" | "project" | "mergeBase"> {
   readonly facts: Facts;
   /** Where the organisation's config overruled the repository's. */
   readonly notes: readonly string[];
@@ -41,12 +44,12 @@ export async function readFacts(
   const paths = change.files.flatMap(pathsOf);
   const { config } = project;
   const facts = { pull, self, paths, pathsHidden: change.truncated, config, organisationGate, lookup };
-  return { facts, change, project, notes, forcedVerdict };
+  return { facts, change, project, mergeBase, notes, forcedVerdict };
 }
 
 /** Reads what the gate asks for and judges one pull request. Writes nothing. */
 export async function judgePull(context: HandlerContext, pullState: PullState): Promise<JudgedPull> {
-  const { facts, change, project, notes, forcedVerdict } = await readFacts(context, pullState);
+  const { facts, change, project, mergeBase, notes, forcedVerdict } = await readFacts(context, pullState);
   const verdict = await runWithLookups(() => forcedVerdict ?? judge(facts));
   return {
     number: pullState.pull.number,
@@ -54,6 +57,7 @@ export async function judgePull(context: HandlerContext, pullState: PullState): 
     pullState,
     change,
     project,
+    mergeBase,
   };
 }
 

@@ -10,6 +10,7 @@ import { renderPlanComment } from "../plan/render/comment.ts";
 import type { Oid } from "../primitives.ts";
 import { planFor } from "../project/plan-for.ts";
 import { updateClosedPull } from "./closed-pull.ts";
+import { commentOptionsFor } from "./comment-options.ts";
 import type { HandlerContext } from "./context.ts";
 import { type JudgedPull, judgeHead, judgePull } from "./judge-pull.ts";
 import { updateMergeQueue } from "./merge-group.ts";
@@ -98,7 +99,7 @@ async function updateOpenPull(
   let plan = reusable?.plan;
   try {
     plan ??= await planFor(change, project, await pullSources(repo, project, pullState));
-    await writePlanComment(context, snapshot, judged, plan, write);
+    await writePlanComment(context, snapshot, { ...judged, verdict }, plan, write);
     // If the previous round failed to write the comment, `write` has not tried again, so that error still applies. If it
     // failed to make the plan, this round has succeeded instead.
     return { judged, verdict, plan, commentError: previous?.plan && previous.commentError };
@@ -110,14 +111,15 @@ async function updateOpenPull(
 async function writePlanComment(
   { repo }: HandlerContext,
   { comments }: Snapshot,
-  { number, project }: JudgedPull,
+  judged: JudgedPull,
   plan: Plan,
   write: WriteOnce,
 ): Promise<void> {
+  const { number, project } = judged;
   const { config } = project;
   const mode = config.ok ? config.value.comment : "always";
   if (mode === "off") return;
-  const body = renderPlanComment(plan, { problems: config.ok ? [] : config.problems });
+  const body = renderPlanComment(plan, commentOptionsFor(judged));
   const comment = { topic: "plan", body, wanted: mode === "always" || plan.risk.level !== "low" };
   await write("comment", [comment, comments], () => upsertComment(repo, number, comments, comment));
 }

@@ -9,16 +9,31 @@ export type Variables = Readonly<Record<string, string | undefined>>;
 
 const ADDRESS = /^(?:[a-z+]+:\/\/)?(?:[^/]*@)?([\w.-]+)(?::\d+\/|:\/?|\/)([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/i;
 
+const GITHUB_HOST = /^(www\.|ssh\.)?github\.com$/i;
+
+/** The rest of the address is never printed, as it may hold a password. */
+async function readOrigin({ root }: Repository): Promise<{ host: string; fullName: string | undefined }> {
+  const [, host = "", fullName] = ADDRESS.exec((await git(root, ["ls-remote", "--get-url", "origin"])).trim()) ?? [];
+  return { host, fullName };
+}
+
+/** The page of the repository that the remote `origin` names. Undefined if that is not on GitHub. */
+export async function originUrl(repository: Repository, env: Variables): Promise<string | undefined> {
+  const { host, fullName } = await readOrigin(repository);
+  if (fullName === undefined) return undefined;
+  if (GITHUB_HOST.test(host)) return `https://github.com/${fullName}`;
+  return env.GITHUB_API_URL?.trim() ? `https://${host}/${fullName}` : undefined;
+}
+
 /** The repository on GitHub that the remote `origin` names, signed in with GITHUB_TOKEN. */
-export async function connectToOrigin({ root }: Repository, env: Variables): Promise<Repo> {
+export async function connectToOrigin(repository: Repository, env: Variables): Promise<Repo> {
   const token = environmentToken(env);
   const { GITHUB_API_URL } = env;
-  // The address is never printed, as it may hold a password.
-  const [, host = "", fullName] = ADDRESS.exec((await git(root, ["ls-remote", "--get-url", "origin"])).trim()) ?? [];
+  const { host, fullName } = await readOrigin(repository);
   if (fullName === undefined) {
     throw new InputError("The remote `origin` names no repository on GitHub. Add it with `git remote add origin`.");
   }
-  if (!/^(www\.|ssh\.)?github\.com$/i.test(host) && !GITHUB_API_URL?.trim()) {
+  if (!GITHUB_HOST.test(host) && !GITHUB_API_URL?.trim()) {
     throw new InputError(`The remote \`origin\` is on ${host}. Set GITHUB_API_URL to that server's API.`);
   }
   return new Repo(connect(token, GITHUB_API_URL), fullName);

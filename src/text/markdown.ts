@@ -95,8 +95,8 @@ const MAX_LENGTH = 65_000;
  * Joins the blocks that fit GitHub's limit, and adds `leftOut` if any did not. A block is never cut, since half a table
  * or code block would break all that follows.
  */
-export function withinLimit(blocks: readonly string[], leftOut: string): string {
-  let room = MAX_LENGTH - leftOut.length;
+export function withinLimit(blocks: readonly string[], leftOut: string, limit = MAX_LENGTH): string {
+  let room = limit - leftOut.length;
   const kept = blocks.filter((block) => {
     const needed = block === "" ? 0 : block.length + "\n\n".length;
     if (needed > room) return false;

@@ -95,7 +95,7 @@ describe("planning commits", () => {
 
   it("prints text that names the recipe, the evidence and the team", () => {
     const { stdout } = branched().swarmgate(["plan"]);
-    expect(stdout).toMatch(/^Swarm plan: full, risk \d+\/100 \(high\)\n.*Migration: db\/migrate\/0042_sessions\.sql/);
+    expect(stdout).toMatch(/^Swarm plan: full, risk \d+\/100 \(high\)\n[^]*Migration: db\/migrate\/0042_sessions\.sql/);
     expect(stdout).toMatch(/\n +planner +planner +read-only/);
   });
 });

@@ -14,7 +14,7 @@ const file = (path, text = "x = 1") => ({
   status: "added",
   additions: 9,
   deletions: 0,
-  hunks: [{ section: "", lines: Array(9).fill({ kind: "added", text }) }],
+  hunks: [{ section: "", lines: Array.from({ length: 9 }, (_, n) => ({ kind: "added", text, number: n + 1 })) }],
 });
 
 function planFor(files, { config = "", project = {}, ...change } = {}) {
@@ -41,25 +41,63 @@ describe("the first screen", () => {
   it("of a docs typo is one line and one fold", () => {
     const comment = commentOn(TYPO, { title: "Fix a typo" });
     expect(comment).toMatch(
-      /^\*\*Swarm plan: `pair`\*\*, risk \d\/100 \(low\)\n\n<details><summary>Team, waves and scores/,
+      /^\*\*Swarm plan: `pair`\*\*, low risk\.\n\n<details><summary>Details, personas and waves/,
     );
     expect(comment).toMatch(/<\/details>\n\n<\/details>$/);
   });
 
-  it("of a risky change says where to look", () => {
-    expect(firstScreen(commentOn(RISKY, { title: "Rotate session tokens" }))).toEqual([
-      expect.stringMatching(/^\*\*Swarm plan: `full`\*\*, risk \d+\/100 \(high\)$/),
-      expect.stringContaining("- Security: `src/auth/session.ts` "),
-      expect.stringContaining("- Migration: `db/migrate/0042_sessions.sql` "),
-      expect.stringContaining("- Missing tests: `src/auth/session.ts` "),
-      expect.stringMatching(/^Persona: security-engineer\. Reason: .+\. Review lens: data-engineer\.$/),
+  it("of a low-risk change stays one line with the gate and the people in it", () => {
+    const plan = { ...planFor(TYPO), reviewers: [{ login: "bob", name: "Bob", reason: "owns it" }] };
+    expect(firstScreen(renderPlanComment(plan, { gate: ["Needs 1 approval."] }))).toEqual([
+      "**Swarm plan: `pair`**, low risk. Needs 1 approval. Suggested: `bob`.",
     ]);
+  });
+
+  it("of a risky change links each finding to its line, and shows it", () => {
+    const location = { repositoryUrl: "https://github.com/acme/shop", head: "abc", base: "def" };
+    const link = (path) => `[\`${path}:1\`](https://github.com/acme/shop/blob/abc/${path}#L1)`;
+    const plan = { ...planFor(RISKY), reviewers: [{ login: "bob", name: "Bob", reason: "owns `src/auth`" }] };
+    expect(firstScreen(renderPlanComment(plan, { location, gate: ["Needs 2 approvals."] }))).toEqual([
+      "**Swarm plan: `full`**, high risk.",
+      expect.stringContaining(`- Security: ${link("src/auth/session.ts")} `),
+      ...["  ```diff", "  + const claims = jwt.verify(token, secret);", "  ```"],
+      expect.stringContaining(`- Migration: ${link("db/migrate/0042_sessions.sql")} `),
+      ...["  ```diff", "  + ALTER TABLE sessions ADD COLUMN rotated_at timestamptz;", "  ```"],
+      expect.stringContaining(`- Missing tests: ${link("src/auth/session.ts")} `),
+      ...["**Who could review**", "- `bob`: owns `src/auth`"],
+      "**Gate:** Needs 2 approvals.",
+    ]);
+  });
+
+  it("links a removed line in the base, and keeps any path inside the link", () => {
+    const lines = [{ kind: "removed", text: "expect(total).toBe(3);", number: 7 }];
+    const removed = { ...file("test/a (1)#?.test.ts"), status: "modified", hunks: [{ section: "", lines }] };
+    const location = { repositoryUrl: "https://github.com/acme/shop", head: "abc", base: "def" };
+    const { html } = rendered(renderPlanComment(planFor([removed]), { location }));
+    expect(html).toContain('href="https://github.com/acme/shop/blob/def/test/a%20%281%29%23%3F.test.ts#L7"');
+    expect(html).toContain("- expect(total).toBe(3);");
+  });
+
+  it.each([`jwt.verify(token, "ghp_${"a1B2".repeat(9)}")`, 'jwt.verify(token, { secret: "hunter2hunter2" })'])(
+    "repeats no secret: %s",
+    (text) => {
+      const comment = commentOn([file("src/auth/session.ts", text)]);
+      expect(comment).toContain("- Security: `src/auth/session.ts:1`");
+      expect(comment).not.toMatch(/ghp_|hunter2/);
+    },
+  );
+
+  it("mentions an earlier security fix even at low risk, but not a revert", () => {
+    const withHistory = (kind) =>
+      firstScreen(renderPlanComment({ ...planFor(TYPO), history: [{ file: "a.ts", kind, commit: "abcdef012", reason: "was hit" }] }));
+    expect(withHistory("security_fix")[1]).toBe("- History: `a.ts` was hit (`abcdef0`)");
+    expect(withHistory("revert")).toHaveLength(1);
   });
 
   it("keeps missing tests folded at low risk", () => {
     const comment = commentOn([file("src/sum.ts")]);
     expect(firstScreen(comment)).toHaveLength(1);
-    expect(comment).toContain("| Missing tests | `src/sum.ts` ");
+    expect(comment).toContain("| Missing tests | `src/sum.ts:1` ");
   });
 
   it("names the rule or the label that chose the recipe", () => {
@@ -118,10 +156,10 @@ it("lets no path, title or label become markup, a ping or part of the diagram", 
     "%%{init}",
   );
   const text = fc.array(piece, { minLength: 1, maxLength: 8 }).map((parts) => parts.join(""));
-  const allowed = ["blockquote", "br", "code", "details", "li", "p", "pre", "strong", "summary", "ul"];
+  const allowed = ["blockquote", "br", "code", "details", "li", "ol", "p", "pre", "strong", "summary", "ul"];
   fc.assert(
     fc.property(text, text, (name, words) => {
-      const files = [file(`src/auth/${name}.ts`), file(`test/${name}.test.ts`)];
+      const files = [file(`src/auth/${name}.ts`, `jwt.verify(${words})`), file(`test/${name}.test.ts`)];
       const said = { title: words, body: `It must run on Linux ${words}`, labels: [`persona:${words}`] };
       const { tags, outsideCode, block } = rendered(commentOn(files, said));
       expect([...allowed, "table", "tbody", "td", "th", "thead", "tr"]).toEqual(expect.arrayContaining(tags));
@@ -174,9 +212,9 @@ it.each([
   );
   const comment = renderPlanComment(plan, { problems: [{ file: name, message: name }] });
   const { tags, outsideCode, block, html } = rendered(comment);
-  const ours = "blockquote br code details li p pre strong summary table tbody td th thead tr ul".split(" ");
+  const ours = "blockquote br code details li ol p pre strong summary table tbody td th thead tr ul".split(" ");
   expect(ours).toEqual(expect.arrayContaining(tags));
-  expect(html.match(/<\/details>/g)).toHaveLength(4);
+  expect(html.match(/<\/details>/g)).toHaveLength(5);
   expect(outsideCode).not.toMatch(/[@#]|GH-2|x\.io|:tada:/);
   expect(block("mermaid")).toMatch(OUR_DIAGRAM);
   for (const text of [comment, renderPlanText(plan)]) expect(text).not.toMatch(/^\s*::|(?!\n)[\p{Cc}\p{Cf}]/mu);

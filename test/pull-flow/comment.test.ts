@@ -110,4 +110,15 @@ throughBothHosts("The plan comment", (world) => {
     expect(text).toContain("Persona: ledger");
     expect(text).not.toContain("Review lens: planted");
   });
+
+  test("it links to the line, and says what the gate still needs", async () => {
+    const repo = world.repo(config("gate:\n  rules: [{ name: Data, when: { signals: migration }, approvers: carol }]"));
+    const pr = repo.openPull("alice", { "db/migrations/0002_tax.sql": "-- Tax\nALTER TABLE orders ADD tax int;\n" });
+    await repo.settle();
+    expect(ours(pr)[0].body).toContain(`/blob/${pr.head}/db/migrations/0002_tax.sql#L2)`);
+    expect(ours(pr)[0].body).toMatch(/\*\*Gate:\*\* Approvals still needed: .*1 from `carol` \(the rule `Data`\)/);
+    pr.approve("carol");
+    await repo.settle();
+    expect(ours(pr)[0].body).toContain("**Gate:** Approved by `carol`.");
+  });
 });

@@ -1,7 +1,7 @@
 import type { LabelEvent } from "../../github/thread.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { planSections } from "../../plan/render/sections.ts";
-import { riskHighlights, routeLine } from "../../plan/render/sentences.ts";
+import { describeFinding, findingsOf, markdownStyle, routeLine } from "../../plan/render/sentences.ts";
 import type { RunState } from "../../run/state.ts";
 import { labelled, summaryBlocks, summaryParts } from "../../run/summary/markdown.ts";
 import { spendCells, statusWords } from "../../run/summary/wording.ts";
@@ -41,20 +41,20 @@ export function startComment(options: StartCommentOptions): string {
   const name = recipe ?? plan?.recipe;
   const heading = `**Swarm ${what}${name && !resumes ? `: ${code(name)}` : ""}**${resumes ? " goes on" : ""}, requested by ${code(requester)}. ${progress}`;
   if (!plan || resumes) return heading;
-  const style = { code, prose };
+  const style = markdownStyle();
   return withinLimit(
     [
       [
         heading,
-        ...riskHighlights(plan, style)
+        ...findingsOf(plan)
           .slice(0, 4)
-          .map((point) => `- ${point}`),
+          .map((finding) => `- ${describeFinding(plan, finding, style)}`),
       ].join("\n"),
       kind === "continue" ? "No saved run was left, so this one starts afresh." : "",
       baseBranch ? `The work is built on ${code(baseBranch.name)}.` : "",
       omissions.map(prose).join(" "),
       personaLine(plan),
-      ...planSections(withoutZeroScores(plan)),
+      ...planSections(withoutZeroScores(plan), style),
     ],
     LEFT_OUT,
   );

@@ -2,35 +2,45 @@ import { stringify } from "yaml";
 import { code, codeBlock, details, prose, table } from "../../text/markdown.ts";
 import type { Plan } from "../plan.ts";
 
+import type { Signal } from "../risk/risk.ts";
 import { SIGNAL_RULES } from "../risk/signals/index.ts";
 import type { Task } from "../waves/task.ts";
 import { PHASES, type Phase } from "../waves/task.ts";
 import type { Wave } from "../waves/waves.ts";
-import { count, firstOf, roleCells, signalClause } from "./sentences.ts";
+import { count, firstOf, roleCells, type Style, signalClause } from "./sentences.ts";
 
 const MAX_REASONS = 10;
-const FILES_PER_SIGNAL = 5;
+const FILES_PER_SIGNAL = 4;
 const FILES_PER_TASK = 3;
 
 /** The folded parts of the comment. */
-export function planSections(plan: Plan): string[] {
-  return [evidence(plan), team(plan), waves(plan), scores(plan)].filter((section) => section !== undefined);
+export function planSections(plan: Plan, style: Style): string[] {
+  return [evidence(plan, style), team(plan), waves(plan), scores(plan)].filter((section) => section !== undefined);
 }
 
-function evidence(plan: Plan): string | undefined {
-  const { risk, ruleMinimums, labelMinimums } = plan;
-  if (risk.signals.length === 0 && ruleMinimums.length === 0) return undefined;
+function evidence(plan: Plan, style: Style): string | undefined {
+  const { risk, ruleMinimums, labelMinimums, history } = plan;
+  if (risk.signals.length + ruleMinimums.length + history.length === 0) return undefined;
   const minimums = firstOf([...ruleMinimums, ...labelMinimums], MAX_REASONS, "reason", ({ reason }) => prose(reason));
-  const rows = risk.signals.map((signal) => [
-    SIGNAL_RULES[signal.id].name,
-    signalClause(plan, signal, { code, prose }),
-    firstOf(signal.files.slice(1), FILES_PER_SIGNAL, "file", code).join("<br>"),
-  ]);
+  const placeIn = ({ lines }: Signal, file: string): string => {
+    const line = lines.find((candidate) => candidate.file === file);
+    return line ? style.line(line) : code(file);
+  };
+  const rows = [
+    ...risk.signals.map((signal) => [
+      SIGNAL_RULES[signal.id].name,
+      signalClause(plan, signal, style),
+      firstOf(signal.files.slice(1), FILES_PER_SIGNAL, "file", (file) => placeIn(signal, file)).join("<br>"),
+    ]),
+    ...history
+      .slice(0, FILES_PER_SIGNAL)
+      .map(({ file, reason, commit }) => ["History", `${code(file)} ${prose(reason)} (${style.commit(commit)})`, ""]),
+  ];
   const parts = [
     minimums.map((line) => `- ${line}`).join("\n"),
     rows.length > 0 && table(["Signal", "Reason", "Other files"], rows),
   ];
-  const names = risk.signals.map(({ id }) => id).join(", ");
+  const names = [...risk.signals.map(({ id }) => id), ...(history.length > 0 ? ["history"] : [])].join(", ");
   return details(`Evidence${names && `: ${names}`}`, parts.filter(Boolean).join("\n\n"));
 }
 
@@ -54,7 +64,7 @@ function waves({ waves, summary }: Plan): string | undefined {
     .reduce((sum, files) => sum + (files > FILES_PER_TASK ? files : 0), 0);
   const parts = [
     codeBlock("mermaid", waveDiagram(waves)),
-    table(["Wave", "Kind", "In review order"], rows),
+    table(["Wave", "Kind", "Files"], rows),
     unlisted > 0 && `The names of ${count(unlisted, "file")} are left out. \`swarmgate plan --json\` lists them all.`,
   ];
   return details(`Waves: ${summary}`, parts.filter(Boolean).join("\n\n"));

@@ -1,20 +1,49 @@
 import { escapeInvisible } from "../../text/terminal.ts";
 import type { Plan } from "../plan.ts";
-import { overrideNotices, riskHighlights, roleCells, routeLine } from "./sentences.ts";
+import {
+  describeFinding,
+  findingsOf,
+  firstOf,
+  overrideNotices,
+  reviewerName,
+  roleCells,
+  routeLine,
+  type Style,
+  shownLine,
+} from "./sentences.ts";
 
-const PLAIN = { code: escapeInvisible, prose: escapeInvisible };
+const MAX_ORDERED = 10;
+
+const PLAIN: Style = {
+  code: escapeInvisible,
+  prose: escapeInvisible,
+  line: ({ file, line }) => escapeInvisible(`${file}:${line}`),
+  commit: (commit) => commit.slice(0, 7),
+};
 
 /** A plan for a terminal. Pass it through `printable` to print it. */
 export function renderPlanText(plan: Plan): string {
-  const { recipe, risk, roles, waves, summary } = plan;
+  const { recipe, risk, roles, waves, summary, reviewOrder, reviewers } = plan;
   const tasks = waves.flatMap(({ id, tasks }) =>
     tasks.map(({ kind, title }, index) => [index === 0 ? id : "", kind, title]),
   );
   const paragraphs = [
     [
       `Swarm plan: ${recipe}, risk ${risk.score}/100 (${risk.level})`,
-      ...riskHighlights(plan, PLAIN).map((line) => `- ${line}`),
+      ...findingsOf(plan).flatMap((finding) => {
+        const line = shownLine(finding);
+        const quoted = line?.text ? [`    ${line.removed ? "-" : "+"} ${escapeInvisible(line.text)}`] : [];
+        return [`- ${describeFinding(plan, finding, PLAIN)}`, ...quoted];
+      }),
     ],
+    section(
+      "Read in this order",
+      reviewOrder.length > 1 ? firstOf(reviewOrder, MAX_ORDERED, "file", escapeInvisible) : [],
+    ),
+    section(
+      "Who could review",
+      reviewers.map((one) => `${reviewerName(one, PLAIN)}: ${escapeInvisible(one.reason)}`),
+    ),
     [...overrideNotices(plan, PLAIN), routeLine(plan, PLAIN)].filter((line) => line !== undefined),
     ["Team", ...columns(roles.map(roleCells))],
     waves.length > 0 ? [`Waves: ${summary}`, ...columns(tasks)] : ["No file changes."],
@@ -23,6 +52,10 @@ export function renderPlanText(plan: Plan): string {
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join("\n"))
     .join("\n\n");
+}
+
+function section(heading: string, lines: readonly string[]): string[] {
+  return lines.length > 0 ? [heading, ...lines.map((line) => `  ${line}`)] : [];
 }
 
 function columns(rows: readonly (readonly string[])[]): string[] {

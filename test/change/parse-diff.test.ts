@@ -169,12 +169,18 @@ describe("parseHunks", () => {
       {
         section: "def a():",
         lines: [
-          { kind: "removed", text: "x" },
-          { kind: "added", text: "y" },
+          { kind: "removed", text: "x", number: 1 },
+          { kind: "added", text: "y", number: 1 },
         ],
       },
-      { section: "", lines: [{ kind: "context", text: "z" }] },
+      { section: "", lines: [{ kind: "context", text: "z", number: 9 }] },
     ]);
+  });
+
+  it("numbers a removed line as in the old file, and the others as in the new one", () => {
+    const [{ lines }] = parseHunks("@@ -10,3 +20,4 @@\n a\n-b\n+c\n+d\n e");
+    expect(lines.map(({ number }) => number)).toEqual([20, 11, 21, 22, 23]);
+    expect(parseHunks("@@ -5,0 +6 @@\n+a")[0].lines[0].number).toBe(6);
   });
 
   it("takes an empty patch as no hunks, and refuses other text", () => {

@@ -30,7 +30,17 @@ describe("planning commits", () => {
     const result = branched().swarmgate(["plan", "--base", "main", "--head", "feature", "--json"]);
     expect(filesOf(result)).toEqual(BRANCH_FILES);
     const plan = planOf(result);
-    expect(Object.keys(plan)).toEqual(["recipe", "reasons", "risk", "roles", "route", "score_export", "waves"]);
+    expect(Object.keys(plan)).toEqual([
+      "recipe",
+      "reasons",
+      "risk",
+      "review_order",
+      "reviewers",
+      "roles",
+      "route",
+      "score_export",
+      "waves",
+    ]);
     expect(plan).toMatchObject({ recipe: "full", risk: { level: "high" } });
     expect(result.stderr).toBe("");
   });
@@ -93,9 +103,17 @@ describe("planning commits", () => {
     expect(filesOf(swarmgate(["plan", "--base", "refs/heads/-old", "--head", "docs", "--json"]))).toEqual(BRANCH_FILES);
   });
 
+  it("prints the comment with --markdown, with links if the remote is on GitHub", () => {
+    const project = branched();
+    const finding = "- Migration: [`db/migrate/0042_sessions.sql:1`](https://github.com/acme/shop/blob/";
+    expect(project.swarmgate(["plan", "--markdown"]).stdout).toContain("- Migration: `db/migrate/0042_sessions.sql:1`");
+    project.git("remote", "add", "origin", "https://token@github.com/acme/shop.git");
+    expect(project.swarmgate(["plan", "--markdown"]).stdout).toContain(finding);
+  });
+
   it("prints text that names the recipe, the evidence and the team", () => {
     const { stdout } = branched().swarmgate(["plan"]);
-    expect(stdout).toMatch(/^Swarm plan: full, risk \d+\/100 \(high\)\n[^]*Migration: db\/migrate\/0042_sessions\.sql/);
+    expect(stdout).toMatch(/^Swarm plan: full, risk \d+\/100 \(high\)\n.*Migration: db\/migrate\/0042_sessions\.sql/s);
     expect(stdout).toMatch(/\n +planner +planner +read-only/);
   });
 });

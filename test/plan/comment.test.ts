@@ -40,9 +40,7 @@ const OUR_DIAGRAM = /^flowchart LR\n( {2}[TIDR]\d*\("<b>[\w: ]+<\/b>(<br>[\w:, Ã
 describe("the first screen", () => {
   it("of a docs typo is one line and one fold", () => {
     const comment = commentOn(TYPO, { title: "Fix a typo" });
-    expect(comment).toMatch(
-      /^\*\*Swarm plan: `pair`\*\*, low risk\.\n\n<details><summary>Details, personas and waves/,
-    );
+    expect(comment).toMatch(/^\*\*Swarm plan: `pair`\*\*, low risk\.\n\n<details><summary>Details, personas and waves/);
     expect(comment).toMatch(/<\/details>\n\n<\/details>$/);
   });
 
@@ -89,7 +87,12 @@ describe("the first screen", () => {
 
   it("mentions an earlier security fix even at low risk, but not a revert", () => {
     const withHistory = (kind) =>
-      firstScreen(renderPlanComment({ ...planFor(TYPO), history: [{ file: "a.ts", kind, commit: "abcdef012", reason: "was hit" }] }));
+      firstScreen(
+        renderPlanComment({
+          ...planFor(TYPO),
+          history: [{ file: "a.ts", kind, commit: "abcdef012", reason: "was hit" }],
+        }),
+      );
     expect(withHistory("security_fix")[1]).toBe("- History: `a.ts` was hit (`abcdef0`)");
     expect(withHistory("revert")).toHaveLength(1);
   });

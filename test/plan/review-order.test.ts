@@ -50,7 +50,9 @@ describe("the order of review", () => {
   });
 
   it("lists each file once when files use each other", () => {
-    const files = ["a", "b", "c"].map((name, n) => file(`${name}.py`, `+def step_${n}():`, `+    step_${(n + 1) % 3}()`));
+    const files = ["a", "b", "c"].map((name, n) =>
+      file(`${name}.py`, `+def step_${n}():`, `+    step_${(n + 1) % 3}()`),
+    );
     expect(orderOf(files).toSorted()).toEqual(["a.py", "b.py", "c.py"]);
   });
 });

@@ -65,9 +65,13 @@ throughBothHosts("The plan comment", (world) => {
     const { summary, details } = await repo.gate(pr);
     expect(details).toContain("<img src=x>");
     for (const markdown of [ours(pr)[0].body, summary]) {
-      const { outsideCode, tags } = rendered(markdown);
+      const { outsideCode, tags, html } = rendered(markdown);
       expect(outsideCode).not.toMatch(/@team|#1/);
-      expect(tags.filter((tag) => ["img", "script", "a"].includes(tag))).toEqual([]);
+      expect(tags.filter((tag) => ["img", "script"].includes(tag))).toEqual([]);
+      const links = [...html.matchAll(/<a href="([^"]*)"/g)].map(([, address]) => address);
+      expect(links.filter((address) => !new RegExp(`/blob/${pr.head}/db/migrate/[\\w%.-]+#L1$`).test(address))).toEqual(
+        [],
+      );
     }
   });
 

@@ -46,7 +46,7 @@ export function withRemoteChange<T>(
   return withRemotePull(spec, async (context, { pullState }) => {
     const judged = await judgePull(context, pullState);
     const { change, project } = judged;
-    const sources = await pullSources(context.repo, project, pullState);
+    const sources = await pullSources(context.repo, judged);
     const comment = { ...commentOptionsFor(judged), ...(pullState.state !== "OPEN" && { gate: [] }) };
     return use({ change, project, sources, comment });
   });

@@ -5,7 +5,8 @@ import { git, type Repository } from "./repository.ts";
 
 /** How far back the branch is searched. Git compares trees for each commit, so a longer history would be slow. */
 const MAX_COMMITS_SEARCHED = 10_000;
-const OUTPUT_LIMIT = { bytes: 50_000_000, message: "The history of these files is past the limit of 50 MB." };
+/** A clone made with `--filter=tree:0` would fetch the trees of each commit, one at a time. */
+const LIMIT = { bytes: 50_000_000, ms: 10_000, message: "The history of these files is too long to read." };
 
 /** `log` obeys the user's settings, so each one that would change its output is overruled. */
 const LOG = [
@@ -48,7 +49,7 @@ export async function readPastCommits(
     secondsAt(MAX_COMMITS_SEARCHED),
     isShallow(repository),
   ]);
-  const log = await git(root, [...LOG, `--max-age=${oldest}`, tip, "--", ...paths], OUTPUT_LIMIT);
+  const log = await git(root, [...LOG, `--max-age=${oldest}`, tip, "--", ...paths], LIMIT);
   const entries = [...log.matchAll(ENTRY)]
     .map(([, id = "", seconds, parent, name = "", email = "", message = "", files = ""]) => ({
       commit: { id, message, date: Number(seconds) * 1000 },

@@ -13,6 +13,8 @@ export interface Identity {
 
 const MAX_IDENTITIES = 500;
 const GITHUB_ADDRESS = /^(?:\d+\+)?([\w-]+)@users\.noreply\.github\.com$/i;
+/** What a commit has in place of a name if its author never set one. */
+const NO_NAME = /^(?:unknown|root)?$|@/i;
 /** Git has no mark for a bot, so its name or address must give it away. */
 const BOT =
   /\b(?:ro)?bot\b|(?:dependa|renovate|release|build|merge)bot|^(?:github.actions?|renovate|copilot|semantic.release|weblate|cursor agent)\b|<(?:no-?reply|actions?|ci)@/i;
@@ -58,7 +60,7 @@ export function peopleOf(
     const group = groups.get(keysOf(identity)[0] ?? "") ?? [];
     if (BOT.test(`${identity.name} <${identity.email}>`) || group.some((one) => excluded.includes(one))) return null;
     const login = group.map(loginOf).find(Boolean) ?? null;
-    const name = group.find((one) => one.name !== "" && !one.name.includes("@"))?.name ?? login;
+    const name = group.find((one) => !NO_NAME.test(one.name))?.name ?? login;
     return name === null ? null : { login, name };
   };
 }

@@ -22,14 +22,16 @@ export async function openRepository(folder: string): Promise<Repository> {
 
 /**
  * Runs git and returns its output. A command that fails silently, as `--quiet` ones do, gives the empty string.
- * @throws InputError with git's error message, or with `limit.message` once the output passes `limit.bytes`.
+ * @throws InputError with git's error message, or with `limit.message` once the output passes `limit.bytes`, or
+ *   the time `limit.ms`.
  */
 export async function git(
   folder: string,
   args: readonly string[],
-  limit?: { readonly bytes: number; readonly message: string },
+  limit?: { readonly bytes: number; readonly message: string; readonly ms?: number },
 ): Promise<string> {
   const stop = new AbortController();
+  const timer = limit?.ms === undefined ? undefined : setTimeout(() => stop.abort(), limit.ms);
   let bytes = 0;
   try {
     return await simpleGit(folder, { ...OPTIONS, abort: stop.signal })
@@ -48,5 +50,7 @@ export async function git(
     // When git fails midway, the message starts with all that it had printed.
     const gitMessage = error.message.split(/(?:^|\n)fatal: /).at(-1) ?? "";
     throw new InputError(`git says: ${gitMessage.trim().slice(0, 1000)}`);
+  } finally {
+    clearTimeout(timer);
   }
 }

@@ -2,8 +2,8 @@ import * as z from "zod";
 import type { Client } from "./connect.ts";
 import { withRetries } from "./retry.ts";
 
-/** Paths in a GraphQL reply that lead to another repository, which the token may not be allowed to see. */
-const OPTIONAL_PATH = /^optional$|\.headRepository$|\.closingIssuesReferences\.nodes\.\d+$/;
+/** Paths in a GraphQL reply that lead to another repository or to a team, which the token may not be allowed to see. */
+const OPTIONAL_PATH = /^optional$|\.(?:headRepository|requestedReviewer)$|\.closingIssuesReferences\.nodes\.\d+$/;
 
 /** A GraphQL error whose data can still be used, because only optional fields are missing from it. */
 const usableErrorSchema = z.object({

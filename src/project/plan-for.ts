@@ -1,4 +1,4 @@
-import { type Change, pathsOf } from "../change/change.ts";
+import type { Change } from "../change/change.ts";
 import { ownershipOf } from "../config/codeowners.ts";
 import { configOrDefaults } from "../config/config.ts";
 import type { Config } from "../config/schema.ts";
@@ -7,11 +7,15 @@ import { type Plan, planner } from "../plan/plan.ts";
 import { historyFindings } from "../plan/review/history.ts";
 import { reviewOrder } from "../plan/review/order.ts";
 import { filesWithPast, NO_COMMITS, oldPath, type PastCommits } from "../plan/review/past-commits.ts";
-import { type ApprovalNeed, suggestReviewers } from "../plan/review/reviewers.ts";
+import { type ApprovalNeed, rankCandidates, suggestReviewers } from "../plan/review/reviewers.ts";
 import type { ReadDocuments } from "../plan/routing/documents.ts";
 import type { Memory } from "../plan/routing/memory.ts";
+import type { Login } from "../primitives.ts";
 import type { ReadFiles } from "../text/files.ts";
 import type { Project } from "./project.ts";
+
+/** Each is matched against every line of CODEOWNERS. */
+const MAX_OWNED_FILES = 100;
 
 /** What a plan may read besides the change. Files and commits are fetched only if it asks for them. */
 export interface Sources {
@@ -22,8 +26,8 @@ export interface Sources {
   readonly firstCommit?: () => Promise<Change | undefined>;
   /** Reads the default branch's history. Undefined outside a repository. */
   readonly pastCommits?: (paths: readonly string[]) => Promise<PastCommits>;
-  /** What the gate still needs. Undefined for a change that is no pull request. */
-  readonly needs?: readonly ApprovalNeed[];
+  /** What the gate still needs, given likely reviewers, the best first. Undefined if this is no pull request. */
+  readonly needs?: (candidates: readonly Login[]) => Promise<readonly ApprovalNeed[]>;
 }
 
 /** The plan for a change. While the config is broken, it is made with the defaults. */
@@ -54,12 +58,11 @@ async function reviewAdvice(
     risk,
     history.map(({ file }) => file),
   );
-  const ownership = ownershipOf(project.files, files.flatMap(pathsOf)) ?? [];
-  return {
-    history,
-    reviewOrder: order,
-    reviewers: suggestReviewers({ files, past, ownership, needs, gate: config.gate }),
-  };
+  const ownership = ownershipOf(project.files, order.slice(0, MAX_OWNED_FILES)) ?? [];
+  const candidates = rankCandidates(files, past, ownership, config.gate);
+  // If it is not known whose approval would count, nobody is suggested.
+  const needed = await needs?.(candidates.flatMap(({ login }) => login ?? [])).catch(() => []);
+  return { history, reviewOrder: order, reviewers: suggestReviewers(candidates, needed) };
 }
 
 /**

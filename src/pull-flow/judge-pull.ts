@@ -17,12 +17,12 @@ export interface JudgedPull extends PullVerdict {
   readonly pullState: PullState;
   readonly change: Change;
   readonly project: Project;
+  readonly facts: Facts;
   /** Where the diff starts, if reading the change showed it. */
   readonly mergeBase: Oid | undefined;
 }
 
-interface PullFacts extends Pick<JudgedPull, "change" | "project" | "mergeBase"> {
-  readonly facts: Facts;
+interface PullFacts extends Pick<JudgedPull, "facts" | "change" | "project" | "mergeBase"> {
   /** Where the organisation's config overruled the repository's. */
   readonly notes: readonly string[];
   /** Replaces the gate's verdict while the organisation's config is broken. */
@@ -57,6 +57,7 @@ export async function judgePull(context: HandlerContext, pullState: PullState): 
     pullState,
     change,
     project,
+    facts,
     mergeBase,
   };
 }

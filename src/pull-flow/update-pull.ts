@@ -9,6 +9,7 @@ import type { Plan } from "../plan/plan.ts";
 import { renderPlanComment } from "../plan/render/comment.ts";
 import type { Oid } from "../primitives.ts";
 import { planFor } from "../project/plan-for.ts";
+import { askReviewers } from "./ask-reviewers.ts";
 import { updateClosedPull } from "./closed-pull.ts";
 import { commentOptionsFor } from "./comment-options.ts";
 import type { HandlerContext } from "./context.ts";
@@ -71,7 +72,7 @@ interface OpenPullUpdate {
   readonly verdict: Verdict;
   /** Undefined if the files that planning needs could not be read. */
   readonly plan: Plan | undefined;
-  /** Returned rather than thrown: a comment that fails, as on a locked conversation, must not reset the check. */
+  /** Returned rather than thrown: a comment or a request for reviews that fails must not reset the check. */
   readonly commentError: unknown;
 }
 
@@ -98,8 +99,12 @@ async function updateOpenPull(
   const { change, project } = judged;
   let plan = reusable?.plan;
   try {
-    plan ??= await planFor(change, project, await pullSources(repo, project, pullState));
-    await writePlanComment(context, snapshot, { ...judged, verdict }, plan, write);
+    plan ??= await planFor(change, project, await pullSources(repo, judged));
+    try {
+      await writePlanComment(context, snapshot, { ...judged, verdict }, plan, write);
+    } finally {
+      await askReviewers(repo, judged, plan, write);
+    }
     // If the previous round failed to write the comment, `write` has not tried again, so that error still applies. If it
     // failed to make the plan, this round has succeeded instead.
     return { judged, verdict, plan, commentError: previous?.plan && previous.commentError };

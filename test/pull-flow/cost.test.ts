@@ -13,8 +13,8 @@ throughBothHosts("Requests", (world) => {
     return { all: requests.length, writes: requests.filter(({ write }) => write).length };
   }
 
-  test("an ordinary event costs at most 7, and writes nothing when nothing changed", async () => {
-    const repo = world.repo();
+  test("an ordinary event costs at most 9, and writes nothing when nothing changed", async () => {
+    const repo = world.repo(Object.fromEntries(Object.keys(files).map((path) => [path, "// Empty\n"])));
     const pr = repo.openPull("alice", files);
     pr.approve("bob");
     const event = repo.takeEvents().at(-1);
@@ -23,10 +23,10 @@ throughBothHosts("Requests", (world) => {
     repo.openPull("carol", { "b.txt": "b\n" });
     await repo.settle();
 
-    // An Action's process keeps no cache, so it reads those files once more.
-    const uncached = world.name === "Action" ? 1 : 0;
-    expect(await cost(() => repo.deliver(event))).toEqual({ all: 7 + uncached, writes: 2 });
+    // An Action's process keeps no cache, so it reads those files once more, and the changed files' history each time.
+    const [first, second] = world.name === "Action" ? [9, 6] : [8, 4];
+    expect(await cost(() => repo.deliver(event))).toEqual({ all: first, writes: 2 });
     expect(pr.check().state).toBe("success");
-    expect(await cost(() => repo.deliver(event))).toEqual({ all: 4 + uncached, writes: 0 });
+    expect(await cost(() => repo.deliver(event))).toEqual({ all: second, writes: 0 });
   });
 });

@@ -3,6 +3,7 @@
 import type { ChangedFile } from "../../change/change.ts";
 import { fileKind } from "../../change/file-kind.ts";
 import type { Oid } from "../../primitives.ts";
+import { withoutSecrets } from "../../text/secrets.ts";
 import { isFix, isRevert, isSecurityFix } from "./commit-kinds.ts";
 import { DAY, oldPath, type PastCommit, type PastCommits } from "./past-commits.ts";
 
@@ -41,13 +42,15 @@ export function historyFindings(files: readonly ChangedFile[], { asOf, byPath }:
 function findingFor(file: ChangedFile, commits: readonly PastCommit[], asOf: number): HistoryFinding | undefined {
   const within = (days: number): PastCommit[] => commits.filter(({ date }) => asOf - date <= days * DAY);
   const finding = (kind: HistoryFinding["kind"], { id, message }: PastCommit, reason: string): HistoryFinding => {
-    const subject = (message.split("\n", 1)[0] ?? "").slice(0, MAX_SUBJECT_LENGTH);
+    const subject = withoutSecrets(message.split("\n", 1)[0] ?? "").slice(0, MAX_SUBJECT_LENGTH);
     const line = file.hunks?.[0]?.lines.find((one) => one.kind !== "context")?.number ?? 1;
     return { file: file.path, line, kind, commit: id, subject, reason };
   };
 
   const security = commits.find(({ message }) => isSecurityFix(message));
   if (security) return finding("security_fix", security, `had a security fix in ${MONTH.format(security.date)}`);
+  // Workflows and settings are tried out on the default branch, so reverts and fixes are routine there.
+  if (fileKind(file.path) !== "source") return undefined;
 
   const revert = within(REVERT_DAYS)
     .slice(0, REVERT_COMMITS)

@@ -1,4 +1,5 @@
 import type { GitStore } from "./git-store.ts";
+import { entryAt } from "./trees.ts";
 
 export type Ident = { name: string; email: string; time: number };
 export type Commit = { oid: string; tree: string; parents: string[]; author: Ident; committer: Ident; message: string };
@@ -40,6 +41,21 @@ export function ancestry(git: GitStore, oid: string, seen = new Set<string>()): 
   if (seen.has(oid)) return seen;
   for (const parent of readCommit(git, oid).parents) ancestry(git, parent, seen);
   return seen.add(oid);
+}
+
+/** As `git log -- path`: the commits that changed the path, newest first. A merge follows a parent that has its content. */
+export function historyOf(git: GitStore, tip: string, path?: string): string[] {
+  const content = (oid: string) => (path ? entryAt(git, readCommit(git, oid).tree, path)?.oid : oid);
+  const time = (oid: string) => readCommit(git, oid).committer.time;
+  const reached = new Set([tip]);
+  const found: string[] = [];
+  for (const oid of reached) {
+    const { parents } = readCommit(git, oid);
+    const same = parents.find((parent) => content(parent) === content(oid));
+    if (!same && (parents.length > 0 || content(oid))) found.push(oid);
+    for (const parent of same ? [same] : parents) reached.add(parent);
+  }
+  return found.sort((a, b) => time(b) - time(a));
 }
 
 /** `base..head`, oldest first. */

@@ -1,4 +1,4 @@
-import { type Ident, readCommit } from "../git/commits.ts";
+import { historyOf, type Ident, readCommit } from "../git/commits.ts";
 import { readTree } from "../git/trees.ts";
 import { nodeId } from "../json/user.ts";
 import { pullsWithCommit } from "../model/pulls.ts";
@@ -46,6 +46,11 @@ export function commitNode(view: View, oid: string): object {
     committer: gitActor(committer),
     authors: (paging: Paging) => connection(paging, [author, ...coAuthors], gitActor),
     parents: (paging: Paging) => connection(paging, parents, (parent) => commitNode(view, parent)),
+    history({ path, ...paging }: Paging & { path?: string }) {
+      const [filter] = Object.keys(paging).filter((key) => ["author", "since", "until"].includes(key));
+      if (filter) throw new Error(`history(${filter}) is not implemented`);
+      return connection(paging, historyOf(git, oid, path), (commit) => commitNode(view, commit));
+    },
     associatedPullRequests: (paging: Paging) =>
       connection(paging, pullsWithCommit(view.repo, oid), (pull) => threadNode(view, pull)),
     tree: () => treeNode(view, tree, ""),

@@ -13,7 +13,7 @@ export type TimelineArgs = Paging & { itemTypes?: string[] };
 const KEPT = `LABELED_EVENT UNLABELED_EVENT ASSIGNED_EVENT ISSUE_COMMENT COMMENT_DELETED_EVENT CROSS_REFERENCED_EVENT
   RENAMED_TITLE_EVENT BASE_REF_CHANGED_EVENT AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT HEAD_REF_FORCE_PUSHED_EVENT
   BASE_REF_FORCE_PUSHED_EVENT CLOSED_EVENT REOPENED_EVENT MERGED_EVENT READY_FOR_REVIEW_EVENT
-  CONVERT_TO_DRAFT_EVENT REVIEW_DISMISSED_EVENT`.split(/\s+/);
+  CONVERT_TO_DRAFT_EVENT REVIEW_DISMISSED_EVENT REVIEW_REQUESTED_EVENT REVIEW_REQUEST_REMOVED_EVENT`.split(/\s+/);
 
 export function timelineItems(view: View, issue: IssueState, args: TimelineArgs): object {
   const { itemTypes } = args;
@@ -39,6 +39,9 @@ function details(view: View, issue: IssueState, item: TimelineItem): object {
       return { label: { name: item.label } };
     case "AssignedEvent":
       return { assignee: actorNode(item.assignee) };
+    case "ReviewRequestedEvent":
+    case "ReviewRequestRemovedEvent":
+      return { requestedReviewer: actorNode(item.reviewer) };
     case "IssueComment":
       return commentNode(view, issue, item.comment);
     case "CommentDeletedEvent":

@@ -33,6 +33,9 @@ export function timelineJson(issue: IssueState, item: TimelineItem): object {
       return { ...event, label: { name: item.label, color: "ededed" } };
     case "AssignedEvent":
       return { ...event, assignee: userJson(item.assignee) };
+    case "ReviewRequestedEvent":
+    case "ReviewRequestRemovedEvent":
+      return { ...event, review_requester: core.actor, requested_reviewer: userJson(item.reviewer) };
     case "ReviewDismissedEvent": {
       const dismissed_review = {
         state: item.previous.toLowerCase(),

@@ -81,6 +81,7 @@ export type QueueEntry = { pull: PullState; base: string; head: string; by: Acco
 export type TimelineDetail =
   | { type: "LabeledEvent" | "UnlabeledEvent"; label: string }
   | { type: "AssignedEvent"; assignee: Account }
+  | { type: "ReviewRequestedEvent" | "ReviewRequestRemovedEvent"; reviewer: Account }
   | { type: "IssueComment"; comment: Comment }
   | { type: "CommentDeletedEvent"; author: Account }
   | { type: "CrossReferencedEvent"; source: IssueState }

@@ -1,15 +1,22 @@
 import { commitsBetween } from "../git/commits.ts";
 import { threeDotDiff } from "../git/diff.ts";
 import type { Reply } from "../http/exchange.ts";
-import { pullJson } from "../json/pull.ts";
+import { pullJson, simplePullJson } from "../json/pull.ts";
 import { inlineCommentJson, reviewJson } from "../json/review.ts";
-import { requirePermission } from "../model/access.ts";
+import { userJson } from "../json/user.ts";
+import { canPush, requirePermission } from "../model/access.ts";
 import { ACTIONS_APP } from "../model/apps.ts";
 import { checked } from "../model/comments.ts";
 import { isOpen, pullsOf } from "../model/pulls.ts";
 import { found, Refusal } from "../model/refusal.ts";
 import { settingsOf } from "../model/settings.ts";
-import { type ReviewText, replyInThread, submitReview } from "../story/reviews.ts";
+import {
+  type ReviewText,
+  replyInThread,
+  requestedReviewers,
+  setReviewRequest,
+  submitReview,
+} from "../story/reviews.ts";
 import { editThread, openPull } from "../story/threads.ts";
 import { pullOf } from "./pull-routes.ts";
 import { ok, type RepoCall, type Route, repoRoute, signedIn } from "./route.ts";
@@ -32,6 +39,7 @@ export const pullWriteRoutes: Route[] = [
     return ok(pullJson(pull));
   }),
   repoRoute("POST /pulls/{pull_number}/reviews", { needs }, review),
+  repoRoute("POST /pulls/{pull_number}/requested_reviewers", { needs }, requestReviews),
   repoRoute("POST /pulls/{pull_number}/comments/{comment_id}/replies", { needs }, (call) => {
     const pull = pullOf(call);
     // Only a thread's first comment can be replied to.
@@ -71,6 +79,22 @@ function create(call: RepoCall): Reply {
   return {
     status: 201,
     body: pullJson(openPull(repo, signedIn(token).account, { remote: repo, branch, base, ...text })),
+  };
+}
+
+function requestReviews(call: RepoCall): Reply {
+  const pull = pullOf(call);
+  const { reviewers = [], team_reviewers = [] } = call.body as Record<string, string[]>;
+  if (team_reviewers.length > 0) throw new Error("asking a team for a review is not implemented");
+  const accounts = reviewers.map((login) => call.repo.world.accounts.named(login));
+  if (accounts.includes(pull.author)) throw new Refusal(422, "Review cannot be requested from pull request author.");
+  if (!accounts.every((account) => canPush(call.repo, account))) {
+    throw new Refusal(422, "Reviews may only be requested from collaborators.");
+  }
+  for (const account of accounts) setReviewRequest(pull, signedIn(call.token).account, account, true);
+  return {
+    status: 201,
+    body: { ...simplePullJson(pull), requested_reviewers: requestedReviewers(pull).map(userJson) },
   };
 }
 

@@ -11,7 +11,7 @@ import type { PullState, Review } from "../model/state.ts";
 import { type CommitOptions, identOf, localCommit, webCommit } from "./commit.ts";
 import { Issue } from "./issue.ts";
 import { enqueuePull, type MergeOptions, mergePull } from "./merging.ts";
-import { dismissReview, type ReviewText, submitReview } from "./reviews.ts";
+import { dismissReview, type ReviewText, requestedReviewers, setReviewRequest, submitReview } from "./reviews.ts";
 import { changeBase, setDraft } from "./threads.ts";
 
 export const CHECK_NAME = "swarm/integrator";
@@ -73,6 +73,18 @@ export class Pull extends Issue<PullState> {
       const comments = this.#threadsOf(id).map(({ path, line, comments }) => ({ path, line, body: comments[0]?.body }));
       return { author: author.login, state, body, commit, comments };
     });
+  }
+
+  requestReview(who: string, reviewer: string): void {
+    setReviewRequest(this.state, this.act(who), this.state.repo.world.accounts.named(reviewer), true);
+  }
+
+  removeReviewRequest(who: string, reviewer: string): void {
+    setReviewRequest(this.state, this.act(who), this.state.repo.world.accounts.named(reviewer), false);
+  }
+
+  requestedReviewers(): string[] {
+    return requestedReviewers(this.state).map(({ login }) => login);
   }
 
   dismiss(who: string, reviewId: number): void {

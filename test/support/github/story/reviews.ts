@@ -1,7 +1,8 @@
 import { simplePullJson } from "../json/pull.ts";
 import { reviewJson } from "../json/review.ts";
+import { userJson } from "../json/user.ts";
 import type { Account } from "../model/accounts.ts";
-import { addToTimeline, emit } from "../model/events.ts";
+import { addToTimeline, emit, emitThreadEvent } from "../model/events.ts";
 import type { Comment, PullState, Review, ReviewThread } from "../model/state.ts";
 
 export type ReviewText = { commit?: string; body?: string; comments?: { path: string; line: number; body: string }[] };
@@ -36,6 +37,25 @@ export function dismissReview(pull: PullState, review: Review, actor: Account): 
   addToTimeline(pull, actor, { type: "ReviewDismissedEvent", review, previous: review.state });
   review.state = "DISMISSED";
   announceReview(pull, review, actor, "dismissed");
+}
+
+/** Those whose review is awaited. A request ends when it is removed, or when its person submits a review. */
+export function requestedReviewers({ timeline, reviews }: PullState): Account[] {
+  const awaited = new Set<Account>();
+  for (const item of timeline) {
+    if (item.type === "ReviewRequestRemovedEvent") awaited.delete(item.reviewer);
+    if (item.type !== "ReviewRequestedEvent") continue;
+    if (reviews.some(({ author, id }) => author === item.reviewer && id > item.id)) awaited.delete(item.reviewer);
+    else awaited.add(item.reviewer);
+  }
+  return [...awaited];
+}
+
+export function setReviewRequest(pull: PullState, actor: Account, reviewer: Account, requested: boolean): void {
+  if (requestedReviewers(pull).includes(reviewer) === requested) return;
+  addToTimeline(pull, actor, { type: requested ? "ReviewRequestedEvent" : "ReviewRequestRemovedEvent", reviewer });
+  const action = requested ? "review_requested" : "review_request_removed";
+  emitThreadEvent(pull, action, actor, { requested_reviewer: userJson(reviewer) });
 }
 
 function announceReview(pull: PullState, review: Review, sender: Account, action: string): void {

@@ -13,7 +13,7 @@ import { doubtsOf } from "./rules/doubts.ts";
 import { allowRepair } from "./rules/repair.ts";
 import { type Policy, policyFor } from "./rules/requirement.ts";
 import { type Progress, tallyReviews } from "./rules/reviews.ts";
-import { needsExtraApproval } from "./rules/shortfall.ts";
+import { approvalsNeeded, needsExtraApproval } from "./rules/shortfall.ts";
 import { HOW_TO_REPAIR } from "./rules/ways-out.ts";
 import { type RequirementResult, type Verdict, verdict } from "./verdict.ts";
 import { codeList, describeApprovers } from "./wording.ts";
@@ -81,7 +81,7 @@ function applyPolicy(context: EvalContext, policy: Policy): Verdict {
 
 function resultOf(context: EvalContext, { requirement, approvedBy, shortfall, possible }: Progress): RequirementResult {
   const { kind, name, why, groups } = requirement;
-  const approvals = requirement.approvals + (needsExtraApproval(context, approvedBy) ? 1 : 0);
+  const approvals = approvalsNeeded(context, requirement, approvedBy);
   const approved_by = approvedBy.map(({ login }) => login);
   const could_approve = (possible?.approvers ?? [])
     .map(({ login }) => login)

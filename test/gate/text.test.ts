@@ -50,6 +50,24 @@ describe("the versions of a description", () => {
     });
   });
 
+  it("do not let the author turn a writer's typo fix into consent by deleting the version before it", () => {
+    const pr = opened(stricter)
+      .describe(alice, FOOTER)
+      .describe(alice, "Tidys up")
+      .describe(carol, "Tidies up")
+      .approve(bob);
+    pr.descriptions[2] = { ...pr.descriptions[2], text: null };
+    expect(stateOf(pr)).toBe("pending");
+    expect(stateOf(pr.describe(carol, FOOTER).describe(carol, "Tidies up"))).toBe("success");
+  });
+
+  it("come with a warning not to save a mention of an agent, where GitHub hides whether work followed", () => {
+    const pr = opened(stricter).describe(alice, FOOTER).describe(alice, "@claude tidy up");
+    expect(verdictOn(pr).notes[1]).toMatch(/undo that edit.$/);
+    pr.world.hidden.headLog = true;
+    expect(verdictOn(pr).notes[1]).toMatch(/leave out any mention of an agent/);
+  });
+
   it("are read only where the config makes something of them", () => {
     expect(lookupsFor(opened().approve(bob))).not.toContain("descriptions");
     expect(lookupsFor(opened(stricter).approve(bob))).toContain("descriptions");

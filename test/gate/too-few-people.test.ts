@@ -59,6 +59,29 @@ describe("a requirement that the people who exist cannot meet", () => {
     expect(stateOf(opened({ approvers: [dave] }, { edit: CONFIG, coAuthors: [dave] }).approve(admin))).toBe("pending");
   });
 
+  it("lets admins stand in for the extra approval of a repair, and not for the approver", () => {
+    const pr = opened({ approvers: [dave] }, { edit: CONFIG });
+    pr.world.hidden.headLog = true;
+    pr.world.admins.add(carol);
+    pr.approve(admin).approve(carol);
+    expect([stateOf(pr), stateOf(pr.approve(dave))]).toEqual(["pending", "success"]);
+  });
+
+  it("says how far to lower `approvals`, and offers that only if somebody could approve", () => {
+    expect(steps(team([alice, bob, carol], { approvals: 5 }).open(alice))).toMatch(/lower its `approvals` to 2\./);
+    expect(steps(team([alice], { approvals: 2 }).open(alice))).not.toMatch(/lower its/);
+  });
+
+  it("counts the extra approval that a newcomer brings back", () => {
+    const pr = team([alice], { approvals: 2, requester_may_approve: [alice] }).open(unknownBot);
+    expect(steps(pr)).toMatch(/Give 2 more people write access/);
+  });
+
+  it("tells a maintainer who is alone that nobody can approve their change to the config", () => {
+    expect(steps(team([alice]).open(unknownBot))).toMatch(/List `alice` there. With nobody else to approve/);
+    expect(steps(team([alice, bob]).open(unknownBot).push(bob))).not.toMatch(/With nobody else/);
+  });
+
   it("is not claimed where GitHub does not list the writers, unless the approvers are named", () => {
     const title = (gate) => {
       const pr = opened(gate);

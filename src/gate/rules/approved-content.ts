@@ -19,7 +19,7 @@ interface SeenHead {
   readonly at: Time;
 }
 
-const UNVERIFIABLE = "GitHub does not show that it was given for this content";
+export const UNVERIFIABLE = "GitHub does not show that it was given for this content";
 
 /**
  * Why an attestation does not cover the pull request's current content, or null if it does. Where the person may have

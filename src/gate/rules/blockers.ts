@@ -4,8 +4,8 @@ import type { EvalContext } from "../context.ts";
 import { codeList, requirementName } from "../wording.ts";
 import { ANY_WRITER } from "./approvers.ts";
 import type { Progress, Tally } from "./reviews.ts";
-import { labelState } from "./still-counting.ts";
-import { howToGetApprovals } from "./ways-out.ts";
+import { isLabelSet, standingSetters } from "./still-counting.ts";
+import { howToGetApprovals, howToLiftHold } from "./ways-out.ts";
 
 interface Blocker {
   readonly state: "pending" | "failure";
@@ -40,18 +40,18 @@ function stillADraft({ facts }: EvalContext): Blocker | null {
 }
 
 function blockingLabel(context: EvalContext): Blocker | null {
-  const blocking = context.gate.block_labels
-    .map((label) => ({ label, state: labelState(context, label, { setterMayClear: true }) }))
-    .filter(({ state }) => state !== "absent");
-  if (blocking.length === 0) return null;
+  const holds = context.gate.block_labels
+    .map((label) => ({
+      label,
+      isSet: isLabelSet(context.facts.pull, label),
+      setters: standingSetters(context, label, { setterMayClear: true }),
+    }))
+    .filter(({ isSet, setters }) => isSet || setters.length > 0);
+  if (holds.length === 0) return null;
   return {
     state: "pending",
-    title: `Held back by the label ${codeList(blocking.map(({ label }) => label))}`,
-    next: blocking.map(({ label, state }) =>
-      state === "set"
-        ? `Whoever set \`${label}\`, or an independent writer, must remove it.`
-        : `\`${label}\` was removed by somebody who may not clear it. Whoever set it, or an independent writer, must set it and remove it again.`,
-    ),
+    title: `Held back by the label ${codeList(holds.map(({ label }) => label))}`,
+    next: holds.flatMap((hold) => howToLiftHold(context, hold)),
   };
 }
 

@@ -17,6 +17,8 @@ export interface Requirement extends Pick<RequirementResult, "kind" | "name" | "
   readonly unresolved: readonly string[];
   /** Only the organisation's config can change it. */
   readonly inherited: boolean;
+  /** In a repair, admins stand in for the extra approval that an unknown contributor or requester costs. */
+  readonly extraApprovalWaived?: boolean;
 }
 
 export interface Policy {

@@ -46,7 +46,7 @@ export function riskCauses(context: EvalContext): Cause[] {
   const earlier = (field: string, riskOf: typeof titleRisk, versions = titleVersions(pull)): Cause[] =>
     earlierTextRisk(context, versions, (text) => riskOf(text).filter(matters)).map(({ cause, text }) => ({
       ...fromText(cause, text === null ? `a ${field} that GitHub no longer shows` : `an earlier ${field}`),
-      note: earlierTextNote(field, cause, text),
+      note: `${earlierTextNote(field, cause, text)}${mentionWarning(context, versions.at(-1)?.text)}`,
     }));
   return [
     ...current,
@@ -73,4 +73,11 @@ function earlierTextNote(field: string, { signal }: RiskCause, text: string | nu
   const what = field === "title" ? "restore that title" : "add a `BREAKING CHANGE: yes` line";
   const raised = text === null ? "was deleted, and may have raised" : "raised";
   return `${said} ${raised} the \`${signal?.id}\` signal. That still counts, as no independent writer edited it out. To clear it, an independent writer can ${what} and undo that edit.`;
+}
+
+/** Where pushes are hidden, an agent may have acted on any mention. Bob would lose his independence by saving one. */
+function mentionWarning({ pushLog }: EvalContext, text: string | null | undefined): string {
+  return !pushLog.complete && text?.includes("@")
+    ? " They must leave out any mention of an agent, which would count as their order."
+    : "";
 }

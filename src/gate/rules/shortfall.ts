@@ -20,6 +20,8 @@ export interface Shortfall {
   readonly awaitedGroups: readonly ApproverGroup[];
   /** Approvers who do not count here, because the work that lacks approvals is their own. */
   readonly contributors: readonly Approver[];
+  /** That piece of work, if there are such approvers. */
+  readonly workId: string | undefined;
 }
 
 export function isApproverFor({ groups }: Requirement, login: Login): boolean {
@@ -31,25 +33,33 @@ export function isApproverFor({ groups }: Requirement, login: Login): boolean {
  * pushed, Bob approves Alice's commits and Alice approves Bob's. Returns the shortfall of the piece that lacks most.
  */
 export function shortfallOf(context: EvalContext, requirement: Requirement, approvers: readonly Approver[]): Shortfall {
-  const { approvals, groups } = requirement;
+  const { groups } = requirement;
   const eligible = approvers.filter(({ login }) => isApproverFor(requirement, login));
-  const shortfallWithout = (contributors: readonly Approver[]): Shortfall => {
+  const shortfallWithout = (workId?: string): Shortfall => {
+    const contributors = eligible.filter(({ contributions }) => contributions.some((work) => work.workId === workId));
     const others = eligible.filter((approver) => !contributors.includes(approver));
     const withoutApproval = groups.filter((group) => !others.some(({ login }) => group.includes(login)));
-    const needed = approvals + (needsExtraApproval(context, others) ? 1 : 0);
+    const needed = approvalsNeeded(context, requirement, others);
     return {
       missing: Math.max(needed - others.length, withoutApproval.length > 0 ? 1 : 0),
       awaitedGroups: withoutApproval.length > 0 ? withoutApproval : groups,
       contributors,
+      workId,
     };
   };
-  const contributorsTo = (id: string): Approver[] =>
-    eligible.filter(({ contributions }) => contributions.some(({ workId }) => workId === id));
 
   const workIds = new Set(eligible.flatMap(({ contributions }) => contributions.map(({ workId }) => workId)));
   return [...workIds]
-    .map((id) => shortfallWithout(contributorsTo(id)))
-    .reduce((largest, next) => (next.missing > largest.missing ? next : largest), shortfallWithout([]));
+    .map((id) => shortfallWithout(id))
+    .reduce((largest, next) => (next.missing > largest.missing ? next : largest), shortfallWithout());
+}
+
+export function approvalsNeeded(
+  context: EvalContext,
+  requirement: Requirement,
+  approvers: readonly Approver[],
+): number {
+  return requirement.approvals + (!requirement.extraApprovalWaived && needsExtraApproval(context, approvers) ? 1 : 0);
 }
 
 /**

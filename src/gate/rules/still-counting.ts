@@ -12,25 +12,37 @@ import { involvementOf } from "./independence.ts";
 /** `removed`: it was taken off, but not by somebody who may clear it. */
 export type LabelState = "set" | "removed" | "absent";
 
+/** A label counts until an independent writer removes it. */
+export function labelState(context: EvalContext, label: string): LabelState {
+  if (isLabelSet(context.facts.pull, label)) return "set";
+  return standingSetters(context, label).length > 0 ? "removed" : "absent";
+}
+
+export function isLabelSet({ labels }: Pull, label: string): boolean {
+  return labels.some((name) => normalizeLabel(name) === normalizeLabel(label));
+}
+
 /**
- * A label counts until an independent writer removes it.
+ * Who has set a label since an independent writer last removed it.
  * @param setterMayClear whoever set it may also take it back, but not on behalf of others who set it before.
  */
-export function labelState(context: EvalContext, label: string, { setterMayClear = false } = {}): LabelState {
-  const { labels, events } = context.facts.pull;
-  const isThisLabel = (name: string): boolean => normalizeLabel(name) === normalizeLabel(label);
-  if (labels.some(isThisLabel)) return "set";
-
+export function standingSetters(
+  context: EvalContext,
+  label: string,
+  { setterMayClear = false } = {},
+): (Login | null)[] {
+  const setters = new Set<Login | null>();
   // Going back in time: who has removed it since.
   const removers: (Login | null)[] = [];
-  for (const event of events.toReversed()) {
-    if (!("label" in event) || !isThisLabel(event.label)) continue;
+  for (const event of context.facts.pull.events.toReversed()) {
+    if (!("label" in event) || normalizeLabel(event.label) !== normalizeLabel(label)) continue;
     if (event.kind === "unlabeled") removers.push(event.by);
     else if (!(setterMayClear && event.by !== null && removers.includes(event.by))) {
-      return removers.some((login) => isIndependentWriter(context, login)) ? "absent" : "removed";
+      if (removers.some((login) => isIndependentWriter(context, login))) break;
+      setters.add(event.by);
     }
   }
-  return "absent";
+  return [...setters];
 }
 
 /** Every label that the pull request has or once had. */
@@ -60,14 +72,15 @@ export function earlierTextRisk(
   for (const [index, { text }] of versions.entries()) {
     const next = versions[index + 1];
     for (const cause of riskOf(text)) {
-      if (next) removals.set(cause.signal?.id, { cause, text, by: next.by });
+      // If Alice deletes the version before Bob's typo fix, nobody can tell any more what his edit took out.
+      if (next) removals.set(cause.signal?.id, { cause, text, by: text === null ? null : next.by });
       else removals.delete(cause.signal?.id);
     }
   }
   return [...removals.values()].filter(({ by }) => !isIndependentWriter(context, by));
 }
 
-function isIndependentWriter(context: EvalContext, login: Login | null): boolean {
+export function isIndependentWriter(context: EvalContext, login: Login | null): boolean {
   const { gate, facts } = context;
   if (!isPerson(login, gate) || login === facts.pull.author || !facts.lookup.canWrite(login)) return false;
   // `requester_may_approve` lets a requester approve their order, and not lower what it needs.

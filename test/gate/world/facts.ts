@@ -1,12 +1,12 @@
 import { ownershipOf } from "../../../src/config/codeowners.ts";
-import { configOrDefaults, parseConfig } from "../../../src/config/config.ts";
+import { CONFIG_PATHS, configOrDefaults, parseConfig } from "../../../src/config/config.ts";
 import type { Facts, Lookup } from "../../../src/gate/facts.ts";
 import { reapply } from "../../../src/gate/reapply.ts";
 import { scanChange } from "../../../src/plan/risk/assess.ts";
 import { catchInputError } from "../../../src/text/input-error.ts";
 import { blobId, readBlob } from "./blobs.ts";
 import type { GitCommit } from "./git.ts";
-import { admin, swarm } from "./people.ts";
+import { swarm } from "./people.ts";
 import type { PullRequest } from "./pull-request.ts";
 
 /** The facts that GitHub would report about a pull request. They leave out what only the simulation knows. */
@@ -58,12 +58,28 @@ function otherPull(pr: PullRequest) {
   return { number, author, branch, head, openedAt: opened.at, closedAt, mergeCommit, issues: closedIssues(pr) };
 }
 
+const memories = new WeakMap();
+
+/** The random histories ask the same things again and again. An answer is kept as long as its `owner` is. */
+function remembered(owner: object, question: unknown[], answer) {
+  if (!memories.has(owner)) memories.set(owner, new Map());
+  const answers = memories.get(owner);
+  const key = JSON.stringify(question);
+  if (!answers.has(key)) answers.set(key, answer());
+  return answers.get(key);
+}
+
+function scan(paths: string[], truncated: boolean, config) {
+  return remembered(scanChange, [paths, truncated, config.risk, config.personas], () => {
+    const files = paths.map((path) => ({ path, status: "modified", additions: 1, deletions: 1, hunks: [] }) as const);
+    return scanChange({ kind: "diff", title: "", body: "", labels: [], files, truncated }, config);
+  });
+}
+
 function createLookup(pr: PullRequest, paths: string[]): Lookup {
   const { world } = pr;
   const { git, hidden, pageSize } = world;
-  const files = paths.map((path) => ({ path, status: "modified", additions: 1, deletions: 1, hunks: [] }) as const);
-  const change = { kind: "diff", title: "", body: "", labels: [], files, truncated: hidden.paths } as const;
-  const scanned = scanChange(change, configOrDefaults(world.config));
+  const scanned = scan(paths, hidden.paths, configOrDefaults(world.config));
   const log = (branch, page) => {
     const pushes = world.logs.get(branch)?.toReversed() ?? [];
     const end = (page + 1) * pageSize;
@@ -75,16 +91,19 @@ function createLookup(pr: PullRequest, paths: string[]): Lookup {
 
   return {
     canWrite: (login) => world.writers.has(login),
-    isAdmin: (login) => login === admin,
-    writers: () => (hidden.writers ? null : [...world.writers].map((login) => ({ login, admin: login === admin }))),
+    isAdmin: (login) => world.admins.has(login),
+    writers: () =>
+      hidden.writers ? null : [...world.writers].map((login) => ({ login, admin: world.admins.has(login) })),
     descriptions: () => pr.descriptions,
     teamMembers: (team) => world.teams[team.toLowerCase()] ?? null,
     ownership: () =>
       world.codeowners === undefined ? null : ownershipOf(new Map([["CODEOWNERS", world.codeowners]]), paths),
     diffRisk: () => scanned.diffRisk,
-    textRisk: (title, description) => scanned.textRisk(title, description),
+    textRisk: (title, description) =>
+      remembered(scanned, [title, description], () => scanned.textRisk(title, description)),
     proposedConfigProblems: () => {
-      const proposed = catchInputError(() => parseConfig(new Map(Object.entries(git.at(pr.head).files))));
+      const files = Object.entries(git.at(pr.head).files).filter(([path]) => CONFIG_PATHS.includes(path));
+      const proposed = remembered(parseConfig, files, () => catchInputError(() => parseConfig(new Map(files))));
       return proposed.ok ? [] : proposed.problems;
     },
     headLog: (page) => (hidden.headLog ? null : log(pr.branch, page)),
@@ -97,8 +116,11 @@ function createLookup(pr: PullRequest, paths: string[]): Lookup {
     changedPaths: (base, head) => git.changedPaths(base, head),
     changedSince: (from, to) => {
       if (hidden.trees) return null;
-      const [oldBase, oldHead, newBase, newHead] = [from.mergeBase, from.head, to.mergeBase, to.head].map(tree);
-      return reapply({ oldBase, oldHead, newBase, newHead }, readBlob);
+      const commits = [from.mergeBase, from.head, to.mergeBase, to.head];
+      return remembered(world, commits, () => {
+        const [oldBase, oldHead, newBase, newHead] = commits.map(tree);
+        return reapply({ oldBase, oldHead, newBase, newHead }, readBlob);
+      });
     },
     suggestions: () => pr.suggestions,
     timeline: (number) => {

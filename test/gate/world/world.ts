@@ -14,6 +14,7 @@ export class World {
   readonly logs = new Map<string, Push[]>();
   readonly threads = new Map<number, Thread>();
   readonly writers = new Set([admin, alice, bob, carol, dave, erin, machine]);
+  readonly admins = new Set([admin]);
   readonly teams: Record<string, string[]> = {};
   /** What the token cannot see. */
   readonly hidden = {

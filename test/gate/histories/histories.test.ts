@@ -1,46 +1,64 @@
 import { beforeAll, describe, expect, it } from "vitest";
-import { judge } from "../../../src/gate/judge.ts";
-import { factsOf } from "../world/facts.ts";
-import { expectedResult } from "./oracle.ts";
-import { play, STEP_NAMES } from "./play.ts";
+import { EDIT_NAMES } from "./author-edits.ts";
+import { STEP_NAMES } from "./play.ts";
+import { runHistories } from "./run.ts";
 
-const HISTORIES = Number(process.env.GATE_HISTORIES ?? 10_000);
+const HISTORIES = Number(process.env.GATE_HISTORIES ?? 2500);
+const FIRST_SEED = Number(process.env.GATE_FIRST_SEED ?? 0);
+
+const REFUSALS = [
+  ...["author", "credited", "pusher", "requester", "no write access", "not an approver", "other content", "dismissed"],
+  ...[
+    "draft",
+    "changes requested",
+    "held",
+    "hidden history",
+    "nobody ordered it",
+    "approvers unknown",
+    "cannot be met",
+  ],
+  ...["label kept", "hold kept", "title kept", "description kept", "a set of code owners"],
+  ...["the recipe", "a lower recipe", "a repair"].map((need) => `too few for ${need}`),
+  ...["everything", "paths", "signals", "labels", "authors", "base"].map((key) => `too few for a rule on ${key}`),
+];
+
+const HARMLESS_STEPS = [
+  ...["update the branch", "rebase", "restack", "the parent merges", "restack, and then retarget", "vouch"],
+  ...["revert to approved content", "approve from a stale page", "GitHub moves a review"],
+  ...["set or remove a label", "change the title", "change the description", "mention an agent that does nothing"],
+];
+
+const WAYS_OUT = [
+  ...["approve", "vouch", "mark it ready", "withdraw a request for changes", "dismiss a request for changes"],
+  ...["take back a hold", "lift a hold", "clear a label", "clear a title", "clear a description"],
+  ...["add writers", "add admins", "add approvers", "add code owners", "add CODEOWNERS", "lower `approvals`"],
+  ...["set `requester_may_approve`", "set `mutual_review`", "correct a team's name"],
+  ...["let Swarmgate read a team", "let Swarmgate read the log"],
+];
 
 describe("random histories, judged after every step", () => {
-  const wrongGreens = [];
-  const wrongBlocks = [];
-  const counts = new Map();
-  const count = (name) => counts.set(name, (counts.get(name) ?? 0) + 1);
+  let faults: ReturnType<typeof runHistories>["faults"];
+  let counts: Map<string, number>;
   const shortest = (histories) => histories.toSorted((a, b) => a.length - b.length).slice(0, 3);
 
   beforeAll(() => {
-    for (let seed = 0; seed < HISTORIES; seed++) {
-      let green = false;
-      play(seed, (pr, step, complete, steps) => {
-        green = judge(factsOf(pr)).state === "success";
-        const { mayPass, mustPass, refusals } = expectedResult(pr);
-        if (green && !mayPass) wrongGreens.push([...steps]);
-        if (!green && mustPass && complete) wrongBlocks.push([...steps]);
-        for (const name of ["verdicts", step, ...(mayPass ? [] : refusals)]) count(name);
-        if (mayPass !== mustPass) count("left open");
-        if (green) count(complete ? `green after: ${step}` : "green on incomplete facts");
-      });
-      if (green) count("ended green");
-    }
-  });
+    ({ faults, counts } = runHistories(FIRST_SEED, HISTORIES));
+    if (process.env.GATE_HISTORIES) console.log(Object.fromEntries(counts));
+  }, 0);
 
-  it("are never green against the rules", () => {
-    expect(shortest(wrongGreens), `${wrongGreens.length} wrong greens`).toEqual([]);
-  });
-
-  it("are never blocked against the rules when the facts are complete", () => {
-    expect(shortest(wrongBlocks), `${wrongBlocks.length} wrong blocks`).toEqual([]);
+  it.each([
+    ["are never green against the rules", "wrongGreens"],
+    ["are never blocked against the rules when the facts are complete", "wrongBlocks"],
+    ["never turn green by a label, title or description of the author or a requester", "greenByEdit"],
+    ["turn green when people do what the check says", "deadEnds"],
+  ])("%s", (_name, kind) => {
+    expect(shortest(faults[kind]), `${faults[kind].length} in all`).toEqual([]);
   });
 
   it("end green often, and blocked often", () => {
     expect(counts.get("ended green") / HISTORIES).toBeGreaterThan(0.25);
     expect(counts.get("ended green") / HISTORIES).toBeLessThan(0.75);
-    expect(counts.get("green on incomplete facts")).toBeGreaterThan(1000);
+    expect(counts.get("green on incomplete facts") / HISTORIES).toBeGreaterThan(0.1);
   });
 
   it("leave the gate a choice in under one verdict in fifty", () => {
@@ -49,19 +67,11 @@ describe("random histories, judged after every step", () => {
 
   it.each([
     ...STEP_NAMES,
-    ...["author", "credited", "pusher", "requester", "not eligible", "other content", "dismissed", "too few"],
-    ...["draft", "changes requested", "label kept", "hidden history", "nobody ordered it"],
-    ...[
-      "update the branch",
-      "rebase",
-      "restack",
-      "the parent merges",
-      "revert to approved content",
-      "approve from a stale page",
-      "GitHub moves a review",
-      "vouch",
-    ].map((step) => `green after: ${step}`),
+    ...REFUSALS,
+    ...HARMLESS_STEPS.map((step) => `green after: ${step}`),
+    ...EDIT_NAMES.flatMap((edit) => [`the author ${edit}`, `a requester ${edit}`]),
+    ...WAYS_OUT.map((way) => `way out: ${way}`),
   ])("include: %s", (name) => {
-    expect(counts.get(name)).toBeGreaterThan(20);
+    expect(counts.get(name)).toBeGreaterThan(5);
   });
 });

@@ -1,16 +1,22 @@
-import type { DiffRange } from "../../../src/gate/facts.ts";
-import { differing } from "../world/git.ts";
-import { claude, dependabot, machine, swarm } from "../world/people.ts";
-import type { BranchMove, PullRequest } from "../world/pull-request.ts";
-import { HOUR } from "../world/world.ts";
-
-// The rules, applied to what really happened. It shares no code with the gate and never sees its facts.
+// docs/gate.md and docs/rules.md, applied to what really happened. It shares no code with the gate, and sees neither its
+// facts nor the config as Swarmgate parses it.
 //
 // Where the rules leave room, or two histories look alike from outside, there is a lenient and a strict reading.
 // The gate may pass only what the lenient one passes, and must pass what the strict one does.
 
-const RECIPES = ["pair", "team", "full"];
-const RANK = { api: 1, security: 2 };
+import { admin } from "../world/people.ts";
+import type { PullRequest } from "../world/pull-request.ts";
+import { Involvement, isBot } from "./involvement.ts";
+import {
+  type Asks,
+  DESCRIPTIONS,
+  LABELS,
+  RECIPES,
+  type Repository,
+  RISKY_FILES,
+  SETTINGS_FILES,
+  TITLES,
+} from "./repository.ts";
 
 export interface ExpectedResult {
   mayPass: boolean;
@@ -20,86 +26,43 @@ export interface ExpectedResult {
 }
 
 export function expectedResult(pr: PullRequest): ExpectedResult {
-  const [lenient, strict] = [new Reading(pr, false), new Reading(pr, true)];
-  const recipes = RECIPES.slice(lenient.rank(), strict.rank() + 1);
-  return {
-    mayPass: recipes.some((recipe) => lenient.passes(recipe)),
-    mustPass: recipes.every((recipe) => strict.passes(recipe)),
-    refusals: lenient.refusals,
-  };
+  const lenient = new Reading(pr, false);
+  const mayPass = lenient.passes();
+  return { mayPass, mustPass: mayPass && new Reading(pr, true).passes(), refusals: lenient.refusals };
 }
 
-const isBot = (login) => login.endsWith("[bot]") || login === machine;
+/** So many approvals from the people in `sets`, and one from each set. Null stands for anyone with write access. */
+interface Need {
+  why: string;
+  approvals: number;
+  names: string[];
+  sets: (string[] | null)[];
+  unreadable: boolean;
+}
+
+const upTo = (recipe) => RECIPES.slice(0, RECIPES.indexOf(recipe) + 1);
+const highest = (recipes) => RECIPES.findLast((recipe) => recipes.includes(recipe));
+const isIn = (set, login) => set === null || set.includes(login);
+
+/** Enough of globs for the patterns that the histories use. The last pattern that matches decides. */
+function matches(patterns: string[], name: string) {
+  const last = patterns.findLast((pattern) => name.startsWith(pattern.replace(/^!|\*+$/g, "")));
+  return last !== undefined && !last.startsWith("!");
+}
 
 class Reading {
   readonly refusals = new Set<string>();
-  readonly world;
-  readonly gate;
-  /** The pushes that changed what is proposed, as far as GitHub keeps a trace of them. */
-  readonly work: BranchMove[];
-  readonly pieces: { why: string; contributors: (string | null)[] }[];
+  readonly world: Repository;
+  readonly people: Involvement;
+  readonly paths: string[];
 
   constructor(
     readonly pr: PullRequest,
     readonly strict: boolean,
   ) {
-    this.world = pr.world;
-    this.gate = pr.world.config.value.gate;
-    this.work = pr.moves.filter((move) => !this.isClean(move) && (move.forced || !pr.world.hidden.headLog));
-    const requesters = this.requesters();
-    const delegations = [...this.swarmDelegations(), ...this.vendorDelegations()];
-    const exempt = this.gate.requester_may_approve.filter((login) => delegations.some(({ by }) => by === login));
-    this.pieces = [
-      { why: "author", contributors: [pr.author] },
-      ...pr.commits
-        .slice(pr.world.hidden.commits)
-        .map((c) => ({ why: "credited", contributors: this.credited(c, exempt) })),
-      ...this.work.map(({ by }) => ({ why: "pusher", contributors: [by] })),
-      ...requesters.filter((login) => !exempt.includes(login)).map((by) => ({ why: "requester", contributors: [by] })),
-    ];
-  }
-
-  passes(recipe) {
-    const { pr, gate } = this;
-    const latest = [...new Map(pr.reviews.map((review) => [review.by, review])).values()];
-    const attestations = latest.filter(
-      ({ state }) => state === "approved" || (state === "dismissed" && this.refuse("dismissed")),
-    );
-    const voucher = pr.happened.findLast(({ kind, label }) => kind === "labeled" && label === "swarm:vouch")?.by;
-    if (gate.mutual_review && pr.labels.has("swarm:vouch") && voucher === pr.author) {
-      attestations.push({ by: voucher, saw: pr.vouchedDiff });
-    }
-    const approvedBy = attestations
-      .filter(({ by }) => this.isEligible(by, recipe) || this.refuse("not eligible"))
-      .filter(
-        (attestation) =>
-          (this.same(attestation.saw, pr.diff) && !this.isAmbiguous(attestation)) || this.refuse("other content"),
-      )
-      .map(({ by }) => by);
-
-    const counts = RECIPES.slice(0, RECIPES.indexOf(recipe) + 1).map((name) => gate.approvals[name]);
-    const needed = Math.max(...counts) + (this.needsExtraApproval() ? 1 : 0);
-    const independentOf = (pieces) =>
-      approvedBy.filter((by) =>
-        pieces.every(({ why, contributors }) => !contributors.includes(by) || this.refuse(why)),
-      );
-    const groups = gate.mutual_review ? this.pieces.map((piece) => [piece]) : [this.pieces];
-    if (!groups.every((pieces) => independentOf(pieces).length >= needed)) return this.refuse("too few");
-    if (pr.draft) return this.refuse("draft");
-    const requestsChanges = ({ by, state }) => state === "changes_requested" && this.isEligible(by, recipe);
-    return !latest.some(requestsChanges) || this.refuse("changes requested");
-  }
-
-  /** A label counts until an independent writer takes it off. */
-  rank() {
-    const stands = (name) => {
-      const last = this.pr.happened.findLast(({ label }) => label === name);
-      if (last?.kind !== "unlabeled") return last !== undefined;
-      const contributed = this.pieces.some(({ contributors }) => contributors.includes(last.by));
-      const borderline = this.requesters().includes(last.by) || !RECIPES.every((r) => this.isEligible(last.by, r));
-      return !this.isWriter(last.by) || contributed || (this.strict && borderline) ? !this.refuse("label kept") : false;
-    };
-    return Math.max(0, ...Object.keys(RANK).map((name) => (stands(name) ? RANK[name] : 0)));
+    this.world = pr.world as Repository;
+    this.people = new Involvement(pr, strict);
+    this.paths = pr.world.git.changedPaths(pr.baseTip, pr.head);
   }
 
   /** Records a reason and returns false, so that it can end a condition. */
@@ -108,143 +71,194 @@ class Reading {
     return false;
   }
 
-  isWriter(login) {
-    return login !== null && !isBot(login) && this.world.writers.has(login);
-  }
+  passes() {
+    const { pr, people } = this;
+    const byDiff = this.paths.map((path) => RISKY_FILES[path] ?? SETTINGS_FILES[path] ?? {});
+    const labels = Object.keys(LABELS).filter((label) => this.labelCounts(label));
+    const asks: Asks[] = [...byDiff, ...labels.map((label) => LABELS[label]), ...this.textAsks()];
+    const diffRecipe = highest(["pair", ...byDiff.map(({ recipe }) => recipe)]);
+    const recipes = RECIPES.filter((name) => name === diffRecipe || asks.some(({ recipe }) => recipe === name));
+    const top = highest(recipes);
 
-  isEligible(login, recipe) {
-    // Anyone can raise the recipe with a label, so an empty list cannot undo a lower recipe's.
-    const lists = RECIPES.slice(0, RECIPES.indexOf(recipe) + 1).map((name) => this.gate.approvers[name]);
-    const listed = (lists.findLast((list) => list.length > 0) ?? []).flatMap(
-      (name) => this.world.teams[name] ?? [name],
+    const needs = [
+      ...recipes.map((recipe) => this.recipeNeed(recipe, recipe === top ? "the recipe" : "a lower recipe")),
+      ...this.world.settings.rules
+        .filter(({ when }) => this.ruleMatches(when, asks, labels))
+        .map(({ when, approvals = 1, approvers }) => {
+          const why = `a rule on ${Object.keys(when)[0] ?? "everything"}`;
+          if (!approvers) return this.need(why, approvals, this.approversOf(diffRecipe));
+          return this.need(why, approvals, approvers, when.paths);
+        }),
+    ];
+
+    const latest = [...new Map(pr.reviews.map((review) => [review.by, review])).values()];
+    const approvedBy = this.approvals(latest);
+    const unmet = needs.filter((need) => !this.isMet(need, approvedBy) && !this.isRepaired(need, approvedBy));
+    if (unmet.length > 0) return false;
+    if (pr.draft) return this.refuse("draft");
+    if (this.world.settings.block_labels.some((label) => this.labelCounts(label, true))) return this.refuse("held");
+
+    const objectors = latest.filter(({ by, state }) => state === "changes_requested" && people.isWriter(by));
+    const objects = ({ sets, unreadable }: Need) =>
+      objectors.some(({ by }) => (unreadable && this.strict) || sets.some((set) => isIn(set, by)));
+    if (needs.some(objects)) return this.refuse("changes requested");
+    if (this.strict && this.changesOnlySettings() && objectors.some(({ by }) => by === admin)) return false;
+    return (
+      !upTo(top).some((recipe) => objects(this.recipeNeed(recipe))) ||
+      this.refuse("changes requested under a lower recipe")
     );
-    return this.isWriter(login) && (listed.length === 0 || listed.includes(login));
   }
 
-  same(from: DiffRange, to: DiffRange) {
-    const { files, conflict } = this.world.git.apply(from.mergeBase, from.head, to.mergeBase);
-    return !conflict && differing(files, this.world.git.at(to.head).files).length === 0;
-  }
-
-  /** A commit that was the head before a review and again after it: either the page was stale or the review moved. */
-  isAmbiguous({ commit, step }) {
-    const arrivals = this.pr.moves.filter(({ to }) => to.head === commit);
-    return this.strict && arrivals.some((move) => move.step < step) && arrivals.some((move) => move.step > step);
-  }
-
-  /** The push kept the diff, or restored that of the previous push, and brought in no commit that is now in the change. */
-  isClean(move: BranchMove) {
-    const { how, from, to } = move;
-    const earlier = this.pr.moves[this.pr.moves.indexOf(move) - 1]?.to ?? from;
-    if (this.strict && !["create", "update", "rebase"].includes(how)) return false;
-    return (this.same(from, to) || this.same(earlier, to)) && !this.bringsInBaseCommits(move);
-  }
-
-  /** Whether the push brought in commits that belonged to the base then, and are part of the change now. */
-  bringsInBaseCommits({ how, from, to, step }: BranchMove) {
-    const { pr, strict } = this;
-    const { git } = this.world;
-    const later = pr.moves.filter((move) => move.step > step);
-    if (strict) {
-      const diffs = [...later.filter(({ forced }) => forced).map((move) => move.from), pr.diff];
-      const shows = ({ mergeBase, head }, oid) => git.at(head).history.has(oid) && !git.at(mergeBase).history.has(oid);
-      const copies = (diff) => diff === pr.diff || later.some((move) => move.from === diff && this.same(diff, move.to));
-      if (diffs.some((diff) => copies(diff) && [from, to].some(({ mergeBase }) => shows(diff, mergeBase)))) return true;
+  /** The writers who approved, or vouched for, the content that is there now. */
+  approvals(latest) {
+    const { pr, people } = this;
+    const attestations = latest.filter(
+      ({ state }) => state === "approved" || (state === "dismissed" && this.refuse("dismissed")),
+    );
+    const voucher = pr.happened.findLast(({ kind, label }) => kind === "labeled" && label === "swarm:vouch")?.by;
+    if (this.world.settings.mutual_review && pr.labels.has("swarm:vouch") && voucher === pr.author) {
+      attestations.push({ by: voucher, saw: pr.vouchedDiff });
     }
-    // Whoever later reworked the branch, or landed the same content on the base, is responsible for it instead.
-    const tip = { mergeBase: pr.baseTip, head: pr.baseTip };
-    const landed = this.same({ mergeBase: git.mergeBase(pr.baseTip, to.mergeBase), head: to.mergeBase }, tip);
-    if (!strict && landed) return false;
-    const reworked = later.some((move) => move.forced && !this.same(move.from, move.to));
-    const proposed = new Set(pr.commits.map(({ oid, origin }) => (reworked && !strict ? oid : origin)));
-    const brought =
-      how === "create" ? [...git.at(to.head).history] : git.range(from.head, to.mergeBase).map((c) => c.oid);
-    return brought.some((oid) => proposed.has(oid));
+    return attestations
+      .filter(({ by }) => people.isWriter(by) || this.refuse("no write access"))
+      .filter((one) => (people.same(one.saw, pr.diff) && !people.isAmbiguous(one)) || this.refuse("other content"))
+      .map(({ by }) => by);
   }
 
-  /** The people whom a commit's author, committer and co-author fields make contributors. */
-  credited(commit, exempt) {
-    const { pr, strict } = this;
-    const introducedBy = pr.moves.find(({ to }) => this.world.git.at(to.head).history.has(commit.oid));
-    const cleanPusher =
-      introducedBy && introducedBy.how !== "create" && this.isClean(introducedBy) ? introducedBy.by : undefined;
-    const isCopy = commit.origin !== commit.oid;
-    const isAgents = [swarm, claude].includes(commit.author) && !(strict && isCopy);
-    const suggester = pr.suggesters.get(strict ? commit.oid : commit.origin);
+  isMet({ why, approvals, sets, unreadable }: Need, approvedBy, withExtra = true) {
+    const { people } = this;
+    const { mutual_review, requester_may_approve } = this.world.settings;
+    if (unreadable) return this.refuse("approvers unknown");
+    const named = approvedBy.filter((by) => sets.some((set) => isIn(set, by)) || this.refuse("not an approver"));
+    const areEnough = (logins, count) =>
+      logins.length >= count &&
+      (sets.every((set) => logins.some((by) => isIn(set, by))) || this.refuse("a set of code owners"));
+
+    const isCovered = (pieces) => {
+      const others = named.filter((by) =>
+        pieces.every((piece) => !piece.contributors.includes(by) || this.refuse(piece.why)),
+      );
+      if (!areEnough(others, approvals)) return this.refuse(`too few for ${why}`);
+      if (!withExtra || areEnough(others, approvals + 1)) return true;
+      if (people.hasHiddenHistory()) return this.refuse("hidden history");
+      const mayHaveOrdered = others.some((by) => !requester_may_approve.includes(by));
+      return !(mayHaveOrdered && people.hasUnorderedWork()) || this.refuse("nobody ordered it");
+    };
+    return mutual_review ? people.pieces.every((piece) => isCovered([piece])) : isCovered(people.pieces);
+  }
+
+  changesOnlySettings() {
+    return this.paths.length > 0 && this.paths.every((path) => path in SETTINGS_FILES);
+  }
+
+  /** In a change to the settings alone, an admin stands in for approvers who cannot approve. */
+  isRepaired(need: Need, approvedBy) {
+    const { pr, people } = this;
+    if (!this.changesOnlySettings()) return false;
+    const admins = { why: "a repair", approvals: 1, names: [], sets: [[...this.world.admins]], unreadable: false };
+    const others = [...this.world.writers].filter(
+      (login) => people.isWriter(login) && login !== pr.author && need.sets.some((set) => isIn(set, login)),
+    );
+    const atFault =
+      need.unreadable ||
+      others.length < need.approvals ||
+      need.sets.some((set) => !others.some((login) => isIn(set, login))) ||
+      need.names.some((name) => name !== "codeowners" && !name.includes("/") && !people.isWriter(name));
+    // Where they are too few only for the extra approval, the admin stands in for that one alone.
+    const lacksOnlyExtra = others.length === need.approvals && this.isMet(need, approvedBy, false);
+    return (atFault || lacksOnlyExtra) && this.isMet(admins, approvedBy);
+  }
+
+  approversOf(recipe) {
+    return upTo(recipe).reduce((lower, name) => this.world.settings.approvers[name] ?? lower, []);
+  }
+
+  recipeNeed(recipe, why = ""): Need {
+    const approvals = Math.max(...upTo(recipe).map((name) => this.world.settings.approvals[name] ?? 1));
+    return this.need(why, approvals, this.approversOf(recipe));
+  }
+
+  need(why, approvals, names: string[], patterns = ["**"]): Need {
+    const { owners, teams } = this.world;
+    const listed = names.filter((name) => name !== "codeowners");
+    const usesOwners = listed.length < names.length;
+    const owned = (usesOwners ? this.paths.filter((path) => matches(patterns, path)) : []).flatMap((path) => {
+      const line = owners?.findLast(([folder]) => path.startsWith(folder));
+      return line ? [[...line[1], ...listed]] : [];
+    });
+    const lists = owned.length > 0 ? owned : [listed];
+    return {
+      why,
+      approvals,
+      names,
+      sets: lists.map((list) => (list.length > 0 ? list.flatMap((name) => teams[name] ?? [name]) : null)),
+      unreadable: (usesOwners && !owners) || lists.flat().some((name) => name.includes("/") && !teams[name]),
+    };
+  }
+
+  ruleMatches(when, asks: Asks[], labels) {
+    const { people } = this;
+    const conditions = {
+      paths: (patterns) => this.paths.some((path) => matches(patterns, path)),
+      base: (patterns) => matches(patterns, this.pr.base),
+      signals: (signals) => asks.some(({ signal }) => signals.includes(signal)),
+      labels: (names) => names.some((name) => labels.includes(name)),
+      authors: (names) =>
+        names.flatMap((name) => this.world.teams[name] ?? [name]).some((login) => people.tookPart(login)) ||
+        people.hasHiddenHistory() ||
+        (people.hasUnorderedWork() && !names.every(isBot)),
+    };
+    return Object.entries(when).every(([key, items]) => conditions[key](items));
+  }
+
+  /** A label counts until an independent writer takes it off. Anyone may take back their own hold. */
+  labelCounts(name, isHold = false) {
+    const setters = new Set();
+    for (const { kind, by, label } of this.pr.happened) {
+      if (label !== name) continue;
+      if (kind === "labeled") setters.add(by);
+      else if (this.people.isIndependentWriter(by)) setters.clear();
+      else if (isHold) setters.delete(by);
+    }
+    if (setters.size > 0 && !this.pr.labels.has(name)) this.refuse(isHold ? "hold kept" : "label kept");
+    return setters.size > 0;
+  }
+
+  textAsks(): Asks[] {
+    const { pr } = this;
+    const renames = pr.happened.filter(({ kind }) => kind === "renamed");
+    const titles = [{ by: pr.author, to: renames[0]?.from ?? pr.title }, ...renames];
+    const descriptions = pr.descriptions.map(({ by, text, said }) => ({
+      by,
+      asks: DESCRIPTIONS[text ?? said] ?? {},
+      deleted: text === null,
+    }));
+    // A title counts only where more than docs or tests change.
+    const titleCounts = this.strict || this.paths.some((path) => !(path in SETTINGS_FILES));
     return [
-      ...(commit.author === cleanPusher && commit.parents.length > 1 ? [] : [commit.author]),
-      ...(commit.committer === cleanPusher ? [] : [commit.committer]),
-      ...commit.coAuthors.filter((login) => login !== suggester && !(isAgents && exempt.includes(login))),
+      ...(titleCounts
+        ? this.stillAsked(
+            "title kept",
+            titles.map(({ by, to }) => ({ by, asks: TITLES[to] ?? {} })),
+          )
+        : []),
+      ...this.stillAsked("description kept", descriptions),
     ];
   }
 
-  /** The times at which a bot opened the pull request or changed it. */
-  botWork() {
-    const all = [{ by: this.pr.author, ...this.pr.opened }, ...this.work];
-    return all.filter(({ by }) => isBot(by) && by !== dependabot);
+  /** What a text once asked for counts until an independent writer's own edit takes it out. */
+  stillAsked(why, versions): Asks[] {
+    const standing = new Set<Asks>();
+    let before: (typeof versions)[0];
+    for (const version of versions) {
+      // Nobody can tell any more what the edit after a deleted version took out.
+      const isKnown = !(this.strict && before?.deleted);
+      if (before && isKnown && this.people.isIndependentWriter(version.by)) standing.delete(before.asks);
+      if (version.asks.recipe) standing.add(version.asks);
+      if (version.deleted && this.strict) standing.add(DESCRIPTIONS["BREAKING CHANGE: yes"]);
+      before = version;
+    }
+    if ([...standing].some((asks) => asks !== before.asks)) this.refuse(why);
+    return [...standing];
   }
-
-  swarmDelegations() {
-    const { pr } = this;
-    const onIssue = pr.author === swarm ? pr.issue.happened : [];
-    const start = onIssue.find(({ label }) => label === "swarm");
-    const followsNewComments = ({ step }) =>
-      onIssue.some((e) => e.kind === "commented" && this.isWriter(e.by) && e.step > start?.step && e.step < step);
-    return [
-      ...onIssue.filter((e) => e.label === "swarm" || (e.label === "swarm:continue" && followsNewComments(e))),
-      ...pr.happened.filter(({ label }) => label === "swarm:fix"),
-    ].filter(({ kind }) => kind === "labeled");
-  }
-
-  vendorDelegations() {
-    const threads = [this.pr, ...(this.pr.author === claude ? [this.pr.issue] : [])];
-    return threads.flatMap(({ happened, events }) =>
-      happened
-        .filter((e) => e.agent === claude || (e.kind === "labeled" && e.label === "claude") || /@claude/.test(e.body))
-        .filter((e) => e.kind !== "commented" || events.some(({ body }) => body === e.body))
-        .map((delegation) => {
-          const deleted = (this.strict ? threads.flatMap((thread) => thread.happened) : happened).some(
-            ({ kind, step }) => kind === "comment_deleted" && step > delegation.step,
-          );
-          return {
-            ...delegation,
-            explains: delegation.kind === "agent_started" || (delegation.kind !== "commented" && !deleted),
-          };
-        }),
-    );
-  }
-
-  requesters() {
-    const work = this.botWork().filter(({ by }) => by === claude);
-    const wasActedOn = (delegation) => work.some((done) => (this.strict ? true : follows(done, delegation, 6 * HOUR)));
-    return [...this.swarmDelegations(), ...this.vendorDelegations().filter(wasActedOn)].map(({ by }) => by);
-  }
-
-  /** GitHub records an agent's start just after the agent opens its pull request, so such a start may explain it. */
-  isLateRecord({ kind, at }, done) {
-    const { author, opened } = this.pr;
-    const soon = at - Math.min(opened.at, done.at) <= HOUR / 12;
-    return !this.strict && kind === "agent_started" && author === claude && soon && done.at <= at;
-  }
-
-  needsExtraApproval() {
-    const { hidden } = this.world;
-    if (hidden.headLog || hidden.commits > 0) return !this.refuse("hidden history");
-    const explained = (done) => {
-      const delegations = {
-        [swarm]: this.swarmDelegations(),
-        [claude]: this.vendorDelegations().filter((o) => o.explains),
-      };
-      const span = done.by === claude || this.strict ? 6 * HOUR : Infinity;
-      return delegations[done.by]?.some(
-        (delegation) =>
-          this.isWriter(delegation.by) && (follows(done, delegation, span) || this.isLateRecord(delegation, done)),
-      );
-    };
-    return !this.botWork().every(explained) && !this.refuse("nobody ordered it");
-  }
-}
-
-function follows(work, delegation, span) {
-  return work.step > delegation.step && work.at - delegation.at <= span;
 }

@@ -67,5 +67,11 @@ export type ClosedNetworkConfig = z.output<typeof closedNetwork>;
 export const networkSchema = withShorthand(
   { kind: "words", words: ["open"] },
   (value) => (typeof value === "string" && value.trim().toLowerCase() === "open" ? undefined : value),
-  closedNetwork.optional(),
+  z
+    .unknown()
+    .refine(
+      (value) => value === undefined || (typeof value === "object" && !Array.isArray(value)),
+      "Write `open`, or close the network with `{ allow: [npm, example.com] }`.",
+    )
+    .pipe(closedNetwork.optional()),
 ).optional();

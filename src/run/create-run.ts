@@ -12,6 +12,7 @@ import type { ShellResult } from "./agents/executor.ts";
 import { copyImages } from "./agents/images.ts";
 import { recipeNamed } from "./lifecycle.ts";
 import { addSpend } from "./rules/budget.ts";
+import { isNewRefusal } from "./rules/network.ts";
 import { productFolderCandidates, testFolderOf } from "./rules/product-folders.ts";
 import { isTestFile } from "./rules/test-parts.ts";
 import { DECLARES_TEST } from "./rules/test-patterns.ts";
@@ -19,6 +20,7 @@ import { addRemark, type Progress, type Run, withProgress } from "./run.ts";
 import type { RunState } from "./state.ts";
 import { measureStart } from "./steps/verify-start.ts";
 import type { RunStore } from "./store.ts";
+import { refusalWords } from "./summary/refusals.ts";
 import type { CommandResult } from "./verifier.ts";
 import { Verifier } from "./verifier.ts";
 import { RunRepository } from "./workspace/run-repository.ts";
@@ -73,6 +75,13 @@ export async function createRun(
     checkout,
     gitDir: store.gitDir,
     scratch: agentsFolder,
+    onRefusal(refusal) {
+      state.refusedHosts ??= [];
+      if (!isNewRefusal(state.refusedHosts, refusal)) return;
+      state.refusedHosts.push(refusal);
+      // At once, since a run whose first setup fails has no summary.
+      for (const text of refusalWords([refusal])) progress.note(text);
+    },
   });
 
   const shell = async (command: string, folder: string, writable?: readonly string[]): Promise<ShellResult> => {

@@ -1,4 +1,5 @@
 import type { Usage } from "./agents/executor.ts";
+import type { Refusal } from "./rules/network.ts";
 import { declaredKind } from "./rules/work-kind.ts";
 import type { RunState, RunTask, RunWave, Spend, Verification, WorkKind } from "./state.ts";
 
@@ -28,6 +29,7 @@ interface RunJson {
     readonly flaky: readonly string[];
   } | null;
   readonly left_out: readonly { path: string; reason: string }[];
+  readonly refused_hosts: readonly Refusal[];
   readonly usage: Usage & { readonly roles: Readonly<Record<string, Usage>> };
   /** The models that have no known price, so that `usage.cost_usd` may be too low. Absent if there are none. */
   readonly unpriced_models?: readonly string[];
@@ -75,6 +77,7 @@ export function runJson(state: RunState): RunJson {
         }
       : null,
     left_out: state.leftOut.map(({ path, reason }) => ({ path, reason })),
+    refused_hosts: (state.refusedHosts ?? []).map(({ host, port, reason }) => ({ host, port, reason })),
     usage: {
       ...usage(spent.total),
       roles: Object.fromEntries(Object.entries(spent.roles).map(([role, spend]) => [role, usage(spend)])),

@@ -3,6 +3,7 @@ import { SIGNAL_IDS } from "../config/signal-ids.ts";
 import type { ScoreExport } from "../plan/routing/score-export.ts";
 import { PHASE_OF, PHASES, type WaveTaskKind } from "../plan/waves/task.ts";
 import { InputError } from "../text/input-error.ts";
+import { REFUSAL_REASONS } from "./rules/network.ts";
 
 // A saved run. Users keep these, so a change to the format needs a new version and a migration.
 
@@ -213,6 +214,8 @@ const stateSchema = z.object({
   description: description.optional(),
   /** Files that agents changed, and that stayed off the branch. */
   leftOut: z.array(z.object({ role: z.string(), path: z.string(), reason: z.string() })),
+  /** The connections that the closed network refused, each once. */
+  refusedHosts: z.array(z.object({ host: z.string(), port: z.number(), reason: z.enum(REFUSAL_REASONS) })).optional(),
   drafts: z.record(z.string(), draft),
   findings: z.array(finding),
   /** At least one checker has finished a turn. */

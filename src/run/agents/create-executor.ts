@@ -32,11 +32,18 @@ export async function createExecutor(options: ExecutorOptions, dialer: Dialer = 
   if (problems.size > 0) throw new InputError([...problems].map((message) => ({ message })));
 
   await mkdir(options.scratch, { recursive: true });
-  const network = config.network && closedNetwork(config.network, options, dialer, options.onRefusal ?? (() => {}));
+  const secrets = await knownSecrets(env, config.env);
+  // An agent can put a secret in a host's name, which arrives in lower case.
+  const redactHost = redactor(secrets.map((secret) => secret.toLowerCase()));
+  const network =
+    config.network &&
+    closedNetwork(config.network, options, dialer, (refusal) =>
+      options.onRefusal?.({ ...refusal, host: redactHost(refusal.host) }),
+    );
   const context: ExecutorContext = {
     options,
     confine: config.sandbox === "auto" ? bubblewrap(options, network) : (program) => program,
-    redact: redactor(await knownSecrets(env, config.env)),
+    redact: redactor(secrets),
   };
   return {
     agent: (turn) => runAgent(turn, context),

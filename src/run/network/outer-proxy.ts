@@ -1,9 +1,11 @@
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { type IncomingMessage, request } from "node:http";
 import { BlockList, isIP, type Socket } from "node:net";
 import { unescape as percentDecode } from "node:querystring";
-import { connect as connectTls } from "node:tls";
+import { connect as connectTls, rootCertificates } from "node:tls";
 import { authority, type Endpoint, isLoopback, parseHost, urlEndpoint } from "../../config/hosts.ts";
+import { isFile } from "../agents/locate.ts";
 import { pickVariables } from "../agents/variables.ts";
 import type { Dialer } from "./dialer.ts";
 
@@ -67,10 +69,16 @@ function isException(entry: string, { host, port }: Endpoint): boolean {
   return named !== undefined && `.${host}`.endsWith(`.${named.host}`) && (named.port ?? port) === port;
 }
 
-export async function connectToProxy({ host, port, tls }: OuterProxy, dialer: Dialer): Promise<Socket> {
+export async function connectToProxy(
+  { host, port, tls }: OuterProxy,
+  dialer: Dialer,
+  env: NodeJS.ProcessEnv,
+): Promise<Socket> {
   const socket = await dialer.connect(isIP(host) ? [host] : await dialer.resolve(host), port);
   if (!tls) return socket;
-  const secure = connectTls({ socket, host, ...(!isIP(host) && { servername: host }) });
+  const files = Object.values(pickVariables(env, ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"])).filter(isFile);
+  const ca = [...rootCertificates, ...files.map((path) => readFileSync(path))];
+  const secure = connectTls({ socket, host, ca, ...(!isIP(host) && { servername: host }) });
   await once(secure, "secureConnect");
   return secure;
 }

@@ -9,10 +9,11 @@ import {
 import { isIP, type Socket } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
 import { authority, type Endpoint, isLoopback, parseHost, urlEndpoint } from "../../config/hosts.ts";
-import { mayBePrivate, type NetworkPolicy, type Refusal, type RefusalReason, refusalByName } from "../rules/network.ts";
+import { mayBePrivate, type NetworkPolicy, type Refusal, refusalByName, serverNameRefusal } from "../rules/network.ts";
 import { type Dialer, LOOPBACK } from "./dialer.ts";
 import { connectToProxy, type OuterProxy, outerProxyFor, tunnelThrough } from "./outer-proxy.ts";
 import { isPrivateAddress } from "./private-addresses.ts";
+import { readServerName } from "./server-name.ts";
 import { splice } from "./splice.ts";
 
 export interface ProxyOptions {
@@ -32,30 +33,41 @@ class ProxyError extends Error {
   }
 }
 
-const REFUSED: Readonly<Record<RefusalReason, string>> = {
+const REFUSED = {
   unlisted: "is not in run.network.allow",
   private_address: "has a private address that is not in run.network.allow",
   model_provider: "is a model provider, which this process may not reach",
 };
 
+const ESTABLISHED = "HTTP/1.1 200 Connection established\r\n\r\n";
 const HOP_BY_HOP = /^(connection|keep-alive|proxy-.*|te|trailer|upgrade)$/;
 
 /** An HTTP proxy that lets through only what the policy allows. It does not open TLS. */
 export function createProxy(options: ProxyOptions): Server {
-  return createServer({ requestTimeout: 0 })
-    .on("request", (incoming, response) =>
-      forward(incoming, response, options).catch((error: unknown) => {
+  // One server often holds many owners' sites. So a tunnel to port 80 is read as HTTP, and kept to its own site.
+  const origins = new WeakMap<Duplex, string>();
+  const serveAsHttp = (client: Duplex, target: Endpoint): void => {
+    origins.set(client, `http://${authority(target)}`);
+    server.emit("connection", client);
+  };
+  const server: Server = createServer({ requestTimeout: 0 })
+    .on("request", (incoming, response) => {
+      const { url = "" } = incoming;
+      const origin = url.startsWith("/") ? origins.get(incoming.socket) : undefined;
+      forward(`${origin ?? ""}${url}`, incoming, response, options).catch((error: unknown) => {
         const { status, message } = asProxyError(error);
-        response.writeHead(status, message, { "content-type": "text/plain" }).end(`${message}\n`);
-      }),
-    )
+        if (response.headersSent) response.destroy();
+        else response.writeHead(status, message, { "content-type": "text/plain" }).end(`${message}\n`);
+      });
+    })
     .on("connect", (incoming, client: Duplex, head: Buffer) => {
       client.on("error", () => {}).unshift(head);
-      tunnel(incoming, client, options).catch((error: unknown) => {
+      tunnel(incoming.url ?? "", client, options, serveAsHttp).catch((error: unknown) => {
         const { status, message } = asProxyError(error);
         client.end(`HTTP/1.1 ${status} ${message}\r\ncontent-length: 0\r\n\r\n`, () => client.destroy());
       });
     });
+  return server;
 }
 
 function asProxyError(error: unknown): ProxyError {
@@ -64,16 +76,20 @@ function asProxyError(error: unknown): ProxyError {
   return new ProxyError(502, `Swarmgate could not connect: ${String(code ?? message).replace(/[^ -~]/g, "")}`);
 }
 
-function refuse(target: Endpoint, reason: RefusalReason, { onRefusal }: ProxyOptions): ProxyError {
+function refuse(target: Endpoint, reason: keyof typeof REFUSED, { onRefusal }: ProxyOptions): ProxyError {
   onRefusal({ ...target, reason });
   return new ProxyError(403, `Refused by Swarmgate: ${authority(target)} ${REFUSED[reason]}`);
+}
+
+function checkName(target: Endpoint, options: ProxyOptions): void {
+  const reason = refusalByName(options.policy, target);
+  if (reason) throw refuse(target, reason, options);
 }
 
 /** Checks a target, and connects to it or to the outer proxy that leads there. */
 async function open(target: Endpoint, options: ProxyOptions): Promise<{ socket: Socket; outer?: OuterProxy }> {
   const { policy, dialer, env } = options;
-  const reason = refusalByName(policy, target);
-  if (reason) throw refuse(target, reason, options);
+  checkName(target, options);
   const outer = outerProxyFor(env, target);
   const found = await addressesOf(target.host, dialer).catch((error: unknown) => {
     // Often only the outer proxy can look up a public name.
@@ -83,8 +99,9 @@ async function open(target: Endpoint, options: ProxyOptions): Promise<{ socket: 
   const usable = (found ?? [])
     .map((address) => parseHost(address)?.host ?? address)
     .filter((address) => !isPrivateAddress(address) || mayBePrivate(policy, target, address));
-  if (found && usable.length === 0) throw refuse(target, "private_address", options);
-  if (outer) return { socket: await connectToProxy(outer, dialer), outer };
+  // An outer proxy looks the name up again, and may choose any of its addresses.
+  if (found && usable.length < (outer ? found.length : 1)) throw refuse(target, "private_address", options);
+  if (outer) return { socket: await connectToProxy(outer, dialer, env), outer };
   return { socket: await dialer.connect(usable, target.port) };
 }
 
@@ -93,17 +110,47 @@ async function addressesOf(host: string, dialer: Dialer): Promise<readonly strin
   return isIP(host) ? [host] : dialer.resolve(host);
 }
 
-async function tunnel({ url = "" }: IncomingMessage, client: Duplex, options: ProxyOptions): Promise<void> {
+async function tunnel(
+  url: string,
+  client: Duplex,
+  options: ProxyOptions,
+  serveAsHttp: (client: Duplex, target: Endpoint) => void,
+): Promise<void> {
   const { host, port } = parseHost(url) ?? {};
   if (host === undefined || port === undefined) throw new ProxyError(400, "CONNECT needs a host and a port");
-  const { socket, outer } = await open({ host, port }, options);
-  if (outer) await tunnelThrough(socket, outer, { host, port });
-  client.write("HTTP/1.1 200 Connection established\r\n\r\n");
+  const target = { host, port };
+  if (port === 80) {
+    checkName(target, options);
+    client.write(ESTABLISHED);
+    return serveAsHttp(client, target);
+  }
+  const { socket, outer } = await open(target, options);
+  if (outer) await tunnelThrough(socket, outer, target);
+  socket.on("error", () => {});
+  if (client.destroyed) return void socket.destroy();
+  client.write(ESTABLISHED);
+  if (port === 443) {
+    const abandon = (): void => {
+      client.destroy();
+      socket.destroy();
+    };
+    client.once("end", abandon).once("close", abandon);
+    const refusal = serverNameRefusal(options.policy, target, await readServerName(client));
+    client.off("end", abandon).off("close", abandon);
+    if (refusal) {
+      options.onRefusal(refusal);
+      return abandon();
+    }
+  }
   splice(client, socket);
 }
 
-async function forward(incoming: IncomingMessage, response: ServerResponse, options: ProxyOptions): Promise<void> {
-  const { url = "", method } = incoming;
+async function forward(
+  url: string,
+  incoming: IncomingMessage,
+  response: ServerResponse,
+  options: ProxyOptions,
+): Promise<void> {
   const target = /^http:/i.test(url) ? urlEndpoint(url) : undefined;
   if (!target) throw new ProxyError(400, "This proxy takes a whole http:// URL, or CONNECT");
   const { socket, outer } = await open(target, options);
@@ -112,14 +159,15 @@ async function forward(incoming: IncomingMessage, response: ServerResponse, opti
   const host = authority(target).replace(/:80$/, "");
   const { pathname, search } = new URL(url);
   const outgoing = request({
-    method,
+    method: incoming.method,
     path: `${outer ? `http://${host}` : ""}${pathname}${search}`,
     headers: { ...endToEnd(incoming.headers), host, ...outer?.headers },
     createConnection: () => socket,
   });
   response.on("close", () => socket.destroy());
   const answer = await new Promise<IncomingMessage>((resolve, reject) => {
-    incoming.pipe(outgoing.on("response", resolve).on("error", reject));
+    outgoing.on("response", resolve).on("error", reject);
+    incoming.pipe(outgoing.on("close", () => reject(new Error("it gave no answer"))));
   });
   const { "transfer-encoding": _framing, ...headers } = endToEnd(answer.headers);
   pipeline(answer, response.writeHead(answer.statusCode ?? 502, headers), () => {});

@@ -1,4 +1,12 @@
-import { type Endpoint, type HostPattern, isLoopback, isWebPort, parseHostPattern } from "../../config/hosts.ts";
+import {
+  type Endpoint,
+  type HostPattern,
+  isAddress,
+  isLoopback,
+  isWebPort,
+  parseHost,
+  parseHostPattern,
+} from "../../config/hosts.ts";
 import {
   type ClosedNetworkConfig,
   isPreset,
@@ -7,7 +15,7 @@ import {
   type Preset,
 } from "../../config/network.ts";
 
-export const REFUSAL_REASONS = ["unlisted", "private_address", "model_provider"] as const;
+export const REFUSAL_REASONS = ["unlisted", "private_address", "model_provider", "no_tls_name"] as const;
 export type RefusalReason = (typeof REFUSAL_REASONS)[number];
 
 export interface Refusal extends Endpoint {
@@ -65,9 +73,25 @@ function isBarredProvider({ gateways, holdsCredentials }: NetworkPolicy, target:
 }
 
 /** Decided before any lookup, since the query for a name would itself carry data out. */
-export function refusalByName(policy: NetworkPolicy, target: Endpoint): RefusalReason | undefined {
+export function refusalByName(policy: NetworkPolicy, target: Endpoint): "model_provider" | "unlisted" | undefined {
   if (isBarredProvider(policy, target)) return "model_provider";
   return isAmong(policy.allow, target) ? undefined : "unlisted";
+}
+
+/**
+ * A listed host often shares its address with anybody's sites, as on a CDN. So the name that TLS asks for must be listed
+ * too. A client that was given an address sends no name.
+ */
+export function serverNameRefusal(
+  policy: NetworkPolicy,
+  target: Endpoint,
+  serverName: string | undefined,
+): Refusal | undefined {
+  if (serverName === undefined && isAddress(target.host)) return undefined;
+  const host = parseHost(serverName ?? "")?.host;
+  if (host === undefined) return { ...target, reason: "no_tls_name" };
+  const reason = refusalByName(policy, { ...target, host });
+  return reason && { ...target, host, reason };
 }
 
 /** Whether a listed host may lead to this private address. */
@@ -82,5 +106,15 @@ export function forwardedPorts({ ports }: ClosedNetworkConfig, policy: NetworkPo
   const listed = policy.allow.flatMap(({ host, port }) => (isLoopback(host) && port !== undefined ? [port] : []));
   return [...ports, ...listed].filter(
     (port) => port >= LOWEST_FORWARDED_PORT && !isBarredProvider(policy, { host: "localhost", port }),
+  );
+}
+
+/** An agent can make up any number of names. */
+const MAX_REFUSALS = 50;
+
+/** Whether a run that has these refusals on record should add this one. */
+export function isNewRefusal(known: readonly Refusal[], { host, port, reason }: Refusal): boolean {
+  return (
+    known.length < MAX_REFUSALS && !known.some((it) => it.host === host && it.port === port && it.reason === reason)
   );
 }

@@ -1,5 +1,6 @@
 import { declaredKind } from "../rules/work-kind.ts";
 import type { Finding, RunState, Spend, Verification, WorkKind } from "../state.ts";
+import { refusalWords } from "./refusals.ts";
 
 // What a summary says, apart from how it is laid out.
 
@@ -118,7 +119,15 @@ export function evidence(state: RunState): string[] {
 }
 
 /** Sentences on what was not done, or not verified. They may quote agents. */
-export function gaps({ verification, leftOut, description, omissions = [], status, checked }: RunState): string[] {
+export function gaps({
+  verification,
+  leftOut,
+  description,
+  omissions = [],
+  status,
+  checked,
+  refusedHosts = [],
+}: RunState): string[] {
   const report = verification?.report;
   const reasons = [...new Set(leftOut.map(({ reason }) => reason))];
   return [
@@ -135,6 +144,7 @@ export function gaps({ verification, leftOut, description, omissions = [], statu
       return `Left off the branch, because ${paths.length > 1 ? "each" : "it"} ${reason}: ${named(paths)}.`;
     }),
     ...omissions,
+    ...refusalWords(refusedHosts),
     status === "completed" && !checked && "No checker has seen this work.",
   ].filter((line): line is string => Boolean(line));
 }

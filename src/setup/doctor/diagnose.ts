@@ -5,6 +5,7 @@ import { Unreadable } from "../settings.ts";
 import { diagnoseBranchRules } from "./branch-rules.ts";
 import { type Diagnosis, ok, unreadable, wrong } from "./diagnosis.ts";
 import type { SetupFacts } from "./facts.ts";
+import { diagnoseNetwork } from "./network.ts";
 import { diagnoseApp, diagnoseJobPermissions } from "./permissions.ts";
 import { diagnoseAppKey, diagnoseModelKeys } from "./secrets.ts";
 import { diagnoseActionsSettings, diagnoseWorkflows } from "./workflows.ts";
@@ -14,6 +15,7 @@ const DIAGNOSTICS = [
   diagnoseWorkflows,
   diagnoseJobPermissions,
   diagnoseConfig,
+  diagnoseNetwork,
   diagnoseLabels,
   diagnoseModelKeys,
   diagnoseAppKey,

@@ -8,6 +8,7 @@ import { workingTree } from "../../project/working-tree.ts";
 import { InputError } from "../../text/input-error.ts";
 import { ACTION_FOLDER, WORKFLOW_KINDS, workflowPath } from "../install-mode.ts";
 import { type Installed, installedIn } from "../installed.ts";
+import { readAllowedHosts } from "./allowed-hosts.ts";
 import { BOT_PATHS, type Bot, detectBots } from "./bots.ts";
 import type { FileChange } from "./file-changes.ts";
 import { TOOLCHAIN_STEP_PATHS, toolchainSteps } from "./toolchain.ts";
@@ -78,6 +79,7 @@ async function withFileError(file: string, verb: string, work: () => Promise<voi
 /** What a checkout shows before init changes it. */
 export interface CheckoutFacts {
   readonly commands: Commands;
+  readonly allowedHosts: readonly string[];
   readonly toolchain: string;
   readonly bots: readonly Bot[];
   readonly installed: Installed;
@@ -96,6 +98,7 @@ export async function readCheckout(repository: Repository): Promise<CheckoutFact
   ]);
   return {
     commands: detectCommands(files),
+    allowedHosts: await readAllowedHosts(repository),
     toolchain: toolchainSteps(files),
     bots: detectBots(files, emails),
     installed: installedIn(files),

@@ -6,9 +6,9 @@ import type { Bot } from "./bots.ts";
 const scalar = (value: string): string => stringify(value, { lineWidth: 0 }).trimEnd();
 
 /** A first .github/swarm.yml. It holds `run` even without agents: local runs need it, and init never edits the file later. */
-export function configText(bots: readonly Bot[], commands: Commands): string {
+export function configText(bots: readonly Bot[], commands: Commands, hosts: readonly string[]): string {
   const head = ["# Swarmgate's settings. Every key is optional; `swarmgate validate` checks them.", "version: 1"];
-  const sections = [head, gateLines(bots), runLines(commands)];
+  const sections = [head, gateLines(bots), [...runLines(commands), ...networkLines(hosts)]];
   return `${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`;
 }
 
@@ -44,5 +44,15 @@ function runLines({ setup, verify }: Commands): string[] {
     "  verify:",
     ...(verify.test ? [] : ["    # No test command was found. Write yours here.", "    # test: make test"]),
     ...Object.entries(verify).flatMap(([key, command]) => (command ? [`    ${key}: ${scalar(command)}`] : [])),
+  ];
+}
+
+function networkLines(hosts: readonly string[]): string[] {
+  const allow = stringify(hosts, { collectionStyle: "flow", flowCollectionPadding: false, lineWidth: 0 }).trimEnd();
+  return [
+    "  # Agents, setup and verify reach only these hosts. A run's summary names any other that they tried.",
+    "  network:",
+    `    allow: ${allow} # presets such as npm, hosts, and *.example.com`,
+    "    # ports: [5432] # of this machine, for a database that the tests need",
   ];
 }

@@ -88,9 +88,9 @@ export function chooseInstallMode(options: Partial<InstallMode>, { installed }: 
 }
 
 /** Creates the config if there is none. An existing one belongs to the user, and even `--force` leaves it alone. */
-export function configChange({ existing, bots, commands }: CheckoutFacts): FileChange {
+export function configChange({ existing, bots, commands, allowedHosts }: CheckoutFacts): FileChange {
   const path = CONFIG_PATHS.find((it) => existing.has(it)) ?? `${CONFIG_PATHS[0]}`;
-  return yamlChange(path, configText(bots, commands), existing, false);
+  return yamlChange(path, configText(bots, commands, allowedHosts), existing, false);
 }
 
 export function workflowChanges(

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { readlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { onTestFinished } from "vitest";
 import { systemDialer } from "../../../src/run/network/dialer.ts";
@@ -54,3 +55,7 @@ export function fakeInternet(names = {}, routes = {}) {
 
 /** The routes by which these loopback ports stand for themselves. */
 export const loopbackRoutes = (...ports) => Object.fromEntries(ports.map((port) => [`127.0.0.1:${port}`, port]));
+
+/** A script that does nothing if it shares this process's network, where its names would reach a real resolver. */
+export const onlyIfIsolated = (script) =>
+  `[ "$(readlink /proc/self/ns/net)" != '${readlinkSync("/proc/self/ns/net")}' ] || exit 99\n${script}`;

@@ -7,7 +7,7 @@ import { runProcess } from "../../../src/run/agents/run-process.ts";
 import { bubblewrap } from "../../../src/run/agents/sandbox/bubblewrap.ts";
 import { closedNetwork } from "../../../src/run/network/closed-network.ts";
 import { allStarted, createWorkspace, HUNG, stillRunning } from "../agents/workspace.ts";
-import { fakeInternet, listen, loopbackRoutes, site } from "./fake-internet.ts";
+import { fakeInternet, listen, loopbackRoutes, onlyIfIsolated, site } from "./fake-internet.ts";
 
 const get = (url) => `curl --silent --max-time 20 ${url} || echo -n failed`;
 
@@ -23,7 +23,7 @@ function closed(network, { dialer = fakeInternet(), env = {}, scratch = "scratch
   const run = (script, { access = {}, ...spec } = {}) => {
     const { folder } = workspace;
     const program = confine(
-      { argv: ["bash", "-c", script], env: options.env },
+      { argv: ["bash", "-c", onlyIfIsolated(script)], env: options.env },
       { folder, readOnly: false, reads: [], writes: [], ...access },
     );
     return runProcess({ ...program, ...workspace.processOptions, input: "", maxOutput: 1e6, graceMs: 20_000, ...spec });

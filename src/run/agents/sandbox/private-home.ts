@@ -14,7 +14,7 @@ import type { ExecutorOptions } from "../executor.ts";
 import { isFile, userHome } from "../locate.ts";
 import type { Variables } from "../variables.ts";
 import { isWithin } from "./mounts.ts";
-import { CACHES, CREDENTIAL_LINE, PACKAGE_SETTINGS, TOOLCHAINS } from "./tool-paths.ts";
+import { CACHES, CREDENTIAL_LINE, PACKAGE_SETTINGS, PROXY_LINE, TOOLCHAINS } from "./tool-paths.ts";
 
 const PYTHON_BASE = ".python-user";
 
@@ -29,7 +29,8 @@ export function privateHomes(options: ExecutorOptions, writable: readonly string
   for (const path of CACHES) mkdirSync(join(cache, path), { recursive: true });
   const isCached = (path: string) => CACHES.some((folder) => isWithin(path, folder));
   const settings = PACKAGE_SETTINGS.filter((path) => isFile(join(realHome, path)));
-  const copy = (path: string, to: string) => write(join(to, path), withoutCredentials(join(realHome, path)));
+  const dropped = [CREDENTIAL_LINE, ...(options.config.network ? [PROXY_LINE] : [])];
+  const copy = (path: string, to: string) => write(join(to, path), withoutLines(join(realHome, path), dropped));
   for (const path of settings.filter(isCached)) copy(path, cache);
 
   const writableInHome = writable
@@ -86,9 +87,9 @@ function pythonUserSites(home: string): string[] {
   return versions.map((version) => join("lib", version, "site-packages"));
 }
 
-function withoutCredentials(file: string): string {
+function withoutLines(file: string, dropped: readonly RegExp[]): string {
   const lines = readFileSync(file, "utf8").split("\n");
-  return lines.filter((line) => line.startsWith("[") || !CREDENTIAL_LINE.test(line)).join("\n");
+  return lines.filter((line) => line.startsWith("[") || !dropped.some((pattern) => pattern.test(line))).join("\n");
 }
 
 function write(file: string, text: string): void {

@@ -21,6 +21,8 @@ export const PACKAGE_SETTINGS = [
   ...[".cargo/config.toml", ".config/go/env"],
 ];
 export const CREDENTIAL_LINE = /auth|token|password|secret|key|credential|:\/\/[^\s/]*@/i;
+/** A tool's own setting for an outer proxy. It would win over the variables, and a closed sandbox cannot reach it. */
+export const PROXY_LINE = /^\s*"?(https?[-_]?)?proxy"?[\s=:]/i;
 
 /** Download caches, which the run's worktrees share. */
 export const CACHES = [".cache", ".npm", ".cargo", "go", ".m2", ".gradle", ".nuget", ".local/share/pnpm/store"];

@@ -1,5 +1,7 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { parseConfig } from "../../../src/config/config.ts";
+import { PRESETS } from "../../../src/config/network.ts";
 import { networkProblems } from "../../../src/run/network/closed-network.ts";
 import { diagnoseNetwork } from "../../../src/setup/doctor/network.ts";
 import { allowedHosts } from "../../../src/setup/init/allowed-hosts.ts";
@@ -149,4 +151,9 @@ describe("init", () => {
     const text = configText([], { verify: {} }, allowedHosts(new Map(Object.entries(files))));
     expect(parse(text).run.network).toEqual({ allow, ports: [] });
   });
+});
+
+it.each(Object.entries(PRESETS))("the docs list the hosts of the preset %s", (name, hosts) => {
+  const row = `| \`${name}\` | ${hosts.map((host) => `\`${host}\``).join(", ")} |`;
+  expect(readFileSync("docs/network.md", "utf8")).toContain(row);
 });

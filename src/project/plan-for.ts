@@ -45,19 +45,15 @@ async function reviewAdvice(
   change: Change,
   project: Project,
   config: Config,
-  { risk }: Plan,
+  plan: Plan,
   { pastCommits, needs }: Sources,
 ): Promise<Pick<Plan, "history" | "reviewOrder" | "reviewers">> {
-  const files = filesWithPast(change, config, risk);
+  const files = filesWithPast(change, config, plan.risk);
   // History is only advice, so a plan without it is better than none.
   const past = (files.length > 0 && (await pastCommits?.(files.map(oldPath)).catch(() => undefined))) || NO_COMMITS;
   const history = config.risk.signals.history === "off" ? [] : historyFindings(files, past);
-  const order = reviewOrder(
-    change,
-    config,
-    risk,
-    history.map(({ file }) => file),
-  );
+  const flagged = history.map(({ file }) => file);
+  const order = flagged.length > 0 ? reviewOrder(change, config, plan.risk, flagged) : plan.reviewOrder;
   const ownership = ownershipOf(project.files, order.slice(0, MAX_OWNED_FILES)) ?? [];
   const candidates = rankCandidates(files, past, ownership, config.gate);
   // If it is not known whose approval would count, nobody is suggested.

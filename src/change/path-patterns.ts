@@ -39,13 +39,13 @@ export const ASSETS: readonly RegExp[] = [
 /** Build and dependency files whose extension would otherwise classify them as docs or source. */
 export const BUILD_FILES: readonly RegExp[] = [
   /(?:^|\/)(?:(?:[\w-]{1,40}[_-])?(?:requirements|constraints)(?:[\w/.-]{1,40})?|CMakeLists|robots|version|conanfile)\.txt$/i,
-  /(?:^|\/)(?:(?:Docker|Container)file(?:\.\w{1,20})?|(?:Make|Gem|Rake|Pod|Pip|Proc|Jenkins|just)file|CODEOWNERS|VERSION)$/i,
+  /(?:^|\/)(?:(?:Docker|Container)file(?:\.\w{1,20})?|(?:Make|Gem|Rake|Pod|Pip|Proc|Jenkins|just)file|CODEOWNERS|VERSION)$|\.dockerfile$/i,
   /(?:^|\/)(?:go\.(?:mod|work)|configure\.ac|meson\.build|setup\.py|Package\.swift|mix\.exs)$|\.(?:gemspec|podspec|gradle|gradle\.kts|cmake|sbt)$/,
   /^[\w-]{1,40}\.(?:config|conf)\.[cm]?[jt]s$|(?:^|\/)\.[\w-]{1,40}rc\.[cm]?js$/,
 ];
 
 export const DOCS: readonly RegExp[] = [
-  /\.(?:md|mdx|markdown|rst|adoc|asciidoc|rdoc|txt)$|^release-?notes\//i,
+  /\.(?:md|mdx|markdown|rst|adoc|asciidoc|rdoc|txt)$|(?:^|\/)[a-z][\w-]{0,60}[a-z]\.[158]$|^release-?notes\//i,
   /(?:^|\/)(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS|CHANGELOG|CHANGES|NEWS)(?:-\w{1,20})?$/i,
   // Only at the top: `src/docs/` is the code of a feature called docs.
   /^(?:(?:packages|crates)\/[^/]+\/)?(?:docs?|documentation|examples?|playground|man|\.github\/ISSUE_TEMPLATE)\//i,
@@ -59,11 +59,12 @@ export const CONFIG: readonly RegExp[] = [
 export const DATA: readonly RegExp[] = [/\.(?:csv|tsv|jsonl|ndjson|geojson)$/i];
 
 export const MIGRATION_FOLDER =
-  /(?:^|\/)(?:\w{1,20}[_-])?(?:migrations?|migrate|alembic\/versions|db\/changelog|drizzle)\//i;
+  /(?:migrations?(?:[_.-]\w{1,20})?|(?:\b|_)(?:migrate|evolutions|drizzle)|alembic\/versions|\b(?:db|database|schema|sql)\/(?:\w{1,20}\/)?(?:changelogs?|changes|delta|patches|updates|upgrades?))\//i;
 /** A migration is numbered or is SQL, unlike the code in the same folder that runs migrations. */
 export const MIGRATION_STEP =
   /(?:^|\/)(?:[vm]|version)?_?\d|\d{4}|\.sql$|alembic\/versions\/|db\/(?:changelog|migrate)\//i;
-export const MIGRATION_NAME = /(?:^|\/)V\d[\d._]{0,30}__\w{1,200}\.\w{1,6}$|\.(?:up|down)\.sql$/;
+export const MIGRATION_NAME =
+  /(?:^|\/)V\d[\d._]{0,30}__\w{1,200}\.\w{1,6}$|\.(?:up|down)\.sql$|(?:^|\/)(?:Version|m)?20\d{6}_?\d{6}\w{0,200}\.(?:sql|php|rb|py|cs|exs|rs|go|[jt]s)$|(?:^|\/)(?:db\.)?changelog-\d[\w.-]{0,60}\.(?:xml|sql)$/;
 
 export const UI_FILES: readonly RegExp[] = [
   /\.(?:[jt]sx|vue|svelte|astro|css|s[ac]ss|less|styl|html?|erb|haml|slim|hbs|ejs|pug|twig|njk|liquid)$/i,

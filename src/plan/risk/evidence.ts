@@ -2,7 +2,8 @@
 
 import type { DiffLine } from "../../change/change.ts";
 import { withoutSecrets } from "../../text/secrets.ts";
-import type { ScannedFile } from "./scanned-file.ts";
+import type { Line } from "./lines.ts";
+import { changesBehaviour, type ScannedFile } from "./scanned-file.ts";
 import type { Evidence, EvidenceLine } from "./signal-rule.ts";
 
 /** So many of a signal's files get a line. */
@@ -15,12 +16,12 @@ const SECRET_VALUE =
 
 /**
  * Evidence from files, the most changed first. Returns undefined if there are none.
- * @param pick finds the line that shows it. By default that is the file's first changed line of code.
+ * @param pick finds the line that shows it.
  */
 export function evidenceFrom(
   reason: string,
   files: readonly ScannedFile[],
-  pick: (file: ScannedFile) => DiffLine | undefined = firstChangedLine,
+  pick: (file: ScannedFile) => DiffLine | undefined = mostTellingLine,
 ): Evidence | undefined {
   if (files.length === 0) return undefined;
   const sorted = files.toSorted((a, b) => b.additions + b.deletions - a.additions - a.deletions);
@@ -28,11 +29,33 @@ export function evidenceFrom(
   return { reason, files: sorted.map(({ path }) => path), lines };
 }
 
-export function firstChangedLine({ lines, hunks }: ScannedFile): DiffLine | undefined {
-  const code = lines.filter(({ type, text }) => type === "code" && /\w/.test(text));
-  const found = code.find(({ side }) => side === "added") ?? code[0] ?? lines[0];
+const CONDITION = /^(?:\} ?)?(?:else ?)?(?:if|elif|elsif|unless|guard)\b(?! err != nil)/;
+
+/** For a finding about a whole file: a condition if one changed, else the first line that does something. */
+export function mostTellingLine({ lines, hunks }: ScannedFile): DiffLine | undefined {
+  const first = (test: (line: Line) => boolean): Line | undefined =>
+    lines.find((line) => line.side === "added" && test(line)) ?? lines.find(test);
+  const found =
+    first((line) => CONDITION.test(line.text) && changesBehaviour(line)) ??
+    first((line) => /\w\W+\w/.test(line.text) && changesBehaviour(line)) ??
+    first(({ type }) => type === "code") ??
+    lines[0];
   // Only the path of a file such as a lockfile is scanned, so it has no `lines`.
   return found?.source ?? hunks?.[0]?.lines.find(({ kind }) => kind !== "context");
+}
+
+/** Evidence from the files in which `find` finds a line. */
+export function evidenceWhere(
+  reason: string,
+  files: readonly ScannedFile[],
+  find: (file: ScannedFile) => DiffLine | undefined,
+): Evidence | undefined {
+  const found = new Map(files.map((file) => [file, find(file)]));
+  return evidenceFrom(
+    reason,
+    files.filter((file) => found.get(file)),
+    (file) => found.get(file),
+  );
 }
 
 /** A list of one, or empty if there is no line. */

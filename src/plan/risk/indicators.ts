@@ -1,8 +1,8 @@
 import type { DiffLine } from "../../change/change.ts";
 import type { FileKind } from "../../change/file-kind.ts";
-import { evidenceFrom, evidenceLine, firstChangedLine, MAX_EVIDENCE_LINES } from "./evidence.ts";
+import { evidenceFrom, evidenceLine, MAX_EVIDENCE_LINES, mostTellingLine } from "./evidence.ts";
 import type { Line } from "./lines.ts";
-import { changesCode, isKind, type ScannedFile } from "./scanned-file.ts";
+import { changesBehaviour, changesCode, isKind, type ScannedFile } from "./scanned-file.ts";
 import type { Evidence } from "./signal-rule.ts";
 
 /** A pattern in a changed file that raises a signal. A file matches if it meets every field that is set. */
@@ -37,6 +37,8 @@ export interface Indicator {
    * edit, the edit was about something else.
    */
   readonly netChange?: true;
+  /** The matched text must be on no line of the other side. A secret that a workflow already had is not new. */
+  readonly isNew?: true;
 }
 
 /** Builds a pattern that matches any of these whole words or phrases, in any case. Each may use regex syntax. */
@@ -58,23 +60,38 @@ export function matchIndicators(files: readonly ScannedFile[], indicators: reado
   return {
     reason: first.reason,
     files: [...matches.keys()].map(({ path }) => path),
+    // A file that matched for another reason gets no line, since this reason would not be true of it.
     lines: [...matches]
+      .filter(([, { reason }]) => reason === first.reason)
       .slice(0, MAX_EVIDENCE_LINES)
       .flatMap(([file, indicator]) => evidenceLine(file, lineOf(file, indicator))),
     ...(first.isNotable && { isNotable: true }),
   };
 }
 
-/** The line to show for a file that matches. An added one is preferred, since that is what will be merged. */
+/** The line to show for a file that matches. */
 function lineOf(file: ScannedFile, indicator: Indicator): DiffLine | undefined {
-  if (isAboutPathOnly(indicator)) return firstChangedLine(file);
+  if (isAboutPathOnly(indicator)) return mostTellingLine(file);
   const matching = matchingLines(file, indicator);
-  return (matching.find(({ side }) => side === (indicator.side ?? "added")) ?? matching[0])?.source;
+  const candidates = matching.filter(({ side }) => side === (indicator.side ?? side));
+  // Best is a line whose match came or went with the change. Next is an added one, since that is what will be merged.
+  const unmatched = withoutCounterpart(matching, indicator).filter(({ side }) => side === (indicator.side ?? side));
+  const best = unmatched.length > 0 ? unmatched : candidates;
+  return (best.find(({ side }) => side === "added") ?? best[0])?.source;
+}
+
+/** The lines whose matched text is on no line of the diff's other side. */
+function withoutCounterpart(matching: readonly Line[], { line, words }: Indicator): Line[] {
+  const matched = (changed: Line): string | undefined => (words?.exec(changed.words) ?? line?.exec(changed.text))?.[0];
+  const seen = new Set(matching.map((changed) => `${changed.side} ${matched(changed)}`));
+  return matching.filter(
+    (changed) => !seen.has(`${changed.side === "added" ? "removed" : "added"} ${matched(changed)}`),
+  );
 }
 
 /**
  * For indicators in tests or docs, such as a changelog entry that names an attack. They count only if source code
- * changed too. The evidence lists that code, and its first line is the one in the test or doc.
+ * changed too. The evidence lists that code, and its lines are those in the test or doc.
  */
 export function matchIndirectIndicators(
   files: readonly ScannedFile[],
@@ -82,8 +99,8 @@ export function matchIndirectIndicators(
 ): Evidence | undefined {
   const indirect = matchIndicators(files, indicators);
   const code = files.filter((file) => isKind(file, "source") && changesCode(file));
-  const direct = indirect && evidenceFrom(indirect.reason, code);
-  return direct && { ...direct, lines: [...indirect.lines.slice(0, 1), ...direct.lines] };
+  const direct = indirect && evidenceFrom(indirect.reason, code, () => undefined);
+  return direct && { ...direct, lines: indirect.lines };
 }
 
 /** The files that match an indicator, the one with the most matching lines first. */
@@ -97,23 +114,29 @@ function strongestFirst(files: readonly ScannedFile[], indicator: Indicator): Sc
     .map(({ file }) => file);
 }
 
-function matchesPath({ names, nameWords }: ScannedFile, { path, pathWords, notPath }: Indicator): boolean {
-  return names.some(
-    (name, index) =>
-      (path?.test(name) ?? true) && (pathWords?.test(nameWords[index] ?? "") ?? true) && !notPath?.test(name),
-  );
+function matchesPath(file: ScannedFile, indicator: Indicator): boolean {
+  return file.names.some((_, index) => matchesName(file, index, indicator));
+}
+
+function matchesName(
+  { names, nameWords }: ScannedFile,
+  index: number,
+  { path, pathWords, notPath }: Indicator,
+): boolean {
+  const name = names[index] ?? "";
+  return (path?.test(name) ?? true) && (pathWords?.test(nameWords[index] ?? "") ?? true) && !notPath?.test(name);
 }
 
 /** How many of a file's changed lines count for an indicator. With `netIncrease`, the result can be negative. */
 function countMatches(file: ScannedFile, indicator: Indicator): number {
   const { lineTypes = ["code"], side, minShare = 0, netIncrease, netChange } = indicator;
   // The 1 lets a file without changed lines match, such as a pure rename.
-  if (isAboutPathOnly(indicator))
-    return isKind(file, "source") && !changesCode(file) ? 0 : 1 + file.additions + file.deletions;
+  if (isAboutPathOnly(indicator)) return changesPlace(file, indicator) ? 1 + file.additions + file.deletions : 0;
 
   const isSearched = ({ type }: Line): boolean => lineTypes.includes(type);
   const matching = matchingLines(file, indicator);
   if (matching.length === 0) return 0;
+  if (indicator.isNew) return withoutCounterpart(matching, indicator).filter((it) => it.side === side).length;
 
   const added = matching.filter((changed) => changed.side === "added").length;
   const bySide = { added, removed: matching.length - added };
@@ -122,6 +145,14 @@ function countMatches(file: ScannedFile, indicator: Indicator): number {
     return 0;
   const onOtherSide = matching.length - count;
   return netIncrease ? count - onOtherSide : count;
+}
+
+/** For an indicator that names a place, such as `auth/`: whether code there changes, arrives or leaves. */
+function changesPlace(file: ScannedFile, indicator: Indicator): boolean {
+  if (!isKind(file, "source") || file.hunks === null || ["added", "removed"].includes(file.status)) return true;
+  const staysThere = file.names.every((_, index) => matchesName(file, index, indicator));
+  const changesMode = file.status === "modified" && file.hunks.length === 0;
+  return !staysThere || changesMode || file.lines.some(changesBehaviour);
 }
 
 function isAboutPathOnly({ line, words, scope }: Indicator): boolean {
@@ -136,6 +167,7 @@ function matchingLines(file: ScannedFile, { line, words, notLine, scope, lineTyp
       (line?.test(changed.text) ?? true) &&
       (words?.test(changed.words) ?? true) &&
       (scope?.test(changed.scope) ?? true) &&
-      !notLine?.test(changed.text),
+      !notLine?.test(changed.text) &&
+      !changed.isRestyled,
   );
 }

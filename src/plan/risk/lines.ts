@@ -1,14 +1,23 @@
 import type { DiffLine, Hunk } from "../../change/change.ts";
+import { restyledLines } from "./restyled.ts";
 import { MAX_PIECE_LENGTH, splitLongLine, splitWords } from "./words.ts";
 
 /** A line that starts a function. The first group is the function's name. */
 const FUNCTION_START =
   /^(?:[\w<>[\],*:()]+ ){0,5}?(?:(?:def|fn|fun|func|function) (?:\([^)]*\) |self\.)?|(?<=^(?:public|private|protected|static|async) .*)\*?)(\w+)(?: ?[(<]|\??$)/;
-const STRING = /"[^"]*"|'[^']*'/g;
+const STRING_OR_COMMENT = /"[^"]*"|'[^']*'|`[^`]*`| (?:\/\/|#) .*/g;
+const UNINDENTED = /^[^\s#/]/;
+
+/** What a line's hunk says about it. Each is worked out on first use, because most hunks are never asked. */
+interface HunkFacts {
+  /** The enclosing function of each line. */
+  scopes(): readonly string[];
+  restyled(): ReadonlySet<DiffLine>;
+}
 
 /**
- * A changed line, or a piece of a long one. `words` and `scope` are computed on first use, because many lines are never
- * asked for them, and computing them for all lines makes a large plan about a fifth slower.
+ * A changed line, or a piece of a long one. `words` is computed on first use, because many lines are never asked for
+ * it, and computing it for all lines makes a large plan about a fifth slower.
  */
 export class Line {
   readonly side: "added" | "removed";
@@ -17,29 +26,33 @@ export class Line {
   readonly text: string;
   /** The diff's line, of which this may be a piece. */
   readonly source: DiffLine;
+  /** The unindented line that it stands under, such as `export interface Options {`. Empty if it is not indented. */
+  readonly parent: string;
   readonly #searchable: string;
-  readonly #scopes: () => readonly string[];
+  readonly #hunk: HunkFacts;
   readonly #index: number;
   #words: string | undefined;
 
   /**
    * @param searchable the text that `words` is made from.
-   * @param scopes returns the enclosing function of each line in the hunk, of which this is number `index`.
+   * @param index its place in the hunk.
    */
   constructor(
     source: DiffLine,
     type: LineType,
     text: string,
+    parent: string,
     searchable: string,
-    scopes: () => readonly string[],
+    hunk: HunkFacts,
     index: number,
   ) {
     this.source = source;
     this.side = source.kind === "removed" ? "removed" : "added";
     this.type = type;
     this.text = text;
+    this.parent = parent;
     this.#searchable = searchable;
-    this.#scopes = scopes;
+    this.#hunk = hunk;
     this.#index = index;
   }
 
@@ -51,7 +64,12 @@ export class Line {
 
   /** The name of the enclosing function, split into words. Empty if the diff does not show it. */
   get scope(): string {
-    return this.#scopes()[this.#index] ?? "";
+    return this.#hunk.scopes()[this.#index] ?? "";
+  }
+
+  /** Only its layout or the keyword that declares it changed. */
+  get isRestyled(): boolean {
+    return this.#hunk.restyled().has(this.source);
   }
 }
 
@@ -59,21 +77,29 @@ export function changedLines(hunk: Hunk, path: string, isTest: boolean): Line[] 
   if (changesOnlyWhitespace(hunk.lines)) return [];
 
   const commented = insideComments(hunk.lines, path);
-  let functions: string[] | undefined;
-  const scopes = (): string[] => {
-    functions ??= enclosingFunctions(hunk);
-    return functions;
+  let scopes: string[] | undefined;
+  let restyled: Set<DiffLine> | undefined;
+  const facts: HunkFacts = {
+    scopes: () => (scopes ??= enclosingFunctions(hunk)),
+    restyled: () => (restyled ??= restyledLines(hunk.lines, path)),
   };
   const changed: Line[] = [];
+  // The old and the new file can have different lines above.
+  const above = { removed: hunk.section, added: hunk.section };
   for (const [index, line] of hunk.lines.entries()) {
+    const isUnindented = UNINDENTED.test(line.text);
+    if (isUnindented && line.kind !== "added") above.removed = line.text.slice(0, MAX_PIECE_LENGTH);
+    if (isUnindented && line.kind !== "removed") above.added = line.text.slice(0, MAX_PIECE_LENGTH);
+    if (line.kind === "context") continue;
     const whole = line.text.trim();
-    if (line.kind === "context" || whole === "") continue;
-    const type = commented.has(line) ? "comment" : lineType(whole);
-    // A message or help text that mentions passwords does not handle them, so its words are left out. Tests keep
-    // theirs, because a test's title says what it tests.
-    const searchable = splitLongLine(type === "code" && !isTest ? withoutSentences(whole) : whole);
+    if (whole === "") continue;
+    const parent = isUnindented ? "" : above[line.kind];
+    const isImported = IMPORT_LIST.test(parent) && NAMES_ONLY.test(whole);
+    const type = commented.has(line) ? "comment" : isImported ? "import" : lineType(whole);
+    // Tests keep their sentences, because a test's title says what it tests.
+    const searchable = splitLongLine(type === "code" && !isTest ? withoutProse(whole) : whole);
     for (const [at, text] of splitLongLine(whole).entries()) {
-      changed.push(new Line(line, type, text, searchable[at] ?? "", scopes, index));
+      changed.push(new Line(line, type, text, parent, searchable[at] ?? "", facts, index));
     }
   }
   return changed;
@@ -106,10 +132,13 @@ function changesOnlyWhitespace(lines: readonly DiffLine[]): boolean {
   return old >= lines.length && current >= lines.length;
 }
 
-/** Replaces quoted sentences with spaces. The length stays the same, so a long line still splits at the same places. */
-function withoutSentences(code: string): string {
-  return code.replace(STRING, (literal) =>
-    literal.split(" ", 6).length > 5 && !/[$#]\{/.test(literal) ? " ".repeat(literal.length) : literal,
+/**
+ * Replaces quoted sentences and a closing comment with spaces: a message that mentions passwords does not handle them.
+ * The length stays the same, so a long line still splits at the same places.
+ */
+function withoutProse(code: string): string {
+  return code.replace(STRING_OR_COMMENT, (text) =>
+    text.startsWith(" ") || (text.split(" ", 6).length > 5 && !/[$#]\{/.test(text)) ? " ".repeat(text.length) : text,
   );
 }
 
@@ -118,7 +147,10 @@ type LineType = "code" | "comment" | "import";
 // `#[attribute]`, `#include`, `#private` and `*pointer` are code.
 const COMMENT = /^(?:\/\/|\/\*(?!.*\*\/ ?\S)|\*(?:\s|\/|$)|#(?:\s|#|$)|--\s|<!--|"""|\{#)/;
 const IMPORT =
-  /^(?:import\b|from \S+ import\b|use [\w\\:]+|using [\w.]+;|#include\b|require(?:_relative)? ["']|\} from ["']|(?!return |case )(?:\w+ )?"[\w.-]+\/[\w./-]+"$|(?:const|let|var) [^=]+= require\([^)]*\);?$)/;
+  /^(?:import\b|package [\w.]+|namespace [\w\\.]+;|from \S+ import\b|use [\w\\:]+|using [\w.]+;|#include\b|require(?:_relative)? ["']|\} from ["']|(?!return |case )(?:\w+ )?"[\w.-]+\/[\w./-]+"$|(?:const|let|var) [^=]+= require\([^)]*\);?$)/;
+
+const IMPORT_LIST = /^(?:import|from|use)\b[^;]*[({]$/;
+const NAMES_ONLY = /^[\w\s,:{}*]+$/;
 
 const PYTHON = /\.pyi?$/;
 const C_COMMENTS = /\.(?:[cm]?[jt]sx?|c|cc|cpp|h|hpp|cs|go|rs|java|kt|scala|swift|php|s?css)$/;
@@ -129,7 +161,7 @@ const SQL = /^(?:select|from|where|and|or|set|values|insert|update|delete|order|
 const NON_KEYWORD =
   "(?!(?:and|as|assert|async|await|class|def|del|elif|else|for|from|if|in|is|lambda|not|or|raise|return|while|with|yield) )[A-Za-z]+ ";
 /** Recognises docstring text: reStructuredText markup, or three plain words in a row, which Python code never has. */
-const PROSE = new RegExp(`^(?::\\w[^:]*:|\\.\\. \\w|>>> |(?:[^"'=#]* )?(?:${NON_KEYWORD}){3})`);
+const PROSE = new RegExp(`^(?::\\w[^:]*:|\\.\\. \\w|>>> |[^"'#]*\`\`|(?:[^"'=#]* )?(?:${NON_KEYWORD}){3})`);
 
 /** Classifies a trimmed line by itself, without looking at the lines around it. */
 function lineType(line: string): LineType {

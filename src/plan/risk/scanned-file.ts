@@ -36,3 +36,12 @@ export function isKind(file: ScannedFile, ...kinds: readonly FileKind[]): boolea
 export function changesCode(file: ScannedFile): boolean {
   return file.status !== "modified" || !file.hunks?.length || file.lines.some(({ type }) => type === "code");
 }
+
+/** A call that only logs or prints. */
+const MESSAGE =
+  /^(?:(?:\$?\w+(?:\.|->|::))*(?:_?log(?:ger|ging)?|slog|console|tracing)(?:\.|->|::)\w+|(?:\w+\.)?e?[pP]rint\w*|(?:trace|debug|info|warn|error)(?=!))!?\(/i;
+
+/** False for a comment, an import, a log message and a line that was only restyled. */
+export function changesBehaviour(line: Line): boolean {
+  return line.type === "code" && !MESSAGE.test(line.text) && !line.isRestyled;
+}

@@ -35,7 +35,7 @@ export interface Evidence {
   readonly files: readonly string[];
   /** A phrase that follows the first file's name, such as "changes token checks". It never quotes the diff. */
   readonly reason: string;
-  /** The lines that show it, one for each of the first few files. Empty where the diff has none, as for a title. */
+  /** The lines that show it, at most one a file, and only where the reason is true of them. Empty for a title or a size. */
   readonly lines: readonly EvidenceLine[];
   /** A reviewer wants to see this even in a low-risk change, and even though its signal asks for no recipe. */
   readonly isNotable?: boolean;

@@ -39,7 +39,7 @@ describe("assessRisk", () => {
     expect(assess([unread(path)]).recipe).toBe(recipe);
   });
 
-  it("keeps level and recipe in step, never drops for one more label, and never quotes the diff", () => {
+  it("keeps level and recipe in step, never drops for one more label, and quotes the diff only as evidence", () => {
     const paths = fc.constantFrom("src/a.ts", "src/auth/a.go", "test/a.js", "a.md", "migrations/1.sql", "package.json");
     const lines = fc.array(
       fc.constantFrom("+eval(ZZZ)", "-expect(ZZZ)", "+ZZZ as any", "-export const ZZZ = 1", "+ZZZ"),
@@ -55,7 +55,7 @@ describe("assessRisk", () => {
         expect(risk.score).toBeLessThanOrEqual(to);
       }
       expect(labelled.risk.score).toBeGreaterThanOrEqual(plain.risk.score);
-      expect(JSON.stringify(plain)).not.toContain("ZZZ");
+      expect(JSON.stringify(plain, (key, value) => (key === "lines" ? [] : value))).not.toContain("ZZZ");
     });
     fc.assert(property, { seed: 1 });
   });

@@ -7,7 +7,6 @@ const FIXES = [
   ["how large or deep", "src/Tree.java", "+if (depth > MAX_DEPTH) fail();"],
   ["framed", "src/send.js", '+if (headers["transfer-encoding"]) close();'],
   ["cookies", "lib/jar.rb", '+name, value = cookie.split("=", 2)'],
-  ["comes from or goes to", "shop/go.py", "+if urlsplit(target).netloc:"],
   ["escaped", "shop/table.py", "-out += cell", "+out += escape(cell)"],
   ["allowed or trusted", "hook.go", "+if !allowList.Has(host) {"],
   ["links and paths", "shop/unpack.py", "+target = os.path.realpath(target)"],
@@ -15,18 +14,15 @@ const FIXES = [
   ["credentials are sent", "src/follow.js", "+delete headers.cookie;"],
   ["unguessable", "src/id.js", "-return Math.random();", "+return randomBytes(16);"],
   ["backtrack", "src/trim.js", "-return text.replace(/\\s*$/, '');"],
-  ["function that guards", "shop/text.py", " def escape_cell(text):", "-    return a(text)", "+    return b(text)"],
+  ["whose record", "route/issue.go", "+if issue.RepoID != repo.ID {"],
   ["refuse more", "src/size.go", " func parseSize(s string) (int, error) {", "+\treturn 0, errSign"],
-  ["refuse more", "lib/multipart.rb", "+raise Error if name.empty?"],
   ["comment about safety", "src/list.ts", "+// The order is untrusted.", "+check(order);"],
 ];
 
 const TESTS = [
   ["hostile input", '+render("<img src=x onerror=alert(1)>");'],
-  ["huge input", '+parse("a".repeat(100000));'],
   ["access is refused", "+expect(response.status).toBe(403);"],
   ["a defence", '+it("does not leak the draft", run);'],
-  ["bad input is refused", '+it("rejects a signed length", run);'],
 ];
 
 const code = file("src/list.ts");

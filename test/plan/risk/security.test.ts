@@ -37,7 +37,9 @@ describe("the security signal", () => {
   ])("sends %s to full (case %#)", (path, line, reason) => {
     expect(signal("security", [file(path, line)])).toEqual({
       id: "security",
+      recipe: "full",
       files: [path],
+      lines: [expect.objectContaining({ file: path, line: 1 })],
       reason: expect.stringContaining(reason),
     });
     expect(assess([file(path, line)]).recipe).toBe("full");

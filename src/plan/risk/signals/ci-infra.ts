@@ -1,7 +1,17 @@
 import { type Indicator, matchIndicators } from "../indicators.ts";
 import type { SignalRule } from "../signal-rule.ts";
+import { NEW_SECRET } from "../vocabulary/security-flaws.ts";
 
 const PATHS: readonly Indicator[] = [
+  {
+    reason: "changes how the project is deployed",
+    isNotable: true,
+    path: /^\.github\/workflows\/[\w-]{0,40}deploy/i,
+    line: /\w/,
+    // Update bots change these every week.
+    notLine: /^(?:- )?uses: /,
+  },
+  { ...NEW_SECRET, reason: "gives a workflow another secret", isNotable: true, path: /^\.github\/workflows\// },
   {
     reason: "changes how releases are published",
     path: /^\.github\/workflows\/[\w-]{0,40}(?:release|publish)|(?:^|\/)\.(?:goreleaser|releaserc)/i,

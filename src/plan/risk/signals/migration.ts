@@ -1,5 +1,6 @@
+import type { DiffLine } from "../../../change/change.ts";
 import { isMigration } from "../../../change/file-kind.ts";
-import { evidenceFrom } from "../evidence.ts";
+import { evidenceFrom, mostTellingLine } from "../evidence.ts";
 import { anyOf, type Indicator, matchIndicators } from "../indicators.ts";
 import { type ScannedFile, scanFile } from "../scanned-file.ts";
 import type { Evidence, SignalRule } from "../signal-rule.ts";
@@ -16,12 +17,18 @@ const DESTRUCTIVE: Indicator = {
 /** The line with which goose, dbmate and sql-migrate start the rollback part of a file. */
 const ROLLBACK_START = /^-- ?(?:\+goose |\+migrate |migrate:)down\b/i;
 
+/** A step of a migration, in SQL or as a call such as `add_column`. */
+const STATEMENT = anyOf(
+  "(?:create|alter|drop|add|remove|rename|change|delete) (?:unique )?(?:table|column|index|field|model|constraint|foreign key|reference|view|type)",
+  "insert into|delete from|update \\w+ set|schema (?:create|table|drop)|run (?:python|sql)",
+);
+
 /** Migrations outside the usual folders. */
 const INDICATORS: readonly Indicator[] = [
   {
     reason: "adds a database migration",
     side: "added",
-    line: /^class \w+ ?(?:< ActiveRecord::Migration|: Migration\b|\(migrations\.Migration\))|\b(?:extends (?:Abstract)?Migration|implements MigrationInterface)\b|^down_revision\b|^use Ecto\.Migration/,
+    line: /^class \w+ ?(?:< ActiveRecord::Migration|: Migration\b|\(migrations\.Migration\))|\b(?:extends \w{0,30}Migration|implements MigrationInterface)\b|^down_revision\b|^use Ecto\.Migration/,
   },
   {
     reason: "alters database tables",
@@ -50,9 +57,14 @@ function describeMigrations(migrations: readonly ScannedFile[]): Evidence | unde
   const edited = migrations.filter(({ status }) => status !== "added");
   const mostSerious =
     matchIndicators(migrations.map(withoutRollback), [DESTRUCTIVE]) ??
-    evidenceFrom("changes a migration that may already have run", edited);
-  const all = evidenceFrom("adds a database migration", migrations);
+    evidenceFrom("changes a migration that may already have run", edited, firstStatement);
+  const all = evidenceFrom("adds a database migration", migrations, firstStatement);
   return mostSerious && all ? { ...mostSerious, files: [...new Set([...mostSerious.files, ...all.files])] } : all;
+}
+
+function firstStatement(file: ScannedFile): DiffLine | undefined {
+  const statements = file.lines.filter(({ type, words }) => type === "code" && STATEMENT.test(words));
+  return (statements.find(({ side }) => side === "added") ?? statements[0])?.source ?? mostTellingLine(file);
 }
 
 function withoutRollback(file: ScannedFile): ScannedFile {

@@ -1,8 +1,8 @@
-import { evidenceFrom } from "../evidence.ts";
+import { findChangedExports } from "../breaking/exports.ts";
+import { findMajorVersion } from "../breaking/major-versions.ts";
+import { findChangedDefault, findDroppedOption } from "../breaking/options.ts";
 import { type Indicator, matchIndicators, matchIndirectIndicators } from "../indicators.ts";
-import type { Line } from "../lines.ts";
-import { isKind, type ScannedFile } from "../scanned-file.ts";
-import type { Evidence, SignalRule } from "../signal-rule.ts";
+import type { SignalRule } from "../signal-rule.ts";
 import { RELEASE_NOTES } from "../vocabulary/changelog.ts";
 
 const DEPRECATION =
@@ -46,12 +46,6 @@ const INDICATORS: readonly Indicator[] = [
     path: /^(?:(?:packages|crates)\/[^/]+\/)?(?:(?:src|lib)\/)?(?:index\.[cm]?[jt]s|lib\.rs|[^/]+\/__init__\.py)$/,
     line: /^(?:export |module\.exports|pub (?:use|mod|fn) |__all__)/,
   },
-  {
-    reason: "changes a default",
-    side: "removed",
-    line: /^default: (?:true|false|\d|["'])|^(?:const |static |final |pub )*DEFAULT_\w+.{0,30} = /,
-    minShare: 0.05,
-  },
   { reason: "deprecates an API", side: "added", netIncrease: true, lineTypes: ["code", "comment"], line: DEPRECATION },
   {
     reason: "removes something deprecated",
@@ -87,7 +81,10 @@ export const publicApi: SignalRule = {
   find: (files) =>
     matchIndicators(files, INDICATORS) ??
     matchIndirectIndicators(files, BREAKING_CHANGE_NOTES) ??
-    findChangedExports(files),
+    findChangedExports(files) ??
+    findDroppedOption(files) ??
+    findChangedDefault(files) ??
+    findMajorVersion(files),
   textPatterns: {
     reason: "is described as a breaking or public API change",
     states:
@@ -97,66 +94,3 @@ export const publicApi: SignalRule = {
     footer: /^BREAKING[ -]CHANGE: (?!(?:[nN]one|[nN]o|[nN]\/[aA])\.?$)/,
   },
 };
-
-/** For each language: its file names, and a line that declares an export. The first group is the exported name. */
-const EXPORT_PATTERNS: readonly (readonly [RegExp, RegExp])[] = [
-  [/\.[cm]?[jt]s$/, /^export (?:default )?(?:abstract )?(?:async )?(?:function|class|const|enum|interface|type) (\w+)/],
-  [/\.[cm]?ts$/, /^(?:readonly )?(\w+)\?: [^,]*$/],
-  [/\.go$/, /^(?:func (?:\([^)]*\) )?|type )([A-Z]\w*)/],
-  [/\.rs$/, /^pub (?:async |const |unsafe )?(?:fn|struct|enum|trait|type|mod) (\w+)/],
-  [/\.(?:java|cs|kt|swift|php)$/, /^public (?:[\w<>[\]?,.@]+ ){1,8}(\w+)(?= ?\()/],
-  [/\.py$/, /^(?:(?:async )?def|class) ([A-Za-z]\w*)/],
-];
-/** Code that is exported only to the rest of its own application. */
-const INTERNAL_CODE =
-  /(?:^|\/)(?:internal|private|apps?|web|ui|frontend|components|cmd|scripts?)\/|^(?:client|server)\/|\/_[a-z]\w*\.py$/i;
-
-interface Declaration {
-  readonly name: string;
-  /** The parameter list. Undefined unless the declaration's first line shows all of it. */
-  readonly parameters: string | undefined;
-}
-
-/** Finds exports that were removed or got other parameters. A name that is added elsewhere was only moved. */
-function findChangedExports(files: readonly ScannedFile[]): Evidence | undefined {
-  const source = files.filter((file) => isKind(file, "source"));
-  const exposed = source
-    .filter(({ path }) => !INTERNAL_CODE.test(path))
-    .map((file) => ({ file, old: exportsOnSide(file, "removed") }));
-  const added = source.flatMap((file) => exportsOnSide(file, "added"));
-  const names = new Set(added.map(({ name }) => name));
-  const signatures = new Set(added.map(({ name, parameters }) => `${name}(${parameters}`));
-  const filesThatRemove = (test: (old: Declaration) => boolean): ScannedFile[] =>
-    exposed.filter(({ old }) => old.some(test)).map(({ file }) => file);
-  const keepsParameters = ({ name, parameters }: Declaration): boolean =>
-    parameters === undefined || [parameters, undefined].some((it) => signatures.has(`${name}(${it}`));
-  return (
-    evidenceFrom(
-      "removes or renames an exported name",
-      filesThatRemove(({ name }) => !names.has(name)),
-    ) ??
-    evidenceFrom(
-      "changes the parameters of an exported function",
-      filesThatRemove((old) => !keepsParameters(old)),
-    )
-  );
-}
-
-function exportsOnSide({ path, lines }: ScannedFile, side: Line["side"]): Declaration[] {
-  const patterns = EXPORT_PATTERNS.filter(([language]) => language.test(path)).map(([, pattern]) => pattern);
-  const found: Declaration[] = [];
-  for (const line of lines) {
-    if (line.side !== side || line.type !== "code") continue;
-    for (const pattern of patterns) {
-      const [start = "", name] = pattern.exec(line.text) ?? [];
-      if (name) found.push({ name, parameters: parametersOf(line.text.slice(start.length), path) });
-    }
-  }
-  return found;
-}
-
-function parametersOf(afterName: string, path: string): string | undefined {
-  const list = /^(?:<[^(]*>)? ?\(([^)]*)\)/.exec(afterName)?.[1];
-  // Python's annotations do not change how a function is called.
-  return (path.endsWith(".py") ? list?.replace(/:[^,=]*/g, "") : list)?.replace(/\s/g, "");
-}

@@ -1,12 +1,12 @@
-import type { Hunk } from "../../../change/change.ts";
-import { evidenceFrom } from "../evidence.ts";
+import type { DiffLine, Hunk } from "../../../change/change.ts";
+import { evidenceWhere } from "../evidence.ts";
 import { isKind, type ScannedFile } from "../scanned-file.ts";
 import type { SignalRule } from "../signal-rule.ts";
 import { CHANGELOG } from "../vocabulary/changelog.ts";
 import { VERSION_FIELDS, type VersionField } from "../vocabulary/version-fields.ts";
 
 /** A version such as `1.3.0-SNAPSHOT` starts the next round of development, and releases nothing. */
-const DEVELOPMENT_VERSION = /[.-](?:snapshot|dev\d*)$/i;
+const DEVELOPMENT_VERSION = /[.-](?:snapshot|dev\d*)$|["']dev\d*["']/i;
 
 const VERSION_FILE = /(?:^|\/)_{0,2}version_{0,2}\.\w{1,4}$/i;
 const VERSION_PART = /^["']?(\d{1,9}|(?:a|b|rc|alpha|beta|dev|final)\d{0,4})["']?,(?:\s|$)/;
@@ -21,9 +21,9 @@ export const release: SignalRule = {
   points: 10,
   routing: { concept: "release" },
   find: (files) =>
-    evidenceFrom("changes the project's version", files.filter(bumpsVersion)) ??
-    evidenceFrom("gives the unreleased changes a version", files.filter(releasesUnreleasedSection)) ??
-    evidenceFrom("announces a new version", files.filter(addsNewestVersion)),
+    evidenceWhere("changes the project's version", files, newVersion) ??
+    evidenceWhere("gives the unreleased changes a version", files, releasedHeading) ??
+    evidenceWhere("announces a new version", files, newestHeading),
   textPatterns: {
     reason: "is described as a release",
     states:
@@ -33,66 +33,65 @@ export const release: SignalRule = {
   },
 };
 
-function bumpsVersion(file: ScannedFile): boolean {
-  if (!isKind(file, "source", "config")) return false;
-  if (changesVersionPart(file)) return true;
+function newVersion(file: ScannedFile): DiffLine | undefined {
+  if (!isKind(file, "source", "config")) return undefined;
   const fields = VERSION_FIELDS.filter(({ path }) => path.test(file.path));
-  return fields.some((versionField) => {
-    const [before, after] = (["removed", "added"] as const).map((side) =>
-      (file.hunks ?? []).flatMap((hunk) => versionsIn(hunk, side, versionField)),
+  const bumps = fields.flatMap((versionField) => {
+    const [before, after] = (["removed", "added"] as const).map(
+      (side) => (file.hunks ?? []).flatMap((hunk) => versionsIn(hunk, side, versionField))[0],
     );
-    return (
-      before?.[0] !== undefined &&
-      after?.[0] !== undefined &&
-      before[0] !== after[0] &&
-      !DEVELOPMENT_VERSION.test(after[0])
-    );
+    const isBump = before && after && before.version !== after.version && !DEVELOPMENT_VERSION.test(after.version);
+    return isBump ? after.line : [];
   });
+  return bumps[0] ?? changedVersionPart(file);
 }
 
 /** For a version file that holds a tuple with one part on each line. Removing a part such as "dev" is a release too. */
-function changesVersionPart({ path, status, lines }: ScannedFile): boolean {
-  if (status !== "modified" || !VERSION_FILE.test(path)) return false;
-  const parts = (side: string): string =>
-    lines.flatMap((line) => (line.side === side && VERSION_PART.exec(line.text)?.[1]) || []).join(".");
-  return parts("added") !== parts("removed") && !/dev\d*$/.test(parts("added"));
+function changedVersionPart({ path, status, lines }: ScannedFile): DiffLine | undefined {
+  if (status !== "modified" || !VERSION_FILE.test(path)) return undefined;
+  const parts = lines.filter(({ text }) => VERSION_PART.test(text));
+  const version = (side: string): string =>
+    parts.flatMap((line) => (line.side === side && VERSION_PART.exec(line.text)?.[1]) || []).join(".");
+  if (version("added") === version("removed") || /dev\d*$/.test(version("added"))) return undefined;
+  return (parts.find(({ side }) => side === "added") ?? parts[0])?.source;
 }
 
-function versionsIn(hunk: Hunk, side: "added" | "removed", { line, sections }: VersionField): string[] {
+function versionsIn(
+  hunk: Hunk,
+  side: "added" | "removed",
+  { line: pattern, sections }: VersionField,
+): { version: string; line: DiffLine }[] {
   let section = hunk.section;
-  return hunk.lines.flatMap(({ kind, text }) => {
-    if (sections?.opens.test(text)) section = text;
-    const version = kind === side ? line.exec(text)?.[1] : undefined;
-    return version === undefined || sections?.ofDependency.test(section) ? [] : version.trim();
+  return hunk.lines.flatMap((line) => {
+    if (sections?.opens.test(line.text)) section = line.text;
+    const version = line.kind === side ? pattern.exec(line.text)?.[1] : undefined;
+    return version === undefined || sections?.ofDependency.test(section) ? [] : { version: version.trim(), line };
   });
 }
 
 /**
- * Whether the changelog's "Unreleased" section gets a version. If a project keeps its version only in a tag, as Go
+ * The heading that the changelog's "Unreleased" section gets. If a project keeps its version only in a tag, as Go
  * projects do, a release's diff shows nothing else.
  */
-function releasesUnreleasedSection({ path, lines }: ScannedFile): boolean {
-  if (!CHANGELOG.test(path)) return false;
-  const has = (side: string, pattern: RegExp): boolean =>
-    lines.some((line) => line.side === side && pattern.test(line.text));
-  const dated = lines.some(({ side, text }) => side === "added" && VERSION_HEADING.test(text) && DATE.test(text));
-  const wasUnreleased = lines.some(
-    ({ side, text }) => side === "removed" && VERSION_HEADING.test(text) && UNRELEASED.test(text),
-  );
-  if (wasUnreleased && dated) return true;
-  return has("removed", UNRELEASED_HEADING) && !has("added", UNRELEASED_HEADING) && has("added", VERSION_HEADING);
+function releasedHeading({ path, lines }: ScannedFile): DiffLine | undefined {
+  if (!CHANGELOG.test(path)) return undefined;
+  const has = (side: string, ...patterns: RegExp[]): boolean =>
+    lines.some((line) => line.side === side && patterns.every((pattern) => pattern.test(line.text)));
+  const headings = lines.filter(({ side, text }) => side === "added" && VERSION_HEADING.test(text));
+  if (has("removed", UNRELEASED_HEADING) && !has("added", UNRELEASED_HEADING)) return headings[0]?.source;
+  return has("removed", VERSION_HEADING, UNRELEASED) ? headings.find(({ text }) => DATE.test(text))?.source : undefined;
 }
 
-/** Whether a dated version is added at the top of the changelog. One below a newer version describes an old release. */
-function addsNewestVersion({ path, status, hunks }: ScannedFile): boolean {
-  if (!CHANGELOG.test(path) || status !== "modified") return false;
+/** A dated version that is added at the top of the changelog. One below a newer version describes an old release. */
+function newestHeading({ path, status, hunks }: ScannedFile): DiffLine | undefined {
+  if (!CHANGELOG.test(path) || status !== "modified") return undefined;
   const lines = hunks?.[0]?.lines ?? [];
   const headings = lines.filter(({ text }) => VERSION_HEADING.test(text) && !UNRELEASED.test(text));
   const [first] = headings;
-  return (
+  const isNewest =
     first?.kind === "added" &&
     DATE.test(first.text) &&
     lines.some(({ kind }) => kind === "context") &&
-    !headings.some(({ kind }) => kind === "removed")
-  );
+    !headings.some(({ kind }) => kind === "removed");
+  return isNewest ? first : undefined;
 }

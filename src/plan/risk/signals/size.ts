@@ -1,9 +1,11 @@
 import type { FileKind } from "../../../change/file-kind.ts";
 import { evidenceFrom } from "../evidence.ts";
 import { isKind, type ScannedFile } from "../scanned-file.ts";
-import type { SignalRule } from "../signal-rule.ts";
+import type { Evidence, SignalRule } from "../signal-rule.ts";
 
 const LARGE_CHANGE = 400;
+/** Vulnerabilities mostly arrive in new code that no pattern marks out, so the amount of it counts by itself. */
+const MUCH_NEW_CODE = 100;
 
 /** How much an added line counts towards the size. Other kinds of file add no size. */
 const WEIGHTS: Readonly<Partial<Record<FileKind, number>>> = { source: 1, config: 1, test: 0.25 };
@@ -14,17 +16,33 @@ export const size: SignalRule = {
   // `scoreRisk` adds points for size by itself, whether or not this signal is raised.
   points: 0,
   comment: { describesWholeChange: true },
-  find: (files) => {
-    const sized = files.filter((file) => weightOf(file) > 0);
-    if (sizeOf(files) < LARGE_CHANGE)
-      return evidenceFrom("is binary or too large to show, so its lines were not read", files.filter(hasUnknownLines));
-    const lines = sized.reduce((sum, file) => sum + file.additions + file.deletions, 0);
-    return evidenceFrom(
-      `${sized.length > 1 ? "is the largest part of" : "holds"} a change of ${lines.toLocaleString("en")} lines`,
-      sized,
-    );
-  },
+  find: (files) =>
+    findLargeChange(files) ??
+    findMuchNewCode(files) ??
+    evidenceFrom("is binary or too large to show, so its lines were not read", files.filter(hasUnknownLines)),
 };
+
+function findLargeChange(files: readonly ScannedFile[]): Evidence | undefined {
+  if (sizeOf(files) < LARGE_CHANGE) return undefined;
+  const sized = files.filter((file) => weightOf(file) > 0);
+  const lines = sized.reduce((sum, file) => sum + file.additions + file.deletions, 0);
+  return largestFirst(sized, `a change of ${lines.toLocaleString("en")} lines`);
+}
+
+function findMuchNewCode(files: readonly ScannedFile[]): Evidence | undefined {
+  const grown = files.filter((file) => isKind(file, "source") && file.additions > 0);
+  const lines = grown.reduce((sum, file) => sum + file.additions, 0);
+  return lines < MUCH_NEW_CODE ? undefined : largestFirst(grown, `${lines} added lines of source`);
+}
+
+/** No one line shows that a change is large. */
+function largestFirst(files: readonly ScannedFile[], what: string): Evidence {
+  return {
+    reason: `${files.length > 1 ? "is the largest part of" : "holds"} ${what}`,
+    files: files.toSorted((a, b) => sizeOf([b]) - sizeOf([a])).map(({ path }) => path),
+    lines: [],
+  };
+}
 
 /** The size of a change, in added lines of source. */
 export function sizeOf(files: readonly ScannedFile[]): number {

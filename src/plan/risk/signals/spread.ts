@@ -18,6 +18,7 @@ export const spread: SignalRule = {
     return evidenceFrom(
       `is one of ${code.length} source files changed${modules > 1 ? ` in ${modules} modules` : ""}`,
       code,
+      () => undefined,
     );
   },
 };

@@ -1,7 +1,8 @@
+import type { DiffLine } from "../../../change/change.ts";
 import { isUi } from "../../../change/file-kind.ts";
-import { evidenceFrom } from "../evidence.ts";
+import { evidenceFrom, mostTellingLine } from "../evidence.ts";
 import { anyOf, type Indicator, matchIndicators } from "../indicators.ts";
-import { changesCode } from "../scanned-file.ts";
+import { changesCode, type ScannedFile } from "../scanned-file.ts";
 import type { SignalRule } from "../signal-rule.ts";
 
 const STYLES = /\.(?:css|s[ac]ss|less|styl)$/i;
@@ -21,7 +22,7 @@ export const ui: SignalRule = {
   find: (files) => {
     const uiFiles = files.filter((file) => file.names.some(isUi) && changesCode(file));
     const reason = uiFiles.every(({ path }) => STYLES.test(path)) ? "changes styles" : "changes what users see";
-    return evidenceFrom(reason, uiFiles) ?? matchIndicators(files, INDICATORS);
+    return evidenceFrom(reason, uiFiles, changedMarkup) ?? matchIndicators(files, INDICATORS);
   },
   textPatterns: {
     reason: "is described as interface work",
@@ -31,3 +32,7 @@ export const ui: SignalRule = {
     ),
   },
 };
+
+function changedMarkup(file: ScannedFile): DiffLine | undefined {
+  return file.lines.find(({ side, text }) => side === "added" && /^<\w/.test(text))?.source ?? mostTellingLine(file);
+}

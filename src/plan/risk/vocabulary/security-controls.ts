@@ -1,12 +1,13 @@
 import { anyOf, type Indicator } from "../indicators.ts";
+import { TOOLING } from "./security-flaws.ts";
 
 // Security controls, such as authentication and access checks. Words that also have harmless meanings (token, session,
 // hash, role, policy, key) count only in an unambiguous phrase, such as "verify token".
 
 /** Templates, styles and type declarations may mention a control, but do not enforce it. */
-const PRESENTATION = /\.(?:css|s[ac]ss|less|html?|erb|hbs|twig|blade\.php)$|\.d\.ts$/;
+const PRESENTATION = /\.(?:css|s[ac]ss|less|styl|html?|tmpl|erb|hbs|twig|blade\.php)$|\.d\.ts$/;
 export const CLIENT_CODE = new RegExp(
-  `${PRESENTATION.source}|\\.(?:[jt]sx|vue|svelte)$|^(?:ui|frontend|app/assets|resources/js)/.*\\.[jt]s$`,
+  `${PRESENTATION.source}|\\.(?:[jt]sx|vue|svelte)$|^(?:ui|web/src|frontend|app/assets|resources/js)/.*\\.[jt]s$`,
 );
 export const CONDITION =
   /^(?:\} ?)?(?:else ?)?(?:if|elif|elsif|unless|guard|return|raise|throw|assert|before_action)\b|^(?:@|#?\[|&&|\|\||and |or )| (?:if|unless) |->check|^(?:await )?(?:\w+\.)?(?:check|require|ensure|authori[sz]e|verify)/;
@@ -24,7 +25,7 @@ const CONTROLS: readonly Indicator[] = [
     reason: "changes token checks",
     words: anyOf(
       "jwt (?:verify|decode|sign|encode|parse|secret)|(?:verify|decode|sign|parse|validate) jwt|jwks|ignore expiration",
-      "(?:verify|validate|revoke) (?:\\w+ )?(?:token|signature)|token (?:is )?(?:expir\\w+|revoked)|code verifier",
+      "(?:verify|validate|revoke) (?:\\w+ )?(?:token|signature)|token (?:is )?(?:expir\\w+|revoked)",
     ),
   },
   {
@@ -58,8 +59,8 @@ const CONTROLS: readonly Indicator[] = [
     reason: "changes authentication",
     notPath: CLIENT_CODE,
     words: anyOf(
-      "authenticat(?:e|ed|ion|or)|authorization|bearer|o ?auth2?|oidc|saml2?|ldap|totp|mfa|webauthn|two factor|jwt|passwords?",
-      "(?:access|refresh|session|auth|id|api) tokens?|(?:client|api) secret|(?:api|master|secret|private|signing) key|(?<!with )credentials",
+      "authenticat(?:e|ed|ion|or)|bearer|o ?auth2?|oidc|saml2?|ldap|totp|mfa|webauthn|two factor|jwt|passwords?",
+      "(?:access|refresh|session|auth|id|api) tokens?|(?:client|api) secret|(?:api|master|secret) key|(?<!with )credentials",
       "session (?:cookie|expir\\w+|regenerate)",
     ),
     minShare: 0.2,
@@ -69,7 +70,7 @@ const CONTROLS: readonly Indicator[] = [
     reason: "changes access control",
     notPath: CLIENT_CODE,
     words: anyOf(
-      "permissions?|acls?|rbac|privileges?|access control|protected fields|row level security|(?:create|alter|drop) policy",
+      "permissions?|authorization|acls?|rbac|privileges?|access control|protected fields|row level security|(?:create|alter|drop) policy",
     ),
     minShare: 0.25,
     netChange: true,
@@ -77,7 +78,7 @@ const CONTROLS: readonly Indicator[] = [
   {
     reason: "changes cryptography",
     notPath: CLIENT_CODE,
-    words: anyOf("(?:en|de)crypt\\w*|ciphertext|x509"),
+    words: anyOf("(?:en|de)crypt\\w*|ciphertext|x509|(?:private|signing) key"),
     minShare: 0.1,
     netChange: true,
   },
@@ -90,6 +91,7 @@ const CONTROLS: readonly Indicator[] = [
   },
   {
     reason: "changes database privileges",
+    notPath: TOOLING,
     line: /\b(?:GRANT|REVOKE) (?:ALL|SELECT|INSERT|UPDATE|DELETE|EXECUTE|USAGE)\b|SECURITY DEFINER|ROW LEVEL SECURITY/,
   },
   {

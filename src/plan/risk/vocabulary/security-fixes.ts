@@ -21,10 +21,10 @@ const FIXES: readonly Indicator[] = [
     reason: "guards against an overflow",
     side: "added",
     netIncrease: true,
+    // Scripting languages have no integers that wrap. There the word is nearly always about layout.
+    path: /\.(?:c|cc|cpp|cxx|h|hpp|go|rs|java|kt|cs|swift|zig)$/,
     lineTypes: ["code", "comment"],
-    words: anyOf(
-      "(?:over|under)flows?|(?:checked|saturating) (?:add|sub|mul)|out of bounds|(?:size|u?int\\d*) max|infinite (?:loop|recursion)",
-    ),
+    line: /\b(?:[oO]ver|[uU]nder)flows?\b(?![:-])|\b(?:checked|saturating)_(?:add|sub|mul)\b|\b(?:SIZE|U?INT\d*)_MAX\b/,
   },
   {
     reason: "limits how large or deep input may be",
@@ -49,18 +49,10 @@ const FIXES: readonly Indicator[] = [
     minShare: 0.1,
   },
   {
-    reason: "changes checks on where a request comes from or goes to",
-    line: CONDITION,
-    words: anyOf(
-      "(?:same|cross|request|header|get) origin|referr?er|redirect (?:to|ur[il])|(?:next|return) (?:to|url)|netloc|absolute url|scheme|loopback",
-    ),
-    minShare: 0.05,
-  },
-  {
     reason: "changes how values are escaped",
     side: "added",
     netIncrease: true,
-    words: anyOf("escap(?:e|ed|es|ing)|format html|encode (?:for )?html|html encode|is control"),
+    line: /(?:(?<![uU]n)[eE]scape(?:_?[a-zA-Z]{2,10})?|format_html|[eE]ncode(?:For)?Html|HtmlEncode|[iI]s_?[cC]ontrol)\(/,
   },
   {
     reason: "changes what is allowed or trusted",
@@ -83,8 +75,14 @@ const FIXES: readonly Indicator[] = [
     netIncrease: true,
     line: CONDITION,
     words: anyOf(
-      "owner\\w*|(?:current|request|ctx|auth) user|creator id|guest|anonymous|can (?:view|read|write|edit|access|delete|manage)|40[13]|(?:is|has|prevent) (?:\\w+ )?(?:access|member)|access denied",
+      "owner\\w*|creator id|guest|anonymous|can (?:view|read|write|edit|access|delete|manage)|40[13]|(?:is|has|prevent) (?:\\w+ )?(?:access|member)|access denied",
     ),
+  },
+  {
+    reason: "adds a check on whose record it is",
+    side: "added",
+    netIncrease: true,
+    line: /^(?:\} ?)?(?:else ?)?if\b.{0,100}(?:user|author|account|tenant|org|team|project|repo)_?(?:uu)?id(?:\(\))? !==? [\w$.>()-]{1,60}id\b/i,
   },
   {
     reason: "changes where credentials are sent or shown",
@@ -102,15 +100,9 @@ const FIXES: readonly Indicator[] = [
   {
     reason: "changes a pattern that could backtrack on hostile input",
     side: "removed",
-    line: new RegExp(`${REGEX_START.source}.{0,200}${REPEAT.source}`),
+    isNew: true,
+    line: new RegExp(`${REGEX_START.source}.{0,200}${REPEAT.source}[^/"']{0,100}`),
     minShare: 0.1,
-  },
-  {
-    reason: "changes a function that guards input or access",
-    scope: anyOf(
-      "saniti[sz]e\\w*|escape\\w*|authenticate|authori[sz]e\\w*|permissions?|safe|verify|(?:en|de)crypt|log ?in|password|csrf|redirect|sandbox",
-    ),
-    minShare: 0.5,
   },
   {
     reason: "makes a parser refuse more",
@@ -120,21 +112,12 @@ const FIXES: readonly Indicator[] = [
     scope: anyOf("parse|decode|deseriali[sz]e|unmarshal|unpack|read|validate|upload|extract"),
   },
   {
-    reason: "makes a parser refuse more",
-    side: "added",
-    netIncrease: true,
-    line: REFUSAL,
-    pathWords: anyOf(
-      "parser?|decoder?|deseriali[sz]er|multipart|uploads?|headers?|https?\\d?|websocket|ur[il]|validat\\w+",
-    ),
-  },
-  {
     reason: "adds a comment about safety",
     side: "added",
     netIncrease: true,
     lineTypes: ["comment"],
     words: anyOf(
-      "security|insecure|untrusted|dos|bypass\\w*|crafted|saniti[sz]\\w+|injection|traversal|exhaust\\w+|unbounded|quadratic|exponential|abuse|tamper\\w*|sensitive",
+      "security|insecure|untrusted|dos|crafted|saniti[sz]\\w+|(?<!dependency )injection|exhaustion|unbounded|quadratic|abuse|tamper\\w*|(?<!case )sensitive",
     ),
   },
 ];

@@ -21,6 +21,14 @@ const SQL_VALUE = /(?:[=<>]|LIKE|like|IN \(|VALUES ?\(|BY) ?['"]?%?/;
 const SPLICE = /(?:[$#]?\{|\\\(|["`] ?[+.] ?\$?\w|(?<=')\$[a-z]|%s.*["'] % )/;
 const FORMATTED_SQL = /Sprintf\(["`](?:SELECT|INSERT|UPDATE|DELETE) .*= ?'?%[sv]/;
 
+/** A workflow reads a secret that the diff does not show it reading before. Every workflow has `GITHUB_TOKEN`. */
+export const NEW_SECRET = {
+  kinds: ["config"],
+  side: "added",
+  isNew: true,
+  line: /\bsecrets(?:\.(?!GITHUB_TOKEN)\w+|: inherit)/,
+} as const;
+
 export const FLAW_INDICATORS: readonly Indicator[] = [
   {
     reason: "adds what looks like a secret key",
@@ -44,6 +52,11 @@ export const FLAW_INDICATORS: readonly Indicator[] = [
     side: "added",
     netIncrease: true,
     line: /\bpull_request_target\b|\bwrite-all\b|toJSON\(secrets\)/i,
+  },
+  {
+    ...NEW_SECRET,
+    reason: "gives a workflow that deploys or publishes another secret",
+    path: /^\.github\/workflows\/[\w-]{0,40}(?:deploy|release|publish|prod|(?<![a-z])cd\b)/i,
   },
   {
     reason: "builds SQL from strings",
@@ -84,7 +97,7 @@ export const FLAW_INDICATORS: readonly Indicator[] = [
   {
     reason: "changes guards against path traversal",
     notPath: TOOLING,
-    line: /(?:includes|[cC]ontains|include\?|[sS]tarts?_?[wW]ith\??|HasPrefix|indexOf|strpos|strstr)\(.{0,40}["']\.\.[/\\]{0,2}["']|["']\.\.["'] (?:not )?in |\b(?:safe_join|secure_filename|filepath\.IsLocal|getCanonicalPath|is_relative_to|extractall)\(/,
+    line: /(?:includes|[cC]ontains|include\?|[sS]tarts?_?[wW]ith\??|HasPrefix|indexOf|strpos|strstr)\(.{0,40}["']\.\.[/\\]{0,2}["']|["']\.\.["'] (?:not )?in |\b(?:safe_join|secure_filename|filepath\.IsLocal|getCanonicalPath|is_relative_to)\(/,
   },
   {
     reason: "changes raw memory access",
@@ -135,6 +148,7 @@ export const INPUT_INDICATORS: readonly Indicator[] = [
   },
   {
     reason: "changes limits on untrusted input",
+    notPath: /\.(?:[jt]sx|vue|svelte)$/,
     words: anyOf(
       "rate limit(?:er|ing)?|(?:body|payload|upload|parts?|params?|header|bytesize|depth|nesting|complexity) (?:size )?limit",
       "max (?:body|payload|upload|header|request|content|nesting) (?:size|length|bytes|depth)|max bytes reader",

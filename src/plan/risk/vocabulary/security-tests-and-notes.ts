@@ -47,12 +47,8 @@ export const INDIRECT_FIX_INDICATORS: readonly Indicator[] = [
   },
   {
     ...NEW_IN_TEST,
-    reason: "comes with a test that tries a huge input",
-    line: /(?:\.repeat\(|Repeat\([^,]{1,40}, |["'] ?\* ?)\(?(?:\d[\d_]{3}|\de\d|\d+ ?\*\*)/,
-  },
-  {
-    ...NEW_IN_TEST,
     reason: "comes with a test that access is refused",
+    line: new RegExp(`${TEST_TITLE.source}|[aA]ssert|[eE]xpect|should|[sS]tatus|[eE]qual|[rR]aises|[tT]hrow`),
     words: anyOf(
       "40[13]|forbidden|unauthori[sz]ed|permission (?:denied|error)|access denied|(?:without|no) (?:\\w+ )?permissions?|(?:cannot|can t|not) (?:access|view|see)",
     ),
@@ -62,13 +58,7 @@ export const INDIRECT_FIX_INDICATORS: readonly Indicator[] = [
     reason: "comes with a test of a defence",
     line: TEST_TITLE,
     words: anyOf(
-      "escap\\w+|saniti[sz]\\w+|injection|traversal|bypass\\w*|sandbox\\w*|overflow|too (?:large|long|big|many|deep)|deep(?:ly)? nest\\w+|control char\\w*|null bytes?|leak\\w*|expos\\w+|unsafe|untrusted|dos|symlinks?",
+      "escap\\w+|saniti[sz]\\w+|injection|traversal|bypass\\w*|sandbox\\w*|overflow|too (?:large|long|big|many|deep)|deep(?:ly)? nest\\w+|control char\\w*|null bytes?|(?<!memory )leak\\w*|(?:not|never) expos\\w+|unsafe|untrusted|dos|symlinks?",
     ),
-  },
-  {
-    ...NEW_IN_TEST,
-    reason: "comes with a test that bad input is refused",
-    line: TEST_TITLE,
-    words: anyOf("rejects?|refuses?|malformed|disallow\\w*|not allow\\w*|den(?:y|ies)|forbids?"),
   },
 ];

@@ -10,15 +10,19 @@ import { findClone } from "./risk-clones.mjs";
 
 const LOW_RISK_CLASSES = ["docs", "tests", "routine"];
 const TARGETS = [
-  { classes: ["security"], recipes: ["full"], least: 70 },
-  { classes: ["migration"], recipes: ["full"], least: 95 },
+  { classes: ["security"], recipes: ["full"], least: 80 },
+  { classes: ["vulnerable"], recipes: ["team", "full"], least: 75 },
+  { classes: ["migration"], recipes: ["full"], least: 98 },
   { classes: ["release"], recipes: ["full"], least: 90 },
   { classes: ["breaking"], recipes: ["team", "full"], least: 50 },
   { classes: LOW_RISK_CLASSES, recipes: ["pair"], least: 85 },
-  { classes: LOW_RISK_CLASSES, recipes: ["full"], most: 7 },
+  { classes: LOW_RISK_CLASSES, recipes: ["full"], most: 5 },
   { classes: ["sample"], recipes: ["full"], most: 20 },
 ];
-const CLASSES = [...new Set(TARGETS.flatMap(({ classes }) => classes))];
+const BUG_CLASSES = ["buggy", "clean"];
+const CLASSES = [...new Set(TARGETS.flatMap(({ classes }) => classes)), ...BUG_CLASSES];
+/** A project with fewer buggy or clean commits than this gets no AUC, which would be mostly chance. */
+const MIN_FOR_AUC = 5;
 
 /** An advisory id in any spelling, with the URL around it. It is masked, because it would give away a security fix. */
 const ADVISORY =
@@ -50,7 +54,8 @@ async function assessRow(row, clones) {
       typeof it === "string" ? it.replace(ADVISORY, "0") : it,
     );
     const change = { kind: "diff", title: "", body: "", labels: [], files: masked, truncated: false };
-    return { ...row, ...assessRisk(change, defaultConfig()) };
+    const added = files.reduce((sum, { additions }) => sum + additions, 0);
+    return { ...row, added, ...assessRisk(change, defaultConfig()) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return {
@@ -76,6 +81,28 @@ function measure({ classes, recipes, least, most }, assessed) {
   return { met, cells, misses };
 }
 
+/** The chance that a buggy commit has a higher value than a clean one. A tie counts half, so 0.5 is a coin's toss. */
+function auc(buggy, clean, value) {
+  return mean(buggy.flatMap((one) => clean.map((other) => (1 + Math.sign(value(one) - value(other))) / 2)));
+}
+
+function mean(numbers) {
+  return numbers.reduce((sum, number) => sum + number, 0) / numbers.length;
+}
+
+function describeBugRanking(assessed) {
+  const projects = [...new Set(assessed.map(({ repo }) => repo))]
+    .map((repo) => BUG_CLASSES.map((name) => assessed.filter((row) => row.repo === repo && row.class === name)))
+    .filter((classes) => classes.every((rows) => rows.length >= MIN_FOR_AUC));
+  if (projects.length === 0) return `No AUC: no project has ${MIN_FOR_AUC} buggy and ${MIN_FOR_AUC} clean commits.`;
+  const meanAuc = (value) => mean(projects.map(([buggy, clean]) => auc(buggy, clean, value))).toFixed(2);
+  const counts = `${projects.flatMap(([buggy]) => buggy).length} buggy of ${projects.flat(2).length} commits`;
+  return (
+    `Mean AUC for ordinary bugs (${projects.length} projects, ${counts}): ` +
+    `score ${meanAuc(({ risk }) => risk.score)}, lines added ${meanAuc(({ added }) => added)}.`
+  );
+}
+
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { misses: { type: "boolean" } } });
 if (positionals.length !== 2) stop("Usage: npm run bench:risk -- LIST CLONES [--misses]");
 const [list, clones] = positionals;
@@ -94,6 +121,7 @@ const measures = TARGETS.map((target) => measure(target, assessed));
 console.log(`Judged ${assessed.length} of ${rows.length} commits from their diffs alone.\n`);
 console.log("| Class | Sent to | Result | Target | |\n|---|---|---|---|---|");
 for (const { cells } of measures) console.log(`| ${cells.join(" | ")} |`);
+console.log(`\n${describeBugRanking(assessed)}`);
 for (const row of values.misses ? measures.flatMap(({ misses }) => misses) : []) {
   console.log(`${row.class}\t${row.repo}\t${row.commit}\t${row.recipe}\t${row.reasons[0]}`);
 }

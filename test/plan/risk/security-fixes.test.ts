@@ -22,6 +22,8 @@ const FIXES = [
 const TESTS = [
   ["hostile input", '+render("<img src=x onerror=alert(1)>");'],
   ["access is refused", "+expect(response.status).toBe(403);"],
+  ["hostile input", '+send({ host: "a\\r\\nCookie: b" });'],
+  ["credentials or permissions", '+it("keeps the password off a second host", run);'],
   ["a defence", '+it("does not leak the draft", run);'],
 ];
 

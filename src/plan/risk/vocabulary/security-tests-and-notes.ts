@@ -43,7 +43,7 @@ export const INDIRECT_FIX_INDICATORS: readonly Indicator[] = [
   {
     ...NEW_IN_TEST,
     reason: "comes with a test that tries hostile input",
-    line: /alert\(|\bonerror=|javascript:|__proto__|etc\/(?:passwd|shadow)|%2e%2e|\.\.%2f|\w\/\.\.\/|%0d%0a|%00|169\.254\.169|\b(?:evil|attacker)\b|['"] or ['"]?1|; ?drop table|<!ENTITY/i,
+    line: /alert\(|\bonerror=|javascript:|__proto__|etc\/(?:passwd|shadow)|%2e%2e|\.\.%2f|\w\/\.\.\/|%0d%0a|%00|169\.254\.169|\b(?:evil|attacker)\b|['"] or ['"]?1|; ?drop table|<!ENTITY|\w\\r\\n[\w-]{1,40}: ?\w{1,40}["'`]/i,
   },
   {
     ...NEW_IN_TEST,
@@ -60,5 +60,11 @@ export const INDIRECT_FIX_INDICATORS: readonly Indicator[] = [
     words: anyOf(
       "escap\\w+|saniti[sz]\\w+|injection|traversal|bypass\\w*|sandbox\\w*|overflow|too (?:large|long|big|many|deep)|deep(?:ly)? nest\\w+|control char\\w*|null bytes?|(?<!memory )leak\\w*|(?:not|never) expos\\w+|unsafe|untrusted|dos|symlinks?",
     ),
+  },
+  {
+    ...NEW_IN_TEST,
+    reason: "comes with a test of credentials or permissions",
+    line: TEST_TITLE,
+    words: anyOf("auth|authenticat\\w+|authori[sz]\\w+|permissions?|credentials?|passwords?|secrets?|tls"),
   },
 ];

@@ -1,9 +1,13 @@
-// How often the diff alone gets the recipe that a commit's class calls for. docs/risk.md describes the list.
+// How often the diff alone gets the recipe that a commit's class calls for, and how well the score ranks bugs.
+// docs/risk.md describes the list.
 // Usage: npm run bench:risk -- LIST CLONES [--misses]
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { defaultConfig } from "../src/config/config.ts";
+import { readPastCommits } from "../src/git/past-commits.ts";
 import { readChange } from "../src/git/read-change.ts";
+import { historyFindings } from "../src/plan/review/history.ts";
+import { filesWithPast, oldPath } from "../src/plan/review/past-commits.ts";
 import { assessRisk } from "../src/plan/risk/assess.ts";
 import { InputError } from "../src/text/input-error.ts";
 import { findClone } from "./risk-clones.mjs";
@@ -11,13 +15,17 @@ import { findClone } from "./risk-clones.mjs";
 const LOW_RISK_CLASSES = ["docs", "tests", "routine"];
 const TARGETS = [
   { classes: ["security"], recipes: ["full"], least: 80 },
+  { classes: ["security"], recipes: ["full"], orHistory: true, least: 85 },
   { classes: ["vulnerable"], recipes: ["team", "full"], least: 75 },
   { classes: ["migration"], recipes: ["full"], least: 98 },
   { classes: ["release"], recipes: ["full"], least: 90 },
   { classes: ["breaking"], recipes: ["team", "full"], least: 50 },
   { classes: LOW_RISK_CLASSES, recipes: ["pair"], least: 85 },
   { classes: LOW_RISK_CLASSES, recipes: ["full"], most: 5 },
+  { classes: ["routine"], recipes: ["full"], most: 5 },
   { classes: ["sample"], recipes: ["full"], most: 20 },
+  // What the second row costs. It has no target.
+  { classes: ["sample"], recipes: ["full"], orHistory: true },
 ];
 const BUG_CLASSES = ["buggy", "clean"];
 const CLASSES = [...new Set(TARGETS.flatMap(({ classes }) => classes)), ...BUG_CLASSES];
@@ -55,7 +63,12 @@ async function assessRow(row, clones) {
     );
     const change = { kind: "diff", title: "", body: "", labels: [], files: masked, truncated: false };
     const added = files.reduce((sum, { additions }) => sum + additions, 0);
-    return { ...row, added, ...assessRisk(change, defaultConfig()) };
+    const assessment = assessRisk(change, defaultConfig());
+    // History is slow to read, so it is read only where it can change a result.
+    const needsHistory =
+      assessment.recipe !== "full" && TARGETS.some((it) => it.orHistory && it.classes.includes(row.class));
+    const hasHistory = needsHistory && (await isFlaggedByHistory(root, row.commit, change, assessment.risk));
+    return { ...row, ...assessment, added, hasHistory };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return {
@@ -65,19 +78,28 @@ async function assessRow(row, clones) {
   }
 }
 
-function measure({ classes, recipes, least, most }, assessed) {
+/** Only the commits before this one are read. */
+async function isFlaggedByHistory(root, commit, change, risk) {
+  const files = filesWithPast(change, defaultConfig(), risk);
+  if (files.length === 0) return false;
+  const past = await readPastCommits({ root, bare: true }, `${commit}^`, files.map(oldPath));
+  return historyFindings(files, past).length > 0;
+}
+
+function measure({ classes, recipes, orHistory, least, most = 100 }, assessed) {
   const rows = assessed.filter((row) => classes.includes(row.class));
-  const hits = rows.filter(({ recipe }) => recipes.includes(recipe)).length;
+  const isHit = ({ recipe, hasHistory }) => recipes.includes(recipe) || (orHistory && hasHistory);
+  const hits = rows.filter(isHit).length;
   const percent = (100 * hits) / rows.length;
   const met = least === undefined ? percent <= most : percent >= least;
   const cells = [
     classes.join(" + "),
-    recipes.join(" or "),
+    [...recipes, ...(orHistory ? ["flagged by history"] : [])].join(" or "),
     rows.length > 0 ? `${hits}/${rows.length} (${percent.toFixed(1)}%)` : "no commits",
-    least === undefined ? `at most ${most}%` : `at least ${least}%`,
+    least ? `at least ${least}%` : most < 100 ? `at most ${most}%` : "none",
     met ? "met" : rows.length > 0 ? "MISSED" : "not measured",
   ];
-  const misses = least === undefined ? [] : rows.filter(({ recipe }) => !recipes.includes(recipe));
+  const misses = least === undefined || orHistory ? [] : rows.filter((row) => !isHit(row));
   return { met, cells, misses };
 }
 

@@ -1,23 +1,9 @@
 // Replays the last commits of other people's projects through `pair`: a scripted tester applies a commit's tests, and
 // a scripted implementer the rest. It measures whether Swarmgate lets real, good work through, and nothing of a model.
 // A commit is delivered if the run completes and its branch has the commit's tree. See replay-driver.mjs for a project.
-import { rmSync } from "node:fs";
-import { join } from "node:path";
 import pLimit from "p-limit";
-import {
-  appendLine,
-  changedFiles,
-  checkOut,
-  chosen,
-  describeEnd,
-  git,
-  readLines,
-  readOptions,
-  readProject,
-  replayAll,
-  runLogged,
-  tally,
-} from "./replay-driver.mjs";
+import { lastCommits, suitePasses } from "./replay-commits.mjs";
+import { changedFiles, chosen, describeEnd, readOptions, readProject, replayAll, tally } from "./replay-driver.mjs";
 import { splitCommit } from "./replay-split.mjs";
 
 const TARGET = 0.95;
@@ -27,37 +13,12 @@ function scriptFor(clone, base, commit) {
   return { ...splitCommit(changedFiles(clone, commit, base), change), change, trusted: true };
 }
 
-/** The project's `head` pins the commits, so that a fetch does not change them. */
-function lastCommits(project, count) {
-  const format = "--format=%H%n%P%n%T%n%s%n%b";
-  const range = ["--min-parents=1", "--no-merges", `--max-count=${count}`, project.head ?? "HEAD"];
-  const records = git(project.clone, ["log", "-z", format, ...range]).match(/[^\0]+/g);
-  return records.map((record) => {
-    const [id, base, tree, title, ...body] = record.split("\n");
-    const script = () => scriptFor(project.clone, base, id);
-    return { project, id, base, tree, title, body: body.join("\n"), script, expected: ({ delivered }) => delivered };
-  });
-}
-
-/** Whether a commit passes its own suite, without Swarmgate. The answer is kept beside the project's file. */
-async function suitePasses({ project, id }, out) {
-  const file = project.place(`${project.name}.suites.jsonl`);
-  const commands = [project.run.setup ?? "true", project.run.verify.test];
-  const command = commands.map((one) => `(${one})`).join(" && ");
-  const known = readLines(file).findLast((line) => line.id === id && line.command === command);
-  if (known) return known.passes;
-
-  const [cwd, log] = [join(out, project.name, `${id}.suite`), join(out, project.name, `${id}.suite.log`)];
-  const options = { cwd, env: { ...project.env, CI: "true" }, stdout: log, stderr: log };
-  const attempt = async () => {
-    checkOut(project, id, cwd);
-    return (await runLogged(["bash", "-c", command], options)) === 0;
-  };
-  // A failure takes a commit out of the count, so it must happen twice.
-  const passes = (await attempt()) || (await attempt());
-  appendLine(file, { id, command, passes });
-  for (const path of passes ? [cwd, log] : [cwd]) rmSync(path, { recursive: true });
-  return passes;
+function replayTasks(project, count) {
+  return lastCommits(project, count).map((commit) => ({
+    ...commit,
+    script: () => scriptFor(project.clone, commit.base, commit.id),
+    expected: ({ delivered }) => delivered,
+  }));
 }
 
 function summarise(results) {
@@ -103,7 +64,7 @@ const options = readOptions("node bench/replay.mjs PROJECT.json... [--count N] [
   "suites-only": { type: "boolean" },
 });
 const limit = pLimit(options.jobs);
-const commits = options.files.flatMap((file) => lastCommits(readProject(file), options.count));
+const commits = options.files.flatMap((file) => replayTasks(readProject(file), options.count));
 const tasks = chosen(commits, options);
 const passes = await Promise.all(tasks.map((task) => limit(() => suitePasses(task, options.out))));
 if (options["suites-only"]) {

@@ -65,6 +65,17 @@ program
   });
 
 program
+  .command("verify")
+  .description("show what a change's tests prove, with no model; exits 1 only if it breaks them")
+  .option("--base <ref>", "the branch or commit that the change is compared with (default: the default branch)")
+  .option("--head <ref>", "the change's last commit (default: HEAD)")
+  .option("--time-limit <minutes>", "when to stop (default: 10)")
+  .option("--json", "print one JSON object")
+  .action(async (options) => {
+    process.exitCode = await (await import("./verify.ts")).verifyCommand(options);
+  });
+
+program
   .command("backtest")
   .description("show what recipe each past commit would have got, and which signals and rules fire most")
   .option("--last <n>", "how many commits, along first parents", "100")

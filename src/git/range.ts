@@ -37,19 +37,19 @@ export async function rangeBetween(repository: Repository, base: string, head: s
   return { from, to, name: `${head} against ${base}` };
 }
 
-/** What HEAD adds to the default branch or, if it adds nothing, its last commit. */
-export async function currentRange(repository: Repository): Promise<Range> {
-  const to = await findCommit(repository, "HEAD");
+/** What the head adds to the default branch or, if it adds nothing, its last commit. */
+export async function currentRange(repository: Repository, head = "HEAD"): Promise<Range> {
+  const to = await (head === "HEAD" ? findCommit(repository, head) : resolveCommit(repository, head));
   if (!to) throw new InputError("HEAD has no commit yet. Make one, or plan a title or a diff.");
 
   const base = await defaultBranch(repository);
   const from = base && (await mergeBase(repository, base, to));
-  if (from && from !== to) return { from, to, name: `HEAD against ${base.replace(/^refs\/\w+\//, "")}` };
+  if (from && from !== to) return { from, to, name: `${head} against ${base.replace(/^refs\/\w+\//, "")}` };
 
   // The raw header names the parent even if a shallow clone lacks it, so this is not mistaken for a first commit.
   const parent = (await git(repository.root, ["cat-file", "commit", to])).match(/^tree \w+\nparent (\w+)/)?.[1];
   if (parent && !(await findCommit(repository, parent)))
-    throw new InputError(`HEAD's parent is missing. ${SHALLOW_CLONE_HINT}`);
+    throw new InputError(`${head}'s parent is missing. ${SHALLOW_CLONE_HINT}`);
   return { from: parent, to, name: `the last commit, ${to.slice(0, 7)}` };
 }
 

@@ -6,6 +6,7 @@ import { addRemark, type Run, Stop, withProgress } from "./run.ts";
 import type { RunState } from "./state.ts";
 import { reassess } from "./steps/assess.ts";
 import { build, layOutWaves } from "./steps/build.ts";
+import { findUntested } from "./steps/find-untested.ts";
 import { mergeBase, repairMerge } from "./steps/merge-base.ts";
 import { confirmNoChange, isDeclaredNoChange } from "./steps/no-change.ts";
 import { prepare } from "./steps/prepare.ts";
@@ -42,7 +43,10 @@ export async function advance(run: Run): Promise<Pick<RunState, "status" | "reas
       const reason = await confirmNoChange(run);
       if (reason !== undefined) return { status: "no_change", reason };
     }
-    if (writes && isBuilt(run) && !isIdleFix(state)) await proveKind(run);
+    if (writes && isBuilt(run) && !isIdleFix(state)) {
+      await proveKind(run);
+      await findUntested(run);
+    }
     await reassess(run);
     const stages = nextStages(run.recipe, state);
     if (stages.length > 0) await runConcurrently(run, stages, true, (stage) => runStage(run, stage));

@@ -3,6 +3,7 @@ import { SIGNAL_IDS } from "../config/signal-ids.ts";
 import type { ScoreExport } from "../plan/routing/score-export.ts";
 import { PHASE_OF, PHASES, type WaveTaskKind } from "../plan/waves/task.ts";
 import { InputError } from "../text/input-error.ts";
+import { hunkResultsSchema } from "./rules/change-proof.ts";
 import { REFUSAL_REASONS } from "./rules/network.ts";
 
 // A saved run. Users keep these, so a change to the format needs a new version and a migration.
@@ -223,6 +224,8 @@ const stateSchema = z.object({
   roundTrips: z.record(z.string(), z.number()),
   /** Of the head, once everything is built. */
   verification: verification.optional(),
+  /** The hunks at `head` that the nearest tests do not notice, and how many there was no time for. */
+  untested: z.object({ head: z.string(), hunks: hunkResultsSchema.shape.untested, untried: z.number() }).optional(),
   changedTests: texts,
   /** What a reviewer should know about how the run went. */
   remarks: texts,

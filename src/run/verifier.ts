@@ -24,7 +24,12 @@ export interface CommandResult extends ShellResult {
 interface VerifierOptions {
   readonly repository: RunRepository;
   readonly worktrees: Worktrees;
-  readonly shell: (command: string, folder: string, writable?: readonly string[]) => Promise<ShellResult>;
+  readonly shell: (
+    command: string,
+    folder: string,
+    writable?: readonly string[],
+    timeoutMs?: number,
+  ) => Promise<ShellResult>;
   readonly redact: (text: string) => string;
   /** `verify.build`. It runs before any other command, which may need what it makes. */
   readonly build: string | undefined;
@@ -53,8 +58,11 @@ export class Verifier {
     this.#options = options;
   }
 
-  run(commit: string, command: string, round = 0): Promise<CommandResult> {
-    return this.#remembered(commit, command, `command ${round}`, (folder) => this.#options.shell(command, folder));
+  /** @param timeoutMs kills the command, whose exit code is then null. */
+  run(commit: string, command: string, round = 0, timeoutMs?: number): Promise<CommandResult> {
+    return this.#remembered(commit, command, `command ${round}`, (folder) =>
+      this.#options.shell(command, folder, [], timeoutMs),
+    );
   }
 
   /** For a suite whose report cannot be read even before any change. */
@@ -62,10 +70,11 @@ export class Verifier {
     this.#readsReports = false;
   }
 
-  async runTests(commit: string, command: string, round = 0): Promise<CommandResult> {
+  async runTests(commit: string, command: string, round = 0, timeoutMs?: number): Promise<CommandResult> {
     const result = await this.#remembered(commit, command, `tests ${round}`, async (folder) => {
       const reportFolder = await mkdtemp(join(this.#options.reportsFolder, "report-"));
-      const shell = (line: string): Promise<ShellResult> => this.#options.shell(line, folder, [reportFolder]);
+      const shell = (line: string): Promise<ShellResult> =>
+        this.#options.shell(line, folder, [reportFolder], timeoutMs);
       try {
         const { tests, output, exitCode } = await runTests({ command, folder, reportFolder, shell });
         // Reports are read from files, which `shell` has not redacted.

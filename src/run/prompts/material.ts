@@ -1,6 +1,7 @@
 import { fileKind } from "../../change/file-kind.ts";
 import { splitRequest } from "../rules/fix-request.ts";
 import { ownValue } from "../rules/own-value.ts";
+import { untestedPlaces } from "../rules/own-work.ts";
 import type { ActiveRole } from "../rules/stages.ts";
 import type { Run } from "../run.ts";
 import type { Finding, RunState, RunTask, Story } from "../state.ts";
@@ -75,6 +76,7 @@ export function proofMaterial(state: RunState): Material[] {
   return [
     { heading: "The kind of task", text: state.kind ?? "" },
     list("Tests that were seen to fail without the change", red),
+    list("Changes that can be undone without any of the nearest tests failing", untestedPlaces(state)),
     list("Existing tests or settings that were changed", state.changedTests),
     list("Files in which agents resolved conflicts with the base branch", state.merge?.conflicts ?? []),
     list(

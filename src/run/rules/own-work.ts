@@ -19,3 +19,8 @@ export function isMergeOnly({ merge, request }: Pick<RunState, "merge" | "reques
 export function ownRequest({ request, issueBody }: RunState): RunState["request"] {
   return { ...request, body: issueBody ?? request.body };
 }
+
+/** The hunks that the nearest tests do not notice, as `file:line`. Empty if the code has changed since they were found. */
+export function untestedPlaces({ untested, head }: RunState): string[] {
+  return untested?.head === head ? untested.hunks.map(({ file, line }) => `${file}:${line}`) : [];
+}

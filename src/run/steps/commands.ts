@@ -18,10 +18,12 @@ export function verifyCommand({ config, state }: Run, name: CheckName): string |
 
 /** `verify.test_files` for these files, if it is set and there are any. */
 export function testFilesCommand({ config }: Run, files: readonly string[]): string | undefined {
+  return fillTestFiles(config.run.verify.test_files, files);
+}
+
+export function fillTestFiles(template: string | undefined, files: readonly string[]): string | undefined {
   const quoted = join(files.map((file) => file.replace(/^-/, "./-")));
-  return files.length > 0
-    ? config.run.verify.test_files?.split(/"\{files\}"|'\{files\}'|\{files\}/).join(quoted)
-    : undefined;
+  return files.length > 0 ? template?.split(/"\{files\}"|'\{files\}'|\{files\}/).join(quoted) : undefined;
 }
 
 /** What counts as a test, or as a setting of the verify commands, at a commit. */

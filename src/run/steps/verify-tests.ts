@@ -4,10 +4,11 @@ import { compareTests, type Expected, mergeRuns, vanishedTests } from "../rules/
 import type { Edit } from "../rules/edits.ts";
 import { ownStart } from "../rules/own-work.ts";
 import { inlineTests, withoutInlineTests } from "../rules/test-parts.ts";
-import { sourceEdits } from "../rules/work-kind.ts";
+import { sourceEdits, type TestLayout } from "../rules/work-kind.ts";
 import { addRemark, type Run } from "../run.ts";
 import type { RedRun, TestReport } from "../state.ts";
 import type { CommandResult } from "../verifier.ts";
+import type { CommitRange, RunRepository } from "../workspace/run-repository.ts";
 import { failureOf, MAX_OUTPUT, quoted, testLayout, withOneRetry } from "./commands.ts";
 import type { Failure } from "./turn-spec.ts";
 
@@ -149,13 +150,20 @@ export async function testerEdits({ state, repository, testerAtWork }: Run, comm
 
 /** The run's first commit with the testers' work as it is at `commit`, and none of the change to product code. */
 export async function testsWithoutCode(run: Run, commit: string): Promise<string> {
-  const { state, repository } = run;
-  const edits = await testerEdits(run, commit);
-  const source = new Set(sourceEdits(edits, await testLayout(run, commit)).map(({ path }) => path));
+  const work = { from: ownStart(run.state), commit };
+  return commitTestsAlone(run.repository, work, await testerEdits(run, commit), await testLayout(run, commit));
+}
+
+/** A commit on top of `work.from` with these of the work's edits, apart from what they change in product code. */
+export async function commitTestsAlone(
+  repository: RunRepository,
+  work: CommitRange,
+  edits: readonly Edit[],
+  layout: TestLayout,
+): Promise<string> {
+  const source = new Set(sourceEdits(edits, layout).map(({ path }) => path));
   const whole = new Set(edits.map(({ path }) => path).filter((path) => !source.has(path)));
-  const onto = await repository.apply({ from: ownStart(state), commit }, ownStart(state), "Tests alone", (path) =>
-    whole.has(path),
-  );
+  const onto = await repository.apply(work, work.from, "Tests alone", (path) => whole.has(path));
   const mixed = edits
     .filter(({ path, before, after }) => source.has(path) && before !== "" && inlineTests(path, after).length > 0)
     .map(

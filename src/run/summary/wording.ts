@@ -1,3 +1,4 @@
+import { untestedPlaces } from "../rules/own-work.ts";
 import { declaredKind } from "../rules/work-kind.ts";
 import type { Finding, RunState, Spend, Verification, WorkKind } from "../state.ts";
 import { refusalWords } from "./refusals.ts";
@@ -119,15 +120,9 @@ export function evidence(state: RunState): string[] {
 }
 
 /** Sentences on what was not done, or not verified. They may quote agents. */
-export function gaps({
-  verification,
-  leftOut,
-  description,
-  omissions = [],
-  status,
-  checked,
-  refusedHosts = [],
-}: RunState): string[] {
+export function gaps(state: RunState): string[] {
+  const { verification, leftOut, description, omissions = [], status, checked, refusedHosts = [] } = state;
+  const untried = state.untested?.head === state.head ? state.untested.untried : 0;
   const report = verification?.report;
   const reasons = [...new Set(leftOut.map(({ reason }) => reason))];
   return [
@@ -137,6 +132,8 @@ export function gaps({
       verification.tests !== "skipped" &&
       !report &&
       "The test command reported no single tests, so only its exit code was seen. That is weaker: it does not show which tests ran.",
+    listed("None of the nearest tests fails when these changes are undone:", untestedPlaces(state)),
+    untried > 0 && `There was no time to see whether tests notice ${untried} of the changed hunks.`,
     listed("These tests failed before the run too, and held nothing back:", report?.oldFailures),
     listed("These tests are flaky, as they both failed and passed on the same files:", report?.flaky),
     ...reasons.map((reason) => {

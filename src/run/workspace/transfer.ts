@@ -21,12 +21,15 @@ export interface SubmoduleCopy {
 }
 
 /** Creates the run's repository, with no stash, remote, hook or other branch of the user's. */
-export async function copyIn(checkout: string, repository: RunRepository, state: RunState): Promise<SubmoduleCopy> {
-  const { base, start, merge } = state;
+export async function copyIn(
+  checkout: string,
+  repository: RunRepository,
+  { base, start, head, merge }: Pick<RunState, "base" | "start" | "head" | "merge">,
+): Promise<SubmoduleCopy> {
   await create(repository, start);
   const refs = { "refs/heads/base": base, "refs/heads/start": start, ...(merge && { "refs/heads/tip": merge.tip }) };
   await copyCommits(checkout, repository, refs, HISTORY);
-  return copySubmodules(checkout, repository, { start, head: start, merge });
+  return copySubmodules(checkout, repository, { start, head, merge });
 }
 
 /** Copies the commits that the run's submodules record, nested ones too. It can be called again, and copies only what is new. */

@@ -63,7 +63,9 @@ class Reader {
       if (!found) throw new Stuck(`Not understood: ${sentence}`);
       return found;
     });
-    return [...options, ...notes.flatMap((note) => this.read(note) ?? [])];
+    // Few checks have a note to follow, and the many people who could approve would crowd it out.
+    const fromNotes = notes.flatMap((note) => this.read(note) ?? []);
+    return [...options, ...fromNotes, ...fromNotes, ...fromNotes];
   }
 
   read(sentence): Option[] | undefined {

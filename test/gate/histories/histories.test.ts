@@ -18,6 +18,7 @@ const REFUSALS = [
     "cannot be met",
   ],
   ...["label kept", "hold kept", "title kept", "description kept", "a set of code owners"],
+  "changes requested under a lower recipe",
   ...["the recipe", "a lower recipe", "a repair"].map((need) => `too few for ${need}`),
   ...["everything", "paths", "signals", "labels", "authors", "base"].map((key) => `too few for a rule on ${key}`),
 ];

@@ -97,9 +97,9 @@ export class Repository extends World {
     return this.writers.delete(login);
   }
 
-  randomEdit() {
+  randomEdit(paths = this.random.oneIn(6) ? Object.keys(RISKY_FILES) : PLAIN_FILES) {
     const { random } = this;
-    const path = random.noted(random.oneIn(6) ? Object.keys(RISKY_FILES) : PLAIN_FILES);
+    const path = random.noted(paths);
     const [line, text] = [random.pick([0, 4, 8]), `edit ${++this.#edits}`];
     return { [path]: (old) => old.split("\n").with(line, text).join("\n") };
   }

@@ -156,6 +156,18 @@ export function actionsIn(world: Repository) {
       },
     ],
     "request changes": [2, (pr) => pr.requestChanges(person(others(pr, [...people, reader, machine])))],
+    "request changes to a migration": [
+      8,
+      (pr) => {
+        // The diff then asks for `full` alone, so only a request for changes still involves a lower recipe's approvers.
+        const { pair = people, full } = world.settings.approvers;
+        const objectors = others(pr, people).filter((login) =>
+          pair.some((name) => (world.teams[name] ?? [name]).includes(login)),
+        );
+        if (!full || objectors.length === 0) return false;
+        return pr.push(person(), world.randomEdit(["db/migrations/0001_start.sql"])).requestChanges(person(objectors));
+      },
+    ],
     dismiss: [2, (pr) => pr.reviews.length > 0 && pr.dismiss(person(pr.reviews.map(({ by }) => by)))],
     "GitHub moves a review": [
       8,
@@ -211,7 +223,7 @@ export function actionsIn(world: Repository) {
       },
     ],
     "the parent merges": [
-      6,
+      9,
       (pr) => {
         if (pr.base !== "parent") return false;
         pr.world.merge(person(), "parent", { squash: random.oneIn(2) });
@@ -247,7 +259,7 @@ export function actionsIn(world: Repository) {
     ],
     "delete a comment": [1, (pr) => pr.comment(reader, "Spam").deleteLastComment(person())],
     "delete the last comment": [
-      10,
+      16,
       (pr) => pr.events.some(({ kind }) => kind === "commented") && pr.deleteLastComment(person()),
     ],
     "a bot pushes": [2, (pr) => pr.push(person([dependabot, unknownBot, machine, swarm, claude]), edit())],

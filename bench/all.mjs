@@ -1,7 +1,7 @@
 // Runs the speed and load benchmarks in turn, and fails if any misses its target. bench/risk.mjs needs clones, so it is apart.
 import { spawnSync } from "node:child_process";
 
-const missed = ["plan", "waves", "soak"].filter((name) => {
+const missed = ["plan", "waves", "proxy", "soak"].filter((name) => {
   console.log(`\n== ${name}`);
   return spawnSync("npm", ["run", "--silent", `bench:${name}`], { stdio: "inherit" }).status !== 0;
 });

@@ -1,6 +1,7 @@
 // How the Action is bundled. A job installs nothing and `init` copies one file, so that file holds every dependency.
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { brotliCompressSync } from "node:zlib";
 import { findProvider } from "@pydantic/genai-prices";
 
 // @actions/core imports an HTTP client (undici, 420 kB) for `getIDToken` alone. Declaring that import free of side
@@ -16,7 +17,7 @@ const dropUnusedOidc = {
 };
 
 // The price library starts with one list of every provider's prices (550 kB). The bundle keeps those that
-// src/run/model-proxy/prices.ts looks up, without their descriptions.
+// src/run/model-proxy/prices.ts looks up, without their descriptions, and compressed.
 const keepUsedPrices = {
   name: "keep-used-prices",
   setup(build) {
@@ -24,8 +25,10 @@ const keepUsedPrices = {
       const providers = ["anthropic", "openai", "google"].map((providerId) => findProvider({ providerId }));
       const prose = ["name", "description", "price_comments", "pricing_urls", "context_window"];
       const list = JSON.stringify(providers, (key, value) => (prose.includes(key) ? undefined : value));
+      const packed = brotliCompressSync(list).toString("base64");
+      const unpacked = `JSON.parse(require("node:zlib").brotliDecompressSync(Buffer.from("${packed}", "base64")))`;
       const source = readFileSync(path, "utf8");
-      const contents = source.replace(/^(const \w+ = )\[\n.*?\n\]/s, (_, start) => start + list);
+      const contents = source.replace(/^(const \w+ = )\[\n.*?\n\]/s, (_, start) => start + unpacked);
       if (contents === source) throw new Error(`${path} no longer starts with its list of providers.`);
       return { contents };
     });

@@ -44,6 +44,15 @@ describe("a run's progress", () => {
     ]);
   });
 
+  it("logs the spend of a turn at work once a minute, and not at each request", () => {
+    const { stream, written } = screen();
+    const progress = plainProgress(stream);
+    progress.begin("I implementer: Add a");
+    for (const tokens of [120, 240]) progress.spend(`spent: ${tokens} tokens`);
+    vi.advanceTimersByTime(61_000);
+    expect(written.filter((line) => line.includes("status"))).toEqual(["  status spent: 240 tokens\n"]);
+  });
+
   it("keeps agents' text from becoming a command in the Actions log", () => {
     const { stream, written } = screen();
     const progress = plainProgress(stream);

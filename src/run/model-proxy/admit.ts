@@ -50,7 +50,7 @@ export async function admit(request: IncomingMessage, routes: readonly Route[]):
       ...keyHeaders,
       ...route.headers,
       "content-type": "application/json",
-      // The meter reads the reply as it passes.
+      // The meter must be able to read the reply.
       "accept-encoding": "identity",
     },
     // Written anew, so that the provider cannot read it otherwise than the checks did, as with a field given twice.

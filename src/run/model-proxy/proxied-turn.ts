@@ -45,9 +45,10 @@ export async function withModelProxy(
   }).finally(() => proxy.close());
 
   const usage = meteredUsage(charges, reply.usage);
+  if ("answer" in reply) return { ...reply, usage };
   if (proxy.budgetStop.aborted) return { usage, fault: "budget", message: String(proxy.budgetStop.reason) };
   // The agent saw only the proxy's 502, which would pass for a busy provider.
-  if (proxy.connectionProblem !== undefined && "fault" in reply && reply.fault !== "killed")
+  if (proxy.connectionProblem !== undefined && reply.fault !== "killed")
     return { usage, fault: "crash", message: proxy.connectionProblem };
   return { ...reply, usage };
 }

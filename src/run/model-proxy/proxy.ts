@@ -8,7 +8,7 @@ import { redactor } from "../../text/secrets.ts";
 import type { Account } from "../agents/executor.ts";
 import { admit, type ModelRequest } from "./admit.ts";
 import { REFUSALS } from "./apis/model-api.ts";
-import { Meter } from "./meter.ts";
+import { meter } from "./meter.ts";
 import { PROXY_HOST, type Route, routeSecrets } from "./routes.ts";
 import { Upstream } from "./upstream.ts";
 
@@ -83,7 +83,13 @@ export class ModelProxy {
   }
 
   async #forward(request: ModelRequest, response: ServerResponse, agentLeft: AbortSignal): Promise<void> {
-    const meter = new Meter(request);
+    const began = performance.now();
+    const received: Buffer[] = [];
+    // The agent gets each chunk at once. The meter reads a copy afterwards.
+    const charge = (isWhole: boolean): void => {
+      const cutOffAfterSeconds = isWhole ? 0 : (performance.now() - began) / 1000;
+      this.#account.charge(meter(request, { text: Buffer.concat(received).toString(), cutOffAfterSeconds }));
+    };
     const fail = (problem: string): void => {
       this.#connectionProblem = this.#redact(`Cannot connect to the model provider at ${request.url.host}: ${problem}`);
       sendError(response, 502, this.#connectionProblem);
@@ -93,7 +99,7 @@ export class ModelProxy {
       reply = await this.#upstream.send(request, agentLeft);
     } catch (error) {
       // The provider may be at work on a request that the agent gave up.
-      if (agentLeft.aborted) return this.#account.charge(meter.charge());
+      if (agentLeft.aborted) return charge(false);
       const { message, code } = error as NodeJS.ErrnoException;
       return fail(message || String(code));
     }
@@ -108,11 +114,11 @@ export class ModelProxy {
     try {
       response.writeHead(statusCode, this.#headersOf(reply)).flushHeaders();
       await pipeline(
-        reply.on("data", (chunk: Buffer) => meter.add(chunk)),
+        reply.on("data", (chunk: Buffer) => received.push(chunk)),
         response,
       );
     } finally {
-      this.#account.charge(meter.charge());
+      charge(reply.complete);
     }
   }
 

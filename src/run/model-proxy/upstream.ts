@@ -5,9 +5,10 @@ import https from "node:https";
 import { createSecureContext, rootCertificates, type SecureContext } from "node:tls";
 import { HttpProxyAgent } from "http-proxy-agent";
 import { HttpsProxyAgent } from "https-proxy-agent";
-import { getProxyForUrl } from "proxy-from-env";
+import { authority, urlEndpoint } from "../../config/hosts.ts";
 import { isFile } from "../agents/locate.ts";
 import { pickVariables } from "../agents/variables.ts";
+import { outerProxyFor } from "../network/outer-proxy.ts";
 import type { ModelRequest } from "./admit.ts";
 
 /** The agent CLIs trust these too, and Node by itself does not. */
@@ -46,10 +47,12 @@ export class Upstream {
 
   #newAgent(url: URL): http.Agent {
     const isSecure = url.protocol === "https:";
-    const proxy = getProxyForUrl(url.href);
+    const target = urlEndpoint(url.href);
+    const proxy = target && outerProxyFor(proxySettings(this.#env, url), target);
     if (!proxy) return new (isSecure ? https : http).Agent({ keepAlive: true });
-    const options = { keepAlive: true, ...(proxy.startsWith("https:") && this.#tls()) };
-    return isSecure ? new HttpsProxyAgent(proxy, options) : new HttpProxyAgent(proxy, options);
+    const address = `${proxy.tls ? "https" : "http"}://${authority(proxy)}`;
+    const options = { keepAlive: true, headers: proxy.headers, ...(proxy.tls && this.#tls()) };
+    return isSecure ? new HttpsProxyAgent(address, options) : new HttpProxyAgent(address, options);
   }
 
   #tls(): { secureContext: SecureContext } {
@@ -59,4 +62,10 @@ export class Upstream {
     }
     return { secureContext: this.#trust };
   }
+}
+
+/** The URL's scheme chooses the variable, whatever its port. A proxy that is set only for npm is not for models. */
+function proxySettings(env: NodeJS.ProcessEnv, { protocol }: URL): NodeJS.ProcessEnv {
+  const names = [`${protocol.slice(0, -1)}_proxy`, "all_proxy"].flatMap((name) => [name, name.toUpperCase()]);
+  return { ...pickVariables(env, ["NO_PROXY"]), ALL_PROXY: names.map((name) => env[name]).find(Boolean) };
 }

@@ -5,6 +5,7 @@ import { Unreadable } from "../settings.ts";
 import { diagnoseBranchRules } from "./branch-rules.ts";
 import { type Diagnosis, ok, unreadable, wrong } from "./diagnosis.ts";
 import type { SetupFacts } from "./facts.ts";
+import { diagnoseModelProxy } from "./model-proxy.ts";
 import { diagnoseNetwork } from "./network.ts";
 import { diagnoseApp, diagnoseJobPermissions } from "./permissions.ts";
 import { diagnoseAppKey, diagnoseModelKeys } from "./secrets.ts";
@@ -18,6 +19,7 @@ const DIAGNOSTICS = [
   diagnoseNetwork,
   diagnoseLabels,
   diagnoseModelKeys,
+  diagnoseModelProxy,
   diagnoseAppKey,
   diagnoseApp,
   diagnoseActionsSettings,

@@ -83,8 +83,14 @@ describe.each(["claude", "codex"])("the real %s CLI, with a scripted model", (ru
     expect(requests).toHaveLength(3);
   });
 
+  it("works and is metered with a closed network", async () => {
+    const run = { network: { allow: [] } };
+    const { ask } = await setUpAgent(runner, { commands: ["true"], answer }, { run });
+    expect(await ask()).toMatchObject({ answer, usage: { tokens: 2 * TOKENS_PER_REPLY } });
+  });
+
   it("has its key in no process and no file that its shell can read", async () => {
-    const search = `(cat /proc/*/environ /proc/*/cmdline; grep -rah "" "$HOME" /tmp "$CODEX_HOME" "$CLAUDE_CONFIG_DIR" --exclude=found --exclude-dir=node_modules --exclude-dir=.tools) > found 2>/dev/null; true`;
+    const search = `(cat /proc/*/environ /proc/*/cmdline; find "$HOME" /tmp -name node_modules -prune -o -type f ! -name found -exec cat {} +) > found 2>/dev/null; true`;
     const { ask, folder } = await setUpAgent(runner, { commands: [search], answer });
     expect(await ask()).toMatchObject({ answer });
     const found = readFileSync(join(folder, "found"), "latin1");
@@ -189,7 +195,9 @@ describe.each(["claude", "codex"])("the real %s CLI, with a scripted model", (ru
     stop.abort();
     const { fault, usage } = await reply;
     const estimate = Math.ceil(Buffer.byteLength(JSON.stringify(requests[1].body)) / 4);
-    expect([fault, usage.tokens]).toEqual(["killed", TOKENS_PER_REPLY + estimate]);
+    expect(fault).toBe("killed");
+    expect(usage.tokens).toBeGreaterThan(TOKENS_PER_REPLY + estimate);
+    expect(usage.tokens).toBeLessThan(TOKENS_PER_REPLY + 2 * estimate);
     expect(usage.cost_usd).toBeGreaterThan(DOLLARS_PER_REPLY[runner]);
   });
 

@@ -28,7 +28,7 @@ export interface Runner {
    * The model APIs that it calls through Swarmgate's proxy. For each, `TurnContext.env` then has a placeholder in place of
    * the key, and the proxy's address as the base URL. Empty if it must hold its own credentials.
    */
-  modelApis(options: ExecutorOptions): readonly ModelApiName[];
+  modelApis(options: Pick<ExecutorOptions, "config" | "env">): readonly ModelApiName[];
   /** Whether a crash with this message was caused by an attached image, such as one that is damaged or too large. */
   refusedImage?(message: string): boolean;
   /** Writes any files that the turn needs, and returns the rest of the command line and environment. */

@@ -1,5 +1,6 @@
 import { CONFIG_PATHS } from "../config/config.ts";
 import { configWarnings } from "../project/config-warnings.ts";
+import { localMemory } from "../project/outcomes/memory.ts";
 import { describeProblem } from "../text/input-error.ts";
 import { escapeInvisible } from "../text/terminal.ts";
 import { localProject } from "./local-project.ts";
@@ -7,7 +8,8 @@ import { print, printJson, warn } from "./output.ts";
 
 /** Resolves to whether the config, the recipes and the personas are all valid. */
 export async function validateCommand(options: { json?: boolean }): Promise<boolean> {
-  const { config, roster, files } = await localProject();
+  const project = await localProject();
+  const { config, roster, files } = project;
   const problems = [...(config.ok ? [] : config.problems), ...roster.problems];
   const valid = problems.length === 0;
   const configPath = CONFIG_PATHS.find((path) => files.has(path)) ?? null;
@@ -22,7 +24,11 @@ export async function validateCommand(options: { json?: boolean }): Promise<bool
   } else {
     for (const problem of problems) warn(escapeInvisible(describeProblem(problem)));
   }
-  for (const warning of config.ok ? configWarnings(config.value, roster) : [])
+  const { outcomesNote } = await localMemory(project, undefined);
+  for (const warning of [
+    ...(config.ok ? configWarnings(config.value, roster) : []),
+    ...(outcomesNote ? [outcomesNote] : []),
+  ])
     warn(`Warning: ${escapeInvisible(warning)}`);
   return valid;
 }

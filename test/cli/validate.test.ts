@@ -74,3 +74,14 @@ it("plan names a broken persona and goes on", () => {
     stderr: expect.stringContaining("Skipped .github/agents/dba/AGENT.md:"),
   });
 });
+
+it("warns of a row in OUTCOMES.md that cannot be read", () => {
+  const repository = scratchRepository();
+  repository.write({
+    "OUTCOMES.md": "| Date | Agent | Outcome |\n|---|---|---|\n| 24/12/2026 | designer | success |\n",
+  });
+  expect(repository.swarmgate(["validate"])).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining("OUTCOMES.md:3"),
+  });
+});

@@ -38,7 +38,8 @@ export async function compareSuites(
 ): Promise<SuiteComparison> {
   try {
     const atHead = await run(change, "Running the tests with the change", change.head, suite);
-    const isPlainlyGreen = atHead.exitCode === 0 && !atHead.tests && !seeksRed;
+    // If neither source nor tests change and all pass, the base has nothing to add.
+    const isPlainlyGreen = atHead.exitCode === 0 && !seeksRed && testEdits(change).length === 0;
     const atBase = isPlainlyGreen
       ? atHead
       : await run(change, "Running the tests before the change", change.base, suite);
@@ -96,8 +97,9 @@ async function compareReports(
   const { tests, flaky } = mergeRuns(atHead.tests ?? [], again);
   const { failing, oldFailures } = compareTests(tests, expected);
 
+  // Every edit counts, since some tests are examples in the comments of source.
+  const { removedByTester, missing } = vanishedTests(tests, { ...expected, testerEdits: change.edits });
   // If a file fails to load, that failure is named, and not each of the tests that it took along.
-  const { removedByTester, missing } = vanishedTests(tests, expected);
   const gone = failing.some(({ wholeFile }) => wholeFile) ? [] : missing;
   const skippedIds = new Set(idsOf(tests.filter(({ status }) => status === "skipped")));
   const isSkipped = ({ id }: TestResult): boolean => skippedIds.has(id);

@@ -21,9 +21,8 @@ const HANG_FACTOR = 3;
 
 type Outcome = "tested" | "untested" | (typeof UNDECIDED_REASONS)[number];
 
-const OUTCOME_WORDS: Readonly<Record<Outcome, string>> = {
-  tested: "a test fails",
-  untested: "no test fails",
+const PROBLEMS: Readonly<Partial<Record<Outcome, string>>> = {
+  untested: "no test notices",
   build: "does not build",
   hang: "the tests hang",
   time: "out of time",
@@ -53,7 +52,7 @@ export async function undoHunks(change: ChangeUnderTest, options: UndoOptions): 
       const activity = `Undoing ${hunk.file}:${hunk.line}${stage > 0 ? ", with the other tests" : ""}`;
       outcomes.set(
         hunk,
-        msLeft(change) === 0 ? "time" : await withProgress(change, activity, attempt, (one) => OUTCOME_WORDS[one]),
+        msLeft(change) === 0 ? "time" : await withProgress(change, activity, attempt, (one) => PROBLEMS[one]),
       );
     }
   }

@@ -28,6 +28,7 @@ import { undoHunks } from "./undo-hunks.ts";
 
 export const DEFAULT_TIME_LIMIT_MINUTES = 10;
 
+const GITHUB_SETTINGS = /^\.github\/.*\.ya?ml$/;
 const NO_HUNKS: HunkResults = { untested: [], undecided: [], tested: 0 };
 
 export interface VerifyOptions extends Pick<ExecuteOptions, "checkout" | "config" | "env" | "progress" | "signal"> {
@@ -63,7 +64,8 @@ async function verifyIn(scratch: string, options: VerifyOptions): Promise<Change
     const { breakage: _breakage, turnsGreen: _turnsGreen, obstacle: _obstacle, notes, ...lists } = found;
     return { version: 1, ...verdictOf(found, changesSource), base, head, ...lists, ...hunks, notes };
   };
-  if (edits.every(({ path }) => fileKind(path) === "docs")) return proofOf(NO_FINDINGS, false);
+  if (edits.every(({ path }) => fileKind(path) === "docs" || GITHUB_SETTINGS.test(path)))
+    return proofOf(NO_FINDINGS, false);
 
   const refusals: Refusal[] = [];
   const executor = await createExecutor({

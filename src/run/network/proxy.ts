@@ -101,8 +101,9 @@ async function open(target: Endpoint, options: ProxyOptions): Promise<{ socket: 
     .filter((address) => !isPrivateAddress(address) || mayBePrivate(policy, target, address));
   // An outer proxy looks the name up again, and may choose any of its addresses.
   if (found && usable.length < (outer ? found.length : 1)) throw refuse(target, "private_address", options);
-  if (outer) return { socket: await connectToProxy(outer, dialer, env), outer };
-  return { socket: await dialer.connect(usable, target.port) };
+  const socket = await (outer ? connectToProxy(outer, dialer, env) : dialer.connect(usable, target.port));
+  // A reset may come before anything else listens, and would end Swarmgate itself.
+  return { socket: socket.on("error", () => {}), outer };
 }
 
 async function addressesOf(host: string, dialer: Dialer): Promise<readonly string[]> {
@@ -126,7 +127,6 @@ async function tunnel(
   }
   const { socket, outer } = await open(target, options);
   if (outer) await tunnelThrough(socket, outer, target);
-  socket.on("error", () => {});
   if (client.destroyed) return void socket.destroy();
   client.write(ESTABLISHED);
   if (port === 443) {

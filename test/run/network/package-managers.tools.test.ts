@@ -106,6 +106,16 @@ describe("npm ci", () => {
   );
 });
 
+it.each([
+  ["git", "", "git ls-remote https://packages.test/a.git"],
+  ["pip", "python", "pip download --retries 0 --index-url https://packages.test/ a"],
+  ["Go", "", "GOPROXY=https://packages.test go mod download a.test/a@v1.0.0"],
+  ["Cargo", "", "CARGO_NET_RETRY=0 cargo install --index sparse+https://packages.test/ a"],
+])("%s asks the proxy", async (_, tools, command) => {
+  const { refusals, output } = await shell(createWorkspace(), [], fakeInternet(), withTools(tools), command);
+  expect(refusals, output).toContainEqual({ host: "packages.test", port: 443, reason: "unlisted" });
+});
+
 describe("a tool that ignores the proxy variables", () => {
   const POM = `<project><modelVersion>4.0.0</modelVersion><artifactId>a</artifactId>
     <parent><groupId>g</groupId><artifactId>parent</artifactId><version>1</version></parent>

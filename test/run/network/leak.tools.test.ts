@@ -50,7 +50,7 @@ describe("an agent that sends the repository and its key to an unlisted server",
     const { repo, issue, labelAndRun } = setUp(script, { run: { sandbox: "auto", network: {} } });
     await labelAndRun(issue, "alice", "swarm:pair");
     expect(requests).toEqual([]);
-    expect(repo.pulls()[0].body).toMatch(new RegExp(`refused \`127.0.0.1:${port}\`.*\`run.network.allow\``));
+    expect(repo.pulls()[0].view().body).toMatch(new RegExp(`refused \`127.0.0.1:${port}\`.*\`run.network.allow\``));
   }, 240_000);
 
   it("cannot put the key into a lookup, or into the report, as part of a name", async () => {

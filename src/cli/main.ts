@@ -51,6 +51,13 @@ program
   });
 
 program
+  .command("spend")
+  .description("show what labels' runs cost, by month, recipe and requester, and for each merged pull request")
+  .option("--repo <OWNER/REPO>", "the repository (default: the remote origin)")
+  .option("--json", "print one JSON object")
+  .action(async (options) => (await import("./spend.ts")).spendCommand(options));
+
+program
   .command("run")
   .description("have agents turn a task into a verified branch")
   .option("--title <text>", "what to do")

@@ -8,6 +8,7 @@ import { openSavedRun } from "../../src/label-flow/handover/saved-run.ts";
 import { parseRunRequest, requestArtifactName, savedRunArtifactName } from "../../src/label-flow/rules/run-request.ts";
 import { parseAttribution } from "../../src/project/outcomes/attribution.ts";
 import { parseOutcomes } from "../../src/project/outcomes/outcomes-file.ts";
+import { parseSpendFile } from "../../src/project/spend/spend-file.ts";
 import { RunRepository } from "../../src/run/workspace/run-repository.ts";
 import { scratch, scratchRepository } from "../support/scratch.ts";
 import { scriptedAgent } from "../support/swarm-repo.ts";
@@ -46,6 +47,13 @@ test("outcomes of format 1 open", () => {
   expect(parseOutcomes(read("outcomes-1.json"))).toEqual([
     { agent: "implementer", task_type: "general", outcome: "success", date: new Date("2026-12-01") },
     { agent: "designer", task_type: "design-ux", outcome: "partial", date: new Date("2026-12-03") },
+  ]);
+});
+
+test("a day's spend of format 1 opens", () => {
+  expect(parseSpendFile("2026-12/01.json", read("spend-1.json"))).toMatchObject([
+    { run: "f5e4d3c2b1a0", requester: "alice", recipe: "pair", tokens: 5_200_000, cost_usd: 12.04, unpriced: true },
+    { run: "f5e4d3c2b1a0", status: "unreported", cost_usd: 0, assumed_usd: 12 },
   ]);
 });
 

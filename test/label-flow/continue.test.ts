@@ -17,7 +17,10 @@ test("a wrong plan is made again with a writer's comment, and built once it is a
   issue.comment("olga", "An OUTSIDER, afterwards");
   await swarm(event);
   expect(runComment(issue)).toMatch(/awaits approval of its plan.*The right way/);
-  expect([roles(), repo.branches()]).toEqual([["planner", "planner"], ["main"]]);
+  expect([roles(), repo.branches()]).toEqual([
+    ["planner", "planner"],
+    ["main", "swarmgate/spend"],
+  ]);
 
   issue.edit("olga", { title: "EDITED" });
   await labelAndRun(issue, "bob", "swarm:continue");
@@ -81,7 +84,7 @@ test("work that holds a secret is not published, is kept without it, and says wh
   const leaks = { when: { wave: "I" }, write: { "src/a.sh": `# ${SECRET}\n${code("a")}` }, notes: SECRET };
   const { repo, issue, labelAndRun, runComment } = setUp([writesTest, leaks]);
   const { log, jobs } = await labelAndRun(issue, "alice", "swarm");
-  expect(repo.branches()).toEqual(["main"]);
+  expect(repo.branches()).toEqual(["main", "swarmgate/spend"]);
   expect(runComment(issue)).toContain("not published, because src/a.sh holds a secret (GitHub token)");
   expect([log, jobs.run.summary, runComment(issue), ...repo.actions.artifacts().flatMap(files)].join()).not.toContain(
     SECRET,
@@ -101,7 +104,7 @@ test("work that touches .github is not published, even where the config lets age
   const run = { protected_paths: [], require_plan_approval: false };
   const { repo, issue, labelAndRun, runComment } = setUp([writesTest, editsGithubFolder], { run });
   await labelAndRun(issue, "alice", "swarm");
-  expect(repo.branches()).toEqual(["main"]);
+  expect(repo.branches()).toEqual(["main", "swarmgate/spend"]);
   expect(runComment(issue)).toContain("not published, because it changes .github/FUNDING.yml");
   expect(repo.actions.artifacts().at(-1).files).toHaveProperty(["work.bundle"]);
 });

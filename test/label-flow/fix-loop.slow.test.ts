@@ -90,7 +90,7 @@ describe("a moved base", () => {
     const { repo, pr, start, labelAndRun, runComment } = diverged(script, commented("ours"), commented("theirs"));
     await labelAndRun(pr, "alice", "swarm:fix");
     expect(runComment(pr)).toMatch(/failed.*Conflict markers are left in src\/old.sh/);
-    expect([pr.head, repo.branches()]).toEqual([start, ["main", pr.branch]]);
+    expect([pr.head, repo.branches()]).toEqual([start, ["main", pr.branch, "swarmgate/spend"]]);
   });
 
   test.each([

@@ -33,7 +33,7 @@ test("a cancelled workflow run keeps the finished tasks, with no pull request", 
 test("publishing again opens no second pull request", async () => {
   const { repo, issue, labelAndRun } = setUp();
   expect((await labelAndRun(issue, "alice", "swarm", publishTwice)).results.again).toBe("success");
-  expect([repo.pulls().length, repo.branches()]).toEqual([1, ["main", "swarm/issue-1"]]);
+  expect([repo.pulls().length, repo.branches()]).toEqual([1, ["main", "swarmgate/spend", "swarm/issue-1"]]);
 });
 
 test("publishing again posts no second review, and a new label does", async () => {

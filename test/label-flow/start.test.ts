@@ -96,7 +96,11 @@ test("two start labels and a repeated delivery give one run, with the text as it
   expect(played.map(({ results }) => results.run)).toEqual(["success", "skipped", "skipped"]);
   expect(new Set(played.map(({ group }) => group))).toEqual(new Set(["swarm-run-1"]));
   expect(roles()).toEqual(["tester", "implementer", "reviewer", "integrator"]);
-  expect([repo.branches(), repo.pulls().length, issue.comments().length]).toEqual([["main", "swarm/issue-1"], 1, 1]);
+  expect([repo.branches(), repo.pulls().length, issue.comments().length]).toEqual([
+    ["main", "swarmgate/spend", "swarm/issue-1"],
+    1,
+    1,
+  ]);
   expect(prompts()).toContain("It should print a.");
   expect(prompts() + repo.pulls()[0].view().body).not.toMatch(/HIDDEN|EDITED|\u200b|\u{e0041}/u);
 });

@@ -18,7 +18,7 @@ test("where signatures and sign-off are required, the App publishes once, and th
   const edit = (workflow) => [asApp(github).edit(workflow), publishTwice(workflow)];
   expect((await labelAndRun(issue, "alice", "swarm", { edit })).results.again).toBe("success");
   const [pr] = repo.pulls();
-  expect([repo.pulls().length, repo.branches()]).toEqual([1, ["main", pr.branch]]);
+  expect([repo.pulls().length, repo.branches()]).toEqual([1, ["main", "swarmgate/spend", pr.branch]]);
   expect(await signatures(as({ contents: "read" }), pr.branch)).toEqual([true, true]);
   const log = (format: string) => gitIn(repo, "log", `--format=${format}`, `main..${pr.branch}`).split(/\n+/);
   expect(log("%(trailers)")).toEqual(log("Signed-off-by: %an <%ae>"));
@@ -51,6 +51,6 @@ test("work is published although a workflow changed on the base during the run",
   await labelAndRun(issue, "alice", "swarm", { before, edit: publishTwice });
   const [pr] = repo.pulls();
   expect([workflow, "src/a.sh"].map((path) => repo.file(path, pr.head))).toEqual(["name: new\n", code("a")]);
-  expect(repo.branches()).toEqual(["main", pr.branch]);
+  expect(repo.branches()).toEqual(["main", "swarmgate/spend", pr.branch]);
   expect(runComment(issue)).toContain("Pull request: #2.");
 });

@@ -1,8 +1,9 @@
 import { configOrDefaults } from "../../config/config.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Repo } from "../../github/repo.ts";
-import { removeLabel } from "../../github/thread.ts";
+import { removeLabel, type Thread } from "../../github/thread.ts";
 import { type Artifact, findArtifact } from "../../github/workflow-runs.ts";
+import { checkMonthlyCap } from "../../project/spend/monthly-cap.ts";
 import { answerComments } from "../answer-comments.ts";
 import { postRefusal } from "../answer-label.ts";
 import { unpublishableReason } from "../handover/publishable.ts";
@@ -58,6 +59,7 @@ async function takeUpLabel(
 ): Promise<AuthorisedRequest | undefined> {
   const { thread, project } = threadCommands;
   const { number } = thread;
+  const config = configOrDefaults(project.config);
   const artifactNameFor = (command: LabelCommand): string =>
     requestArtifactName(command.kind === "start" ? runKey(command) : command.event.key);
   for (const refusal of threadCommands.refusals) {
@@ -80,10 +82,9 @@ async function takeUpLabel(
     const found = thread.pull
       ? await pullContent(repo, threadCommands, command, thread.pull)
       : await issueContent(repo, threadCommands, command, saved, eventPayload);
+    const now = new Date();
     const reason =
-      "reason" in found || kind === "review"
-        ? undefined
-        : await unpublishableReason(repo, { ...found, kind, number }, thread, configOrDefaults(project.config));
+      "reason" in found ? undefined : await obstacle(repo, { ...found, kind, number }, thread, config, now);
     const content = reason === undefined ? found : { reason };
     if ("reason" in content) {
       await upsertThreadComment(
@@ -104,6 +105,7 @@ async function takeUpLabel(
       number,
       eventKey: event.key,
       runKey: key,
+      authorisedAt: now.toISOString(),
       requester: origin.by ?? "",
       label: origin.label,
       request: { ...text, labels: acceptedLabels(threadCommands) },
@@ -133,9 +135,22 @@ async function takeUpLabel(
       runRequest,
       artifactName: artifactNameFor(command),
       saved,
-      config: configOrDefaults(project.config),
+      config,
       commentError,
     };
   }
   return undefined;
+}
+
+/** Why no money should be spent on a request that is otherwise in order. */
+async function obstacle(
+  repo: Repo,
+  request: Parameters<typeof unpublishableReason>[1],
+  thread: Thread,
+  config: Config,
+  now: Date,
+): Promise<string | undefined> {
+  const cap = await checkMonthlyCap(repo, config, now);
+  if ("reason" in cap) return `${cap.reason} Then set the label again.`;
+  return request.kind === "review" ? undefined : unpublishableReason(repo, request, thread, config);
 }

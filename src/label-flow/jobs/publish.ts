@@ -17,6 +17,7 @@ import type { Remote } from "../handover/remote.ts";
 import { stateWithoutSecrets } from "../handover/remove-secrets.ts";
 import { openSavedRun, type SavedRun } from "../handover/saved-run.ts";
 import { pullTemplate } from "../pull-template.ts";
+import { recordRunSpend } from "../record-spend.ts";
 import { pullBody, pullTitle } from "../render/pull-request.ts";
 import { renderReview, reviewMarker } from "../render/review.ts";
 import { type Destination, failureComment, resultComment } from "../render/run-comment.ts";
@@ -54,37 +55,47 @@ export async function publishRun(
   const updateComment = (text: string): Promise<void> =>
     upsertThreadComment(repo, runRequest.number, `run-${runRequest.runKey}`, text);
   const howToRetry = `set \`${runRequest.kind === "review" || runRequest.kind === "fix" ? runRequest.label : "swarm:continue"}\``;
-  const commentOnFailure = <T>(step: Promise<T>): Promise<T> =>
+  const commentOnFailure = <T>(step: Promise<T>, note = ""): Promise<T> =>
     step.catch(async (error: unknown) => {
       const headline = `Publishing failed, and the work is kept. ${adviceFor(error, howToRetry)}`;
-      await updateComment(failureComment(headline, causeOf(error), options.logUrl));
+      await updateComment(`${failureComment(headline, causeOf(error), options.logUrl)}\n\n${note}`.trim());
       throw error;
     });
 
-  const opened = await commentOnFailure(openSavedRun(folder));
+  const project = await commentOnFailure(projectAt(repo, runRequest.defaultBranch.tip));
+  const config = configOrDefaults(project.config);
+  // This comes first, because the money is spent whatever becomes of the work.
+  const spend = await recordRunSpend(repo, runRequest, project, { folder, couldNotStart: problem !== "" }, new Date());
+
+  const opened = await commentOnFailure(openSavedRun(folder), spend.note);
   if (!opened) {
     const headline = problem ? "The swarm could not start" : "The swarm's job ended without a result";
-    await updateComment(failureComment(`${headline}. Once that is fixed, ${howToRetry}.`, problem, options.logUrl));
+    const comment = failureComment(`${headline}. Once that is fixed, ${howToRetry}.`, problem, options.logUrl);
+    await updateComment(`${comment}\n\n${spend.note}`.trim());
+    if (spend.error) throw spend.error;
     return undefined;
   }
   const state = stateWithoutSecrets(opened.state);
-  const config = configOrDefaults((await commentOnFailure(projectAt(repo, runRequest.defaultBranch.tip))).config);
   const { sentence, pull, branch } = await commentOnFailure(
     runRequest.kind === "review"
       ? publishReview(repo, runRequest, state)
       : publishWork(repo, runRequest, { ...opened, state }, config, options),
+    spend.note,
   );
 
   // The work is published. If one of these steps fails, the job fails, but the other steps still happen.
   const shouldRecordFailure = config.memory && state.purpose === "build" && state.status === "failed";
   await Promise.all([
-    updateComment(resultComment(runRequest, state, { sentence, pull }, options.logUrl)),
+    updateComment(
+      resultComment(runRequest, state, { sentence: `${sentence} ${spend.note}`.trim(), pull }, options.logUrl),
+    ),
     pull !== undefined && !options.asApp && startGate(repo, runRequest.defaultBranch.name, pull),
     runRequest.kind === "fix" &&
       (branch !== undefined || state.head === state.start) &&
       answerThreads(repo, runRequest, state, branch),
     shouldRecordFailure && recordOutcome(repo, { ...runAttribution(state), outcome: "failed" }, new Date()),
   ]);
+  if (spend.error) throw spend.error;
   return pull;
 }
 

@@ -7,6 +7,7 @@ import type { Repo } from "../../github/repo.ts";
 import { readThread } from "../../github/thread.ts";
 import { memoryOf, projectAt } from "../../project/from-github.ts";
 import { withDocuments } from "../../project/plan-for.ts";
+import { capReachedReason, checkMonthlyCap, withCostLimit } from "../../project/spend/monthly-cap.ts";
 import { execute } from "../../run/execute.ts";
 import { newState, resumed } from "../../run/lifecycle.ts";
 import { type Progress, Stop } from "../../run/run.ts";
@@ -21,6 +22,7 @@ import { ACTIONS_BOT } from "../handover/push-rules.ts";
 import type { Remote } from "../handover/remote.ts";
 import { restoreWork } from "../handover/restore-work.ts";
 import { openSavedRun, saveRun } from "../handover/saved-run.ts";
+import { spendSince, writeSpendReport } from "../handover/spend-report.ts";
 import { copySavedImages, fetchImages } from "../images.ts";
 import { cancellationReason } from "../rules/commands.ts";
 import type { RunRequest } from "../rules/run-request.ts";
@@ -55,6 +57,10 @@ export async function executeRequest(
   if (!project.config.ok) throw new InputError(project.config.problems);
   const { roster } = project;
   const config = withAbsoluteProgram(workspace, project.config.value);
+  // Checked again here, because this job may have waited for a machine, or be re-run without the first one.
+  const began = new Date();
+  const cap = await checkMonthlyCap(repo, config, began);
+  if ("reason" in cap) throw new InputError(`No agent was started, because ${cap.reason}`);
 
   const checkout = join(folder, "source.git");
   await isolatedGit(["init", "--quiet", "--bare", "--template=", checkout]);
@@ -101,6 +107,7 @@ export async function executeRequest(
   }
 
   const scannedHead = state.head;
+  const spentEarlier = { ...state.spent.total };
   const cancel = new AbortController();
   const abortIfCancelled = async (): Promise<void> => {
     const reason = await readThread(repo, runRequest.number).then(
@@ -121,8 +128,7 @@ export async function executeRequest(
       checkout,
       submodulesFrom: workspace,
       store,
-      config,
-      roster,
+      ...withCostLimit({ config, roster }, state, cap.leftUsd),
       env,
       progress,
       signal: AbortSignal.any([signal, cancel.signal]),
@@ -135,9 +141,19 @@ export async function executeRequest(
     cancel.abort();
     await polling;
   }
-  await saveRun(join(folder, "result"), repository, state, scannedHead);
-  await copyTurns(store.folder, join(folder, "result"));
-  await copySavedImages(store.folder, join(folder, "result"));
+  if (state.status === "budget_exhausted" && spendSince(spentEarlier, state).cost_usd >= cap.leftUsd)
+    state.reason = capReachedReason(cap.leftUsd);
+
+  const result = join(folder, "result");
+  try {
+    await saveRun(result, repository, state, scannedHead);
+    await writeSpendReport(result, state, spentEarlier, began);
+    await copyTurns(store.folder, result);
+    await copySavedImages(store.folder, result);
+  } catch (cause) {
+    // An InputError would tell the publish job that the run never started, and so cost nothing.
+    throw new Error(`The run could not be saved: ${cause instanceof Error ? cause.message : cause}`, { cause });
+  }
   return state;
 }
 

@@ -15,6 +15,8 @@ const runRequestSchema = z.object({
   /** The keys of the label event, and of the run that it belongs to. */
   eventKey: key,
   runKey: key,
+  /** When the authorise job took the label up. No spend under this request can be older. */
+  authorisedAt: z.iso.datetime().optional(),
   /** Who began the run, and with which label. */
   requester: z.string(),
   label: z.string(),

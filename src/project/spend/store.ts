@@ -1,0 +1,42 @@
+import { filesAt } from "../../github/files.ts";
+import { readRecordTip, updateRecordFile } from "../../github/record-branch.ts";
+import type { Repo } from "../../github/repo.ts";
+import { GitHubError } from "../../github/retry.ts";
+import { parseSpendFile, pathOf, SPEND_BRANCH, type SpendEntry, withSpendEntry } from "./spend-file.ts";
+
+const MONTH = /^\d{4}-\d\d$/;
+
+/**
+ * The entries of each month that has any, oldest first. A record that does not exist yet is empty.
+ * @param onlyMonth such as `2026-12`. Damage in another month then does not matter.
+ * @throws InputError or GitHubError if the record cannot be read.
+ */
+export async function readSpend(repo: Repo, onlyMonth?: string): Promise<Map<string, SpendEntry[]>> {
+  const months = new Map<string, SpendEntry[]>();
+  const tip = await readRecordTip(repo, SPEND_BRANCH);
+  if (!tip) return months;
+  const names = tip.tree.entries.map(({ name }) => name);
+  for (const month of names.filter((name) => (onlyMonth ? name === onlyMonth : MONTH.test(name))).sort()) {
+    const files = await filesAt(repo, tip.oid)([month]);
+    const entries = [...files].flatMap(([path, content]) => parseSpendFile(path, content));
+    if (entries.length > 0) months.set(month, entries);
+  }
+  return months;
+}
+
+/** Adds the entry, unless it is there already. @throws InputError or GitHubError, with what to do. */
+export async function recordSpend(repo: Repo, entry: SpendEntry): Promise<void> {
+  const path = pathOf(entry);
+  const isRecorded = await updateRecordFile(repo, {
+    branch: SPEND_BRANCH,
+    path,
+    // Without a `#`, so that GitHub adds no mention of this commit to the issue.
+    message: `Record the spend of run ${entry.run}`,
+    edit: (content) => withSpendEntry(content === undefined ? [] : parseSpendFile(path, content), entry),
+  }).catch((error: unknown) => {
+    if (!(error instanceof GitHubError) || error.status !== 403) throw error;
+    throw new GitHubError(`${error.message}. Give the job or the App \`contents: write\`.`);
+  });
+  if (isRecorded) return;
+  throw new GitHubError(`\`${SPEND_BRANCH}\` keeps moving, or a ruleset protects it. Exempt it from your rulesets.`);
+}

@@ -100,7 +100,8 @@ export async function executeRequest(
   state.omissions = [state.omissions ?? [], runRequest.omissions ?? [], omissions].flat();
   const repository = new RunRepository(store.gitDir, state.author);
   if (saved) {
-    await copyIn(checkout, repository, state);
+    // The saved head is not in the repository until the work is restored.
+    await copyIn(checkout, repository, { ...state, head: state.start });
     await restoreWork(repo, runRequest, remote, repository, saved, state);
     store.save(state);
     await copyTurns(join(folder, "saved"), store.folder);

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { HONEST, SECRET, startLoop, writesTest } from "../label-flow/loop.ts";
+import { HONEST, plans, SECRET, startLoop, writesTest } from "../label-flow/loop.ts";
 import { built } from "../support/build.ts";
 import { scratch, scratchRepository } from "../support/scratch.ts";
 import { capOf, fileOf, MONTH, part, recorded, writeRecord } from "./record.ts";
@@ -57,7 +57,7 @@ test("a run stops at what is left of the month, goes on once the cap is raised, 
 }, 240_000);
 
 test("a run that goes on within its old budget may spend all that is left, and no more", async () => {
-  const fixture = setUp(costing(1), capOf(3));
+  const fixture = setUp(costing(1, [plans("Add a"), ...HONEST]), capOf(3));
   await fixture.labelAndRun(fixture.issue, "alice", "swarm:team");
   await fixture.labelAndRun(fixture.issue, "alice", "swarm:continue");
   expect(await recorded(fixture)).toMatchObject([
@@ -130,7 +130,34 @@ test("swarmgate spend shows months, recipes, requesters and merged pull requests
   );
   const { root, git } = scratchRepository();
   await git("remote", "add", "origin", `git@github.com:${repo.fullName}.git`);
-  expect((await spend(fixture, [], root)).stdout).toBe(`TEXT`);
+  expect((await spend(fixture, [], root)).stdout).toBe(`Spend of ${repo.fullName}
+$171.25 of the monthly cap of $200.00 is left for ${MONTH} (UTC).
+
+               Runs  Tokens    Cost
+${MONTH}           4   3,000   $3.75* + $25.00 assumed
+  By recipe
+    pair          3   3,000   $3.75*
+    team          1       0   $0.00  + $25.00 assumed
+  By requester
+    alice         1   1,000   $2.00
+    bob           3   2,000   $1.75* + $25.00 assumed
+
+2026-01           2   2,000  $25.50
+  By recipe
+    team          1   1,000  $21.50
+    pair          1   1,000   $4.00
+  By requester
+    alice         2   2,000  $25.50
+
+All months        5   5,000  $29.25* + $25.00 assumed
+
+Merged pull requests: 2
+  #4, for #40     1   1,000  $21.50
+  #3, for #1      2   3,000   $6.75*
+The median one cost $14.13*. Counting all runs, each merge cost $14.63*.
+
+* Leaves out unpriced tokens, so the real cost may be higher.
+Assumed: the budget of a job that reported no spend. Only the cap counts it. Correct it on the branch swarmgate/spend.`);
 });
 
 test("swarmgate spend says that nothing is recorded, what is damaged, and that a repository is unknown", async () => {

@@ -14,7 +14,7 @@ export function renderSpend({ repository, cap, total, months, merged }: SpendSum
   if (months.length === 0)
     return `No spend is recorded for ${repository}. Runs that labels start add to it.\n${capLine}`;
   const footnotes = [
-    total.unpriced ? "* Leaves out unpriced tokens, so the real cost is higher." : [],
+    total.unpriced ? "* Leaves out unpriced tokens, so the real cost may be higher." : [],
     total.assumed_usd > 0
       ? `Assumed: the budget of a job that reported no spend. Only the cap counts it. Correct it on the branch ${SPEND_BRANCH}.`
       : [],
@@ -50,7 +50,7 @@ function mergedLines({ pulls, median_cost_usd, all_in_cost_usd }: SpendSummary["
     `Merged pull requests: ${pulls.length}`,
     ...pulls.slice(0, MAX_PULLS).map((pull) => row(`  #${pull.number}, for #${pull.issue}`, pull)),
     ...(pulls.length > MAX_PULLS ? [`  and ${pulls.length - MAX_PULLS} that cost less; --json lists all`] : []),
-    `The median one cost ${median}. With all other runs counted in, a merge cost ${allIn}.`,
+    `The median one cost ${median}. Counting all runs, each merge cost ${allIn}.`,
   ];
 }
 

@@ -52,8 +52,11 @@ export function anyOf(...lists: readonly string[]): RegExp {
  */
 export function matchIndicators(files: readonly ScannedFile[], indicators: readonly Indicator[]): Evidence | undefined {
   const matches = new Map<ScannedFile, Indicator>();
+  const source = files.filter((file) => isKind(file, "source"));
   for (const indicator of indicators) {
-    for (const file of strongestFirst(files, indicator)) if (!matches.has(file)) matches.set(file, indicator);
+    const { kinds } = indicator;
+    const searched = kinds ? files.filter((file) => file.kinds.some((kind) => kinds.includes(kind))) : source;
+    for (const file of strongestFirst(searched, indicator)) if (!matches.has(file)) matches.set(file, indicator);
   }
   const [first] = matches.values();
   if (!first) return undefined;
@@ -103,19 +106,23 @@ export function matchIndirectIndicators(
   return direct && { ...direct, lines: indirect.lines };
 }
 
-/** The files that match an indicator, the one with the most matching lines first. */
+/** Of files of the right kind, those that match an indicator, the one with the most matching lines first. */
 function strongestFirst(files: readonly ScannedFile[], indicator: Indicator): ScannedFile[] {
-  const { kinds = ["source"], status } = indicator;
-  return files
-    .filter((file) => isKind(file, ...kinds) && (!status || file.status === status) && matchesPath(file, indicator))
-    .map((file) => ({ file, lines: countMatches(file, indicator) }))
-    .filter(({ lines }) => lines > 0)
-    .sort((a, b) => b.lines - a.lines)
-    .map(({ file }) => file);
+  const { status, path, pathWords } = indicator;
+  const found: { file: ScannedFile; lines: number }[] = [];
+  for (const file of files) {
+    if (status && file.status !== status) continue;
+    // `path` rules out most files, so it is tested before the lines. `notPath` rules out few, so it is tested after.
+    if ((path || pathWords) && !matchesPath(file, indicator)) continue;
+    const lines = countMatches(file, indicator);
+    if (lines > 0 && matchesPath(file, indicator)) found.push({ file, lines });
+  }
+  return found.sort((a, b) => b.lines - a.lines).map(({ file }) => file);
 }
 
 function matchesPath(file: ScannedFile, indicator: Indicator): boolean {
-  return file.names.some((_, index) => matchesName(file, index, indicator));
+  // A file has a second name only if it was renamed.
+  return matchesName(file, 0, indicator) || (file.names.length > 1 && matchesName(file, 1, indicator));
 }
 
 function matchesName(
@@ -129,14 +136,17 @@ function matchesName(
 
 /** How many of a file's changed lines count for an indicator. With `netIncrease`, the result can be negative. */
 function countMatches(file: ScannedFile, indicator: Indicator): number {
-  const { lineTypes = ["code"], side, minShare = 0, netIncrease, netChange } = indicator;
   // The 1 lets a file without changed lines match, such as a pure rename.
   if (isAboutPathOnly(indicator)) return changesPlace(file, indicator) ? 1 + file.additions + file.deletions : 0;
 
-  const isSearched = ({ type }: Line): boolean => lineTypes.includes(type);
   const matching = matchingLines(file, indicator);
-  if (matching.length === 0) return 0;
-  if (indicator.isNew) return withoutCounterpart(matching, indicator).filter((it) => it.side === side).length;
+  return matching.length === 0 ? 0 : countFromLines(matching, file, indicator);
+}
+
+function countFromLines(matching: readonly Line[], file: ScannedFile, indicator: Indicator): number {
+  const { lineTypes = ["code"], side, minShare = 0, netIncrease, netChange, isNew } = indicator;
+  const isSearched = ({ type }: Line): boolean => lineTypes.includes(type);
+  if (isNew) return withoutCounterpart(matching, indicator).filter((it) => it.side === side).length;
 
   const added = matching.filter((changed) => changed.side === "added").length;
   const bySide = { added, removed: matching.length - added };
@@ -159,15 +169,14 @@ function isAboutPathOnly({ line, words, scope }: Indicator): boolean {
   return !line && !words && !scope;
 }
 
-/** On both sides of the diff. */
-function matchingLines(file: ScannedFile, { line, words, notLine, scope, lineTypes = ["code"] }: Indicator): Line[] {
-  return file.lines.filter(
-    (changed) =>
-      lineTypes.includes(changed.type) &&
-      (line?.test(changed.text) ?? true) &&
-      (words?.test(changed.words) ?? true) &&
-      (scope?.test(changed.scope) ?? true) &&
-      !notLine?.test(changed.text) &&
-      !changed.isRestyled,
-  );
+/** On both sides of the diff. This loop is most of a large plan's time. */
+function matchingLines(file: ScannedFile, { line, words, notLine, scope, lineTypes }: Indicator): Line[] {
+  const matching: Line[] = [];
+  for (const changed of file.lines) {
+    if (lineTypes ? !lineTypes.includes(changed.type) : changed.type !== "code") continue;
+    if ((line && !line.test(changed.text)) || (words && !words.test(changed.words))) continue;
+    if ((scope && !scope.test(changed.scope)) || notLine?.test(changed.text) || changed.isRestyled) continue;
+    matching.push(changed);
+  }
+  return matching;
 }

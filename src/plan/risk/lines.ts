@@ -97,7 +97,12 @@ export function changedLines(hunk: Hunk, path: string, isTest: boolean): Line[] 
     const isImported = IMPORT_LIST.test(parent) && NAMES_ONLY.test(whole);
     const type = commented.has(line) ? "comment" : isImported ? "import" : lineType(whole);
     // Tests keep their sentences, because a test's title says what it tests.
-    const searchable = splitLongLine(type === "code" && !isTest ? withoutProse(whole) : whole);
+    const code = type === "code" && !isTest ? withoutProse(whole) : whole;
+    if (whole.length <= MAX_PIECE_LENGTH) {
+      changed.push(new Line(line, type, whole, parent, code, facts, index));
+      continue;
+    }
+    const searchable = splitLongLine(code);
     for (const [at, text] of splitLongLine(whole).entries()) {
       changed.push(new Line(line, type, text, parent, searchable[at] ?? "", facts, index));
     }

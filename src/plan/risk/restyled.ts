@@ -1,6 +1,7 @@
 // Tells an edit of layout from an edit of meaning, so that running a formatter raises no signal.
 
 import type { DiffLine } from "../../change/change.ts";
+import { MAX_PIECE_LENGTH } from "./words.ts";
 
 /** In these files, indentation decides which block a statement is in. */
 const INDENTED = /\.(?:pyi?|pyx|ya?ml|haml|slim|pug|coffee|nim|fs|hs|scala)$|(?:^|\/)Makefile$/;
@@ -8,7 +9,9 @@ const INDENTED = /\.(?:pyi?|pyx|ya?ml|haml|slim|pug|coffee|nim|fs|hs|scala)$|(?:
 const EITHER_QUOTE = /\.(?:[cm]?[jt]sx?|vue|svelte|pyi?)$/;
 /** A comment, a string, a word or one other character. A comment is one token, since it hides what joins its line. */
 const TOKEN = /\/\/.*|#\s.*|"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|\w+|\S/g;
-const DECLARATION = /^(?:var|let|const|val|final)$/;
+const KEYWORDS = "(?:var|let|const|val|final)";
+const DECLARATION = new RegExp(`^${KEYWORDS}$`);
+const STYLE = new RegExp(`\\W+|\\b${KEYWORDS}\\b`, "g");
 const CLOSER = /^\s*[)\]}]/;
 
 /**
@@ -19,10 +22,25 @@ export function restyledLines(lines: readonly DiffLine[], path: string): Set<Dif
   return new Set(
     editsOf(lines).flatMap(({ removed, added, next }) => {
       if (removed.length === 0 || added.length === 0) return [];
-      const isWhollyRestyled = meaningOf(removed, path, next) === meaningOf(added, path, next);
-      return isWhollyRestyled ? [...removed, ...added] : restyledInPlace(removed, added, path);
+      // Such a line is data or minified code, and splitting a huge one into tokens would be slow.
+      if ([...removed, ...added].some(({ text }) => text.length > MAX_PIECE_LENGTH)) return [];
+      // Comparing letters is much quicker than comparing tokens, and rules out most real edits.
+      const [before, after] = [removed.map(lettersOf), added.map(lettersOf)];
+      if (before.join("") === after.join("") && meaningOf(removed, path, next) === meaningOf(added, path, next))
+        return [...removed, ...added];
+      return restyledInPlace(alsoIn(after, removed, before), alsoIn(before, added, after), path);
     }),
   );
+}
+
+function lettersOf({ text }: DiffLine): string {
+  return text.replace(STYLE, "");
+}
+
+/** The lines whose `letters` are among `others`. */
+function alsoIn(others: readonly string[], lines: readonly DiffLine[], letters: readonly string[]): DiffLine[] {
+  const known = new Set(others);
+  return lines.filter((_, index) => known.has(letters[index] ?? ""));
 }
 
 interface Edit {

@@ -66,7 +66,7 @@ const VALUE = /\b(?:true|false|True|False|None|nil|null|\d[\d_.]*)\b|"[^" ]*"|'[
 const NAMES_DEFAULT = /(?<!export )default(?!:$)/i;
 /** A parameter's default, or the value to use where an option is not set. */
 const FALLBACK =
-  /^(?:(?:export|async|public|static) )*(?:def|function|fun|constructor)\b.*\(.*\w ?= ?[\w"']|\b(?:options|opts|config|settings|params)\b.*(?:\?\?|\|\||\.(?:get|fetch|pop)\(.*,) ?[\w"']|^(?:const|let) \{.*\w = .*\} = (?:options|opts)/;
+  /^(?:(?:export|async|public|static) )*(?:def|function|fun|constructor)\b.*\(.*\w ?= ?[\w"']|\b(?:options|opts|config|settings|params)\b.{0,80}(?:\?\?|\|\||\.(?:get|fetch|pop)\([^,]{0,60},) ?[\w"']|^(?:const|let) \{.*\w = .*\} = (?:options|opts)/;
 
 export function findChangedDefault(files: readonly ScannedFile[]): Evidence | undefined {
   const code = files.filter(isShipped);

@@ -37,9 +37,10 @@ function newVersion(file: ScannedFile): DiffLine | undefined {
   if (!isKind(file, "source", "config")) return undefined;
   const fields = VERSION_FIELDS.filter(({ path }) => path.test(file.path));
   const bumps = fields.flatMap((versionField) => {
-    const [before, after] = (["removed", "added"] as const).map(
-      (side) => (file.hunks ?? []).flatMap((hunk) => versionsIn(hunk, side, versionField))[0],
-    );
+    const first = (side: "added" | "removed"): VersionLine | undefined =>
+      file.hunks?.flatMap((hunk) => versionsIn(hunk, side, versionField))[0];
+    const before = first("removed");
+    const after = before && first("added");
     const isBump = before && after && before.version !== after.version && !DEVELOPMENT_VERSION.test(after.version);
     return isBump ? after.line : [];
   });
@@ -56,11 +57,12 @@ function changedVersionPart({ path, status, lines }: ScannedFile): DiffLine | un
   return (parts.find(({ side }) => side === "added") ?? parts[0])?.source;
 }
 
-function versionsIn(
-  hunk: Hunk,
-  side: "added" | "removed",
-  { line: pattern, sections }: VersionField,
-): { version: string; line: DiffLine }[] {
+interface VersionLine {
+  readonly version: string;
+  readonly line: DiffLine;
+}
+
+function versionsIn(hunk: Hunk, side: "added" | "removed", { line: pattern, sections }: VersionField): VersionLine[] {
   let section = hunk.section;
   return hunk.lines.flatMap((line) => {
     if (sections?.opens.test(line.text)) section = line.text;

@@ -39,7 +39,10 @@ function findMuchNewCode(files: readonly ScannedFile[]): Evidence | undefined {
 function largestFirst(files: readonly ScannedFile[], what: string): Evidence {
   return {
     reason: `${files.length > 1 ? "is the largest part of" : "holds"} ${what}`,
-    files: files.toSorted((a, b) => sizeOf([b]) - sizeOf([a])).map(({ path }) => path),
+    files: files
+      .map((file) => ({ path: file.path, size: sizeOf([file]) }))
+      .sort((a, b) => b.size - a.size)
+      .map(({ path }) => path),
     lines: [],
   };
 }

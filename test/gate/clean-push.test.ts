@@ -260,3 +260,13 @@ describe("with incomplete facts", () => {
     ).toBeUndefined();
   });
 });
+
+describe("a push that has the same diff only against a later base", () => {
+  it("is work if it brought in a commit of the base of its time, and undid it", () => {
+    const pr = opened({}, { edit: { "app.ts": "Alice's\n" } });
+    pr.world.land(alice, "side");
+    pr.world.land(dave, "main", { "app.ts": "Dave's\n" });
+    pr.rebase(bob).retarget(alice, "side");
+    expect(approvalStatus(pr.approve(bob), bob)).toMatch(/^committed/);
+  });
+});

@@ -73,11 +73,12 @@ function restacksBeforeRetargeting(facts: Facts, { before, after, at }: HeadPush
   if (before === null || !pull.events.some((event) => event.kind === "retargeted" && event.at > at)) return false;
   const mergeBase = lookup.mergeBase(pull.baseTip, after);
   const rangesBefore = diffRangesAt(facts, before, at);
-  if (mergeBase === null || !rangesBefore) return false;
-  return rangesBefore.every(
-    (from) =>
-      lookup.changedSince(from, { mergeBase, head: after })?.length === 0 &&
-      baseHasContentOf(facts, from.mergeBase, mergeBase),
+  const rangesAfter = diffRangesAt(facts, after, at);
+  if (mergeBase === null || !rangesBefore || !rangesAfter) return false;
+  return (
+    rangesBefore.every((from) => lookup.changedSince(from, { mergeBase, head: after })?.length === 0) &&
+    // The push may itself have brought in commits of the old base, and undone them so that no diff shows them.
+    [...rangesBefore, ...rangesAfter].every((range) => baseHasContentOf(facts, range.mergeBase, mergeBase))
   );
 }
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { execa } from "execa";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { parse } from "yaml";
 import { HONEST, plans, SECRET, startLoop, writesTest } from "../label-flow/loop.ts";
 import { built } from "../support/build.ts";
@@ -79,6 +79,16 @@ test("a job whose machine dies counts with its budget", async () => {
   await fixture.labelAndRun(fixture.issue, "alice", "swarm", { before: { run: () => "lost" }, fails: ["run"] });
   expect(fixture.runComment(fixture.issue)).toMatch(/ended without a result.*whole budget of \$4\.00/);
   expect(await recorded(fixture)).toMatchObject([{ status: "unreported", assumed_usd: 4 }]);
+});
+
+test("a cancelled workflow run is recorded with what it had spent", async () => {
+  const fixture = setUp(costing(2, [writesTest, { when: { wave: "I" }, sleep: 80_000 }]));
+  const cancel = new AbortController();
+  const played = fixture.labelAndRun(fixture.issue, "alice", "swarm", { cancel: { run: cancel.signal } });
+  await vi.waitUntil(() => fixture.roles().includes("implementer"), { timeout: 60_000 });
+  cancel.abort();
+  await played;
+  expect(await recorded(fixture)).toMatchObject([{ status: "cancelled", cost_usd: 2 }]);
 });
 
 test("work that may not be published is recorded, without a cap too", async () => {

@@ -4,7 +4,7 @@ import type { Repo } from "../../github/repo.ts";
 import { GitHubError } from "../../github/retry.ts";
 import { parseSpendFile, pathOf, SPEND_BRANCH, type SpendEntry, withSpendEntry } from "./spend-file.ts";
 
-const MONTH = /^\d{4}-\d\d$/;
+const MONTH = /^\d{4}-(?:0[1-9]|1[0-2])$/;
 
 /**
  * The entries of each month that has any, oldest first. A record that does not exist yet is empty.

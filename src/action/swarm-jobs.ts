@@ -13,7 +13,7 @@ import { authoriseRequest } from "../label-flow/jobs/authorise.ts";
 import { publishRun } from "../label-flow/jobs/publish.ts";
 import { executeRequest } from "../label-flow/jobs/run.ts";
 import { parseRunRequest, type RunRequest, savedRunArtifactName } from "../label-flow/rules/run-request.ts";
-import { configuredRunners } from "../run/agents/runners/index.ts";
+import { installArguments } from "../run/agents/runners/index.ts";
 import { plainProgress } from "../run/progress.ts";
 import { Stop } from "../run/run.ts";
 import { summaryBlocks } from "../run/summary/markdown.ts";
@@ -76,8 +76,7 @@ export async function authoriseJob(): Promise<void> {
     setOutput("order-name", authorised.artifactName);
     setOutput("saved-name", savedRunArtifactName(runRequest));
     setOutput("saved-in", saved?.workflowRun ?? "");
-    const packages = configuredRunners(config.run).flatMap(({ npmPackage }) => npmPackage ?? []);
-    setOutput("packages", packages.map(({ name, version }) => `${name}@${version}`).join(" "));
+    setOutput("packages", installArguments(config.run).join(" "));
     setOutput("sandbox", config.run.sandbox === "auto");
     return info(`Taking up ${runRequest.kind} on number ${number}.`);
   }

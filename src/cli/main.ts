@@ -101,6 +101,15 @@ program
   )
   .option("--agents", "let labels start agents (the default at first)")
   .option("--no-agents", "only the plan comment and the gate")
+  .addOption(
+    new Option("--runner <cli>", "the agent CLI that a new config names; Claude Code unless set").choices([
+      "claude",
+      "codex",
+      "gemini",
+      "copilot",
+      "opencode",
+    ]),
+  )
   .option("--uses <OWNER/REPO@REF>", "name the Action, instead of copying it into the repository")
   .addOption(new Option("--ruleset <bypass>", "make the check required").choices(["admin-bypass", "no-bypass"]))
   .option("--force", "replace workflows and a copied Action that differ; keeps the config and your toolchain")

@@ -135,7 +135,7 @@ export const budgetSchema = z.strictObject({
 });
 
 /** Each is a key of `RUNNERS` in run/agents/runners/index.ts. After a change here, run `npm run schema`. */
-const RUNNER_NAMES = ["claude", "codex", "command"] as const;
+const RUNNER_NAMES = ["claude", "codex", "gemini", "copilot", "opencode", "acp", "command"] as const;
 
 export type RunnerName = (typeof RUNNER_NAMES)[number];
 
@@ -150,7 +150,7 @@ const run = z.strictObject({
   )
     .default({})
     .describe("One runner, or one for each model profile and a `default`. Claude Code unless set."),
-  command: list(text).default([]).describe("The program and its arguments, for `runner: command`."),
+  command: list(text).default([]).describe("The program and its arguments, for `runner: command` or `acp`."),
   models: z.record(z.string(), text.optional()).default({}).describe("A model name for each model profile."),
   mode: word(["parallel", "sequential"]).default("parallel"),
   setup: text.optional().describe("A shell command run in each worktree."),
@@ -167,7 +167,7 @@ const run = z.strictObject({
   agent_env: names.default([]).describe("Names of variables that an agent's shell may see."),
   command_uses_proxy: flag
     .default(false)
-    .describe("The `command` program gets placeholder keys, and calls its model through Swarmgate's proxy."),
+    .describe("The `command` or `acp` program gets placeholder keys, and calls its model through Swarmgate's proxy."),
   sandbox: word(["auto", "off"], { true: "auto", on: "auto", false: "off" }).default("auto"),
   network: networkSchema.describe("`open`, or the hosts and ports that agents, setup and verify may reach."),
   writable: names.default([]).describe("Paths outside the worktree that may be written."),

@@ -110,6 +110,19 @@ const MISTAKES = {
       "model-key",
       /codex needs the secret OPENAI_API_KEY/,
     ],
+    "an older workflow, which passes no key to the chosen runner": [
+      (it) => {
+        it.edit(RUN, /.*secrets\.GEMINI_API_KEY.*\n/, "");
+        it.change(CONFIG, "runner: claude", "runner: gemini");
+      },
+      "model-key",
+      /passes no secret to gemini\. Add GEMINI_API_KEY/,
+    ],
+    "a key for another provider than the model's": [
+      (it) => it.change(CONFIG, "runner: claude", "models: { default: gpt-5.5 }\n  runner: opencode"),
+      "model-key",
+      /opencode needs the secret OPENAI_API_KEY\./,
+    ],
     "a key that the workflow does not pass": [
       (it) => it.change(RUN, /.*secrets\.ANTHROPIC_API_KEY.*\n/, ""),
       "model-key",

@@ -51,6 +51,16 @@ describe("the config", () => {
     expect(result.next.join()).toMatch(/perhaps to `npm run test`.*OPENAI_API_KEY/);
     expect(result.next.join()).not.toContain("ANTHROPIC");
   });
+
+  test("--runner chooses the runner of a new config, and never changes an existing one", async () => {
+    const project = checkout();
+    const { next } = await project.init("--runner", "gemini", "--uses", USES);
+    expect(project.yaml(CONFIG).run.runner).toBe("gemini");
+    expect(next.join().match(/\w+_API_KEY/g)).toEqual(["GEMINI_API_KEY"]);
+    expect(statuses(await project.init())[CONFIG]).toBe("unchanged");
+    const { exitCode, stderr } = await project.swarmgate(["init", "--runner", "copilot"]);
+    expect([exitCode, stderr]).toEqual([2, expect.stringContaining("Set `run.runner: copilot` there")]);
+  });
 });
 
 describe("the workflows", () => {

@@ -1,4 +1,4 @@
-// Stands in for a model behind the real Claude Code and Codex CLIs. It speaks both vendors' streaming APIs on loopback,
+// Stands in for a model behind the real agent CLIs. It speaks their vendors' streaming APIs on loopback,
 // and does what a script says. It shows that we drive the CLIs correctly, and nothing about any model.
 import { once } from "node:events";
 import { existsSync } from "node:fs";
@@ -8,6 +8,7 @@ import { json } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { withRequiredKeys } from "./schema-rules.ts";
+import { acpCliApi } from "./scripted-model-acp-clis.ts";
 import { anthropic, openai } from "./scripted-model-apis.ts";
 
 export interface Play {
@@ -30,32 +31,40 @@ export interface Refusal {
 
 export const DUMMY_KEY = "dummy-key-for-the-scripted-model";
 const AGENT_CLIS = fileURLToPath(new URL("../../.tools/agents/node_modules/.bin", import.meta.url));
+const ACP_CLIS = fileURLToPath(new URL("../../.tools/acp-agents/node_modules/.bin", import.meta.url));
 
 /**
  * `script` is asked at every request, with the conversation's prompt, so it must answer one prompt in one way.
  * `refuse` may turn a request down, given how many came before it and the images in it. A request whose answer schema
- * breaks its provider's rules is always turned down.
+ * breaks its provider's rules is always turned down. `acpCli` names the CLI, if it is neither Claude Code nor Codex.
  */
 export async function scriptedModel(
   script: (prompt: string) => Play,
   refuse = (_count, _images): Refusal | undefined => undefined,
+  acpCli?: string,
 ) {
-  if (!existsSync(AGENT_CLIS)) throw new Error("The agent CLIs are not installed. Run .ci/run once.");
+  const clis = acpCli ? ACP_CLIS : AGENT_CLIS;
+  if (!existsSync(clis)) throw new Error("The agent CLIs are not installed. Run .ci/run once.");
   const requests = [];
   const server = createServer(async (request, response) => {
-    const api = { "/v1/messages": anthropic, "/v1/responses": openai }[request.url.split("?")[0]];
+    const [path] = request.url.split("?");
+    const api = acpCli ? acpCliApi(acpCli, path) : { "/v1/messages": anthropic, "/v1/responses": openai }[path];
     if (!api || request.method !== "POST") return response.writeHead(404).end();
     const body = await json(request);
     const { prompt, toolResults, schema, images } = api.read(body);
-    const key = request.headers["x-api-key"] ?? request.headers.authorization?.replace("Bearer ", "");
+    const key =
+      request.headers["x-api-key"] ??
+      request.headers["x-goog-api-key"] ??
+      request.headers.authorization?.replace("Bearer ", "");
     const [problem] = schema ? api.schemaProblems(schema) : [];
     const invalid = problem && { status: 400, code: "invalid_json_schema", message: `Invalid schema: ${problem}` };
     const refusal =
       key === DUMMY_KEY ? (invalid ?? refuse(requests.length, images)) : { status: 401, message: `Wrong key: ${key}` };
-    requests.push({ model: body.model, prompt, toolResults, schema, images, body });
+    requests.push({ path, model: body.model, prompt, toolResults, schema, images, body });
     const send = (events) => {
       response.writeHead(200, { "content-type": "text/event-stream" });
-      response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
+      const name = ({ type }) => (type ? `event: ${type}\n` : "");
+      response.end(events.map((event) => `${name(event)}data: ${JSON.stringify(event)}\n\n`).join(""));
     };
     if (refusal?.status === 200 && body.stream) return send(api.failInStream(refusal));
     if (refusal) {
@@ -70,7 +79,7 @@ export async function scriptedModel(
       ...reads.map((path) => api.look(path)),
       ...commands.map(api.run),
     ];
-    const whole = typeof answer === "object" ? withRequiredKeys(schema, answer) : answer;
+    const whole = typeof answer === "object" && schema ? withRequiredKeys(schema, answer) : answer;
     const step = calls[toolResults.length] ?? (whole !== undefined && api.answer(whole));
     if (step) send(api.stream(step, `${requests.length}`, body.model));
   }).listen(0, "127.0.0.1");
@@ -86,11 +95,13 @@ export async function scriptedModel(
     close,
     /** With an empty HOME, all the environment that a run needs. */
     env: {
-      PATH: [AGENT_CLIS, process.env.PATH].join(delimiter),
+      PATH: [clis, process.env.PATH].join(delimiter),
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: DUMMY_KEY,
       OPENAI_BASE_URL: `${url}/v1`,
       OPENAI_API_KEY: DUMMY_KEY,
+      GOOGLE_GEMINI_BASE_URL: url,
+      GEMINI_API_KEY: DUMMY_KEY,
     },
   };
 }

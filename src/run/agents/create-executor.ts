@@ -32,7 +32,7 @@ export async function createExecutor(options: ExecutorOptions, dialer: Dialer = 
   if (problems.size > 0) throw new InputError([...problems].map((message) => ({ message })));
 
   await mkdir(options.scratch, { recursive: true });
-  const secrets = await knownSecrets(env, config.env);
+  const secrets = await knownSecrets(env, [...config.env, ...config.agent_env]);
   // An agent can put a secret in a host's name, which arrives in lower case.
   const redactHost = redactor(secrets.map((secret) => secret.toLowerCase()));
   const network =

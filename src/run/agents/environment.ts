@@ -1,5 +1,6 @@
 import { MODEL_CREDENTIALS } from "./runners/index.ts";
 import {
+  AGENT_CLI_CREDENTIALS,
   COMMON_PATH_VARIABLES,
   COMMON_VARIABLES,
   FORBIDDEN_VARIABLES,
@@ -36,6 +37,15 @@ export function agentEnvironment(env: NodeJS.ProcessEnv, names: VariableNames): 
     ),
     NO_COLOR: "1",
   };
+}
+
+/** What `run.agent_env` adds for an agent: never a token of GitHub's or a model's credential, under any name. */
+export function agentShellVariables(env: NodeJS.ProcessEnv, names: VariableNames): Variables {
+  return omitVariables(pickVariables(env, names), env, [
+    ...FORBIDDEN_VARIABLES,
+    ...MODEL_CREDENTIALS,
+    ...AGENT_CLI_CREDENTIALS,
+  ]);
 }
 
 /** For setup and verify commands, which get no model credentials. `CI` keeps test runners out of watch mode. */

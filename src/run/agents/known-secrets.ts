@@ -10,7 +10,7 @@ const FIELD = /(\w+)"?\s*[:=]\s*"?([^"\r\n]+)/g;
 
 /**
  * The secret values to redact from all output: each credential that this process was given or could pass on.
- * @param runEnv the names in the config's `run.env`.
+ * @param runEnv the names in the config's `run.env` and `run.agent_env`.
  */
 export async function knownSecrets(env: NodeJS.ProcessEnv, runEnv: VariableNames): Promise<string[]> {
   const passwords = (names: VariableNames) =>

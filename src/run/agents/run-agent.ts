@@ -1,12 +1,13 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type ModelAccess, withModelProxy } from "../model-proxy/proxied-turn.ts";
-import { agentEnvironment } from "./environment.ts";
+import { agentEnvironment, agentShellVariables } from "./environment.ts";
 import type { AgentReply, Turn } from "./executor.ts";
 import type { ExecutorContext } from "./executor-context.ts";
 import { findProgram, locateArgument } from "./locate.ts";
 import { runProcess } from "./run-process.ts";
-import { CREDENTIAL_FILES, MODEL_CREDENTIALS, modelFor, runnerFor } from "./runners/index.ts";
+import { CREDENTIAL_FILES, MODEL_CREDENTIALS, runnerFor } from "./runners/index.ts";
+import { modelFor } from "./runners/profile-settings.ts";
 import type { TurnContext } from "./runners/runner.ts";
 import { commandPaths } from "./sandbox/toolchains.ts";
 import { pickVariables } from "./variables.ts";
@@ -28,7 +29,10 @@ export async function runAgent(turn: Turn, executor: ExecutorContext): Promise<A
 function runAgentOnce(turn: Turn, attachments: readonly string[], executor: ExecutorContext): Promise<AgentReply> {
   const { options } = executor;
   const runner = runnerFor(turn.profile, options.config);
-  const env = agentEnvironment(options.env, runner.variables(options, MODEL_CREDENTIALS));
+  const env = {
+    ...agentShellVariables(options.env, options.config.agent_env),
+    ...agentEnvironment(options.env, runner.variables(options, MODEL_CREDENTIALS)),
+  };
   return withModelProxy(turn, { apis: runner.modelApis(options), env, userEnv: options.env }, (access) =>
     runProgram({ ...turn, signal: access.signal }, attachments, access, executor),
   );

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import type { Readable, Writable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { boundedOutput } from "./bounded-output.ts";
 import type { ProcessOptions } from "./executor.ts";
@@ -17,11 +18,17 @@ export interface Program {
   readonly namespaced?: boolean;
 }
 
+/**
+ * Talks with a program over its standard input and output, and never rejects. What it returns stands for the program's
+ * output, and the program is then ended. When the abort signal fires, it is the conversation that asks the program to stop.
+ */
+export type Conversation = (stdin: Writable, stdout: Readable) => Promise<string>;
+
 export interface ProcessSpec extends Program, ProcessOptions {
-  readonly input: string;
+  readonly input: string | Conversation;
   /** How many characters to keep of each stream. */
   readonly maxOutput: number;
-  /** The time between SIGINT and SIGKILL, in which an agent can report what it spent. */
+  /** The time between asking it to stop and SIGKILL, in which an agent can report what it spent. */
   readonly graceMs: number;
   /** Called with each chunk of standard output. Returning true stops the program, as the abort signal would. */
   readonly shouldAbort?: ((chunk: string) => boolean) | undefined;
@@ -69,28 +76,40 @@ export async function runProcess({ argv: [file = "", ...args], ...spec }: Proces
   const stop = () => {
     if (deadline || child.exitCode !== null || child.signalCode !== null) return;
     lingered = answer?.hasAnswered() ?? false;
-    signalGroup(group, spec.graceMs > 0 ? "SIGINT" : "SIGKILL");
+    if (typeof spec.input === "string") signalGroup(group, spec.graceMs > 0 ? "SIGINT" : "SIGKILL");
     deadline = setTimeout(reap, spec.graceMs);
   };
   spec.signal.addEventListener("abort", stop);
 
   const [stdout, stderr] = [boundedOutput(spec.maxOutput), boundedOutput(spec.maxOutput)];
-  child.stdout?.setEncoding("utf8").on("data", (chunk: string) => {
-    if (lingered) return;
-    stdout.add(chunk);
-    answer?.add(chunk);
-    if (spec.shouldAbort?.(chunk)) stop();
-  });
   child.stderr?.setEncoding("utf8").on("data", stderr.add);
   // A program may exit without reading its input, which breaks the pipe.
-  child.stdin?.on("error", () => {}).end(spec.input);
+  child.stdin?.on("error", () => {});
+  let conversation: Promise<void> | undefined;
+  if (typeof spec.input === "string") {
+    child.stdout?.setEncoding("utf8").on("data", (chunk: string) => {
+      if (lingered) return;
+      stdout.add(chunk);
+      answer?.add(chunk);
+      if (spec.shouldAbort?.(chunk)) stop();
+    });
+    child.stdin?.end(spec.input);
+  } else if (child.stdin && child.stdout) {
+    conversation = spec.input(child.stdin, child.stdout).then(stdout.add);
+  }
 
-  await exited;
+  // A program that has closed its output is about to exit, and its exit code says why.
+  const talked = conversation?.then(() =>
+    child.stdout?.readableEnded ? delay(DRAIN_TIMEOUT_MS, 0, { ref: false }) : 0,
+  );
+  await Promise.race([exited, talked ?? exited]);
   spec.signal.removeEventListener("abort", stop);
   clearTimeout(deadline);
   await reap();
+  await exited;
   await Promise.race([closed, delay(DRAIN_TIMEOUT_MS, undefined, { ref: false })]);
   for (const stream of child.stdio) stream?.destroy();
+  await conversation;
   answer?.cancel();
   return { exitCode: lingered ? 0 : child.exitCode, stdout: stdout.text(), stderr: stderr.text(), lingered };
 }

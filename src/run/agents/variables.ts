@@ -31,6 +31,11 @@ export const FORBIDDEN_VARIABLES = variableNames(`
   GITHUB_ENV GITHUB_OUTPUT GITHUB_PATH GITHUB_STATE GITHUB_STEP_SUMMARY
 `);
 
+/** Agent CLIs would sign in with these. No runner passes them, and `run.agent_env` cannot. */
+export const AGENT_CLI_CREDENTIALS = variableNames(`
+  COPILOT_GITHUB_TOKEN COPILOT_PROVIDER_* GOOGLE_GENERATIVE_AI_API_KEY OPENCODE_API_KEY OPENCODE_AUTH_CONTENT
+`);
+
 /** A cloud's region and project. They are not credentials, so `run.env` may pass them to setup and verify. */
 export const CLOUD_SETTINGS = variableNames(
   "AWS_REGION AWS_DEFAULT_REGION CLOUD_ML_REGION GCLOUD_PROJECT GOOGLE_CLOUD_PROJECT",

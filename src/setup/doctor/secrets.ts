@@ -1,5 +1,6 @@
-import { RUNNERS, runnerFor } from "../../run/agents/runners/index.ts";
-import type { Runner } from "../../run/agents/runners/runner.ts";
+import type { RunnerName } from "../../config/schema.ts";
+import { RUNNERS, secretsFor } from "../../run/agents/runners/index.ts";
+import { runnerNameFor } from "../../run/agents/runners/profile-settings.ts";
 import { APP_ID_VARIABLE, APP_KEY_SECRET, ENVIRONMENT, holdsAppKey } from "../install-mode.ts";
 import { signsInAsApp, swarmStep, workflowOf } from "../installed.ts";
 import { firstValidAppId, type MaybeUnreadable, type Scope, Unreadable } from "../settings.ts";
@@ -24,12 +25,14 @@ export function diagnoseModelKeys(facts: SetupFacts): Diagnosis[] {
   if (!workflow || !config.ok) return [];
   const job = workflow.jobs.run;
   const env = { ...workflow.env, ...job?.env, ...swarmStep(job)?.env };
-  const used = new Set(profiles.map((profile) => runnerFor(profile, config.value.run)));
+  const needs = profiles
+    .map((profile) => [runnerNameFor(profile, config.value.run), secretsFor(profile, config.value.run)] as const)
+    .filter(([, secrets]) => secrets.length > 0);
 
   const id = "model-key";
   const byHand = "Check it by hand, or label a small issue.";
-  const diagnoseRunner = (runner: string, { secrets: variables, cloudSwitches }: Runner["credentials"]): Diagnosis => {
-    const cloud = cloudSwitches.find((name) => name in env);
+  const diagnoseRunner = (runner: RunnerName, variables: readonly string[]): Diagnosis => {
+    const cloud = RUNNERS[runner].credentials.cloudSwitches.find((name) => name in env);
     if (cloud) return unknown(id, `${runner} signs in to a cloud (${cloud}), which doctor cannot try.`, byHand);
     // A secret counts only if the workflow hands it to the agents.
     const names = variables.flatMap((name) => /secrets\.(\w+)/.exec(String(env[name]))?.[1]?.toUpperCase() ?? []);
@@ -46,9 +49,8 @@ export function diagnoseModelKeys(facts: SetupFacts): Diagnosis[] {
     const fix = `Run \`gh secret set ${names[0]}${job?.environment ? ` --env ${job.environment}` : ""}\`.`;
     return wrong(id, `The runner ${runner} needs the secret ${names.join(" or ")}.`, fix);
   };
-  return Object.entries(RUNNERS)
-    .filter(([, runner]) => used.has(runner) && runner.credentials.secrets.length > 0)
-    .map(([name, { credentials }]) => diagnoseRunner(name, credentials));
+  const distinct = new Map(needs.map((need) => [need.join(), need]));
+  return [...distinct.values()].map(([runner, secrets]) => diagnoseRunner(runner, secrets));
 }
 
 export function diagnoseAppKey(facts: SetupFacts): Diagnosis[] {

@@ -2,7 +2,7 @@ import { isListed } from "../../config/accounts.ts";
 import { configOrDefaults } from "../../config/config.ts";
 import type { Config } from "../../config/schema.ts";
 import { CHECK_NAME } from "../../gate/verdict.ts";
-import { configuredRunners } from "../../run/agents/runners/index.ts";
+import { secretsFor } from "../../run/agents/runners/index.ts";
 import { describeProblem, type Parsed } from "../../text/input-error.ts";
 import {
   ACTION_FOLDER,
@@ -71,8 +71,9 @@ export function nextSteps(summary: InitSummary): string[] {
   const noTest = detected
     ? `Set \`run.verify.test\` in ${configPath}, perhaps to \`${detected}\`.`
     : `No test command was found. Set \`run.verify.test\` in ${configPath}, or only docs and other chores can be verified.`;
-  const runners = mode.agents ? configuredRunners(configOrDefaults(config).run) : [];
-  const keys = runners.flatMap(({ credentials }) => credentials.secrets[0] ?? []);
+  const { run } = configOrDefaults(config);
+  const profiles = mode.agents ? ["default", ...Object.keys({ ...run.runner, ...run.models })] : [];
+  const keys = [...new Set(profiles.flatMap((profile) => secretsFor(profile, run)[0] ?? []))];
 
   return lines(
     kept.length > 0 &&

@@ -1,14 +1,20 @@
 import { stringify } from "yaml";
 import { defaultConfig } from "../../config/config.ts";
 import type { Commands } from "../../config/detect-commands.ts";
+import { DEFAULT_RUNNER, type RunnerName } from "../../config/schema.ts";
 import type { Bot } from "./bots.ts";
 
 const scalar = (value: string): string => stringify(value, { lineWidth: 0 }).trimEnd();
 
 /** A first .github/swarm.yml. It holds `run` even without agents: local runs need it, and init never edits the file later. */
-export function configText(bots: readonly Bot[], commands: Commands, hosts: readonly string[]): string {
+export function configText(
+  bots: readonly Bot[],
+  commands: Commands,
+  hosts: readonly string[],
+  runner: RunnerName = DEFAULT_RUNNER,
+): string {
   const head = ["# Swarmgate's settings. Every key is optional; `swarmgate validate` checks them.", "version: 1"];
-  const sections = [head, gateLines(bots), [...runLines(commands), ...networkLines(hosts)]];
+  const sections = [head, gateLines(bots), [...runLines(commands, runner), ...networkLines(hosts)]];
   return `${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`;
 }
 
@@ -34,10 +40,10 @@ function gateLines(bots: readonly Bot[]): string[] {
   ];
 }
 
-function runLines({ setup, verify }: Commands): string[] {
+function runLines({ setup, verify }: Commands, runner: RunnerName): string[] {
   return [
     "run:",
-    "  runner: claude # or codex",
+    `  runner: ${runner} # claude, codex, gemini, copilot or opencode`,
     "  # Installs the dependencies, in each agent's worktree.",
     setup ? `  setup: ${scalar(setup)}` : "  # setup: make install",
     "  # These decide whether the agents' work passes.",

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { parseDocument } from "yaml";
-import { CONFIG_PATHS } from "../../config/config.ts";
-import { InputError } from "../../text/input-error.ts";
+import { CONFIG_PATHS, configOrDefaults, parseConfig } from "../../config/config.ts";
+import type { RunnerName } from "../../config/schema.ts";
+import { runnerNameFor } from "../../run/agents/runners/profile-settings.ts";
+import { catchInputError, InputError } from "../../text/input-error.ts";
 import {
   ACTION_FOLDER,
   COPIED_ACTION,
@@ -88,9 +90,14 @@ export function chooseInstallMode(options: Partial<InstallMode>, { installed }: 
 }
 
 /** Creates the config if there is none. An existing one belongs to the user, and even `--force` leaves it alone. */
-export function configChange({ existing, bots, commands, allowedHosts }: CheckoutFacts): FileChange {
+export function configChange(checkout: CheckoutFacts, chosen: RunnerName | undefined): FileChange {
+  const { existing, bots, commands, allowedHosts } = checkout;
   const path = CONFIG_PATHS.find((it) => existing.has(it)) ?? `${CONFIG_PATHS[0]}`;
-  return yamlChange(path, configText(bots, commands, allowedHosts), existing, false);
+  const configured = runnerNameFor("default", configOrDefaults(catchInputError(() => parseConfig(existing))).run);
+  if (existing.has(path) && chosen !== undefined && chosen !== configured) {
+    throw new InputError(`init never edits ${path}. Set \`run.runner: ${chosen}\` there, and run init again.`);
+  }
+  return yamlChange(path, configText(bots, commands, allowedHosts, chosen ?? configured), existing, false);
 }
 
 export function workflowChanges(

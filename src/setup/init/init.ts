@@ -1,4 +1,5 @@
 import { configOrDefaults, parseConfig } from "../../config/config.ts";
+import type { RunnerName } from "../../config/schema.ts";
 import type { Repository } from "../../git/repository.ts";
 import { catchInputError, InputError } from "../../text/input-error.ts";
 import { type CheckSource, COPIED_ACTION, type InstallMode, workflowsOf } from "../install-mode.ts";
@@ -14,6 +15,7 @@ import { createLabel, isRequired, requireCheck } from "./on-github.ts";
 export interface InitOptions extends Partial<InstallMode> {
   readonly ruleset?: "admin-bypass" | "no-bypass";
   readonly force?: boolean;
+  readonly runner?: RunnerName;
 }
 
 export interface InitResult {
@@ -54,7 +56,7 @@ export async function init(repository: Repository, options: InitOptions, env: Va
   const github = hasToken ? await attempt("Nothing was done on GitHub", "to see the repository", connect) : null;
   const checkout = { ...local, defaultBranch: github?.about.defaultBranch ?? local.defaultBranch };
 
-  const configFile = configChange(checkout);
+  const configFile = configChange(checkout, options.runner);
   const copiesAction = mode.uses === COPIED_ACTION && workflowsOf(mode).length > 0;
   const changes = [
     configFile,

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { configSchema } from "../../../src/config/schema.ts";
 import { shellEnvironment } from "../../../src/run/agents/environment.ts";
-import { forkRefusalReason, RUNNERS } from "../../../src/run/agents/runners/index.ts";
+import { forkRefusalReason, installArguments, RUNNERS } from "../../../src/run/agents/runners/index.ts";
 
 const runners = Object.entries(RUNNERS);
 const read = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url), "utf8");
@@ -29,6 +29,24 @@ describe("every runner", () => {
   );
 });
 
+it.each([
+  [{}, /^@anthropic-ai\/claude-code@[\d.]+ --allow-scripts=@anthropic-ai\/claude-code$/],
+  [
+    { default: "gemini", review: "opencode" },
+    /^@google\/gemini-cli@[\d.]+ opencode-ai@[\d.]+ --allow-scripts=opencode-ai$/,
+  ],
+  ["copilot", /^@github\/copilot@[\d.]+$/],
+  ["acp", /^$/],
+])("the workflow installs what %j needs, and allows only the install scripts that it needs", (runner, expected) => {
+  expect(installArguments(configSchema.parse({ run: { runner } }).run).join(" ")).toMatch(expected);
+});
+
+it("the workflow installs the versions that the tests use", () => {
+  for (const [, { npmPackage }] of runners) {
+    if (npmPackage) expect(read(".ci/run")).toContain(` ${npmPackage.name}@${npmPackage.version}`);
+  }
+});
+
 describe("a fork's pull request", () => {
   const reasonFor = (run) => forkRefusalReason(configSchema.parse({ run }).run);
 
@@ -43,6 +61,8 @@ describe("a fork's pull request", () => {
     [{ runner: "codex" }, "Codex reads through a shell"],
     [{ runner: { review: "codex" } }, "Codex reads through a shell"],
     [{ runner: "command", command: ["node", "agent.mjs"] }, "`run.command` starts among the fork's files"],
+    ...["gemini", "copilot", "opencode"].map((runner) => [{ runner }, "starts among the fork's files"]),
+    [{ runner: "acp", command: ["/opt/agent"] }, "may load the fork's settings"],
     [{ runner: "command", command: ["make"] }, "`run.command` starts among the fork's files"],
   ])("is refused with %j", (run, reason) => {
     expect(reasonFor(run)).toContain(reason);

@@ -17,7 +17,7 @@ import {
 import type { Runner, TurnContext } from "./runner.ts";
 import { strictSchema } from "./strict-schema.ts";
 
-const NPM_PACKAGE = { name: "@anthropic-ai/claude-code", version: "2.1.358" };
+const NPM_PACKAGE = { name: "@anthropic-ai/claude-code", version: "2.1.358", needsInstallScript: true };
 
 const SECRETS = ["ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_AUTH_TOKEN"];
 const CLOUD_SWITCHES = ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX"];
@@ -67,7 +67,7 @@ const isOn = (value = "") => /^(1|true|yes|on)$/i.test(value.trim());
 
 export const claude: Runner = {
   npmPackage: NPM_PACKAGE,
-  installHint: `Install Claude Code with \`npm install --global ${NPM_PACKAGE.name}\`, or choose another \`run.runner\`.`,
+  installHint: `Install Claude Code with \`npm install --global ${NPM_PACKAGE.name} --allow-scripts=${NPM_PACKAGE.name}\`, or choose another \`run.runner\`.`,
   credentials: {
     secrets: SECRETS,
     cloudSwitches: CLOUD_SWITCHES,

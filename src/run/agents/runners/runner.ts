@@ -6,10 +6,12 @@ import type { VariableNames, Variables } from "../variables.ts";
 /** The adapter for one agent CLI: what it needs, how to start it, and how to read its output. */
 export interface Runner {
   /** What the run workflow installs, at the version that the tests use. Null if the user supplies the program. */
-  readonly npmPackage: { readonly name: string; readonly version: string } | null;
+  readonly npmPackage: NpmPackage | null;
   /** What the user is told to do if the program cannot be found. */
   readonly installHint: string;
   readonly credentials: Credentials;
+  /** Those of `credentials.secrets` that serve this model, if not all do. */
+  secretsFor?(model: string | null): readonly string[];
   /**
    * Whether it may review a fork's pull request. It is safe only if nothing in the fork, neither a file nor a prompt
    * injection, can make a read-only agent run the fork's code, since that code could read the model's key.
@@ -31,10 +33,20 @@ export interface Runner {
   modelApis(options: Pick<ExecutorOptions, "config" | "env">): readonly ModelApiName[];
   /** Whether a crash with this message was caused by an attached image, such as one that is damaged or too large. */
   refusedImage?(message: string): boolean;
-  /** Writes any files that the turn needs, and returns the rest of the command line and environment. */
+  /**
+   * Writes any files that the turn needs, and returns the rest of the command line and environment.
+   * @throws InputError if the agent must not start in this worktree.
+   */
   prepareTurn(context: TurnContext): Promise<PreparedTurn>;
   /** Known secrets have already been redacted from `result`. */
   readReply(result: ProcessResult, context: TurnContext): Promise<AgentReply>;
+}
+
+export interface NpmPackage {
+  readonly name: string;
+  readonly version: string;
+  /** Its program is put in place by an install script. */
+  readonly needsInstallScript?: boolean;
 }
 
 export type ModelApiName = "anthropic" | "openai" | "gemini";
@@ -68,7 +80,7 @@ export interface TurnContext {
 
 interface PreparedTurn extends Pick<ProcessSpec, "shouldAbort" | "readLine"> {
   /** Its standard input, if that is not the bare prompt. */
-  readonly input?: string;
+  readonly input?: ProcessSpec["input"];
   readonly args: readonly string[];
   readonly env: Variables;
 }

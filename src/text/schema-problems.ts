@@ -19,13 +19,13 @@ const KINDS: Readonly<Record<string, string>> = {
 /** Explains a zod issue in terms of the YAML or JSON that the user wrote. */
 export function explainIssue(issue: z.core.$ZodIssue, schema: z.ZodType): { path: KeyPath; message: string }[] {
   const { path } = issue;
-  const name = path.length > 0 ? quote(path) : "The file";
+  const name = path.length > 0 ? quoteKeyPath(path) : "The file";
   switch (issue.code) {
     case "unrecognized_keys": {
       const root = z.toJSONSchema(schema, { unrepresentable: "any" });
       return issue.keys.slice(0, MAX_PROBLEMS).map((key) => ({
         path: [...path, key],
-        message: `Unknown key ${quote([...path, key])}. ${adviceOnKey(key, path, root)}`,
+        message: `Unknown key ${quoteKeyPath([...path, key])}. ${adviceOnKey(key, path, root)}`,
       }));
     }
     case "invalid_value":
@@ -39,7 +39,7 @@ export function explainIssue(issue: z.core.$ZodIssue, schema: z.ZodType): { path
   }
 }
 
-function quote(path: KeyPath): string {
+export function quoteKeyPath(path: KeyPath): string {
   const steps = path.map((step) => (typeof step === "number" ? `[${step}]` : `.${String(step).slice(0, 60)}`));
   return `\`${steps.join("").replace(/^\./, "")}\``;
 }
@@ -60,11 +60,11 @@ function adviceOnKey(key: string, path: KeyPath, root: JsonSchema): string {
   // Keys are searched from the nearest place outwards, so `paths` in a rule is sent to that rule's `when`.
   const below = keyPaths(path.reduce(childOf, root)).find((known) => known.at(-1) === key);
   if (below && path.length > 0)
-    return `Write ${quote([key])} indented under ${quote([...path, ...below.slice(0, -1)])}.`;
+    return `Write ${quoteKeyPath([key])} indented under ${quoteKeyPath([...path, ...below.slice(0, -1)])}.`;
   if (knownPaths[0]?.length === 1) return "It belongs at the top level, with no indentation.";
   if (knownPaths[0]) {
-    const parents = knownPaths.map((known) => quote(known.slice(0, -1)));
-    return `Write ${quote(knownPaths[0].slice(-1))} indented under ${parents.join(" or ")}.`;
+    const parents = knownPaths.map((known) => quoteKeyPath(known.slice(0, -1)));
+    return `Write ${quoteKeyPath(knownPaths[0].slice(-1))} indented under ${parents.join(" or ")}.`;
   }
   return valid.length > 0 ? suggestion(key, valid) : "Remove it.";
 }

@@ -60,7 +60,9 @@ test("a day's spend of format 1 opens", () => {
 test("the marker of a pull request that is still open names its run", () => {
   const pull = { branch: "swarm/issue-7", author: "github-actions[bot]" };
   expect(
-    parseAttribution({ pull: { ...pull, description: "<!-- swarmgate:run 20261201-4f2a9c implementer general -->\r\nCloses #7" } }),
+    parseAttribution({
+      pull: { ...pull, description: "<!-- swarmgate:run 20261201-4f2a9c implementer general -->\r\nCloses #7" },
+    }),
   ).toEqual({
     run: "20261201-4f2a9c",
     agent: "implementer",

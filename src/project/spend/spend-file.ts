@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { type FileText, MAX_FILE_BYTES, textOf } from "../../text/files.ts";
 import { InputError } from "../../text/input-error.ts";
+import { quoteKeyPath } from "../../text/schema-problems.ts";
 
 // The format of the spend record: one file for each UTC day, such as 2026-12/29.json. It outlives upgrades, so it has
 // a version.
@@ -53,7 +54,8 @@ export function parseSpendFile(path: string, content: FileText): SpendEntry[] {
     throw new InputError(`${file} is in format ${version}. Upgrade Swarmgate to read it.`);
   const { data, error } = fileSchema.safeParse(value);
   if (data) return data.parts;
-  throw damaged(`has a missing or wrong \`${z.core.toDotPath(error.issues[0]?.path ?? []) || "version"}\``);
+  const keys = error.issues[0]?.path ?? [];
+  throw damaged(`has a missing or wrong ${quoteKeyPath(keys.length > 0 ? keys : ["version"])}`);
 }
 
 /**

@@ -82,8 +82,15 @@ async function assessRow(row, clones) {
 async function isFlaggedByHistory(root, commit, change, risk) {
   const files = filesWithPast(change, defaultConfig(), risk);
   if (files.length === 0) return false;
-  const past = await readPastCommits({ root, bare: true }, `${commit}^`, files.map(oldPath));
-  return historyFindings(files, past).length > 0;
+  try {
+    const past = await readPastCommits({ root, bare: true }, `${commit}^`, files.map(oldPath));
+    return historyFindings(files, past).length > 0;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    // Leaving the commit out would take a miss out of the row for the diff alone.
+    console.error(`${commit} counts as not flagged: ${error.message}`);
+    return false;
+  }
 }
 
 function measure({ classes, recipes, orHistory, least, most = 100 }, assessed) {

@@ -50,6 +50,7 @@ describe("a change that breaks a library's users", () => {
     ["a development dependency", moves("package.json", '    "left": "^%.0",', '   "devDependencies": {')],
     ["a dependency among tools", moves("package.json", '    "left": "^%.0",', '     "eslint": "^9.0.0",')],
     ["an application's dependency", moves("apps/shop/package.json", '    "left": "^%.0",', '   "dependencies": {')],
+    ["a benchmark's dependency", moves("benchmarks/package.json", '    "left": "^%.0",', '   "dependencies": {')],
     ["a wider range", file("package.json", '-    "left": "^1.0.0",', '+    "left": "^1.0.0 || ^2.0.0",')],
     ["a flag's new help", file("cli.js", '-cli.option("--quiet", "a")', '+cli.option("--quiet", "b")')],
     ["a renamed default", file("get.go", "-const defaultPort = 80", "+const defaultHTTPPort = 80")],

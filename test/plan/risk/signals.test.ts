@@ -25,6 +25,7 @@ describe("a signal", () => {
     ["release", "full", bump("lib/shop/version.rb", '  VERSION = "@"')],
     ["release", "full", bump("lib/shop/const.rb", '    SHOP_VERSION = VERSION = "@".freeze')],
     ["release", "full", file("shop/_version.py", "     2,", '-    "rc1",', '+    # "rc1",')],
+    ["release", "full", bump("SharedVersion.cs", '[assembly: AssemblyVersion("@")]')],
     ["release", "full", bump("Shop.csproj", "    <Version>@</Version>")],
     ["release", "full", file("shop/__init__.py", '-VERSION = (4, 0, 0, "rc")', '+VERSION = (4, 0, 0, "final")')],
     ["release", "full", file("CHANGELOG.md", "-## Unreleased", "+## 1.3.0")],

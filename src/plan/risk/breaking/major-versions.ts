@@ -4,6 +4,7 @@ import type { DiffLine, Hunk } from "../../../change/change.ts";
 import { evidenceWhere } from "../evidence.ts";
 import { isKind, type ScannedFile } from "../scanned-file.ts";
 import type { Evidence } from "../signal-rule.ts";
+import { TOOLING } from "../vocabulary/security-flaws.ts";
 import { MAX_PIECE_LENGTH } from "../words.ts";
 import { INTERNAL_CODE } from "./exports.ts";
 
@@ -27,7 +28,7 @@ const DEVELOPMENT_TOOL =
 
 export function findMajorVersion(files: readonly ScannedFile[]): Evidence | undefined {
   return evidenceWhere("moves a dependency to a new major version", files, (file) => {
-    if (!isKind(file, "config") || INTERNAL_CODE.test(file.path)) return undefined;
+    if (!isKind(file, "config") || INTERNAL_CODE.test(file.path) || TOOLING.test(file.path)) return undefined;
     const requirement = REQUIREMENTS.find(([manifest]) => manifest.test(file.path))?.[1];
     return requirement && file.hunks?.flatMap((hunk) => raisedRequirements(hunk, requirement))[0];
   });

@@ -37,6 +37,7 @@ export const VERSION_FIELDS: readonly VersionField[] = [
   { path: /(?:^|\/)meson\.build$/, line: field(/^(?:project\(.{1,100}|\s{0,8})\bversion ?: ?/) },
   { path: /\.h$/, line: field(/^# {0,4}define (?:[A-Z\d]{1,20}_){0,2}VERSION(?:_STRING)?\s{1,40}/) },
   { path: /(?:^|\/)\.release-please-manifest\.json$/, line: field(/^\s{0,4}"[^"]{1,200}": ?/) },
+  { path: /\.cs$/, line: field(/^\[assembly: AssemblyVersion\(/) },
   { path: /\.pbxproj$/, line: field(/MARKETING_VERSION = /) },
   { path: /(?:^|\/)version(?:\.txt)?$/i, line: field(/^/) },
   {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { creditsOf } from "./world/git.ts";
 import {
   approvalStatus,
   extraApprovalNote,
@@ -262,11 +263,42 @@ describe("with incomplete facts", () => {
 });
 
 describe("a push that has the same diff only against a later base", () => {
+  it("is clean if it left behind a parent that was amended and then squashed", () => {
+    const pr = stacked();
+    pr.world.rewrite(alice, "parent");
+    pr.world.merge(alice, "parent", { squash: true });
+    pr.restack(bob, "main").retarget(alice, "main");
+    expect(approvalStatus(pr.approve(bob), bob)).toBe("counted");
+  });
+
   it("is work if it brought in a commit of the base of its time, and undid it", () => {
     const pr = opened({}, { edit: { "app.ts": "Alice's\n" } });
     pr.world.land(alice, "side");
     pr.world.land(dave, "main", { "app.ts": "Dave's\n" });
     pr.rebase(bob).retarget(alice, "side");
     expect(approvalStatus(pr.approve(bob), bob)).toMatch(/^committed/);
+  });
+});
+
+describe("a merge that changes no file, of commits that the base has only later", () => {
+  /** `git merge -s ours` */
+  function mergeAndDiscard(pr, branch) {
+    const { git } = pr.world;
+    return pr.resetTo(bob, git.commit([pr.head, pr.world.tip(branch)], git.at(pr.head).files, creditsOf(bob)));
+  }
+
+  it("is work if the pull request was retargeted for it", () => {
+    const pr = opened();
+    pr.world.move(bob, "old", pr.baseTip);
+    pr.world.land(dave, "main", { "check.ts": "A fix\n" });
+    mergeAndDiscard(pr.retarget(bob, "old"), "main").retarget(bob, "main");
+    expect(approvalStatus(pr.approve(bob), bob)).toMatch(/^wrote/);
+  });
+
+  it("is work once the branch that it discarded is merged into the base", () => {
+    const pr = opened();
+    pr.world.land(dave, "fix", { "check.ts": "A fix\n" });
+    mergeAndDiscard(pr, "fix").world.merge(dave, "fix");
+    expect(approvalStatus(pr.approve(bob), bob)).toMatch(/^wrote/);
   });
 });

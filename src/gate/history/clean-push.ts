@@ -20,7 +20,7 @@ export function isCleanPush(facts: Facts, pushLog: PushLog, push: HeadPush): boo
   // An ordinary commit on top of the previous head is always work. Most pushes end here, with no trees to compare.
   const parents = pull.commits.find((commit) => commit.oid === after)?.parents;
   if (parents?.length === 1 && parents[0] === before) return false;
-  return keepsDiffOfItsTime(facts, pushLog, push) || restacksBeforeRetargeting(facts, push);
+  return keepsDiffOfItsTime(facts, pushLog, push) || restacksBeforeRetargeting(facts, pushLog, push);
 }
 
 function keepsDiffOfItsTime(facts: Facts, pushLog: PushLog, push: HeadPush): boolean {
@@ -37,22 +37,38 @@ function keepsDiffOfItsTime(facts: Facts, pushLog: PushLog, push: HeadPush): boo
 
   const rangesBefore = diffRangesAt(facts, before, at);
   if (!rangesBefore) return false;
-  // In a stack of pull requests, the parent branch may have been amended since the previous push, which makes its old
-  // commits show in this diff. A rebase that drops them restores the diff as of that previous push, so it is clean too.
-  const previousPush = pushLog.pushes[index - 1];
-  const keepsDiff = (to: DiffRange): boolean => {
-    const isSameDiff = (from: DiffRange): boolean => lookup.changedSince(from, to)?.length === 0;
-    return (
-      rangesBefore.some(isSameDiff) ||
-      (previousPush !== undefined && (diffRangesAt(facts, before, previousPush.at) ?? []).some(isSameDiff))
-    );
-  };
+  const keepsDiff = (to: DiffRange): boolean =>
+    rangesBefore.some((from) => lookup.changedSince(from, to)?.length === 0) ||
+    restoresPreviousDiff(facts, pushLog, push, to);
   // Also check the merge base from before the push. If it held commits of this pull request, the new base could revert
   // them without that showing in the diff.
   return (
     rangesAfter.every(keepsDiff) &&
-    !(rangesAfter.some(baseIsInChange) && [...rangesAfter, ...rangesBefore].some(baseAddsContent))
+    !(rangesAfter.some(baseIsInChange) && [...rangesAfter, ...rangesBefore].some(baseAddsContent)) &&
+    !rangesAfter.some((range) => bringsInLaterBase(facts, before, range))
   );
+}
+
+/**
+ * In a stack of pull requests, the parent branch may have been amended since the previous push, which makes its old
+ * commits show in this diff. A rebase that drops them restores the diff as of that previous push, so it is clean too.
+ */
+function restoresPreviousDiff(facts: Facts, { pushes }: PushLog, push: HeadPush, to: DiffRange): boolean {
+  const previous = pushes[pushes.indexOf(push) - 1];
+  if (previous === undefined || push.before === null) return false;
+  const ranges = diffRangesAt(facts, push.before, previous.at) ?? [];
+  return ranges.some((from) => facts.lookup.changedSince(from, to)?.length === 0);
+}
+
+/**
+ * Whether the push brought in commits that today's base has, and the base of its time did not. Bob could retarget Alice's
+ * pull request to an old branch, merge `main` with `-s ours`, and retarget it back. His push changed no file, yet the
+ * pull request now reverts what `main` gained.
+ */
+function bringsInLaterBase({ pull, lookup }: Facts, before: Oid, { mergeBase, head }: DiffRange): boolean {
+  const today = lookup.mergeBase(pull.baseTip, head);
+  if (today === null) return true;
+  return today !== mergeBase && [mergeBase, before].every((known) => lookup.mergeBase(today, known) !== today);
 }
 
 /** Whether a commit, or a rebased copy of it, may be among the pull request's commits. */
@@ -68,15 +84,18 @@ function isInChange(facts: Facts, commit: Oid, forcePushes: readonly HeadPush[])
  * Whether the push moved the same change onto the base that the pull request was given only afterwards, as when a stack's
  * parent is squashed, and the child is restacked and then retargeted. What the old base had must be in the new one.
  */
-function restacksBeforeRetargeting(facts: Facts, { before, after, at }: HeadPush): boolean {
+function restacksBeforeRetargeting(facts: Facts, pushLog: PushLog, push: HeadPush): boolean {
   const { pull, lookup } = facts;
+  const { before, after, at } = push;
   if (before === null || !pull.events.some((event) => event.kind === "retargeted" && event.at > at)) return false;
   const mergeBase = lookup.mergeBase(pull.baseTip, after);
   const rangesBefore = diffRangesAt(facts, before, at);
   const rangesAfter = diffRangesAt(facts, after, at);
   if (mergeBase === null || !rangesBefore || !rangesAfter) return false;
+  const to = { mergeBase, head: after };
   return (
-    rangesBefore.every((from) => lookup.changedSince(from, { mergeBase, head: after })?.length === 0) &&
+    (rangesBefore.every((from) => lookup.changedSince(from, to)?.length === 0) ||
+      restoresPreviousDiff(facts, pushLog, push, to)) &&
     // The push may itself have brought in commits of the old base, and undone them so that no diff shows them.
     [...rangesBefore, ...rangesAfter].every((range) => baseHasContentOf(facts, range.mergeBase, mergeBase))
   );

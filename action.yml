@@ -6,7 +6,7 @@ branding:
 
 inputs:
   job:
-    description: gate, or one of the run workflow's three jobs, which are authorise, run and publish.
+    description: gate, or one of the run workflow's three jobs, which are authorise, run and publish. The verify workflow's are verify-authorise, verify-run and verify-publish.
     default: gate
   token:
     description: The token to read and write with. The check is then a commit status.
@@ -18,10 +18,14 @@ inputs:
   pull-request:
     description: The number of a pull request to look at, instead of what the event names.
   minutes:
-    description: For `run`, how long the agents may work. Leave the job time to save their work.
+    description: For `run`, how long the agents may work. Leave the job time to save their work. For `verify-run`, the time limit.
     default: "320"
   problem:
-    description: For `publish`, the output `problem` of `run`.
+    description: For `publish`, the output `problem` of `run`. For `verify-publish`, that of either job before it.
+  verify-request:
+    description: For `verify-run` and `verify-publish`, the output of `verify-authorise`.
+  verify-result:
+    description: For `verify-publish`, the output of `verify-run`.
 
 outputs:
   pull-request:
@@ -45,13 +49,17 @@ outputs:
   packages:
     description: From `authorise`, the npm packages of the agent CLIs that the config needs.
   sandbox:
-    description: From `authorise`, whether the config needs bubblewrap.
+    description: From `authorise` and `verify-authorise`, whether the config needs bubblewrap.
   result-name:
     description: From `run`, the name under which to upload the result.
   status:
     description: From `run`, how the run ended.
   problem:
-    description: From `run`, why it could not start.
+    description: From `run`, `verify-authorise` or `verify-run`, why it could not start.
+  verify-request:
+    description: From `verify-authorise`, the commits to verify. Empty if there is nothing to do.
+  verify-result:
+    description: From `verify-run`, the result. The pull request's code could have written it, so keep it out of shell commands.
 
 runs:
   using: node24

@@ -1,7 +1,7 @@
 import { GitHubError } from "../github/retry.ts";
 import { InputError } from "../text/input-error.ts";
 
-/** How the job signed in: the gate's job with a token, a job of swarm-run.yml with a token, or any job with the App's key. */
+/** How the job signed in: the gate's job with a token, another job with a token, or any job with the App's key. */
 type SignInKind = "gateToken" | "runToken" | "appKey";
 
 const NOT_FOUND = "Check that the pull request exists, and that the token or the App can see this repository.";
@@ -13,7 +13,7 @@ const ADVICE: Readonly<Record<SignInKind, Readonly<Record<number, string>>>> = {
     403: "The job needs `contents: read`, `issues: read`, `pull-requests: write` and `statuses: write`. A fork's `pull_request` run never has them, so use the relay workflow.",
     404: NOT_FOUND,
   },
-  runToken: { 403: "Give each job the permissions that it has in Swarmgate's swarm-run.yml." },
+  runToken: { 403: "Give each job the permissions that it has in Swarmgate's swarm-run.yml or swarm-verify.yml." },
   appKey: {
     403: "The App needs the permissions in Swarmgate's app.yml. After you add one, accept it on the installation's page.",
     404: NOT_FOUND,

@@ -22,6 +22,12 @@ export function readEvent(): { name: string; payload: unknown } {
   };
 }
 
+export function readMinutes(): number {
+  const minutes = Number(getInput("minutes") || 320);
+  if (minutes > 0 && minutes <= 7200) return minutes;
+  throw new InputError("The input `minutes` must be a number above 0, and at most 7200.");
+}
+
 export function webUrl(): string {
   return `${workflowVariable("GITHUB_SERVER_URL")}/${workflowVariable("GITHUB_REPOSITORY")}`;
 }

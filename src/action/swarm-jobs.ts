@@ -22,7 +22,7 @@ import { InputError } from "../text/input-error.ts";
 import { withoutSecrets } from "../text/secrets.ts";
 import { printable } from "../text/terminal.ts";
 import { describeFailure } from "./failures.ts";
-import { logUrl, readEvent, signIn, webUrl, workflowVariable } from "./step.ts";
+import { logUrl, readEvent, readMinutes, signIn, webUrl, workflowVariable } from "./step.ts";
 
 // The Action's side of the run workflow's three jobs: inputs, outputs and files. Their logic is in label-flow/jobs.
 // They pass data to each other as artifacts, which the workflow uploads from and downloads to one folder.
@@ -84,9 +84,7 @@ export async function authoriseJob(): Promise<void> {
 }
 
 export async function runJob(): Promise<void> {
-  const minutes = Number(getInput("minutes") || 320);
-  if (!(minutes > 0 && minutes <= 7200))
-    throw new InputError("The input `minutes` must be a number above 0, and at most 7200.");
+  const minutes = readMinutes();
   if (getInput("private-key") !== "")
     throw new InputError("The job in which agents run must not hold the App's key. Remove `private-key` from it.");
   const runRequest = readRunRequest();

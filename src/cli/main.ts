@@ -100,7 +100,9 @@ program
     ]),
   )
   .option("--agents", "let labels start agents (the default at first)")
-  .option("--no-agents", "only the plan comment and the gate")
+  .option("--no-agents", "leave out all that needs a model")
+  .option("--verify", "let the label swarm:verify show what a pull request's tests prove (the default at first)")
+  .option("--no-verify", "leave that workflow out")
   .addOption(
     new Option("--runner <cli>", "the agent CLI that a new config names; Claude Code unless set").choices([
       "claude",

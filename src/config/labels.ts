@@ -7,6 +7,10 @@ export function normalizeLabel(label: string): string {
     .join(":");
 }
 
+export const VERIFY_LABEL = "swarm:verify";
+/** `VERIFY_LABEL` is for pull requests. On an issue it starts agents only in a repository that has this recipe. */
+export const VERIFY_RECIPE = "verify";
+
 const NOT_RECIPES = ["swarm:continue", "swarm:review", "swarm:fix", "swarm:vouch"];
 
 export function isStartLabel(label: string): boolean {

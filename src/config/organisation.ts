@@ -35,8 +35,8 @@ export function inheritOrganisationConfig(organisation: Files, own: Files, sourc
   });
   const { signals, lowered } = mergeSignals(repository, base);
   const merged: Config = {
-    // `run` and `personas` are never inherited. They refer to the repository's own files, and its workflow cannot read
-    // the organisation's config.
+    // `run`, `personas` and `verify_pulls` are never inherited. They refer to the repository's own files, and its
+    // workflow cannot read the organisation's config.
     ...repository,
     comment: "comment" in written ? repository.comment : base.comment,
     memory: "memory" in written ? repository.memory : base.memory,

@@ -187,6 +187,7 @@ export const configSchema = z.strictObject({
   comment: word(["always", "risky", "off"], { true: "always", on: "always", false: "off" })
     .default("always")
     .describe("Which pull requests get the plan comment."),
+  verify_pulls: flag.default(false).describe("Verify each push to a ready pull request from this repository."),
   request_reviews: flag.default(false).describe("Ask the suggested people for a review, once a pull request is ready."),
   labels: z
     .strictObject({

@@ -6,6 +6,8 @@ import type { Parsed, Problem } from "../text/input-error.ts";
 
 /** Everything that a verdict depends on. Throughout, a null login is a deleted or unknown account. */
 export interface Facts {
+  /** Whether the repository has a recipe named `verify`. If that is not known, it is taken to. */
+  readonly hasVerifyRecipe?: boolean;
   readonly pull: Pull;
   /** From the default branch. */
   readonly config: Parsed<Config>;

@@ -37,3 +37,14 @@ export async function upsertComment(
   else await octokit.rest.issues.createComment({ ...params, issue_number: number, body });
   return true;
 }
+
+/** Edits a comment that may be another account's. False if it is gone, or GitHub forbids that. */
+export async function editComment({ octokit, params }: Repo, id: number, body: string): Promise<boolean> {
+  const edit = octokit.rest.issues.updateComment({ ...params, comment_id: id, body });
+  return (await nullOnStatus([403, 404], edit)) !== null;
+}
+
+/** Deletes a comment that may be another account's. False if it is gone, or GitHub forbids that. */
+export async function deleteComment({ octokit, params }: Repo, id: number): Promise<boolean> {
+  return (await nullOnStatus([403, 404], octokit.rest.issues.deleteComment({ ...params, comment_id: id }))) !== null;
+}

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { isBot } from "../config/accounts.ts";
 import { ORGANISATION_REPOSITORY } from "../config/config.ts";
 import type { Pull } from "../gate/facts.ts";
 import type { Login, Oid, Time } from "../primitives.ts";
@@ -24,6 +25,8 @@ export interface Snapshot {
   readonly check: PostedCheck | null;
   /** Swarmgate's own comments, oldest first. */
   readonly comments: readonly PullComment[];
+  /** Every bot's comments, since the App and a workflow are two accounts. */
+  readonly botComments: readonly PullComment[];
   /** The most recently updated open pull requests. */
   readonly openHeads: Connection<OpenHead>;
 }
@@ -214,6 +217,7 @@ export async function readSnapshot(
     },
     check: repository.head && headMatches ? postedCheck(repository.head, self) : null,
     comments: comments.filter((comment) => comment.by === self),
+    botComments: comments.filter(({ by }) => by !== null && isBot(by)),
     openHeads: repository.pullRequests,
   };
 }

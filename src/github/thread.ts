@@ -135,7 +135,7 @@ export async function readBranchTip(repo: Repo, branch: string): Promise<Oid | u
 /** Removes a label in every spelling that normalises to `label`. False if somebody else had removed it already. */
 export async function removeLabel(
   { octokit, params }: Repo,
-  { number, labels }: Thread,
+  { number, labels }: Pick<Thread, "number" | "labels">,
   label: string,
 ): Promise<boolean> {
   let removed = false;

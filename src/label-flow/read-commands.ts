@@ -1,7 +1,7 @@
 import type { Change } from "../change/change.ts";
 import { isPerson } from "../config/accounts.ts";
 import { configOrDefaults } from "../config/config.ts";
-import { normalizeLabel } from "../config/labels.ts";
+import { normalizeLabel, VERIFY_LABEL, VERIFY_RECIPE } from "../config/labels.ts";
 import { readPermission } from "../github/access.ts";
 import { filesAt } from "../github/files.ts";
 import type { Repo } from "../github/repo.ts";
@@ -45,8 +45,13 @@ export async function readCommands(repo: Repo, number: number): Promise<ThreadCo
     project,
     commandEvents(thread).filter(({ kind }) => kind === "labeled"),
   );
-  const { commands, refused } = pendingCommands(thread, hasWriteAccess, Date.now());
   const { config, roster } = project;
+  // Without a recipe of its name, `swarm:verify` is kept apart, so that it neither joins a run nor replaces one.
+  const isStray = ({ label }: LabelEvent): boolean => label === VERIFY_LABEL && !roster.recipes.has(VERIFY_RECIPE);
+  const pendingIn = (events: readonly LabelEvent[]): ReturnType<typeof pendingCommands> =>
+    pendingCommands({ ...thread, events }, hasWriteAccess, Date.now());
+  const { commands, refused } = pendingIn(thread.events.filter((event) => !isStray(event)));
+  const stray = pendingIn(thread.events.filter(isStray));
   const facts = { thread, config, roster, forkRefusalReason: forkRefusalReason(configOrDefaults(config).run) };
   const checked = commands.map((command) => ({ command, reason: refusalReason(command, facts) }));
   return {
@@ -55,6 +60,10 @@ export async function readCommands(repo: Repo, number: number): Promise<ThreadCo
     hasWriteAccess,
     commands: checked.flatMap(({ command, reason }) => (reason === undefined ? command : [])),
     refusals: [
+      ...[...stray.refused, ...stray.commands.map(({ event }) => event)].map((event) => ({
+        event,
+        reason: "it is for pull requests, whose tests it runs.",
+      })),
       ...refused.map((event) => ({ event, reason: notWriterReason(event) })),
       ...checked.flatMap(({ command, reason }) => (reason === undefined ? [] : { event: command.event, reason })),
     ],

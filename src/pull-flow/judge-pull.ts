@@ -1,4 +1,5 @@
 import { type Change, pathsOf } from "../change/change.ts";
+import { VERIFY_RECIPE } from "../config/labels.ts";
 import { type PullVerdict, sharedHeadVerdict } from "../gate/combine-verdicts.ts";
 import type { Facts } from "../gate/facts.ts";
 import { judge } from "../gate/judge.ts";
@@ -43,7 +44,8 @@ export async function readFacts(
   const lookup = createLookup(repo, checkMode, { pullState, project, change, mergeBase });
   const paths = change.files.flatMap(pathsOf);
   const { config } = project;
-  const facts = { pull, self, paths, pathsHidden: change.truncated, config, organisationGate, lookup };
+  const hasVerifyRecipe = project.roster.recipes.has(VERIFY_RECIPE);
+  const facts = { pull, self, hasVerifyRecipe, paths, pathsHidden: change.truncated, config, organisationGate, lookup };
   return { facts, change, project, mergeBase, notes, forcedVerdict };
 }
 

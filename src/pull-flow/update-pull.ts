@@ -2,13 +2,14 @@ import { isDeepStrictEqual } from "node:util";
 import { renderCheck } from "../gate/render.ts";
 import type { Verdict } from "../gate/verdict.ts";
 import { postCheck } from "../github/check.ts";
-import { upsertComment } from "../github/comments.ts";
+import { deleteComment, editComment, upsertComment } from "../github/comments.ts";
 import { readHeadAndMerged } from "../github/open-pulls.ts";
 import { readSnapshot, type Snapshot } from "../github/snapshot.ts";
 import type { Plan } from "../plan/plan.ts";
 import { renderPlanComment } from "../plan/render/comment.ts";
 import type { Oid } from "../primitives.ts";
 import { planFor } from "../project/plan-for.ts";
+import { paragraphs } from "../text/markdown.ts";
 import { askReviewers } from "./ask-reviewers.ts";
 import { updateClosedPull } from "./closed-pull.ts";
 import { commentOptionsFor } from "./comment-options.ts";
@@ -17,6 +18,8 @@ import { type JudgedPull, judgeHead, judgePull } from "./judge-pull.ts";
 import { updateMergeQueue } from "./merge-group.ts";
 import { pullSources } from "./plan-sources.ts";
 import { checkInputs, reconcile, resetToPending, type WriteOnce } from "./reconcile.ts";
+import { missingWorkflowNotice } from "./verify/missing-workflow.ts";
+import { findRecord, renderSection, withSection } from "./verify/section.ts";
 
 export interface PullResult {
   readonly number: number;
@@ -115,16 +118,29 @@ async function updateOpenPull(
 
 async function writePlanComment(
   { repo }: HandlerContext,
-  { comments }: Snapshot,
+  snapshot: Snapshot,
   judged: JudgedPull,
   plan: Plan,
   write: WriteOnce,
 ): Promise<void> {
-  const { number, project } = judged;
+  const { comments, pullState } = snapshot;
+  const { number, project, mergeBase } = judged;
   const { config } = project;
   const mode = config.ok ? config.value.comment : "always";
-  if (mode === "off") return;
-  const body = renderPlanComment(plan, commentOptionsFor(judged));
-  const comment = { topic: "plan", body, wanted: mode === "always" || plan.risk.level !== "low" };
+  const { record, own: verifyComment, plan: planComment } = findRecord(snapshot, comments);
+  const current = { repositoryUrl: pullState.repositoryUrl, head: pullState.pull.head, mergeBase };
+  const section = record ? renderSection(record, current) : "";
+  if (mode === "off") {
+    // No plan is shown, but a result of `swarm:verify` must still be marked stale.
+    const holder = verifyComment ?? planComment;
+    if (!holder || !record) return;
+    const body = withSection(holder.body, section);
+    if (body !== holder.body) await write("comment", body, () => editComment(repo, holder.id, body));
+    return;
+  }
+  const ending = paragraphs([await missingWorkflowNotice(repo, pullState), section]);
+  const body = renderPlanComment(plan, { ...commentOptionsFor(judged), ending });
+  const comment = { topic: "plan", body, wanted: mode === "always" || plan.risk.level !== "low" || ending !== "" };
   await write("comment", [comment, comments], () => upsertComment(repo, number, comments, comment));
+  if (verifyComment) await write("verify comment", verifyComment, () => deleteComment(repo, verifyComment.id));
 }

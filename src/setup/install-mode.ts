@@ -5,11 +5,13 @@ export type CheckSource = "token" | "app" | "server";
 export interface InstallMode {
   readonly check: CheckSource;
   readonly agents: boolean;
+  /** Whether the workflow for `swarm:verify` is installed. */
+  readonly verify: boolean;
   /** `OWNER/REPO@REF`, or `COPIED_ACTION`. */
   readonly uses: string;
 }
 
-export const WORKFLOW_KINDS = ["signal", "gate", "sweep", "run", "answer"] as const;
+export const WORKFLOW_KINDS = ["signal", "gate", "sweep", "run", "answer", "verify"] as const;
 
 export type WorkflowKind = (typeof WORKFLOW_KINDS)[number];
 
@@ -37,12 +39,13 @@ export function workflowPath(kind: WorkflowKind): string {
   return `${WORKFLOW_FOLDER}/swarm-${kind}.yml`;
 }
 
-export function workflowsOf({ check, agents }: InstallMode): WorkflowKind[] {
+export function workflowsOf({ check, agents, verify }: InstallMode): WorkflowKind[] {
   const kinds: WorkflowKind[] = [];
   if (check !== "server") kinds.push("gate", "sweep");
   if (agents) kinds.push("run");
   if (agents && check !== "server") kinds.push("answer");
-  // The relay, swarm-signal.yml, only triggers the gate and run workflows, so it is useless alone.
+  if (verify) kinds.push("verify");
+  // The relay, swarm-signal.yml, only triggers other workflows, so it is useless alone.
   return kinds.length > 0 ? ["signal", ...kinds] : [];
 }
 

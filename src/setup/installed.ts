@@ -66,9 +66,10 @@ export function installModeOf(installed: Installed): Partial<InstallMode> {
   const gateJob = Object.values(gate?.jobs ?? {}).find(swarmStep);
   const has = (kind: WorkflowKind): boolean =>
     [...installed.workflows, ...installed.broken].some((it) => it.kind === kind);
-  const uses = swarmStep(gateJob ?? run?.jobs.authorise)?.uses;
-  if (gate) return { check: signsInAsApp(gateJob) ? "app" : "token", agents: has("run"), uses };
-  if (!run) return has("run") ? { agents: true } : {};
+  const uses = swarmStep(gateJob ?? (run ?? workflowOf(installed, "verify"))?.jobs.authorise)?.uses;
+  const verify = WORKFLOW_KINDS.some(has) ? has("verify") : undefined;
+  if (gate) return { check: signsInAsApp(gateJob) ? "app" : "token", agents: has("run"), verify, uses };
+  if (!run) return { agents: has("run") || undefined, verify, uses };
   const asApp = has("gate") ? "app" : "server";
-  return { check: signsInAsApp(run.jobs.publish) ? asApp : "token", agents: true, uses };
+  return { check: signsInAsApp(run.jobs.publish) ? asApp : "token", agents: true, verify, uses };
 }

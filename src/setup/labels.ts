@@ -1,4 +1,4 @@
-import { normalizeLabel } from "../config/labels.ts";
+import { normalizeLabel, VERIFY_LABEL } from "../config/labels.ts";
 
 export interface Label {
   readonly name: string;
@@ -26,14 +26,19 @@ const VOUCH_LABEL: Label = {
   description: "The author vouches for the others' work",
 };
 
+const VERIFY_LABELS: readonly Label[] = [
+  { name: VERIFY_LABEL, color: "5319e7", description: "Show what this pull request's tests prove" },
+];
+
 export function missingLabels(
   existing: readonly string[],
-  features: { agents: boolean; mutualReview: boolean },
+  features: { agents: boolean; verify: boolean; mutualReview: boolean },
 ): Label[] {
   const have = new Set(existing.map(normalizeLabel));
   const wanted = [
     ...RECIPE_LABELS,
     ...(features.agents ? COMMAND_LABELS : []),
+    ...(features.verify ? VERIFY_LABELS : []),
     ...(features.mutualReview ? [VOUCH_LABEL] : []),
   ];
   return wanted.filter(({ name }) => !have.has(name));

@@ -11,6 +11,7 @@ export const NODE = { "package.json": '{ "scripts": { "test": "vitest" } }', "pa
 export const RUN = ".github/workflows/swarm-run.yml";
 export const GATE = ".github/workflows/swarm-gate.yml";
 export const ANSWER = ".github/workflows/swarm-answer.yml";
+export const VERIFY = ".github/workflows/swarm-verify.yml";
 export const SWEEP = ".github/workflows/swarm-sweep.yml";
 export const SIGNAL = ".github/workflows/swarm-signal.yml";
 

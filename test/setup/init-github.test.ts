@@ -10,7 +10,9 @@ const ruleOf = ({ rules }, type) => rules.find((rule) => rule.type === type).par
 test("a token creates the missing labels once, and no ruleset unasked", async () => {
   const project = connected(github);
   project.settings.labels.push("Swarm: Full");
-  const names = ["pair", "team", "", "epic", "continue", "review", "fix"].map((it) => (it ? `swarm:${it}` : "swarm"));
+  const names = ["pair", "team", "", "epic", "continue", "review", "fix", "verify"].map((it) =>
+    it ? `swarm:${it}` : "swarm",
+  );
   expect(await project.init("--uses", USES)).toMatchObject({ exitCode: 0, labels: names, ruleset: null, problems: [] });
   expect(project.settings).toMatchObject({ labels: expect.arrayContaining(names), rulesets: [] });
   expect(project.yaml(GATE).on.push.branches).toEqual(["main"]);
@@ -21,7 +23,7 @@ test("a token creates the missing labels once, and no ruleset unasked", async ()
 
 test("without agents there is no label that would start them", async () => {
   const { labels } = await connected(github).init("--no-agents", "--uses", USES);
-  expect(labels).toEqual(["swarm:pair", "swarm:team", "swarm:full"]);
+  expect(labels).toEqual(["swarm:pair", "swarm:team", "swarm:full", "swarm:verify"]);
 });
 
 test.each([

@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { ANSWER, checkout, GATE, NODE, RUN, SIGNAL, SWEEP, statuses, USES } from "./checkout.ts";
+import { ANSWER, checkout, GATE, NODE, RUN, SIGNAL, SWEEP, statuses, USES, VERIFY } from "./checkout.ts";
 
 const CONFIG = ".github/swarm.yml";
 const ACTION = ".github/swarm/action";
@@ -65,9 +65,9 @@ describe("the config", () => {
 
 describe("the workflows", () => {
   test.each([
-    ["token", "--agents", [SIGNAL, GATE, SWEEP, RUN, ANSWER]],
-    ["app", "--no-agents", [SIGNAL, GATE, SWEEP]],
-    ["server", "--agents", [SIGNAL, RUN]],
+    ["token", "--agents", [SIGNAL, GATE, SWEEP, RUN, ANSWER, VERIFY]],
+    ["app", "--no-agents", [SIGNAL, GATE, SWEEP, VERIFY]],
+    ["server", "--agents", [SIGNAL, RUN, VERIFY]],
     ["server", "--no-agents", []],
   ])("--check %s %s writes only what it needs", async (check, agents, paths) => {
     const project = checkout();

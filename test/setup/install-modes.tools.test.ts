@@ -6,8 +6,8 @@ import { checkout, USES } from "./checkout.ts";
 const EVERY_TOOLCHAIN = ".nvmrc pnpm-lock.yaml .yarnrc.yml bun.lock .python-version poetry.lock go.mod rust-toolchain";
 const INSTALL_MODES = ["token", "app", "server"]
   .flatMap((check) => ["--agents", "--no-agents"].map((agents) => `--check ${check} ${agents}`))
-  // That mode writes no workflow.
-  .filter((mode) => mode !== "--check server --no-agents")
+  // That mode writes no workflow unasked.
+  .map((mode) => (mode === "--check server --no-agents" ? `${mode} --verify` : mode))
   .flatMap((mode) => [mode, `${mode} --uses ${USES}`]);
 
 async function lint(flags, files) {

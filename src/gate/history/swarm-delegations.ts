@@ -2,7 +2,7 @@
 // is removed, and the issue's number comes from the branch's name, not from the pull request's editable body.
 
 import { isPerson } from "../../config/accounts.ts";
-import { isStartLabel, normalizeLabel } from "../../config/labels.ts";
+import { isStartLabel, normalizeLabel, VERIFY_LABEL } from "../../config/labels.ts";
 import type { GateConfig } from "../../config/schema.ts";
 import type { Facts, TimelineEvent } from "../facts.ts";
 import { type Delegation, type OrderedPull, onOtherPull } from "./delegation.ts";
@@ -35,9 +35,15 @@ export function swarmDelegations(
 
   const issue = /^swarm\/issue-(\d{1,9})(?!\d)/.exec(branch)?.[1];
   let newComments: TimelineEvent[] = [];
-  for (const event of issue === undefined ? [] : (lookup.timeline(Number(issue)) ?? [])) {
+  const events = issue === undefined ? [] : (lookup.timeline(Number(issue)) ?? []);
+  // `swarm:verify` starts agents only through a recipe of that name. If no other label can have started them, that
+  // recipe must have existed.
+  const verifyStartsNothing =
+    facts.hasVerifyRecipe === false &&
+    events.some((event) => event.kind === "labeled" && isStartLabel(event.label) && !setsLabel(event, VERIFY_LABEL));
+  for (const event of events) {
     if (event.kind === "commented" || event.kind === "comment_deleted") newComments.push(event);
-    if (event.kind !== "labeled") continue;
+    if (event.kind !== "labeled" || (verifyStartsNothing && setsLabel(event, VERIFY_LABEL))) continue;
     const startsRun = isStartLabel(event.label);
     if (!startsRun && !setsLabel(event, "swarm:continue")) continue;
     // `swarm:continue` alone only accepts the plan. With new comments, it passes instructions on to the agents.

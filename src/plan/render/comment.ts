@@ -36,10 +36,13 @@ export interface CommentOptions {
   readonly location?: ChangeLocation | undefined;
   /** What the gate still needs, as plain sentences. Undefined where no gate has judged the change. */
   readonly gate?: readonly string[] | undefined;
+  /** Markdown that ends the comment, such as the result of `swarm:verify`. The fold makes room for it. */
+  readonly ending?: string;
 }
 
 /** The pull request's comment. The same plan always gives the same text. */
-export function renderPlanComment(plan: Plan, { problems = [], location, gate = [] }: CommentOptions = {}): string {
+export function renderPlanComment(plan: Plan, options: CommentOptions = {}): string {
+  const { problems = [], location, gate = [], ending = "" } = options;
   const style = markdownStyle(location);
   const heading = `**Swarm plan: ${code(plan.recipe)}**, ${plan.risk.level} risk.`;
   const findings = findingsOf(plan);
@@ -76,7 +79,8 @@ export function renderPlanComment(plan: Plan, { problems = [], location, gate = 
   ];
   const folded = [...(isQuiet ? guidance : []), score(plan), showsRoute ? "" : route, ...planSections(plan, style)];
   const top = withinLimit(visible, LEFT_OUT, MAX_VISIBLE_LENGTH);
-  return paragraphs([top, details("Details, personas and waves", withinLimit(folded, LEFT_OUT, MAX_FOLDED_LENGTH))]);
+  const fold = withinLimit(folded, LEFT_OUT, MAX_FOLDED_LENGTH - ending.length);
+  return paragraphs([top, details("Details, personas and waves", fold), ending]);
 }
 
 function findingItem(plan: Plan, finding: Finding, style: Style): string {

@@ -49,7 +49,7 @@ function diagnoseConfig({ config, mode, defaultBranch }: SetupFacts): Diagnosis[
 
 function diagnoseLabels({ labels, mode, config }: SetupFacts): Diagnosis[] {
   if (labels instanceof Unreadable) return [unreadable("labels", "the labels", labels)];
-  const features = { agents: mode.agents, mutualReview: configOrDefaults(config).gate.mutual_review };
+  const features = { ...mode, mutualReview: configOrDefaults(config).gate.mutual_review };
   const missing = missingLabels(labels, features).map(({ name }) => name);
   if (missing.length === 0) return [ok("labels", "The labels exist.")];
   return [wrong("labels", `Labels are missing: ${missing.join(", ")}.`, "Run `swarmgate init` with GITHUB_TOKEN set.")];

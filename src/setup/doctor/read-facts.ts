@@ -46,9 +46,10 @@ export async function readFacts(repo: Repo, env: Variables): Promise<SetupFacts>
   const {
     check = env.APP_ID?.trim() ? "server" : "token",
     agents = false,
+    verify = false,
     uses = COPIED_ACTION,
   } = installModeOf(installed);
-  const mode = { check, agents, uses };
+  const mode = { check, agents, verify, uses };
 
   const scopes = settings.scopesToSearch(info, environment);
   const secretsIn = (scope: settings.Scope) => (scopes.includes(scope) ? settings.readSecretNames(repo, scope) : []);

@@ -28,6 +28,10 @@ export function diagnoseWorkflows(facts: SetupFacts): Diagnosis[] {
     const message = `The label \`swarm\` starts nothing, as ${workflowPath("run")} is not on ${defaultBranch}.`;
     problems.push(wrong(ID, message, "Run `swarmgate init --agents` and merge the result, or delete the label."));
   }
+  if (!mode.verify && facts.config.ok && facts.config.value.verify_pulls) {
+    const message = `\`verify_pulls\` is on, but ${workflowPath("verify")} is not on ${defaultBranch}, so nothing is verified.`;
+    problems.push(wrong(ID, message, "Run `swarmgate init --verify`, and merge the result."));
+  }
   if (installed.workflows.length > 0 && disabledWorkflows instanceof Unreadable) {
     problems.push(unreadable(ID, "whether the workflows are enabled", disabledWorkflows));
   }
@@ -59,7 +63,7 @@ function workflowProblems(facts: SetupFacts, { path, kind, on, jobs }: Workflow)
     actions.includes(COPIED_ACTION) &&
       !hasActionCopy &&
       wrong(ID, `${path} uses ${ACTION_FOLDER}, which is incomplete on ${defaultBranch}.`, REINSTALL_HINT),
-    (kind === "gate" || kind === "run") &&
+    (kind === "gate" || kind === "run" || kind === "verify") &&
       signal !== undefined &&
       !on.workflow_run?.workflows?.includes(signal.name ?? signal.path) &&
       wrong(
@@ -97,7 +101,7 @@ export function diagnoseActionsSettings({ mode, actions, mayOpenPulls }: SetupFa
     if (actions instanceof Unreadable) return unreadable("actions", "whether Actions may run", actions);
     if (!actions.enabled) return wrong("actions", "Actions is turned off.", `${where} allow actions.`);
     // The copied Action is fetched with actions/checkout, and the agents' jobs use other actions of GitHub's.
-    if (actions.allowed_actions === "local_only" && (mode.agents || mode.uses === COPIED_ACTION)) {
+    if (actions.allowed_actions === "local_only" && (mode.agents || mode.verify || mode.uses === COPIED_ACTION)) {
       return wrong("actions", "Only the owner's own actions may run.", `${where} allow actions created by GitHub.`);
     }
     return ok("actions", "Actions is turned on.");

@@ -79,7 +79,7 @@ export function nextSteps(summary: InitSummary): string[] {
     kept.length > 0 &&
       `To replace ${kept.join(", ")}, run this again with --force. Your config and toolchain steps stay.`,
     unused.length > 0 && `Delete ${unused.join(", ")}, which this setup does not use.`,
-    mode.agents && config.ok && !config.value.run.verify.test && noTest,
+    (mode.agents || mode.verify) && config.ok && !config.value.run.verify.test && noTest,
     mode.check !== "token" &&
       `Register your App and install it on this repository${mode.check === "server" ? ", and keep `swarmgate serve` running" : ""}.${mode.agents ? " To publish the agents' work it must be able to write contents, issues and pull requests." : ""}`,
     holdsAppKey(mode) &&
@@ -94,6 +94,8 @@ export function nextSteps(summary: InitSummary): string[] {
     !summary.hasLabels && "Create the labels: `GITHUB_TOKEN=$(gh auth token) swarmgate init`.",
     changes.some(isWritten) &&
       `Read the changes in .github/, and merge them into ${checkout.defaultBranch ?? "the default branch"}.`,
+    changes.some(({ path, status }) => path === workflowPath("verify") && status === "created") &&
+      `Then set \`swarm:verify\` on a pull request to see what its tests prove, or \`verify_pulls: true\` in ${configPath} for every push.`,
     !summary.hasRuleset &&
       `Once the files are merged, make ${CHECK_NAME} required: \`swarmgate init${mode.check === "server" ? " --check server" : ""}${mode.check === "server" && !mode.agents ? " --no-agents" : ""} --ruleset admin-bypass\`. Admins can then still merge in an emergency; \`no-bypass\` allows nobody.`,
     "See which of this is in place: `swarmgate doctor`.",

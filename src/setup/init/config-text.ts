@@ -14,7 +14,8 @@ export function configText(
   runner: RunnerName = DEFAULT_RUNNER,
 ): string {
   const head = ["# Swarmgate's settings. Every key is optional; `swarmgate validate` checks them.", "version: 1"];
-  const sections = [head, gateLines(bots), [...runLines(commands, runner), ...networkLines(hosts)]];
+  const verify = ["# verify_pulls: true # do what the label swarm:verify does, on every push to a ready pull request"];
+  const sections = [head, verify, gateLines(bots), [...runLines(commands, runner), ...networkLines(hosts)]];
   return `${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`;
 }
 
@@ -46,7 +47,7 @@ function runLines({ setup, verify }: Commands, runner: RunnerName): string[] {
     `  runner: ${runner} # claude, codex, gemini, copilot or opencode`,
     "  # Installs the dependencies, in each agent's worktree.",
     setup ? `  setup: ${scalar(setup)}` : "  # setup: make install",
-    "  # These decide whether the agents' work passes.",
+    "  # These decide whether the agents' work passes, and what swarm:verify runs.",
     "  verify:",
     ...(verify.test ? [] : ["    # No test command was found. Write yours here.", "    # test: make test"]),
     ...Object.entries(verify).flatMap(([key, command]) => (command ? [`    ${key}: ${scalar(command)}`] : [])),

@@ -1,27 +1,26 @@
 import { type Document, isMap, isSeq, parseDocument, visit, type YAMLMap } from "yaml";
 import { InputError } from "../../text/input-error.ts";
-import { workflowPath } from "../install-mode.ts";
 import { mapAt, setOnJob, stepsOf } from "../workflows.ts";
 
 const TOOLCHAIN_MARKER = "YOUR TOOLCHAIN";
 /** What a project sets on the agents' job to make its tests run. */
-const CUSTOM_JOB_KEYS = ["runs-on", "container", "services", "env", "environment", "defaults"];
+const CUSTOM_JOB_KEYS = ["runs-on", "container", "services", "env", "environment", "defaults", "cache-mode"];
 
-/** Puts steps, given as a YAML list, in the marked place of swarm-run.yml. */
+/** Puts steps, given as a YAML list, in the marked place of swarm-run.yml or swarm-verify.yml. */
 export function addToolchain(workflow: Document, steps: string): void {
   const { contents } = parseDocument(steps);
   if (isSeq<YAMLMap>(contents)) insert(workflow, markedStep(workflow), contents.items);
 }
 
-/** Carries over what the project added to the agents' job in an earlier swarm-run.yml. */
-export function keepCustomSteps(workflow: Document, earlierText: string): void {
+/** Carries over what the project added to the job `run` in an earlier version of the workflow at `path`. */
+export function keepCustomSteps(workflow: Document, earlierText: string, path: string): void {
   const earlier = parseDocument(earlierText.replace(/\r\n?/g, "\n"));
   // Expand aliases, since their anchors may be in a part of the file that is replaced.
   visit(earlier, { Alias: (_key, alias) => earlier.createNode(alias.resolve(earlier)?.toJS(earlier)) });
   const earlierJob = earlier.getIn(["jobs", "run"]);
   if (!isMap(earlierJob) || !isSeq(earlierJob.get("steps"))) {
     const message = "It has no job `run` with steps, so yours cannot be carried over. Fix it, or delete it.";
-    throw new InputError({ file: workflowPath("run"), message });
+    throw new InputError({ file: path, message });
   }
   const job = mapAt(workflow, "jobs", "run");
   for (const key of CUSTOM_JOB_KEYS) if (earlierJob.has(key)) setOnJob(workflow, job, key, earlierJob.get(key, true));
@@ -61,6 +60,8 @@ function keepCustomSettings(templateStep: YAMLMap, earlier: YAMLMap): void {
     else
       for (const pair of before.items) if (!now.has(pair.key) || /secrets\./.test(`${pair.value}`)) now.add(pair, true);
   }
+  if (earlier.getIn(["with", "job"]) === "verify-run" && earlier.hasIn(["with", "minutes"]))
+    templateStep.setIn(["with", "minutes"], earlier.getIn(["with", "minutes"]));
 }
 
 function markedStep(workflow: Document): YAMLMap {

@@ -82,9 +82,13 @@ export function chooseInstallMode(options: Partial<InstallMode>, { installed }: 
   }
   const found = installModeOf(installed);
   const named = found.uses !== PLACEHOLDER && USES.test(found.uses ?? "") ? found.uses : undefined;
+  const check = options.check ?? found.check ?? "token";
+  const agents = options.agents ?? found.agents ?? true;
   return {
-    check: options.check ?? found.check ?? "token",
-    agents: options.agents ?? found.agents ?? true,
+    check,
+    agents,
+    // A server without agents is the one mode that needs no workflow, so it gets none unasked.
+    verify: options.verify ?? found.verify ?? (check !== "server" || agents),
     uses: options.uses ?? named ?? COPIED_ACTION,
   };
 }
@@ -111,14 +115,14 @@ export function workflowChanges(
   return workflowsOf(mode).map((kind) => {
     const path = workflowPath(kind);
     const workflow = workflowFor(kind, mode, shipped, checkout.defaultBranch ?? installedBranchFilter);
-    if (kind === "run") {
+    if (kind === "run" || kind === "verify") {
       const broken = installed.broken.find((it) => it.kind === kind);
       if (broken) {
         throw new InputError([...broken.problems, { message: "Fix it, so that your own steps can be carried over." }]);
       }
       const earlier = existing.get(path);
       if (earlier === undefined) addToolchain(workflow, toolchain);
-      else keepCustomSteps(workflow, earlier);
+      else keepCustomSteps(workflow, earlier, path);
     }
     return yamlChange(path, workflowText(workflow), existing, force);
   });

@@ -71,7 +71,7 @@ export async function init(repository: Repository, options: InitOptions, env: Va
   );
 
   const labels: string[] = [];
-  const features = { agents: mode.agents, mutualReview: configOrDefaults(config).gate.mutual_review };
+  const features = { ...mode, mutualReview: configOrDefaults(config).gate.mutual_review };
   const hasLabels =
     github &&
     (await attempt("Labels are missing", "to write issues", async () => {

@@ -1,6 +1,7 @@
 // How the Action is bundled. A job installs nothing and `init` copies one file, so that file holds every dependency.
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { brotliCompressSync } from "node:zlib";
 import { findProvider } from "@pydantic/genai-prices";
 
@@ -16,6 +17,23 @@ const dropUnusedOidc = {
   },
 };
 
+/** An expression that gives the value of this JSON, and is much shorter. */
+function compressed(json) {
+  const packed = brotliCompressSync(json).toString("base64");
+  return `JSON.parse(require("node:zlib").brotliDecompressSync(Buffer.from("${packed}", "base64")))`;
+}
+
+// Octokit's table of REST routes is 80 kB of plain data.
+const compressRoutes = {
+  name: "compress-routes",
+  setup(build) {
+    build.onLoad({ filter: /plugin-rest-endpoint-methods[\\/].*[\\/]endpoints\.js$/ }, async ({ path }) => {
+      const { default: routes } = await import(pathToFileURL(path));
+      return { contents: `export default ${compressed(JSON.stringify(routes))};` };
+    });
+  },
+};
+
 // The price library starts with one list of every provider's prices (550 kB). The bundle keeps those that
 // src/run/model-proxy/prices.ts looks up, without their descriptions, and compressed.
 const keepUsedPrices = {
@@ -25,10 +43,8 @@ const keepUsedPrices = {
       const providers = ["anthropic", "openai", "google"].map((providerId) => findProvider({ providerId }));
       const prose = ["name", "description", "price_comments", "pricing_urls", "context_window"];
       const list = JSON.stringify(providers, (key, value) => (prose.includes(key) ? undefined : value));
-      const packed = brotliCompressSync(list).toString("base64");
-      const unpacked = `JSON.parse(require("node:zlib").brotliDecompressSync(Buffer.from("${packed}", "base64")))`;
       const source = readFileSync(path, "utf8");
-      const contents = source.replace(/^(const \w+ = )\[\n.*?\n\]/s, (_, start) => start + unpacked);
+      const contents = source.replace(/^(const \w+ = )\[\n.*?\n\]/s, (_, start) => start + compressed(list));
       if (contents === source) throw new Error(`${path} no longer starts with its list of providers.`);
       return { contents };
     });
@@ -43,7 +59,7 @@ export const ACTION_OPTIONS = {
   banner: {
     js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url),__filename=import.meta.filename;',
   },
-  plugins: [dropUnusedOidc, keepUsedPrices],
+  plugins: [dropUnusedOidc, compressRoutes, keepUsedPrices],
 };
 
 /** The bundle, starting with Swarmgate's own licence, which must go with every copy. */

@@ -27,6 +27,7 @@ export interface Plan {
         readonly line: number;
         readonly text: string;
         readonly removed?: true;
+        readonly old_file?: string;
         /** Only for the signal `history`, whose `text` is this commit's short id and subject. */
         readonly commit?: string;
         readonly kind?: "security_fix" | "revert" | "often_fixed";

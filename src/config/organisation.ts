@@ -12,6 +12,11 @@ interface Inherited {
   readonly config: Config;
   /** Null if the organisation's config has no `gate`, and so sets no minimum. */
   readonly organisationGate: GateConfig | null;
+  /**
+   * The organisation's own risk settings, if the repository's differ and each recipe has its own approvers. The repository
+   * could otherwise shed the approvers of `team` by raising a change to `full`.
+   */
+  readonly organisationRisk?: Config["risk"];
   /** The repository's keys that would have weakened the organisation's gate, and were therefore limited or ignored. */
   readonly overruled: readonly string[];
 }
@@ -119,7 +124,7 @@ function enforceMinimum(wanted: Config, organisation: Config): Inherited {
       return narrowed.length > 0 ? narrowed : allowed;
     }),
     machine_users: union(repository.machine_users, shared.machine_users),
-    trusted_bots: intersect(repository.trusted_bots, shared.trusted_bots),
+    trusted_bots: intersect(shared.trusted_bots, repository.trusted_bots),
     requester_may_approve: intersect(repository.requester_may_approve, shared.requester_may_approve),
     mutual_review: repository.mutual_review && shared.mutual_review,
     block_labels: union(shared.block_labels, repository.block_labels),
@@ -131,28 +136,36 @@ function enforceMinimum(wanted: Config, organisation: Config): Inherited {
   const config: Config = {
     ...wanted,
     gate,
-    risk: { ...wanted.risk, ignore, rules: union(wanted.risk.rules, organisation.risk.rules) },
+    risk: { ...wanted.risk, ignore, rules: [...new Set([...organisation.risk.rules, ...wanted.risk.rules])] },
     labels: {
       full: union(wanted.labels.full, organisation.labels.full),
       team: union(wanted.labels.team, organisation.labels.team),
     },
   };
+  const approversDiffer =
+    new Set(SIZED_RECIPES.map((recipe) => requiredApprovals(shared, recipe).approvers.join())).size > 1;
   const raised = (["approvals", "approvers"] as const).filter((key) =>
     SIZED_RECIPES.some(
       (recipe) => !isSame(requiredApprovals(gate, recipe)[key], requiredApprovals(repository, recipe)[key]),
     ),
   );
   const restricted = (["trusted_bots", "requester_may_approve", "mutual_review"] as const).filter(
-    (key) => !isSame(gate[key], repository[key]),
+    (key) => !isSame(sorted(gate[key]), sorted(repository[key])),
   );
   return {
     config,
     organisationGate: shared,
+    ...(approversDiffer &&
+      JSON.stringify(config.risk) !== JSON.stringify(organisation.risk) && { organisationRisk: organisation.risk }),
     overruled: [
       ...[...raised, ...restricted].map((key) => `gate.${key}`),
       ...(isSame(ignore, wanted.risk.ignore) ? [] : ["risk.ignore"]),
     ],
   };
+}
+
+function sorted(value: unknown): unknown {
+  return Array.isArray(value) ? value.map((item) => JSON.stringify(item).toLowerCase()).sort() : value;
 }
 
 /** Compares without regard to case, as GitHub does for logins and labels. */

@@ -21,9 +21,10 @@ export function gateNeeds({ state, title, requirements }: Verdict): string[] {
   const unmet = state === "success" ? [] : requirements.filter(({ met }) => !met);
   // A title that asks for approvals already names one requirement.
   const others = /\bNeeds \d/.test(title) && unmet.length === 1 ? [] : unmet;
-  const missing = others.slice(0, MAX_NEEDS).map(({ kind, name, approvals, approvers }) => {
+  const missing = others.slice(0, MAX_NEEDS).map(({ kind, name, approvals, approvers, approved_by }) => {
     const rule = kind === "rule" ? ` (${requirementName({ kind, name })})` : "";
-    return `${approvals} from ${approvers}${rule}`;
+    // With enough approvals, a set of code owners may still lack its own.
+    return `${Math.max(approvals - approved_by.length, 1)} from ${approvers}${rule}`;
   });
   const more = others.length > MAX_NEEDS ? [`${others.length - MAX_NEEDS} more, which the check lists`] : [];
   const approvals = missing.length > 0 ? [`Approvals still needed: ${[...missing, ...more].join("; ")}.`] : [];

@@ -1,6 +1,7 @@
 import { type Change, pathsOf } from "../change/change.ts";
 import { ownershipOf } from "../config/codeowners.ts";
 import { CONFIG_PATHS, configOrDefaults, parseConfig } from "../config/config.ts";
+import type { Config } from "../config/schema.ts";
 import type { DiffRange, LogPage, Lookup, Push } from "../gate/facts.ts";
 import { reapply } from "../gate/reapply.ts";
 import { readPermission, readTeamMembers, readWriters } from "../github/access.ts";
@@ -21,6 +22,7 @@ import type { Project } from "../project/project.ts";
 import { catchInputError } from "../text/input-error.ts";
 
 interface AlreadyRead {
+  readonly organisationRisk?: Config["risk"] | undefined;
   readonly pullState: PullState;
   readonly project: Project;
   readonly change: Change;
@@ -31,11 +33,19 @@ interface AlreadyRead {
 export function createLookup(
   repo: Repo,
   checkMode: CheckMode,
-  { pullState, project, change, mergeBase }: AlreadyRead,
+  { pullState, project, change, mergeBase, organisationRisk }: AlreadyRead,
 ): Lookup {
   const { pull, headRepository } = pullState;
   const config = configOrDefaults(project.config);
-  const scanned = memoizeLookup(() => scanChange(change, config));
+  const scanned = memoizeLookup(() => {
+    const own = scanChange(change, config);
+    if (!organisationRisk) return own;
+    const shared = scanChange(change, { ...config, risk: organisationRisk });
+    return {
+      diffRisk: [...shared.diffRisk, ...own.diffRisk.map((cause) => ({ ...cause, onlyAdds: true }))],
+      textRisk: (title: string, body: string | null) => [...shared.textRisk(title, body), ...own.textRisk(title, body)],
+    };
+  });
   const permission = memoizeLookup((login: string) => readPermission(repo, login));
   const tree = memoizeLookup((commit: Oid) => readTree(repo, commit));
   const blob = memoizeLookup((oid: Oid) => readBlob(repo, oid));

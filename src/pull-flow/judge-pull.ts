@@ -37,11 +37,9 @@ export async function readFacts(
   ownProject?: Promise<Project>,
 ): Promise<PullFacts> {
   const { pull, self } = pullState;
-  const [{ project, notes, forcedVerdict, organisationGate }, { change, mergeBase }] = await Promise.all([
-    effectiveProject(repo, pullState, ownProject),
-    readPullChange(repo, pullState),
-  ]);
-  const lookup = createLookup(repo, checkMode, { pullState, project, change, mergeBase });
+  const [{ project, notes, forcedVerdict, organisationGate, organisationRisk }, { change, mergeBase }] =
+    await Promise.all([effectiveProject(repo, pullState, ownProject), readPullChange(repo, pullState)]);
+  const lookup = createLookup(repo, checkMode, { pullState, project, change, mergeBase, organisationRisk });
   const paths = change.files.flatMap(pathsOf);
   const { config } = project;
   const hasVerifyRecipe = project.roster.recipes.has(VERIFY_RECIPE);

@@ -19,6 +19,7 @@ interface EffectiveProject {
   /** For the check: where the organisation's config overruled the repository's. */
   readonly notes: readonly string[];
   readonly organisationGate: GateConfig | null;
+  readonly organisationRisk?: Config["risk"] | undefined;
   /** Replaces the gate's verdict while the organisation's config is broken, since no pull request here can repair it. */
   readonly forcedVerdict?: Verdict;
 }
@@ -54,6 +55,7 @@ export async function effectiveProject(
       ? [`This repository cannot weaken the gate of \`${source}\`, which overrules its ${overruled}.`]
       : [],
     organisationGate: organisationOnly.ok ? organisationOnly.value.organisationGate : null,
+    organisationRisk: inherited.ok ? inherited.value.organisationRisk : undefined,
     forcedVerdict: organisationOnly.ok
       ? undefined
       : verdict("failure", "The organisation's config is broken", {

@@ -75,3 +75,13 @@ test.each([
   await deliverEvents();
   expect(pr.check().state).toBe(state);
 });
+
+test("a repository cannot shed its organisation's approvers by raising a change's risk", async () => {
+  const shared = "gate: { approvers: { pair: adam, full: bob } }\n";
+  const { pr, deliverEvents } = organisation(shared, 'risk: { rules: [{ paths: "**", recipe: full }] }\n');
+  await deliverEvents();
+  expect(pr.check()).toMatchObject({ state: "pending", title: "Needs 1 independent approval from adam" });
+  pr.approve("adam");
+  await deliverEvents();
+  expect(pr.check().state).toBe("success");
+});

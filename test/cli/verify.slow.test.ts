@@ -171,6 +171,61 @@ describe("swarmgate verify", () => {
     expect(changed({ "src/shop.js": `// The shop.\n${shop()}` }).proof().verdict).toBe("not_needed");
   });
 
+  const TRIVIAL = `${HEAD}test("holds", () => assert.ok(true));\n`;
+  const IMPORTS = JSON.stringify({ imports: { "#five": "./src/five.js" } });
+  it.each([
+    [
+      "a test file that loads on neither commit",
+      { "test/new.test.js": TRIVIAL },
+      { "test/old.test.js": 'require("./gone.js");\n' },
+    ],
+    [
+      "new data outside the tests",
+      { "rates/x.json": "1", "test/new.test.js": `${HEAD}test("reads", () => require("../rates/x.json"));\n` },
+      {},
+    ],
+    [
+      "a manifest that no longer fits the base's code",
+      { "package.json": "{}", "test/ship.test.js": `${SHIPS}// Tidied.\n` },
+      { "package.json": IMPORTS, "src/five.js": "", "src/shop.js": `require("#five");\n${shop()}` },
+    ],
+  ])("takes no proof from %s", (_name, change, base) => {
+    const project = changed(
+      { "src/shop.js": shop({ round: 1 }), ...change },
+      { base, verify: { test_files: undefined } },
+    );
+    expect(project.proof()).toMatchObject({ verdict: "unproven", fail_to_pass: [] });
+  });
+
+  it("proves the repair of a module that could not load", () => {
+    const base = {
+      "src/shop.js": `throw new Error();\n${shop()}`,
+      "test/ship.test.js": `require("../src/shop.js");\n${SHIPS}`,
+    };
+    expect(changed({ "src/shop.js": shop() }, { base }).proof()).toMatchObject({
+      verdict: "proven",
+      cannot_load: ["test/ship.test.js > ships"],
+    });
+  });
+
+  it("counts a test as removed with the file that it was made from", () => {
+    const cases = `${HEAD}for (const name of require("fs").readdirSync("test/fixtures")) test(name, () => {});\n`;
+    const base = { "test/cases.test.js": cases, "test/fixtures/legacy.txt": "1", "test/fixtures/modern.txt": "2" };
+    const project = changed({ "src/shop.js": shop({ round: 1 }) }, { base });
+    project.git("rm", "test/fixtures/legacy.txt");
+    project.git("commit", "--amend", "--no-edit");
+    expect(project.proof()).toMatchObject({ status: 0, missing: [], removed: ["test/cases.test.js > legacy.txt"] });
+  });
+
+  it("names the tests that a change to the test script drops", () => {
+    const script = (files) => ({ "package.json": JSON.stringify({ scripts: { test: `node --test ${files}` } }) });
+    const base = { ...script("test/*.test.js"), "test/new.test.js": TRIVIAL };
+    expect(changed(script("test/new.test.js"), { base, verify: { test: "npm test" } }).proof()).toMatchObject({
+      verdict: "not_needed",
+      missing: ["test/ship.test.js > ships"],
+    });
+  });
+
   it("stops at the time limit, and proves nothing", () => {
     const project = changed({ "src/shop.js": shop({ tax: 2 }) }, { verify: { test: "sleep 600" } });
     expect(project.proof("--time-limit", "0.01")).toMatchObject({

@@ -101,3 +101,9 @@ test.each([
   expect(config.risk.signals).toEqual(signals);
   expect(overruled).toEqual(lowered.map((id) => `risk.signals.${id}`));
 });
+
+test("a repository cannot replace its organisation's risk rule with one in another case", () => {
+  const rule = (path) => `risk: { rules: [{ paths: [${path}], recipe: full }] }`;
+  const { config } = merge(`${rule("src/billing/")}\ngate: { approvals: { full: 2 } }`, rule("SRC/billing/"));
+  expect(config.risk.rules.map(({ paths }) => paths)).toEqual([["src/billing/"], ["SRC/billing/"]]);
+});

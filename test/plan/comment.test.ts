@@ -74,16 +74,19 @@ describe("the first screen", () => {
     const { html } = rendered(renderPlanComment(planFor([removed]), { location }));
     expect(html).toContain('href="https://github.com/acme/shop/blob/def/test/a%20%281%29%23%3F.test.ts#L7"');
     expect(html).toContain("- expect(total).toBe(3);");
+    const moved = { ...removed, status: "renamed", previousPath: "test/old.test.ts" };
+    expect(renderPlanComment(planFor([moved]), { location })).toContain("/blob/def/test/old.test.ts#L7)");
   });
 
-  it.each([`jwt.verify(token, "ghp_${"a1B2".repeat(9)}")`, 'jwt.verify(token, { secret: "hunter2hunter2" })'])(
-    "repeats no secret: %s",
-    (text) => {
-      const comment = commentOn([file("src/auth/session.ts", text)]);
-      expect(comment).toContain("- Security: `src/auth/session.ts:1`");
-      expect(comment).not.toMatch(/ghp_|hunter2/);
-    },
-  );
+  it.each([
+    `jwt.verify(token, "ghp_${"a1B2".repeat(9)}")`,
+    'jwt.verify(token, { secret: "hunter2$hunter2" })',
+    "run(`JWT_SECRET=hunter2hunter2 npm start`, jwt.verify)",
+  ])("repeats no secret: %s", (text) => {
+    const comment = commentOn([file("src/auth/session.ts", text)]);
+    expect(comment).toContain("- Security: `src/auth/session.ts:1`");
+    expect(comment).not.toMatch(/ghp_|hunter2/);
+  });
 
   it("mentions an earlier security fix even at low risk, but not a revert", () => {
     const withHistory = (kind) =>

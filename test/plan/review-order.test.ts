@@ -24,6 +24,10 @@ describe("the order of review", () => {
     expect(orderOf(files)).toEqual([paths[5], paths[4], paths[3], paths[2], paths[0], paths[1]]);
   });
 
+  it("takes source in a folder named snapshot for source", () => {
+    expect(orderOf([added("docs/a.md"), added("src/snapshot/restore.cc")])[0]).toBe("src/snapshot/restore.cc");
+  });
+
   it("counts a repository's rule and a file's history as risk, but not a title", () => {
     const files = [added("src/big.ts", 50), added("src/old.ts", 5), added("billing/tax.ts")];
     const yaml = "risk: { rules: [{ paths: [billing/], recipe: team }] }";

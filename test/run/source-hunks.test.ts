@@ -43,7 +43,8 @@ describe("the hunks of an edit", () => {
   it.each([
     ["a.py", "if a:\n    b()\nc()\n", "if a:\n    b()\n    c()\n"],
     ["a.js", 'f("a b");\n', 'f("ab");\n'],
-  ])("keep white space that matters in %s", (path, before, after) => {
+    ["a.rs", "const A: u8 = B\n    * 2;\n", "const A: u8 = B\n    * 3;\n"],
+  ])("keep code that looks like layout or a comment in %s", (path, before, after) => {
     expect(linesOf(path, before, after)).toHaveLength(1);
   });
 

@@ -12,7 +12,7 @@ import { earlierTextRisk, labelState, labelsEverSet, titleVersions } from "./sti
 
 /** Here `reason` is a phrase for the check, such as "the `migration` signal in `db/0001.sql`". */
 export interface Cause extends Pick<RiskCause, "recipe" | "reason"> {
-  readonly source: "diff" | "text" | "label";
+  readonly source: "diff" | "repository" | "text" | "label";
   readonly signal?: SignalId | undefined;
   /** For a label or text that is gone: that it still counts, and how to clear it. */
   readonly note?: string;
@@ -60,12 +60,13 @@ export function riskCauses(context: EvalContext): Cause[] {
   ];
 }
 
-function fromDiff({ recipe, signal, reason }: RiskCause): Cause {
-  if (!signal) return { source: "diff", recipe, reason: reason.replace(/^A /, "a ").replace(/\.$/, "") };
+function fromDiff({ recipe, signal, reason, onlyAdds }: RiskCause): Cause {
+  const source = onlyAdds ? "repository" : "diff";
+  if (!signal) return { source, recipe, reason: reason.replace(/^A /, "a ").replace(/\.$/, "") };
   const where = SIGNAL_RULES[signal.id].comment?.describesWholeChange
     ? ""
     : ` in ${codeList(signal.files.slice(0, 1))}`;
-  return { source: "diff", recipe, signal: signal.id, reason: `the \`${signal.id}\` signal${where}` };
+  return { source, recipe, signal: signal.id, reason: `the \`${signal.id}\` signal${where}` };
 }
 
 function earlierTextNote(field: string, { signal }: RiskCause, text: string | null): string {

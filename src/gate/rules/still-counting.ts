@@ -68,13 +68,14 @@ export function earlierTextRisk(
   riskOf: (text: string | null) => readonly RiskCause[],
 ): { readonly cause: RiskCause; readonly text: string | null }[] {
   // For each signal, the last edit that took it out.
-  const removals = new Map<unknown, { cause: RiskCause; text: string | null; by: Login | null }>();
+  const removals = new Map<string, { cause: RiskCause; text: string | null; by: Login | null }>();
   for (const [index, { text }] of versions.entries()) {
     const next = versions[index + 1];
     for (const cause of riskOf(text)) {
+      const key = `${cause.signal?.id} ${cause.recipe}`;
       // If Alice deletes the version before Bob's typo fix, nobody can tell any more what his edit took out.
-      if (next) removals.set(cause.signal?.id, { cause, text, by: text === null ? null : next.by });
-      else removals.delete(cause.signal?.id);
+      if (next) removals.set(key, { cause, text, by: text === null ? null : next.by });
+      else removals.delete(key);
     }
   }
   return [...removals.values()].filter(({ by }) => !isIndependentWriter(context, by));

@@ -15,10 +15,13 @@ export interface ChangeLocation {
 const RENDERED = /\.(?:md|mdx|markdown|rst|adoc|csv|tsv|svg|ipynb)$/i;
 
 /** `path:line` in Markdown, as a link if the location is known. */
-export function lineLink({ file, line, removed }: Omit<EvidenceLine, "text">, location?: ChangeLocation): string {
+export function lineLink(
+  { file, line, removed, old_file = file }: Omit<EvidenceLine, "text">,
+  location?: ChangeLocation,
+): string {
   const label = code(`${file}:${line}`);
   if (!location) return label;
-  const path = file.split("/").map(urlSegment).join("/");
+  const path = old_file.split("/").map(urlSegment).join("/");
   const commit = removed ? location.base : location.head;
   return `[${label}](${location.repositoryUrl}/blob/${commit}/${path}${RENDERED.test(file) ? "?plain=1" : ""}#L${line})`;
 }

@@ -13,7 +13,7 @@ import { definitionsFirst } from "./definitions.ts";
 /** What a tool wrote. Nobody reads it line by line, whatever signal it raises. */
 const MACHINE_WRITTEN: readonly FileKind[] = ["vendored", "lockfile", "generated"];
 const SNAPSHOT =
-  /(?:^|\/)(?:__snapshots__|snapshots?)\/[^/]*\.(?!(?:[cm]?[jt]sx?|py|go|rs|rb|php|java)$)\w+$|\.(?:snap|ambr|golden)$/;
+  /(?:^|\/)(?:__snapshots__\/|snapshots?\/[^/]*\.(?:json|txt|html|md|ya?ml|png|svg)$)|\.(?:snap|ambr|golden)$/;
 
 /** Groups of files, first to last. `full` and `team` are the files for which a signal or rule asks for that recipe. */
 const GROUPS = [

@@ -10,9 +10,14 @@ import type { Evidence, EvidenceLine } from "./signal-rule.ts";
 export const MAX_EVIDENCE_LINES = 5;
 const MAX_TEXT = 200;
 
-/** A quoted value of a name such as `password`. A comment outlives the force push that removes a leaked one. */
-const SECRET_VALUE =
-  /((?:passw(?:or)?d|secret|token|api_?key)\w{0,30}["']?\s{0,3}[:=]>?\s{0,3}["'])[^"'\s${]{8,}(?=["'])/gi;
+/**
+ * The value of a name such as `password`: quoted, or as in `DB_PASSWORD=value`. One that starts with `$` or `{` names a
+ * variable. A comment outlives the force push that removes a leaked secret.
+ */
+const SECRET_VALUES = [
+  /((?:passw(?:or)?d|secret|token|api_?key)\w{0,30}["']?\s{0,3}(?:[:=]>?|:=)\s{0,3}["'])(?![${])[^"'\s]{8,}/gi,
+  /((?:PASSW(?:OR)?D|SECRET|TOKEN|API_?KEY)[A-Z_]{0,30}(?:=|: ))(?![${"'])[^\s(]{8,}(?!\S)/g,
+];
 
 /**
  * Evidence from files, the most changed first. Returns undefined if there are none.
@@ -59,9 +64,14 @@ export function evidenceWhere(
 }
 
 /** A list of one, or empty if there is no line. */
-export function evidenceLine({ path }: ScannedFile, line: DiffLine | undefined): EvidenceLine[] {
+export function evidenceLine({ path, previousPath }: ScannedFile, line: DiffLine | undefined): EvidenceLine[] {
   if (!line) return [];
-  const safe = withoutSecrets(line.text.trim().slice(0, 2 * MAX_TEXT)).replace(SECRET_VALUE, "$1…");
+  const start = withoutSecrets(line.text.trim().slice(0, 2 * MAX_TEXT));
+  const safe = SECRET_VALUES.reduce((masked, pattern) => masked.replace(pattern, "$1…"), start);
   const text = safe.length > MAX_TEXT ? `${safe.slice(0, MAX_TEXT - 1).replace(/\p{Cs}$/u, "")}…` : safe;
-  return [{ file: path, line: line.number, text, ...(line.kind === "removed" && { removed: true }) }];
+  const removal = line.kind === "removed" && {
+    removed: true as const,
+    ...(previousPath && { old_file: previousPath }),
+  };
+  return [{ file: path, line: line.number, text, ...removal }];
 }

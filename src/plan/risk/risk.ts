@@ -13,6 +13,8 @@ export interface Signal extends Evidence {
 /** A signal, a safeguard or a rule of `risk.rules`, with the recipe that it asks for. */
 export interface RiskCause extends MinimumRecipe {
   readonly signal?: Signal;
+  /** A repository raised it above its organisation's settings, so its approvers replace no others. */
+  readonly onlyAdds?: boolean;
 }
 
 export interface Risk {

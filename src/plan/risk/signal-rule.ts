@@ -48,6 +48,8 @@ export interface EvidenceLine {
   /** Untrusted. It is shortened, and holds no secret that Swarmgate recognises. */
   readonly text: string;
   readonly removed?: true;
+  /** The name that the file had, if the line is removed and the file renamed. */
+  readonly old_file?: string;
 }
 
 /** The patterns by which a change's title or description raises a signal. */

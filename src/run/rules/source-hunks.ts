@@ -1,6 +1,7 @@
 // Cuts an edit of source into hunks that can each be undone alone.
 
 import { diffArrays } from "diff";
+import { tokenize } from "./code-tokens.ts";
 import type { CodeEdit } from "./same-code.ts";
 import { compareCode } from "./same-code.ts";
 import { withoutInlineTests } from "./test-parts.ts";
@@ -33,10 +34,12 @@ interface Replacement {
 export function sourceHunks({ path, before, after }: CodeEdit): SourceHunk[] {
   if (ONLY_TYPES.test(path)) return [];
   const lines = splitLines(after);
+  const isReadable = tokenize(path, after) !== undefined;
   return replacements(splitLines(before), lines).flatMap(({ from, to, old }) => {
     const undone = (): string => [...lines.slice(0, from), ...old, ...lines.slice(to)].join("");
     const added = lines.slice(from, to);
-    if (bareCode(old) === bareCode(added) && !/\.(?:py|ya?ml)$/.test(path) && !/["'`]/.test(bareCode(old))) return [];
+    if (!isReadable && bareCode(old) === bareCode(added) && !/\.pyi?$/.test(path) && !/["'`]/.test(bareCode(old)))
+      return [];
     const edit = { path, before: withoutInlineTests(path, undone()), after: withoutInlineTests(path, after) };
     if (edit.before === edit.after || compareCode([edit]) === "same") return [];
 

@@ -135,7 +135,11 @@ async function tryWithout(
   if (built && built.exitCode !== 0) return built.exitCode === null ? stopped() : "build";
   const result = await verifier.runTests(commit, command, 0, limitMs());
   if (result.exitCode === null) return stopped();
-  if (result.exitCode === 0 && !result.tests?.some(({ status }) => status === "failed")) return "untested";
+  if (result.exitCode === 0 && !result.tests?.some(({ status }) => status === "failed")) {
+    // Undoing a line such as Rust's `mod tax;` takes the module's tests out of the build.
+    const losesTests = command === commands.test && (result.tests?.length ?? 0) < (options.atHead?.length ?? 0);
+    return losesTests ? "build" : "untested";
+  }
 
   // Some tests fail with the hunk too, perhaps only when they are run by file.
   const withHunk = await verifier.runTests(head, command, 0, limitMs());

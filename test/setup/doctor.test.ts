@@ -87,7 +87,7 @@ const MISTAKES = {
     ],
     "a renamed signal": [
       (it) => it.change(SIGNAL, "name: Swarm signal", "name: X"),
-      "workflows workflows",
+      "workflows workflows workflows",
       /never trigger/,
     ],
     "a renamed default branch": [(it) => it.change(GATE, "[main]", "[master]"), "workflows", /ignores pushes to main/],
@@ -103,7 +103,7 @@ const MISTAKES = {
       "workflows",
       /is incomplete/,
     ],
-    "a missing label": [(it) => it.settings.labels.pop(), "labels", /swarm:fix/],
+    "a missing label": [(it) => it.settings.labels.pop(), "labels", /swarm:verify/],
     "no model key": [(it) => (it.settings.environments = {}), "model-key", /gh secret set ANTHROPIC_API_KEY --env/],
     "a second runner without its key": [
       (it) => it.change(CONFIG, "runner: claude", "runner: { review: codex }"),

@@ -96,13 +96,21 @@ describe("the first screen", () => {
           history: [{ file: "a.ts", kind, commit: "abcdef012", reason: "was hit" }],
         }),
       );
-    expect(withHistory("security_fix")[1]).toBe("- History: `a.ts` was hit (`abcdef0`)");
-    expect(withHistory("revert")).toHaveLength(1);
+    expect(withHistory("security_fix")).toEqual([
+      "**Swarm plan: `pair`**, low risk. History: `a.ts` was hit (`abcdef0`).",
+    ]);
+    expect(withHistory("revert")).toEqual(["**Swarm plan: `pair`**, low risk."]);
+  });
+
+  it("does not show assertions as lost if they only had a twin removed", () => {
+    const lines = ["removed", "context"].map((kind) => ({ kind, text: "expect(total).toBe(3);", number: 7 }));
+    const tidied = { ...file("test/a.test.ts"), status: "modified", hunks: [{ section: "", lines }] };
+    expect(firstScreen(commentOn([tidied]))).toHaveLength(1);
   });
 
   it("keeps missing tests folded at low risk", () => {
     const comment = commentOn([file("src/sum.ts")]);
-    expect(firstScreen(comment)).toHaveLength(1);
+    expect(firstScreen(comment)).toEqual(["**Swarm plan: `pair`**, no signal raises its risk."]);
     expect(comment).toContain("| Missing tests | `src/sum.ts:1` ");
   });
 

@@ -1,3 +1,4 @@
+import { fileKind } from "../../change/file-kind.ts";
 import { describeProblem, type Problem } from "../../text/input-error.ts";
 import { code, codeBlock, details, paragraphs, prose, withinLimit } from "../../text/markdown.ts";
 import type { Plan } from "../plan.ts";
@@ -44,7 +45,7 @@ export interface CommentOptions {
 export function renderPlanComment(plan: Plan, options: CommentOptions = {}): string {
   const { problems = [], location, gate = [], ending = "" } = options;
   const style = markdownStyle(location);
-  const heading = `**Swarm plan: ${code(plan.recipe)}**, ${plan.risk.level} risk.`;
+  const heading = `**Swarm plan: ${code(plan.recipe)}**, ${riskWords(plan)}.`;
   const findings = findingsOf(plan);
   const needs = gate.map(prose).join(" ");
 
@@ -57,12 +58,14 @@ export function renderPlanComment(plan: Plan, options: CommentOptions = {}): str
   // The route line already names an invalid catalog, so it is not listed a second time.
   const skipped = plan.rosterProblems.filter((problem) => describeProblem(problem) !== `${plan.route.reason}.`);
 
-  const isQuiet = findings.length === 0;
+  // A file's past alone is worth a sentence, and not a longer comment.
+  const isQuiet = plan.risk.level === "low" && findings.every(({ kind }) => kind === "history");
+  const asides = findings.map((finding) => `${describeFinding(plan, finding, style)}.`);
   const names = plan.reviewers.map((reviewer) => reviewerName(reviewer, style)).join(", ");
   const guidance = [reviewOrder(plan), reviewers(plan, style)];
   const visible = [
     ...(isQuiet
-      ? [[heading, needs, names && `Suggested: ${names}.`].filter(Boolean).join(" ")]
+      ? [[heading, ...asides, needs, names && `Suggested: ${names}.`].filter(Boolean).join(" ")]
       : [
           heading,
           findings
@@ -81,6 +84,12 @@ export function renderPlanComment(plan: Plan, options: CommentOptions = {}): str
   const top = withinLimit(visible, LEFT_OUT, MAX_VISIBLE_LENGTH);
   const fold = withinLimit(folded, LEFT_OUT, MAX_FOLDED_LENGTH - ending.length);
   return paragraphs([top, details("Details, personas and waves", fold), ending]);
+}
+
+/** Signals are patterns, and cannot vouch for logic that matches none of them. */
+function riskWords({ risk, reviewOrder: paths }: Plan): string {
+  const changesSource = paths.some((path) => fileKind(path) === "source");
+  return risk.level === "low" && changesSource ? "no signal raises its risk" : `${risk.level} risk`;
 }
 
 function findingItem(plan: Plan, finding: Finding, style: Style): string {

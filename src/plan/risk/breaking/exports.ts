@@ -32,6 +32,9 @@ const FIELDS: readonly { readonly path: RegExp; readonly type: RegExp; readonly 
 export const INTERNAL_CODE =
   /(?:^|\/)(?:internal|private|apps?|web|ui|frontend|components|cmd|scripts?|tools?)\/|^(?:client|server)\/|\/_[a-z]\w*\.py$/i;
 
+/** Here the brackets after the name hold a class's bases or a struct's fields, and not parameters. */
+const TYPE = /^(?:class|pub struct) /;
+
 interface Declaration {
   /** A field's name includes its type's. */
   readonly name: string;
@@ -51,12 +54,14 @@ export function findChangedExports(files: readonly ScannedFile[]): Evidence | un
   const signatures = new Set(added.map(({ name, parameters }) => `${name}(${parameters}`));
   const keepsParameters = ({ name, parameters }: Declaration): boolean =>
     parameters === undefined || [parameters, undefined].some((it) => signatures.has(`${name}(${it}`));
+  const isRedeclared = (old: Declaration): boolean => !keepsParameters(old) && !old.line.isRestyled;
   const find = (reason: string, test: (old: Declaration) => boolean): Evidence | undefined =>
     evidenceWhere(reason, exposed, (file) => removed.get(file)?.find(test)?.line.source);
   return (
     find("removes or renames an exported name", ({ name, isField }) => !isField && !names.has(name)) ??
     find("removes a field from an exported type", ({ name }) => !names.has(name)) ??
-    find("changes the parameters of an exported function", (old) => !keepsParameters(old) && !old.line.isRestyled)
+    find("changes the parameters of an exported function", (old) => isRedeclared(old) && !TYPE.test(old.line.text)) ??
+    find("changes the declaration of an exported type", isRedeclared)
   );
 }
 

@@ -1,5 +1,5 @@
 import { fileKind } from "../../../change/file-kind.ts";
-import { evidenceFrom } from "../evidence.ts";
+import { evidenceFrom, evidenceWhere } from "../evidence.ts";
 import { type Indicator, matchIndicators } from "../indicators.ts";
 import { isKind, type ScannedFile } from "../scanned-file.ts";
 import type { Evidence, SignalRule } from "../signal-rule.ts";
@@ -59,14 +59,19 @@ function wasRenamedOutOfTests({ path, previousPath }: ScannedFile): boolean {
 function findLostAssertions(files: readonly ScannedFile[]): Evidence | undefined {
   const tests = files.filter((file) => isKind(file, "test"));
   const lost = tests.reduce((sum, file) => sum + assertionsLost(file), 0);
-  const reason = `loses assertions (${lost} fewer in the whole change)`;
-  return lost > 0
-    ? evidenceFrom(
-        reason,
-        tests.filter((file) => assertionsLost(file) > 0),
-        ({ lines }) => lines.find(({ side, text }) => side === "removed" && ASSERTION.test(text))?.source,
-      )
-    : undefined;
+  if (lost <= 0) return undefined;
+  // Where several copies of a test are merged into one, fewer lines assert the same things.
+  const kept = new Set(
+    tests
+      .flatMap(({ hunks }) => hunks ?? [])
+      .flatMap(({ lines }) => lines.flatMap(({ kind, text }) => (kind === "removed" ? [] : text.trim()))),
+  );
+  return evidenceWhere(
+    `loses assertions (${lost} fewer in the whole change)`,
+    tests.filter((file) => assertionsLost(file) > 0),
+    ({ lines }) =>
+      lines.find(({ side, text }) => side === "removed" && ASSERTION.test(text) && !kept.has(text))?.source,
+  );
 }
 
 function assertionsLost({ lines }: ScannedFile): number {

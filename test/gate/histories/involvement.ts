@@ -38,14 +38,11 @@ export class Involvement {
         (move) => !this.isClean(move) && (!hidden.headLog || (move.forced && move.step > pr.opened.step)),
       ),
     ];
-    this.sources = pr.taken
-      .filter((taken) => strict || this.leftTrace(taken))
-      .map(({ source }) => new Involvement(source, strict));
+    const allSources = pr.taken.map(({ source }) => new Involvement(source, strict));
+    this.sources = allSources.filter((_, index) => strict || this.leftTrace(pr.taken[index]));
     this.requesters = this.findRequesters();
-    const delegations = [this, ...this.sources].flatMap((one) => [
-      ...one.swarmDelegations(),
-      ...one.vendorDelegations(),
-    ]);
+    // An order that the gate need not find was still given, so `requester_may_approve` covers it.
+    const delegations = [this, ...allSources].flatMap((one) => [...one.swarmDelegations(), ...one.vendorDelegations()]);
     const exempt = this.world.settings.requester_may_approve.filter((login) =>
       delegations.some(({ by }) => by === login),
     );
@@ -75,8 +72,10 @@ export class Involvement {
   }
 
   baseHasEarlierWork() {
-    const { baseTip } = this.pr;
-    const { head } = this.earlier.closed;
+    return this.hasContentOf(this.pr.baseTip, this.earlier.closed.head);
+  }
+
+  hasContentOf(baseTip, head) {
     return this.same(
       { mergeBase: this.world.git.mergeBase(baseTip, head), head },
       { mergeBase: baseTip, head: baseTip },
@@ -129,7 +128,10 @@ export class Involvement {
       const [before, after] = [from, to].map(({ head }) => this.world.git.at(head).files);
       return (from.head !== to.head && differing(before, after).length === 0) || !this.bringsInBaseCommits(move);
     }
-    if (this.strict && move.beforeRetarget && !this.baseStillHas(to.mergeBase)) return false;
+    if (this.strict && move.beforeRetarget) {
+      // The new base must still have what the parent had changed.
+      if (!this.baseStillHas(to.mergeBase) || !this.hasContentOf(to.mergeBase, from.mergeBase)) return false;
+    }
     if (this.strict && !["create", "update", "rebase"].includes(how)) return false;
     return (this.same(from, to) || this.same(earlier, to)) && !this.bringsInBaseCommits(move);
   }

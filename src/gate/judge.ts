@@ -38,8 +38,9 @@ export function judge(facts: Facts): Verdict {
   }
 
   const context = createContext(facts);
-  const wanted = policyFor(context);
-  const policy = changesOnly([...CONFIG_PATHS, ...CODEOWNERS_PATHS]) ? allowRepair(context, wanted) : wanted;
+  const policy = changesOnly([...CONFIG_PATHS, ...CODEOWNERS_PATHS])
+    ? allowRepair(context, policyFor(context, { keepCovered: true }))
+    : policyFor(context);
   const unresolved = [...new Set(policy.requirements.flatMap((requirement) => requirement.unresolved))];
   if (unresolved.length > 0) {
     return verdict("failure", `The approvers cannot be resolved. ${unresolved[0]}`, {

@@ -104,6 +104,12 @@ describe("approvers who cannot approve", () => {
     expect(stateOf(naming(approvers, { ...repair, "a.ts": "a\n" }).approve(admin))).not.toBe("success");
   });
 
+  it("do not let an admin stand in for a lower recipe that can be met", () => {
+    const pr = opened({ approvals: { team: 2 }, approvers: { full: [reader] } }, { edit: repair });
+    expect(stateOf(pr.label(bob, "swarm:team").approve(admin))).toBe("pending");
+    expect(stateOf(pr.approve(carol))).toBe("success");
+  });
+
   it("do not stand in the way of those who can", () => {
     expect(stateOf(naming([reader, bob]).approve(bob))).toBe("success");
     expect(stateOf(naming([reader, bob]).approve(admin).requestChanges(bob))).toBe("failure");

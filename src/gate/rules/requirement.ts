@@ -29,11 +29,13 @@ export interface Policy {
   readonly notes: readonly string[];
 }
 
-export function policyFor(context: EvalContext): Policy {
+/** @param keepCovered also list a lower recipe that a higher one covers, since a repair may set the higher one aside. */
+export function policyFor(context: EvalContext, { keepCovered = false } = {}): Policy {
   const { facts, gate } = context;
   const causes = riskCauses(context);
   const diffRecipe = highestRecipe(causes.filter(({ source }) => source === "diff").map(({ recipe }) => recipe));
-  const asked = askedRecipes(context, causes, diffRecipe);
+  const allAsked = askedRecipes(causes, diffRecipe);
+  const asked = keepCovered ? allAsked : withoutCovered(context, allAsked);
   const rules = matchingRules(context, causes);
   const top = highestRecipe(asked.map(({ recipe }) => recipe));
 
@@ -74,14 +76,17 @@ type AskedRecipe = Pick<Cause, "recipe" | "reason" | "note">;
  * Highest first. A label or text only adds to what the diff needs: if Alice labels a plain change `security`, it needs
  * the approvers of `full` and still those of `pair`.
  */
-function askedRecipes({ gate }: EvalContext, causes: readonly Cause[], diffRecipe: SizedRecipe): AskedRecipe[] {
+function askedRecipes(causes: readonly Cause[], diffRecipe: SizedRecipe): AskedRecipe[] {
   // A signal such as `ui` has the recipe `pair`, which means that it asks for nothing.
   const asking = causes.filter(({ recipe, source }) => recipe !== "pair" || source === "label");
   const plain: AskedRecipe[] = diffRecipe === "pair" ? [{ recipe: "pair", reason: "the diff asks for no more" }] : [];
-  const asked = SIZED_RECIPES.toReversed().flatMap(
+  return SIZED_RECIPES.toReversed().flatMap(
     (recipe) => [...plain, ...asking].find((cause) => cause.recipe === recipe) ?? [],
   );
-  // A higher recipe needs at least as many approvals, so it covers a lower one that has the same approvers, or none.
+}
+
+/** A higher recipe needs at least as many approvals, so it covers a lower one that has the same approvers, or none. */
+function withoutCovered({ gate }: EvalContext, asked: readonly AskedRecipe[]): AskedRecipe[] {
   const approversOf = ({ recipe }: AskedRecipe): string => requiredApprovals(gate, recipe).approvers.join();
   return asked.filter(
     (lower, index) => !asked.slice(0, index).some((higher) => ["", approversOf(higher)].includes(approversOf(lower))),

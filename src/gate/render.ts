@@ -1,6 +1,7 @@
 import { describeProblem, type Problem } from "../text/input-error.ts";
 import { code, prose, table } from "../text/markdown.ts";
 import { escapeInvisible } from "../text/terminal.ts";
+import { ANY_WRITER } from "./rules/approvers.ts";
 import { CHECK_NAME, type RequirementResult, type Verdict } from "./verdict.ts";
 import { codeList, requirementName } from "./wording.ts";
 
@@ -18,13 +19,20 @@ export function renderCheck(verdict: Verdict): { state: Verdict["state"]; title:
 
 /** What the gate still needs, in a sentence or a few, for the plan comment. */
 export function gateNeeds({ state, title, requirements }: Verdict): string[] {
-  const unmet = state === "success" ? [] : requirements.filter(({ met }) => !met);
+  const open = state === "success" ? [] : requirements.filter(({ met }) => !met);
+  // With enough approvals, a set of code owners may still lack its own.
+  const missingFor = ({ approvals, approved_by }: RequirementResult): number =>
+    Math.max(approvals - approved_by.length, 1);
+  // An approval that a rule needs also counts as one from any writer, so listing both would read as two.
+  const isCovered = (one: RequirementResult): boolean =>
+    one.approvers === ANY_WRITER.description &&
+    open.some((other) => other.approvers !== one.approvers && missingFor(other) >= missingFor(one));
+  const unmet = open.filter((one) => !isCovered(one));
   // A title that asks for approvals already names one requirement.
   const others = /\bNeeds \d/.test(title) && unmet.length === 1 ? [] : unmet;
-  const missing = others.slice(0, MAX_NEEDS).map(({ kind, name, approvals, approvers, approved_by }) => {
-    const rule = kind === "rule" ? ` (${requirementName({ kind, name })})` : "";
-    // With enough approvals, a set of code owners may still lack its own.
-    return `${Math.max(approvals - approved_by.length, 1)} from ${approvers}${rule}`;
+  const missing = others.slice(0, MAX_NEEDS).map((one) => {
+    const rule = one.kind === "rule" ? ` (${requirementName(one)})` : "";
+    return `${missingFor(one)} from ${one.approvers}${rule}`;
   });
   const more = others.length > MAX_NEEDS ? [`${others.length - MAX_NEEDS} more, which the check lists`] : [];
   const approvals = missing.length > 0 ? [`Approvals still needed: ${[...missing, ...more].join("; ")}.`] : [];

@@ -120,7 +120,7 @@ throughBothHosts("The plan comment", (world) => {
     const pr = repo.openPull("alice", { "db/migrations/0002_tax.sql": "-- Tax\nALTER TABLE orders ADD tax int;\n" });
     await repo.settle();
     expect(ours(pr)[0].body).toContain(`/blob/${pr.head}/db/migrations/0002_tax.sql#L2)`);
-    expect(ours(pr)[0].body).toMatch(/\*\*Gate:\*\* Approvals still needed: .*1 from `carol` \(the rule `Data`\)/);
+    expect(ours(pr)[0].body).toContain("**Gate:** Needs 1 independent approval from `carol`, for the rule `Data`.");
     pr.approve("carol");
     await repo.settle();
     expect(ours(pr)[0].body).toContain("**Gate:** Approved by `carol`.");

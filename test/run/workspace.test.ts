@@ -168,7 +168,7 @@ it("survives read-only and unreadable folders, for a user who is not root", () =
       const store = new RunStore(process.cwd() + "/run");
       const { scratch, release } = store.claim();
       const repository = new RunRepository(store.gitDir, ${JSON.stringify(AUTHOR)});
-      await copyIn(process.cwd() + "/user", repository, { base: start, start });
+      await copyIn(process.cwd() + "/user", repository, { base: start, start, head: start });
       const worktree = await new Worktrees(repository, scratch, undefined).create(start);
       const lock = "rm -rf a; mkdir -p a/b node_modules/c; echo 1 | tee a/b/c src/a node_modules/c/d; chmod 0 a/b/c a/b node_modules/c; chmod 555 a src .";
       await worktree.checkOut(start);

@@ -78,7 +78,7 @@ it("plan names a broken persona and goes on", () => {
 it("warns of a row in OUTCOMES.md that cannot be read", () => {
   const repository = scratchRepository();
   repository.write({
-    "OUTCOMES.md": "| Date | Agent | Outcome |\n|---|---|---|\n| 24/12/2026 | designer | success |\n",
+    ".planning/memory/OUTCOMES.md": "| Date | Agent | Outcome |\n|---|---|---|\n| 24/12/2026 | designer | success |\n",
   });
   expect(repository.swarmgate(["validate"])).toMatchObject({
     status: 0,

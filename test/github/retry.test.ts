@@ -88,7 +88,9 @@ test.each([
 
 test("a branch's pushes are read a page at a time, and asking twice for the next page skips none", async () => {
   const path = "/repos/acme/widgets/activity";
-  const pushTo = (after) => [{ before: "a", after, timestamp: "2025-01-01T00:00:00Z", activity_type: "push" }];
+  const pushTo = (after) => [
+    { ref: "refs/heads/main", before: "a", after, timestamp: "2025-01-01T00:00:00Z", activity_type: "push" },
+  ];
   nock(API).get(path).query({ ref: "refs/heads/main", per_page: 100 }).reply(200, pushTo("c"), nextPage(path));
   const later = nock(API).get(`${path}?page=2`).reply(200, pushTo("b"));
   const first = await readActivity(repo, "main");

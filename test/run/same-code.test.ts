@@ -308,10 +308,10 @@ describe("hostile input", () => {
     "#",
   ])("of repeated %j takes little time", (piece) => {
     const text = piece.repeat(100_000 / piece.length);
-    const started = performance.now();
+    const started = process.cpuUsage();
     for (const path of PATHS) expect(edit(path, `x\n${text}`, `y\n${text}`)).toBe("different");
-    // Quadratic work on this much text takes minutes.
-    expect(performance.now() - started).toBeLessThan(20_000);
+    // Quadratic work on this much text takes minutes. CPU time does not grow when the machine is busy.
+    expect(process.cpuUsage(started).user / 1000).toBeLessThan(20_000);
   });
 
   it("never throws, and never hides a change in the first line", () => {

@@ -280,6 +280,31 @@ describe("a push that has the same diff only against a later base", () => {
   });
 });
 
+describe("a push that brings back a parent's work, which the base had taken over", () => {
+  /** Until the retargeting, the page shows the squashed parent as part of Alice's change. */
+  function restackedThenRetargeted() {
+    const pr = stacked();
+    const [beforeRestack, parentEdit] = [pr.head, pr.world.git.changedPaths(pr.world.tip("main"), pr.baseTip)];
+    pr.world.merge(dave, "parent", { squash: true });
+    pr.restack(alice, "main").retarget(alice, "main");
+    return { pr, beforeRestack, parentEdit };
+  }
+
+  it("is work if it resets the branch to its head from before the restack", () => {
+    const { pr, beforeRestack } = restackedThenRetargeted();
+    expect(approvalStatus(pr.resetTo(bob, beforeRestack).approve(bob), bob)).toMatch(/^pushed/);
+  });
+
+  it("is work if it restores what the base has reverted since", () => {
+    const { pr, parentEdit } = restackedThenRetargeted();
+    const { world } = pr;
+    world.land(dave, "main", Object.fromEntries(parentEdit.map((path) => [path, null])));
+    pr.resetTo(bob, world.git.commit([pr.baseTip], world.git.at(pr.head).files, creditsOf(alice)));
+    expect(world.git.changedPaths(pr.baseTip, pr.head)).toEqual(expect.arrayContaining(parentEdit));
+    expect(approvalStatus(pr.approve(bob), bob)).toMatch(/^pushed/);
+  });
+});
+
 describe("a merge that changes no file, of commits that the base has only later", () => {
   /** `git merge -s ours` */
   function mergeAndDiscard(pr, branch) {

@@ -39,7 +39,7 @@ function keepsDiffOfItsTime(facts: Facts, pushLog: PushLog, push: HeadPush): boo
   if (!rangesBefore) return false;
   const keepsDiff = (to: DiffRange): boolean =>
     rangesBefore.some((from) => lookup.changedSince(from, to)?.length === 0) ||
-    restoresPreviousDiff(facts, pushLog, push, to);
+    restoresPreviousDiff(facts, pushLog, push, rangesBefore, to);
   // Also check the merge base from before the push. If it held commits of this pull request, the new base could revert
   // them without that showing in the diff.
   return (
@@ -52,12 +52,24 @@ function keepsDiffOfItsTime(facts: Facts, pushLog: PushLog, push: HeadPush): boo
 /**
  * In a stack of pull requests, the parent branch may have been amended since the previous push, which makes its old
  * commits show in this diff. A rebase that drops them restores the diff as of that previous push, so it is clean too.
+ *
+ * This holds only for dropping commits. If the base has taken some over since, as when a parent is squashed and the pull
+ * request is retargeted, the earlier diff was the larger one. Restoring it could bring back what the base has reverted.
  */
-function restoresPreviousDiff(facts: Facts, { pushes }: PushLog, push: HeadPush, to: DiffRange): boolean {
+function restoresPreviousDiff(
+  facts: Facts,
+  { pushes }: PushLog,
+  push: HeadPush,
+  rangesBefore: readonly DiffRange[],
+  to: DiffRange,
+): boolean {
+  const { lookup } = facts;
   const previous = pushes[pushes.indexOf(push) - 1];
   if (previous === undefined || push.before === null) return false;
+  const onlyDropsCommits = (from: DiffRange): boolean =>
+    rangesBefore.every(({ mergeBase }) => lookup.mergeBase(from.mergeBase, mergeBase) === mergeBase);
   const ranges = diffRangesAt(facts, push.before, previous.at) ?? [];
-  return ranges.some((from) => facts.lookup.changedSince(from, to)?.length === 0);
+  return ranges.some((from) => lookup.changedSince(from, to)?.length === 0 && onlyDropsCommits(from));
 }
 
 /**
@@ -95,7 +107,7 @@ function restacksBeforeRetargeting(facts: Facts, pushLog: PushLog, push: HeadPus
   const to = { mergeBase, head: after };
   return (
     (rangesBefore.every((from) => lookup.changedSince(from, to)?.length === 0) ||
-      restoresPreviousDiff(facts, pushLog, push, to)) &&
+      restoresPreviousDiff(facts, pushLog, push, rangesBefore, to)) &&
     // The push may itself have brought in commits of the old base, and undone them so that no diff shows them.
     [...rangesBefore, ...rangesAfter].every((range) => baseHasContentOf(facts, range.mergeBase, mergeBase))
   );

@@ -3,13 +3,14 @@ import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { InputError } from "../text/input-error.ts";
 import { warn } from "./output.ts";
+import { withSafeGuess } from "./safe-guess.ts";
 
 const BAD_INPUT = 2;
 
 const program = new Command("swarmgate")
   .description("Says how risky a change is, who should work on it, and whether an independent human has approved it.")
   .version(manifest.version)
-  .configureOutput({ outputError: (message) => warn(message.trimEnd()) })
+  .configureOutput({ outputError: (message) => warn(withSafeGuess(message.trimEnd())) })
   .showHelpAfterError()
   .exitOverride();
 

@@ -10,7 +10,17 @@ export function gateWarnings({ gate, risk }: Config): string[] {
       .filter((id) => risk.signals[id] === "off")
       .map((id) => `The rule \`${name}\` waits for the signal \`${id}\`, which \`risk.signals\` switches off.`),
   );
-  return [...replacedApprovers(gate), ...rulesWithTooFewPeople(gate), ...silenced];
+  return [...countsAsApprovers(gate), ...replacedApprovers(gate), ...rulesWithTooFewPeople(gate), ...silenced];
+}
+
+function countsAsApprovers({ approvers, rules }: GateConfig): string[] {
+  const names = new Set([...Object.values(approvers), ...rules.map((rule) => rule.approvers)].flat());
+  return [...names]
+    .filter((name) => /^\d$/.test(name))
+    .map(
+      (count) =>
+        `\`approvers: ${count}\` names the account \`${count}\`. For a number of people, write \`approvals: ${count}\`.`,
+    );
 }
 
 /** With `{ pair: codeowners, full: [dave] }`, a change whose diff asks for `full` needs Dave and no code owner. */

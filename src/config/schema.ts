@@ -14,6 +14,10 @@ const globs = list(
   ),
 );
 const login = text
+  .refine((name) => !/^!|\*/.test(name), {
+    error: "Accounts are matched by their whole name, without `!` or `*`. List each login or org/team that you mean.",
+    abort: true,
+  })
   .refine(
     (name) => /^@?[\w.-]+(\/[\w.-]+|\[bot\])?$/i.test(name),
     "This is not a GitHub login or org/team. Write several as `[a, b]`.",

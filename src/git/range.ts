@@ -1,5 +1,5 @@
-import { distance } from "fastest-levenshtein";
 import { InputError } from "../text/input-error.ts";
+import { nearMiss } from "../text/suggestion.ts";
 import { git, type Repository } from "./repository.ts";
 
 /** The commits that a change is made of. */
@@ -81,13 +81,9 @@ export async function resolveCommit(repository: Repository, ref: string): Promis
   if (commit) return commit;
 
   const known = await refs(repository, "%(refname:short)", ["refs/heads", "refs/remotes", "refs/tags"]);
-  const guess = known.find((name) => name.endsWith(`/${ref}`)) ?? known.find((name) => isTypoOf(ref, name));
+  const guess = known.find((name) => name.endsWith(`/${ref}`)) ?? (/[~^]/.test(ref) ? undefined : nearMiss(ref, known));
   const fix = (await isShallow(repository)) ? SHALLOW_CLONE_HINT : "Check the name, or fetch it.";
   throw new InputError(`\`${ref}\` names no commit here. ${guess ? `Did you mean \`${guess}\`? ` : ""}${fix}`);
-}
-
-function isTypoOf(ref: string, name: string): boolean {
-  return !/[~^]/.test(ref) && distance(ref, name) <= 2;
 }
 
 async function findCommit({ root }: Repository, ref: string): Promise<string | undefined> {

@@ -1,10 +1,8 @@
-import * as z from "zod";
-import { suggestion } from "./suggestion.ts";
+import type * as z from "zod";
+import { type KeyPath, quoteKeyPath } from "./key-path.ts";
+import { adviceOnKey } from "./unknown-key.ts";
 
 export const MAX_PROBLEMS = 10;
-
-export type KeyPath = readonly PropertyKey[];
-type JsonSchema = z.core.JSONSchema._JSONSchema | undefined;
 
 const KINDS: Readonly<Record<string, string>> = {
   object: "keys with values, as `key: value`",
@@ -21,27 +19,21 @@ export function explainIssue(issue: z.core.$ZodIssue, schema: z.ZodType): { path
   const { path } = issue;
   const name = path.length > 0 ? quoteKeyPath(path) : "The file";
   switch (issue.code) {
-    case "unrecognized_keys": {
-      const root = z.toJSONSchema(schema, { unrepresentable: "any" });
+    case "unrecognized_keys":
       return issue.keys.slice(0, MAX_PROBLEMS).map((key) => ({
         path: [...path, key],
-        message: `Unknown key ${quoteKeyPath([...path, key])}. ${adviceOnKey(key, path, root)}`,
+        message: `Unknown key ${quoteKeyPath([...path, key])}. ${adviceOnKey(key, issue.input ?? {}, path, schema)}`,
       }));
-    }
     case "invalid_value":
       return [{ path, message: `${name} ${describeInput(issue.input)}. Use ${issue.values.join(" or ")}.` }];
-    case "invalid_type":
-      return [
-        { path, message: `${name} ${describeInput(issue.input)}. Give ${KINDS[issue.expected] ?? issue.expected}.` },
-      ];
+    case "invalid_type": {
+      const fix = `Give ${KINDS[issue.expected] ?? issue.expected}.`;
+      const quoting = issue.expected === "string" && typeof path.at(-1) === "number" ? quotingAdvice(issue.input) : "";
+      return [{ path, message: `${name} ${describeInput(issue.input)}. ${fix}${quoting}` }];
+    }
     default:
       return [{ path, message: `${name}: ${issue.message}` }];
   }
-}
-
-export function quoteKeyPath(path: KeyPath): string {
-  const steps = path.map((step) => (typeof step === "number" ? `[${step}]` : `.${String(step).slice(0, 60)}`));
-  return `\`${steps.join("").replace(/^\./, "")}\``;
 }
 
 function describeInput(input: unknown): string {
@@ -50,37 +42,11 @@ function describeInput(input: unknown): string {
   return `is ${JSON.stringify(String(input).slice(0, 60))}`;
 }
 
-function adviceOnKey(key: string, path: KeyPath, root: JsonSchema): string {
-  const valid = Object.keys(propertiesOf(path.reduce(childOf, root)));
-  if (valid.includes(key.split(":")[0] ?? "")) return "Put a space after the colon.";
-
-  const knownPaths = keyPaths(root).filter(
-    (known) => known.at(-1) === key || known.join(".") === [...path, key].join("."),
-  );
-  // Keys are searched from the nearest place outwards, so `paths` in a rule is sent to that rule's `when`.
-  const below = keyPaths(path.reduce(childOf, root)).find((known) => known.at(-1) === key);
-  if (below && path.length > 0)
-    return `Write ${quoteKeyPath([key])} indented under ${quoteKeyPath([...path, ...below.slice(0, -1)])}.`;
-  if (knownPaths[0]?.length === 1) return "It belongs at the top level, with no indentation.";
-  if (knownPaths[0]) {
-    const parents = knownPaths.map((known) => quoteKeyPath(known.slice(0, -1)));
-    return `Write ${quoteKeyPath(knownPaths[0].slice(-1))} indented under ${parents.join(" or ")}.`;
-  }
-  return valid.length > 0 ? suggestion(key, valid) : "Remove it.";
-}
-
-function childOf(node: JsonSchema, step: PropertyKey): JsonSchema {
-  if (typeof node !== "object") return undefined;
-  return [node.properties?.[String(step)] ?? node.items ?? node.additionalProperties].flat()[0];
-}
-
-function propertiesOf(node: JsonSchema): Record<string, JsonSchema> {
-  return typeof node === "object" ? (node.properties ?? {}) : {};
-}
-
-function keyPaths(node: JsonSchema): string[][] {
-  return Object.entries(propertiesOf(node)).flatMap(([key, child]) => [
-    [key],
-    ...keyPaths(child).map((below) => [key, ...below]),
-  ]);
+/** YAML reads the label `status: blocked` as a key and its value, even in a list. */
+function quotingAdvice(input: unknown): string {
+  if (typeof input !== "object" || input === null || Array.isArray(input)) return "";
+  const [entry, ...others] = Object.entries(input);
+  if (others.length > 0 || typeof entry?.[1] === "object") return "";
+  const example = entry ? `: \`${JSON.stringify(entry.join(": ").slice(0, 100))}\`` : "";
+  return ` If the colon is part of the text, put it in quotes${example}.`;
 }

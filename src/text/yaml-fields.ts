@@ -18,7 +18,7 @@ export const shorthands = new WeakMap<z.core.$ZodType, Shorthand>();
 /** A field whose input is first rewritten to its full form by `expand`. */
 export function withShorthand<T>(
   shorthand: Shorthand,
-  expand: (value: unknown) => unknown,
+  expand: (value: unknown, context: z.RefinementCtx) => unknown,
   full: z.ZodType<T>,
 ): z.ZodType<T> {
   const schema = z.preprocess(expand, full);
@@ -28,9 +28,21 @@ export function withShorthand<T>(
 
 /** A list. A single value counts as a list of one, and a dash with nothing after it is ignored. */
 export function list<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> {
-  const expand = (value: unknown): unknown =>
-    value === undefined ? value : (Array.isArray(value) ? value : [value]).filter((entry) => entry !== undefined);
+  const expand = (value: unknown, context: z.RefinementCtx): unknown => {
+    if (value === undefined) return value;
+    if (Array.isArray(value)) return value.filter((entry) => entry !== undefined);
+    const message = item instanceof z.ZodObject ? mappingInPlaceOfList(value, Object.keys(item.shape)) : undefined;
+    if (message) context.addIssue({ code: "custom", message });
+    return [value];
+  };
   return withShorthand({ kind: "bare-item" }, expand, z.array(item));
+}
+
+/** `rules: { billing: ..., docs: ... }` has none of a rule's keys, so it is not one rule but several, by name. */
+function mappingInPlaceOfList(value: unknown, itemKeys: readonly string[]): string | undefined {
+  const keys = typeof value === "object" && value !== null ? Object.keys(value) : [];
+  if (keys[0] === undefined || keys.some((key) => itemKeys.includes(key))) return undefined;
+  return `This must be a list. Start each item with a dash, as in \`- ${itemKeys[0]}: ${keys[0].slice(0, 60)}\`.`;
 }
 
 /** One of some lower-case words, in any case. `aliases` maps other spellings, such as `false`, to a word. */

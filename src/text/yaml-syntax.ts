@@ -79,7 +79,8 @@ function repeatedKey(keys: readonly unknown[]): SyntaxProblem | undefined {
   for (const key of keys.filter(isScalar)) {
     const name = String(key.value);
     if (seen.has(name)) {
-      return { offset: startOf(key), message: `The key \`${name.slice(0, 60)}\` appears twice. Merge the two.` };
+      const fix = "Merge the two or, if they start two items of a list, put a dash before each.";
+      return { offset: startOf(key), message: `The key \`${name.slice(0, 60)}\` appears twice. ${fix}` };
     }
     seen.add(name);
   }

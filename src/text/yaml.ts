@@ -2,7 +2,8 @@ import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, vis
 import type * as z from "zod";
 import { type FileText, textOf } from "./files.ts";
 import { InputError, type Problem } from "./input-error.ts";
-import { explainIssue, type KeyPath, MAX_PROBLEMS } from "./schema-problems.ts";
+import type { KeyPath } from "./key-path.ts";
+import { explainIssue, MAX_PROBLEMS } from "./schema-problems.ts";
 import { aliasProblem, findSyntaxProblem, MAX_ALIASES } from "./yaml-syntax.ts";
 
 /**

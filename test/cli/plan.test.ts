@@ -167,6 +167,12 @@ describe("bad input exits 2 with a message and no stack trace", () => {
     expectRefusal(scratchRepository().swarmgate(command.split(" ")), message);
   });
 
+  it.each(["init --format", "init --no-force", "unregister"])("%s gets the help, and no guess", (command) => {
+    const { stderr } = scratchRepository().swarmgate(command.split(" "));
+    expect(stderr).toContain("Usage: swarmgate");
+    expect(stderr).not.toContain("Did you mean");
+  });
+
   it("outside a repository, without git, and before the first commit", () => {
     const { git, swarmgate } = scratch();
     expectRefusal(swarmgate(["plan"]), "Run this in a git repository");

@@ -74,6 +74,20 @@ describe("a broken config", () => {
     ["gate:\napprovals: 2", 2, "Write `approvals` indented under `gate`."],
     ["gate.approvals: 2", 1, "Write `approvals` indented under `gate`."],
     ["risk:\n  comment: off", 2, "It belongs at the top level"],
+    ["budget:\n  monthly_cost_usd: 500", 1, "Write `budget` indented under `run`."],
+    ["budget.monthly_cost_usd: 500", 1, "Write `monthly_cost_usd` indented under `run.budget`."],
+    ["risk:\nignore: [docs]", 2, "Write `ignore` indented under `risk`."],
+    ["gate:\n  blockLabels: [wip]", 2, "Did you mean `block_labels`?"],
+    ["rules:\n  - name: Billing\n    approvals: 2", 1, "Write `rules` indented under `gate`."],
+    ["rules:\n  - paths: [a]\n    recipe: full", 1, "Write `rules` indented under `risk`."],
+    ["rules:\n  billing: { approvals: 2 }", 1, "Write `rules` indented under `risk` or `gate`."],
+    ["gate:\n  rules:\n    - { name: A, when: { approvers: [bob] } }", 3, "indented under `gate.rules[0]`."],
+    ["gate:\n  rules:\n    billing: { approvals: 2 }\n    docs: { approvals: 1 }", 2, "as in `- name: billing`."],
+    ["risk:\n  rules:\n    src/billing: full", 2, "as in `- paths: src/billing`."],
+    ["gate:\n  rules:\n    name: A\n    name: B", 4, "put a dash before each."],
+    ['gate:\n  rules:\n    - { name: A, when: { authors: ["!team"] } }', 3, "whole name, without `!` or `*`."],
+    ["gate:\n  block_labels: [wip, status: blocked]", 2, 'put it in quotes: `"status: blocked"`.'],
+    ["labels:\n  full:\n    - risk: high", 3, 'put it in quotes: `"risk: high"`.'],
     ["gate: { approvals:2 }", 1, "Put a space after the colon."],
     ["gate:\n  approvals: 0", 2, "Use 1 or more"],
     ["gate:\n  approvals: two", 2, 'is "two". Give a number.'],
@@ -97,6 +111,29 @@ describe("a broken config", () => {
     const found = problems(text);
     expect(found).toEqual([expect.stringContaining(fix)]);
     expect(found[0]).toContain(`${FILE}:${line}: `);
+  });
+
+  it.each([
+    "gate: { request_review: true }",
+    "gate: { manual_review: true }",
+    "gate: { untrusted_bots: [a] }",
+    "gate: { requester_may_not_approve: [a] }",
+    "gate: { approvels: 2 }",
+    "gate: { ignore: [docs] }",
+    "gate: { labels: [wip] }",
+    "gate: { enabled: false }",
+    "enabled: false",
+    "gate: { rules: [{ name: A, mutual_review: true }] }",
+    "run: { budget: { day_cost_usd: 5 } }",
+    "run: { budget: { monthly_cost_eur: 500 } }",
+    "run: { unprotected_paths: [a] }",
+    "run: { version: 20 }",
+  ])("%j gets the valid keys, and is not sent to a key with another meaning", (text) => {
+    expect(problems(text)).toEqual([expect.stringMatching(/Unknown key `[^`]+`\. Valid here: `/)]);
+  });
+
+  it("reads one rule without its dash", () => {
+    expect(parse("gate:\n  rules:\n    name: A").gate.rules).toMatchObject([{ name: "A" }]);
   });
 
   it("lists its problems in the order of the file", () => {

@@ -24,6 +24,10 @@ describe("warnings about the gate", () => {
     expect(gateWarnings(configOf(`  approvers: ${approvers}`))).toEqual([]);
   });
 
+  it("name a number that was given as `approvers`", () => {
+    expect(gateWarnings(configOf("  approvers: 2"))).toEqual([expect.stringContaining("write `approvals: 2`")]);
+  });
+
   it("name a rule that lists fewer people than it needs", () => {
     const rule = (approvers) =>
       gateWarnings(configOf(`  rules: [{ name: Keys, approvals: 2, approvers: ${approvers} }]`));

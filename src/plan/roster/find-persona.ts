@@ -1,4 +1,4 @@
-import { distance } from "fastest-levenshtein";
+import { nearMiss } from "../../text/suggestion.ts";
 import type { Persona } from "./persona.ts";
 
 export type Personas = ReadonlyMap<string, Persona>;
@@ -19,15 +19,15 @@ export function findPersona(personas: Personas, name: string): Persona | undefin
   );
 }
 
-/** Guesses which persona an unknown name means: one with nearly that spelling, or one whose id has all its words. */
+/** The persona that an unknown name must mean: its name is misspelt, or it alone has all those words in its id. */
 export function suggestPersona(personas: Personas, name: string): Persona | undefined {
   const key = personaKey(name).slice(0, 100);
   const all = [...personas.values()];
-  const [closest] = all
-    .flatMap((persona) =>
-      [persona.id, ...persona.aliases].map((known) => ({ persona, edits: distance(key, personaKey(known)) })),
-    )
-    .sort((a, b) => a.edits - b.edits);
-  if (closest && closest.edits <= Math.round(key.length / 4)) return closest.persona;
-  return all.find(({ id }) => key.split("-").every((word) => id.split("-").includes(word)));
+  const meant = nearMiss(
+    key,
+    all.flatMap(({ id, aliases }) => [id, ...aliases.map(personaKey)]),
+  );
+  if (meant !== undefined) return findPersona(personas, meant);
+  const withWords = all.filter(({ id }) => key.split("-").every((word) => id.split("-").includes(word)));
+  return withWords.length === 1 ? withWords[0] : undefined;
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { type FileText, MAX_FILE_BYTES, textOf } from "../../text/files.ts";
 import { InputError } from "../../text/input-error.ts";
-import { quoteKeyPath } from "../../text/schema-problems.ts";
+import { quoteKeyPath } from "../../text/key-path.ts";
 
 // The format of the spend record: one file for each UTC day, such as 2026-12/29.json. It outlives upgrades, so it has
 // a version.

@@ -4,21 +4,20 @@ import * as z from "zod";
 import { ORGANISATION_REPOSITORY } from "../config/config.ts";
 import { type Target, targetOf } from "../event-target.ts";
 import type { Metrics } from "./metrics.ts";
-import type { Queue } from "./queue/queue.ts";
+import { describeWrongShape } from "./payload-shape.ts";
+import { installationSweep, type Queue } from "./queue/queue.ts";
 
 interface Services {
   readonly queue: Pick<Queue, "add">;
   readonly metrics: Pick<Metrics, "deliveries">;
-  /** Starts to queue a sweep of each of the installation's repositories, without waiting for that. */
-  readonly sweepInstallation: (installation: number) => void;
 }
 
-const installationSchema = z.object({ installation: z.object({ id: z.number() }) });
+const installationSchema = z.object({ installation: z.object({ id: z.int().positive() }) });
 const repositorySchema = installationSchema.extend({ repository: z.object({ full_name: z.string() }) });
 
 /** Returns the app function, for `probot.load`. */
 export function createApp(services: Services): (app: Probot) => void {
-  const enqueue = (context: Context): Promise<void> => queueJobs(context, services);
+  const enqueue = (context: Context): Promise<void> => queueJobs(context, services.queue).catch(refuseWrongShape);
 
   return (app) => {
     app.onAny(({ name }) => services.metrics.deliveries.inc({ event: name }));
@@ -64,13 +63,13 @@ export function createApp(services: Services): (app: Probot) => void {
         "installation.new_permissions_accepted",
         "installation_repositories.added",
       ],
-      ({ payload }) => services.sweepInstallation(installationSchema.parse(payload).installation.id),
+      ({ payload }) => queueSweep(payload, services.queue).catch(refuseWrongShape),
     );
   };
 }
 
 /** Queues what the event asks for. `targetOf` decides that, for the Action as well, so that both react alike. */
-async function queueJobs({ name, payload }: Context, { queue, sweepInstallation }: Services): Promise<void> {
+async function queueJobs({ name, payload }: Context, queue: Services["queue"]): Promise<void> {
   const target = targetOf(name, payload);
   if (!target) return;
   const { installation, repository } = repositorySchema.parse(payload);
@@ -84,7 +83,7 @@ async function queueJobs({ name, payload }: Context, { queue, sweepInstallation 
 
   if (target.kind === "sweep" && repository.full_name.endsWith(`/${ORGANISATION_REPOSITORY}`)) {
     // Every repository of the organisation inherits this config.
-    sweepInstallation(installation.id);
+    await queueSweep(payload, queue);
   } else if (target.kind === "pull" && target.labelled) {
     // Answering the label is a separate job, because a later event replaces the pull request's job while that waits.
     await add({ ...target, labelled: false });
@@ -92,4 +91,13 @@ async function queueJobs({ name, payload }: Context, { queue, sweepInstallation 
   } else {
     await add(target);
   }
+}
+
+async function queueSweep(payload: unknown, queue: Services["queue"]): Promise<void> {
+  await queue.add(installationSweep(installationSchema.parse(payload).installation.id));
+}
+
+/** Probot answers with an error's `status`, and otherwise with a 500, which would say that the fault is the server's. */
+function refuseWrongShape(error: unknown): never {
+  throw error instanceof z.ZodError ? Object.assign(new Error(describeWrongShape(error)), { status: 400 }) : error;
 }

@@ -2,9 +2,10 @@ import type { Probot } from "probot";
 import * as z from "zod";
 import type { Client } from "../github/connect.ts";
 import { eachPage, readAllPages } from "../github/replies.ts";
-import { nullOnStatus } from "../github/retry.ts";
+import { nullOnStatus, RateLimitError } from "../github/retry.ts";
 import { time } from "../github/schemas.ts";
-import type { Queue } from "./queue/queue.ts";
+import { pauseFor } from "./installation-client.ts";
+import { installationSweep, type Queue } from "./queue/queue.ts";
 
 const PERIOD_MS = 30 * 60_000;
 /** GitHub keeps deliveries for three days. */
@@ -26,7 +27,7 @@ export class CatchUp {
   readonly #probot: Probot;
   readonly #queue: Queue;
   readonly #running = new Set<Promise<void>>();
-  #timer: NodeJS.Timeout | undefined;
+  readonly #timers = new Set<NodeJS.Timeout>();
   #stopped = false;
 
   constructor(probot: Probot, queue: Queue) {
@@ -42,34 +43,46 @@ export class CatchUp {
     const round = (claimName: string, claimMs: number, lookBackMs: number): Promise<void> =>
       this.#track(async () => {
         if (!(await this.#queue.claim(claimName, claimMs))) return;
+        const since = Date.now() - lookBackMs;
         await this.sweep();
-        const count = this.#stopped ? 0 : await redeliver(await this.#probot.auth(), Date.now() - lookBackMs);
-        this.#probot.log.info({ redeliveries: count }, "Caught up");
+        await this.#askGitHub(async (octokit) => {
+          this.#probot.log.info({ redeliveries: await redeliver(octokit, since) }, "Caught up");
+        });
       });
     void round("start", START_WINDOW_MS, DELIVERY_RETENTION_MS);
-    this.#timer = setInterval(() => round("period", PERIOD_MS - START_WINDOW_MS, 2 * PERIOD_MS), PERIOD_MS);
+    this.#timers.add(setInterval(() => round("period", PERIOD_MS - START_WINDOW_MS, 2 * PERIOD_MS), PERIOD_MS));
   }
 
-  /** Queues a sweep of each repository of one installation, or of all installations. */
-  sweep(only?: number): Promise<void> {
-    return this.#track(async () => {
-      const installations = only === undefined ? await readActiveInstallations(await this.#probot.auth()) : [only];
-      // Tracked one by one, so that one installation's failure does not stop the others.
-      for (const installation of installations) await this.#track(() => this.#queueSweeps(installation));
+  /** Queues a sweep of each installation. Each is a job of its own, so a slow or limited one delays no other. */
+  sweep(): Promise<void> {
+    return this.#askGitHub(async (octokit) => {
+      for (const id of await readActiveInstallations(octokit)) await this.#queue.add(installationSweep(id));
     });
   }
 
   async stop(): Promise<void> {
     this.#stopped = true;
-    clearInterval(this.#timer);
+    for (const timer of this.#timers) clearTimeout(timer);
     await Promise.all(this.#running);
   }
 
-  async #queueSweeps(installation: number): Promise<void> {
-    if (this.#stopped) return;
-    for (const repository of await readUnarchivedRepositories(await this.#probot.auth(installation))) {
-      await this.#queue.add({ installation, repository, target: { kind: "sweep" }, background: true });
-    }
+  /** Runs `step` with the App's own client. After a rate limit that the client does not wait out, it runs again later. */
+  #askGitHub(step: (octokit: Client) => Promise<void>): Promise<void> {
+    return this.#track(async () => {
+      if (this.#stopped) return;
+      try {
+        await step(await this.#probot.auth());
+      } catch (error) {
+        if (error instanceof RateLimitError && !this.#stopped) {
+          const timer = setTimeout(() => {
+            this.#timers.delete(timer);
+            void this.#askGitHub(step);
+          }, pauseFor(error));
+          this.#timers.add(timer);
+        }
+        throw error;
+      }
+    });
   }
 
   /** Runs `work` so that `stop` waits for it, and logs its failure. */
@@ -86,15 +99,6 @@ async function readActiveInstallations(octokit: Client): Promise<number[]> {
   const schema = z.array(z.object({ id: z.number(), suspended_at: z.string().nullish() }));
   const installations = await readAllPages(octokit, octokit.rest.apps.listInstallations, {}, schema);
   return installations.flatMap(({ id, suspended_at }) => (suspended_at ? [] : id));
-}
-
-/** An archived repository is read-only, so no check can be posted there. */
-async function readUnarchivedRepositories(octokit: Client): Promise<string[]> {
-  const schema = z
-    .object({ repositories: z.array(z.object({ full_name: z.string(), archived: z.boolean().default(false) })) })
-    .transform(({ repositories }) => repositories);
-  const repositories = await readAllPages(octokit, octokit.rest.apps.listReposAccessibleToInstallation, {}, schema);
-  return repositories.flatMap(({ full_name, archived }) => (archived ? [] : full_name));
 }
 
 /** One attempt to deliver an event. All attempts for one event share its `guid`. */

@@ -10,7 +10,7 @@ import type { Queue } from "./queue/queue.ts";
 const MAX_BODY_BYTES = 25 * 1024 * 1024;
 
 /** Returns, or resolves to, whether it answered the request. */
-type Middleware = (request: IncomingMessage, response: ServerResponse) => unknown;
+type Middleware = (request: IncomingMessage & { body: string }, response: ServerResponse) => unknown;
 
 export async function listen(
   host: string,

@@ -8,6 +8,7 @@ import { CatchUp } from "./catch-up.ts";
 import { answerHealthOrMetrics, listen } from "./http.ts";
 import { createLog } from "./log.ts";
 import { Metrics } from "./metrics.ts";
+import { refuseUnreadablePayload } from "./payload-shape.ts";
 import { InProcessQueue } from "./queue/in-process.ts";
 import type { Queue, QueueOptions } from "./queue/queue.ts";
 import { type Settings, WEBHOOK_PATH } from "./settings.ts";
@@ -56,7 +57,7 @@ export async function startApp(
     : new InProcessQueue(options);
   const catchUp = new CatchUp(probot, queue);
 
-  await probot.load(createApp({ queue, metrics, sweepInstallation: (id) => void catchUp.sweep(id) }));
+  await probot.load(createApp({ queue, metrics }));
   // Probot logs each failed delivery, so the middleware's own log would only repeat that.
   const receiveWebhook = await probot.getNodeMiddleware({ path: WEBHOOK_PATH, log: createLog("fatal") });
 
@@ -64,7 +65,9 @@ export async function startApp(
     host,
     port,
     async (request, response) =>
-      (await receiveWebhook(request, response)) || answerHealthOrMetrics(request, response, queue, metrics),
+      (await refuseUnreadablePayload(request, response, probot)) ||
+      (await receiveWebhook(request, response)) ||
+      answerHealthOrMetrics(request, response, queue, metrics),
   ).catch(async (error: unknown) => {
     await queue.close();
     throw error;

@@ -5,7 +5,7 @@ import pRetry from "p-retry";
 import * as z from "zod";
 
 const TIMEOUT_MS = 30_000;
-/** A longer wait for a rate limit would hold up other work. The next event or the sweep tries again instead. */
+/** The longest that the Action and the CLI wait for a rate limit. After a longer one, the next event or sweep tries again. */
 const MAX_WAIT_MS = 60_000;
 /** GitHub asks for a minute's pause when a secondary limit names no time, and may ban a client that does not pause. */
 const SECONDARY_WAIT_MS = 60_000;
@@ -41,7 +41,7 @@ export class GitHubError extends Error {
   }
 }
 
-/** A rate limit that outlasted the retries. Even as a 403, it does not mean that the token lacks a permission. */
+/** A rate limit that was not waited out. Even as a 403, it does not mean that the token lacks a permission. */
 export class RateLimitError extends GitHubError {
   readonly waitMs: number;
 
@@ -67,22 +67,58 @@ export async function nullOnStatus<T>(statuses: readonly number[], request: Prom
  */
 export function retryPolicy(octokit: Pick<Octokit, "hook" | "request">): void {
   octokit.hook.wrap("request", (send, options) => {
-    const { signal: callersSignal, parseReply } = options.request ?? {};
+    const { signal: callersSignal, parseReply, onRateLimit } = options.request ?? {};
     // A caller that sets its own deadline gets a single try, and Octokit's own error.
     if (callersSignal) return send(options);
 
+    const { method, url } = octokit.request.endpoint.parse(options);
+    const description = `${method} ${decodePath(url.replace(options.baseUrl, "").replace(/\?.*/, ""))}`;
+    const isGraphql = isGraphqlRequest(options);
+
+    const stopIfRateLimited = (failure: unknown): void => {
+      const { waitMs, isHourly = false } = classify(failure);
+      if (!onRateLimit || waitMs === undefined) return;
+      onRateLimit({ waitMs, onlyGraphql: isGraphql && isHourly } satisfies RateLimit);
+      throw new RateLimitError(describeFailure(description, failure), waitMs);
+    };
     const tryOnce = () =>
       withTimeout(async (signal) => {
         // Changed in place, because Octokit gives the inner hooks this object whatever `send` is called with.
         options.request = { ...options.request, signal };
-        const response = await send(options);
+        const response = await Promise.resolve(send(options)).catch((error: unknown) => {
+          if (!(error instanceof GitHubError)) stopIfRateLimited(error);
+          throw error;
+        });
+        const errors = isGraphql ? response.data?.errors : undefined;
+        if (Array.isArray(errors)) {
+          const message = errors.map((error) => error?.message).join(" ");
+          stopIfRateLimited({ message, errors, headers: response.headers });
+        }
         return parseReply ? { ...response, data: parseReply(response.data) } : response;
       });
     // Octokit raises GraphQL errors only after this hook has returned, so `Repo.graphql` retries those requests.
-    if (options.method === "POST" && options.url.endsWith("/graphql")) return tryOnce();
+    return isGraphql ? tryOnce() : withRetries(description, tryOnce);
+  });
+}
 
-    const { method, url } = octokit.request.endpoint.parse(options);
-    return withRetries(`${method} ${decodePath(url.replace(options.baseUrl, "").replace(/\?.*/, ""))}`, tryOnce);
+export function isGraphqlRequest({ method, url }: { readonly method: string; readonly url: string }): boolean {
+  return method === "POST" && url.endsWith("/graphql");
+}
+
+export interface RateLimit {
+  /** 0 if GitHub named no time, or one that has passed. */
+  readonly waitMs: number;
+  /** GraphQL's points for the hour are spent. REST has an allowance of its own, and still works. */
+  readonly onlyGraphql: boolean;
+}
+
+/**
+ * Makes a client with `retryPolicy` throw a RateLimitError at once, where it would wait. That includes the request for
+ * its installation token. `onRateLimit` hears of every limit, even if the caller catches the error and carries on.
+ */
+export function failAtRateLimits(octokit: Pick<Octokit, "hook">, onRateLimit: (limit: RateLimit) => void): void {
+  octokit.hook.before("request", (options) => {
+    options.request = { ...options.request, onRateLimit };
   });
 }
 
@@ -113,7 +149,8 @@ export async function withRetries<T>(description: string, send: () => Promise<T>
       retries: 3,
       minTimeout: 200,
       shouldRetry: async ({ error }) => {
-        // The App fetches its installation token inside another request, and that fetch has had its own retries.
+        // Either `failAtRateLimits` threw it, or the App's request for an installation token did. That request is made
+        // inside another, and has had its own retries.
         if (error instanceof GitHubError) return false;
         const { status, waitMs } = classify(error);
         // GitHub does not carry out a rate-limited request. After any other temporary failure, it may have.
@@ -128,24 +165,29 @@ export async function withRetries<T>(description: string, send: () => Promise<T>
     });
   } catch (error) {
     if (error instanceof GitHubError) throw error;
-    const cause = (error instanceof Error ? error.message : String(error)).replace(/\s+/g, " ").slice(0, 300);
-    const message = `${description} failed: ${cause.trim() || "no reason was given"}`;
+    const message = describeFailure(description, error);
     const { status, waitMs } = classify(error);
     throw waitMs === undefined ? new GitHubError(message, status, unanswered) : new RateLimitError(message, waitMs);
   }
 }
 
+function describeFailure(description: string, error: unknown): string {
+  const cause = (failureSchema.safeParse(error).data?.message ?? String(error)).replace(/\s+/g, " ").slice(0, 300);
+  return `${description} failed: ${cause.trim() || "no reason was given"}`;
+}
+
 /** `status` is set only for a permanent refusal, and `waitMs` only for a rate limit. */
-function classify(error: unknown): { status?: number; waitMs?: number } {
+function classify(error: unknown): { status?: number; waitMs?: number; isHourly?: boolean } {
   const failure = failureSchema.safeParse(error).data;
   const headers = failure?.response?.headers ?? failure?.headers ?? {};
-  const type = failure?.errors?.[0]?.type ?? "";
+  const types = failure?.errors?.map(({ type }) => type) ?? [];
+  const type = types.includes("RATE_LIMITED") ? "RATE_LIMITED" : (types[0] ?? "");
   const status = failure?.status ?? GRAPHQL_STATUS[type];
   if (status !== undefined && status !== 403 && status !== 429) return status >= 500 ? {} : { status };
 
   if (headers["retry-after"] !== undefined) return { waitMs: Number(headers["retry-after"]) * 1000 || 0 };
   if (headers["x-ratelimit-remaining"] === "0") {
-    return { waitMs: Math.max(0, Number(headers["x-ratelimit-reset"]) * 1000 - Date.now() || 0) };
+    return { waitMs: Math.max(0, Number(headers["x-ratelimit-reset"]) * 1000 - Date.now() || 0), isHourly: true };
   }
   const message = failure?.message ?? "";
   if (/secondary rate limit/i.test(message)) return { waitMs: SECONDARY_WAIT_MS };

@@ -27,13 +27,12 @@ const PAYLOAD = {
 /** Gives the app one event, such as `pull_request.opened`, and returns what it did. */
 async function receive(event: string, fields = {}) {
   const [name, action] = event.split(".");
-  const done = { jobs: [], sweeps: [], counted: [] };
+  const done = { jobs: [], counted: [] };
   const probot = new Probot({ githubToken: "unused", log: createLog("fatal") });
   await probot.load(
     createApp({
       queue: { add: async (job) => void done.jobs.push(job) },
       metrics: { deliveries: { inc: ({ event }) => done.counted.push(event) } },
-      sweepInstallation: (id) => done.sweeps.push(id),
     }),
   );
   await probot.receive({ id: "1", name, payload: { ...PAYLOAD, action, ...fields } });
@@ -83,7 +82,9 @@ test.each([
   ["installation.deleted", []],
   ["installation_repositories.removed", []],
 ])("%s sweeps the installations %j", async (event, sweeps) => {
-  expect(await receive(event)).toMatchObject({ jobs: [], sweeps });
+  expect((await receive(event)).jobs).toMatchObject(
+    sweeps.map((installation) => ({ installation, target: { kind: "installation" } })),
+  );
 });
 
 test.each(["pull_request.opened", "pull_request.assigned", "ping"])("%s is counted once", async (event) => {

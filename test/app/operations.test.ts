@@ -80,26 +80,25 @@ test("a failing request for an installation token gets four tries, not four for 
   expect(tries).toBe(3 * 4);
 });
 
-test("once an installation's rate limit is spent, it sends nothing more, and others go on", async () => {
-  const app = await start({}, [10]);
-  const [limited, other] = [opened(), opened()];
-  const headers = { "x-ratelimit-remaining": "0", "x-ratelimit-reset": String(Math.floor(Date.now() / 1000) + 1800) };
-  const isLimited = ({ path, body }) =>
-    path.startsWith(`/repos/${limited.repo.fullName}/`) || body.variables?.owner === limited.repo.owner;
-  let refused = 0;
-  const refuse = () => {
-    refused++;
-    return { status: 403, headers, body: { message: "API rate limit exceeded" } };
-  };
-  github.intercept(isLimited, refuse, { times: Infinity });
-  await github.deliver(app.url, limited.event);
-  await app.idle();
-  const before = refused;
+const REVIEW = { action: "submitted", pull_request: { number: 1, head: { sha: "abc" } } };
+const SOURCE = { installation: { id: 1 }, repository: { full_name: "acme/widgets" } };
 
-  limited.repo.openPull("bob", { "b.txt": "b\n" });
-  for (const event of [limited.repo.takeEvents().at(-1), other.event]) await github.deliver(app.url, event);
-  await app.idle();
-  expect([refused, other.pr.check().state]).toEqual([before, "pending"]);
+test.each([
+  ["null", null, "its top level"],
+  ["a number", 5, "its top level"],
+  ["a string", "text", "its top level"],
+  ["a list", [], "its top level"],
+  ["an empty object", {}, "action"],
+  ["an action that is an object", { ...REVIEW, ...SOURCE, action: { toString: 1 } }, "action"],
+  ["no pull request", { action: "submitted", ...SOURCE }, "pull_request"],
+  ["no installation", { ...REVIEW, repository: SOURCE.repository }, "installation"],
+  ["an installation's id as text", { ...REVIEW, ...SOURCE, installation: { id: "one" } }, "installation.id"],
+  ["no repository", { ...REVIEW, installation: SOURCE.installation }, "repository"],
+])("a signed delivery with %s gets a 400 that names the place, and queues nothing", async (_shape, payload, place) => {
+  const app = await start();
+  const response = await github.deliver(app.url, { name: "pull_request_review", id: "1", payload });
+  expect([response.status, (await response.json()).error]).toEqual([400, expect.stringContaining(`at ${place}.`)]);
+  expect(await metric(app.url, /^swarmgate_(queue_jobs|job_duration_seconds_count)/)).toBe(0);
 });
 
 test("a new installation's open pull requests get their check without an event of their own", async () => {

@@ -49,20 +49,43 @@ export function queueContract(open) {
     expect(started).toHaveLength(3);
   });
 
-  test("a quiet installation does not wait for a busy one's backlog, nor an event for a sweep", async () => {
+  /** Queues this many jobs of one installation. */
+  async function addBacklog(queue, count, options) {
+    for (let number = 0; number < count; number++) await queue.add(job(number, options));
+  }
+
+  test("installations whose jobs never end leave room for others, whatever their backlog", async () => {
     const { queue, started, untilStarted } = await start();
-    for (const installation of [1, 2]) {
-      for (let number = 0; number < 100; number++)
-        await queue.add(job(number, { installation, background: installation === 2 }));
+    for (const [installation, running] of [
+      [1, 8],
+      [2, 12],
+      [3, 14],
+      [4, 15],
+    ]) {
+      await addBacklog(queue, 100, { installation });
+      await untilStarted(running);
     }
+    await queue.add(job(1000, { installation: 5, background: true }));
     await untilStarted(CONCURRENCY);
-    await queue.add(job(1000, { installation: 3 }));
-    await queue.add(job(1000, { installation: 2 }));
-    for (let ended = 0; ended < CONCURRENCY; ended++) {
+    const count = (id) => started.filter(({ installation }) => installation === id).length;
+    expect([1, 2, 3, 4, 5].map(count)).toEqual([8, 4, 2, 1, 1]);
+  });
+
+  test("a backlog moves up as each job ends, each job runs once, and an event goes before a sweep", async () => {
+    const { queue, started, untilStarted, untilSize } = await start();
+    await addBacklog(queue, 30, { background: true });
+    await queue.add(job(1000));
+    await untilStarted(8);
+    await untilSize({ waiting: 23, active: 8 });
+    for (let ended = 0; ended < 31; ended++) {
       started[ended].end("done");
-      await untilStarted(CONCURRENCY + ended + 1);
+      // Well within the time after which a job that Redis has set aside comes back by itself.
+      await vi.waitFor(() => expect(started).toHaveLength(Math.min(31, 9 + ended)), { timeout: 15_000, interval: 5 });
     }
-    expect(started.filter(({ number }) => number === 1000)).toHaveLength(2);
+    await untilSize({ waiting: 0, active: 0 });
+    await untilStarted(31);
+    expect(new Set(started.map(({ number }) => number)).size).toBe(31);
+    expect(started.findIndex(({ number }) => number === 1000)).toBeLessThanOrEqual(9);
   });
 
   test("a job is retried as often as there are delays, and one that cannot succeed is not", async () => {
@@ -105,26 +128,58 @@ export function queueContract(open) {
     expect(started[1]).toMatchObject({ installation: 2 });
   });
 
-  test("a job that always hits a rate limit is given up", async () => {
-    const { queue, started, untilStarted, untilSize } = await start([10]);
-    await queue.add(job(1));
-    for (const count of [1, 2]) {
-      await untilStarted(count);
-      started.at(-1).end({ pauseMs: 20 });
-    }
-    await queue.add(job(2));
+  test.each(["pauseMs", "delayMs"])(
+    "a rate limit (%s) uses up none of a job's retries, however often",
+    async (wait) => {
+      const { queue, started, untilStarted, untilSize } = await start([10]);
+      await queue.add(job(1));
+      const results = [...Array(4).fill({ [wait]: 20 }), "retry", { [wait]: 20 }, "retry"];
+      for (const [index, result] of results.entries()) {
+        await untilStarted(index + 1);
+        started[index].end(result);
+      }
+      await untilSize({ waiting: 0, active: 0 });
+      expect(started).toHaveLength(results.length);
+    },
+  );
+
+  test("a short pause does not end a longer one", async () => {
+    const { queue, started, untilStarted, untilSize } = await start();
+    await addBacklog(queue, 2);
+    await untilStarted(2);
+    started[0].end({ pauseMs: 3600_000 });
+    await untilSize({ waiting: 1, active: 1 });
+    started[1].end({ pauseMs: 10 });
+    // Another installation's longer pause shows that the short one is over.
+    await queue.add(job(3, { installation: 2 }));
     await untilStarted(3);
-    started.at(-1).end("done");
-    await untilSize({ waiting: 0, active: 0 });
-    expect(started.map(({ number }) => number)).toEqual([1, 1, 2]);
+    started[2].end({ pauseMs: 300 });
+    await untilStarted(4);
+    expect(started.map(({ installation }) => installation)).toEqual([1, 1, 2, 2]);
   });
 
-  test("a job that hit a rate limit runs again once it lifts", async () => {
-    const { queue, started, untilStarted } = await start([10]);
+  test("a delayed job holds back no other, and a new event does not wait for it", async () => {
+    const { queue, started, untilStarted } = await start();
     await queue.add(job(1));
     await untilStarted(1);
-    started[0].end({ pauseMs: 50 });
-    await untilStarted(2);
-    expect(started[1].number).toBe(1);
+    started[0].end({ delayMs: 3600_000 });
+    await vi.waitFor(async () => expect((await queue.size()).active).toBe(0), WAIT);
+    await queue.add(job(2));
+    await queue.add(job(1, { head: "b" }));
+    await untilStarted(3);
+    expect(started.map(({ number, head }) => number + head).sort()).toEqual(["1a", "1b", "2a"]);
+  });
+
+  test("an event that arrives during a limited job is not lost to that job's second run", async () => {
+    const { queue, started, untilStarted, untilSize } = await start();
+    await queue.add(job(1));
+    await untilStarted(1);
+    await queue.add(job(1, { head: "b" }));
+    started[0].end({ pauseMs: 20 });
+    await vi.waitFor(() => {
+      for (const { end } of started) end("done");
+      expect(started.at(-1).head).toBe("b");
+    }, WAIT);
+    await untilSize({ waiting: 0, active: 0 });
   });
 }

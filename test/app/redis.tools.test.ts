@@ -1,14 +1,17 @@
+import { Queue as BullQueue } from "bullmq";
 import { execa } from "execa";
+import { Redis } from "ioredis";
 import { afterAll, afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { redisQueue } from "../../src/app/queue/redis.ts";
 import { startApp } from "../../src/app/server.ts";
-import { appSettings, serveEnvironment } from "../support/app.ts";
+import { appSettings, metric, serveEnvironment } from "../support/app.ts";
 import { built } from "../support/build.ts";
 import { startFixture } from "../support/github/fixture.ts";
 import { isSnapshot } from "../support/hosts.ts";
 import { freePort } from "../support/loopback.ts";
 import { startValkey } from "../support/valkey.ts";
 import { job, manualWorker, queueContract } from "./queue-contract.ts";
+import { rateLimitContract } from "./rate-limit-contract.ts";
 
 const WAIT = { timeout: 80_000, interval: 200 };
 const valkey = await startValkey();
@@ -19,6 +22,60 @@ afterEach(() => github.clearIntercepts());
 let apps = 0;
 const fail = (error) => expect.unreachable(error.message);
 queueContract((options) => redisQueue(valkey.url, ++apps, options, fail));
+
+async function emptyValkey() {
+  const server = await startValkey();
+  onTestFinished(server.stop);
+  return server;
+}
+
+rateLimitContract({ github, setUp }, async () => ({ redisUrl: (await emptyValkey()).url }));
+
+test("jobs that release b8061d1 left waiting, delayed or paused are taken, and merge with new events", async () => {
+  const { url } = await emptyValkey();
+  const { repo } = setUp();
+  const pulls = ["a", "b", "c", "d"].map((name) => repo.openPull("alice", { [name]: "a\n" }));
+  const swept = setUp().repo;
+  pulls.push(swept.openPull("alice", { a: "a\n" }));
+
+  // The names, keys, data and options are those that the release wrote, so none is imported.
+  const redis = new Redis(url);
+  const prefix = `{swarmgate-${github.app.id}}`;
+  const old = new BullQueue("jobs-v1", { connection: redis, prefix });
+  onTestFinished(() => old.close().finally(() => redis.disconnect()));
+  const add = async ({ installationId: installation, fullName: repository }, key, target, more = {}) => {
+    const background = target.kind === "sweep";
+    await redis.sadd(`${prefix}:${background ? "swept" : "backlog"}:${installation}`, `${repository} ${key}`);
+    await old.add(
+      target.kind,
+      { installation, repository, target, background },
+      {
+        priority: background ? 1_000_001 : 1,
+        deduplication: { id: `${repository} ${key}`, keepLastIfActive: true, replace: !background },
+        attempts: 6,
+        backoff: { type: "custom" },
+        removeOnComplete: true,
+        removeOnFail: true,
+        ...more,
+      },
+    );
+  };
+  const [first, second, third, fourth] = pulls;
+  await add(repo, "pull 1", { kind: "pull", number: 1, head: first.head, labelled: false });
+  await add(repo, "pull 2", { kind: "pull", number: 2, head: second.head }, { delay: 200 });
+  await add(repo, `commit ${third.head}`, { kind: "commit", head: third.head });
+  await add(repo, "pull 4", { kind: "pull", number: 4, head: fourth.head }, { delay: 3600_000 });
+  await add(swept, "sweep", { kind: "sweep" });
+  await redis.set(`${prefix}:pause:${swept.installationId}`, "", "PX", 1000);
+
+  const app = await startApp(appSettings(github, { redisUrl: url }));
+  onTestFinished(app.stop);
+  await github.deliver(app.url, repo.takeEvents().at(-1));
+  await vi.waitFor(async () => {
+    expect(pulls.map((pr) => pr.check()?.state)).toEqual(Array(5).fill("pending"));
+    expect(await metric(app.url, /^swarmgate_queue_jobs/)).toBe(0);
+  }, WAIT);
+});
 
 test("two replicas never work on one pull request at once, and only one gets a claim", async () => {
   const { work, started, untilStarted } = manualWorker();

@@ -54,8 +54,7 @@ throughBothHosts("Races and errors", (world) => {
     expect(pr.check().state).toBe("pending");
   });
 
-  const ERRORS = [
-    ["a 500", isActivity, { status: 500, body: { message: "Server Error" } }],
+  const RATE_LIMITS = [
     [
       "a rate limit",
       isActivity,
@@ -66,6 +65,12 @@ throughBothHosts("Races and errors", (world) => {
       isSnapshot,
       { status: 200, body: { data: null, errors: [{ type: "RATE_LIMITED", message: "Slow down" }] } },
     ],
+  ];
+
+  const ERRORS = [
+    ["a 500", isActivity, { status: 500, body: { message: "Server Error" } }],
+    // The App does not retry a limited request but the whole job, later. test/app/rate-limit-contract.ts covers that.
+    ...(world.name === "Action" ? RATE_LIMITS : []),
   ];
 
   test.each(ERRORS)("%s is retried, and resets a green check if it lasts", async (_error, match, reply) => {

@@ -20,8 +20,6 @@ async function appHost(github) {
     const failures = () => metric(server.url, /^swarmgate_job_duration_seconds_count\{.*ending="(?!done)/);
     const before = await failures();
     const { ok } = await github.deliver(server.url, event);
-    // After a rate limit, the job waits until its installation's pause is over.
-    while ((await metric(server.url, /state="waiting"/)) > 0) await sleep(50);
     await server.idle();
     return ok && (await failures()) === before;
   };

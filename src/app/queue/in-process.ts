@@ -1,8 +1,5 @@
 import { EventEmitter, once } from "node:events";
-import { CONCURRENCY, type Job, jobKey, type Queue, type QueueOptions } from "./queue.ts";
-
-/** The most jobs of one installation that run at once, so that its slow jobs cannot block all others. */
-const PER_INSTALLATION = CONCURRENCY / 2;
+import { CONCURRENCY, hasRoom, type Job, jobKey, type Queue, type QueueOptions } from "./queue.ts";
 
 interface Entry {
   readonly job: Job;
@@ -14,7 +11,8 @@ interface Lane {
   readonly events: Map<string, Entry>;
   readonly background: Map<string, Entry>;
   active: number;
-  paused: boolean;
+  /** How many pauses have yet to end. Jobs that ran side by side may each have met a limit. */
+  pauses: number;
 }
 
 /** The default queue. A crash loses its jobs, and the sweep at the next start makes up for them. */
@@ -32,7 +30,7 @@ export class InProcessQueue implements Queue {
   }
 
   async add(job: Job): Promise<void> {
-    this.#enqueue({ job, retries: 0 });
+    this.#enqueue({ job, retries: 0 }, !job.background);
   }
 
   async claim(): Promise<boolean> {
@@ -50,19 +48,19 @@ export class InProcessQueue implements Queue {
     while (this.#running.size > 0) await once(this.#changes, "ended");
   }
 
-  #enqueue(entry: Entry): void {
+  #enqueue(entry: Entry, isNewEvent = false): void {
     const { installation, background } = entry.job;
     const lane = this.#lanes.get(installation) ?? {
       events: new Map(),
       background: new Map(),
       active: 0,
-      paused: false,
+      pauses: 0,
     };
     this.#lanes.set(installation, lane);
     const key = jobKey(entry.job);
-    // A new event replaces the waiting job, because it has the latest head commit. A retry or a sweep never replaces
-    // an event's job.
-    if (!lane.events.has(key) || !(background || entry.retries > 0)) {
+    // A new event replaces the waiting job, because it has the latest head commit. Nothing else replaces an
+    // event's job.
+    if (!lane.events.has(key) || isNewEvent) {
       lane.background.delete(key);
       (background ? lane.background : lane.events).set(key, entry);
     }
@@ -74,7 +72,7 @@ export class InProcessQueue implements Queue {
     for (const [installation, lane] of this.#lanes) {
       if (this.#running.size >= CONCURRENCY) return;
       const next = this.#takeFrom(lane);
-      if (!next && (lane.active > 0 || lane.paused || lane.events.size + lane.background.size > 0)) continue;
+      if (!next && (lane.active > 0 || lane.pauses > 0 || lane.events.size + lane.background.size > 0)) continue;
       this.#lanes.delete(installation);
       if (!next) continue;
       this.#lanes.set(installation, lane);
@@ -83,7 +81,7 @@ export class InProcessQueue implements Queue {
   }
 
   #takeFrom(lane: Lane): [string, Entry] | undefined {
-    if (lane.paused || lane.active >= PER_INSTALLATION) return undefined;
+    if (lane.pauses > 0 || !hasRoom(lane.active, this.#running.size)) return undefined;
     for (const waiting of this.#closing ? [lane.events] : [lane.events, lane.background]) {
       for (const next of waiting) if (!this.#running.has(next[0]) && waiting.delete(next[0])) return next;
     }
@@ -97,12 +95,14 @@ export class InProcessQueue implements Queue {
     await new Promise(setImmediate);
     const result = await this.#options.work(job);
     const delay = this.#options.retryDelaysMs[retries];
-    if (typeof result === "object") {
-      lane.paused = true;
+    if (typeof result === "object" && "delayMs" in result) {
+      this.#later(result.delayMs, () => this.#enqueue({ job, retries }));
+    } else if (typeof result === "object") {
+      lane.pauses++;
+      this.#enqueue({ job, retries });
       this.#later(result.pauseMs, () => {
-        lane.paused = false;
-        if (delay === undefined) this.#startJobs();
-        else this.#enqueue({ job, retries: retries + 1 });
+        lane.pauses--;
+        this.#startJobs();
       });
     } else if (result === "retry" && delay !== undefined) {
       this.#later(delay, () => this.#enqueue({ job, retries: retries + 1 }));

@@ -1,6 +1,11 @@
-/** Normalises a label for comparison: case, and spaces around a colon, do not matter. */
+/**
+ * Normalises a label for comparison. Case and spaces around a colon do not matter, nor what cannot be seen: a no-break
+ * space that was pasted from a web page, or how an accent is encoded.
+ */
 export function normalizeLabel(label: string): string {
   return label
+    .normalize()
+    .replace(/\s+/g, " ")
     .toLowerCase()
     .split(":")
     .map((part) => part.trim())

@@ -22,6 +22,15 @@ describe("the recipe", () => {
   });
 });
 
+it.each([
+  ["a no-break space", "do\u00a0not merge", "do not merge"],
+  ["a separate accent", "bloque\u0301", "bloqu\u00e9"],
+])("a hold label holds though the config spells it with %s", (_name, configured, onGitHub) => {
+  const pr = opened({ block_labels: [configured] }).approve(bob);
+  expect(stateOf(pr)).toBe("success");
+  expect(stateOf(pr.label(dave, onGitHub))).toBe("pending");
+});
+
 describe("a label that raised the requirement", () => {
   it.each([alice, reader, machine, unknownBot, null])("still counts when %s removes it", (by) => {
     expect(verdictOn(labelled().unlabel(by, "security"))).toMatchObject({

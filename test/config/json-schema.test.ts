@@ -54,8 +54,22 @@ it.each([
   expect(acceptedBy(text)).toEqual({ parser: false, editor: false });
 });
 
-it("accepts every example in docs/config.md, the first of which shows the defaults", () => {
+it("accepts every example in docs/config.md", () => {
   const examples = [...read("docs/config.md").matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
-  expect(parseConfig(new Map([[".github/swarm.yml", examples[0]]]))).toEqual(defaultConfig());
+  expect(examples).not.toEqual([]);
   for (const text of examples) expect(acceptedBy(text)).toEqual({ parser: true, editor: true });
+});
+
+it("has the defaults that docs/config.md puts first in its tables", () => {
+  const [page] = read("docs/config.md").split("## Run");
+  const rows = [...page.matchAll(/^\| `([\w.]+)` \| `([^`]+)`/gm)];
+  const config = defaultConfig();
+  const defaults = { ...config, ...config.gate, approvals: config.gate.approvals.full };
+  expect(rows.length).toBeGreaterThan(10);
+  for (const [, key, first] of rows) {
+    expect(
+      key.split(".").reduce((section, step) => section[step], defaults),
+      key,
+    ).toEqual(parse(first));
+  }
 });

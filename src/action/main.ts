@@ -3,6 +3,7 @@ import { InputError } from "../text/input-error.ts";
 import { printable } from "../text/terminal.ts";
 import { describeFailure } from "./failures.ts";
 import { gateJob } from "./gate-job.ts";
+import { useProxy } from "./proxy.ts";
 import { authoriseJob, publishJob, runJob } from "./swarm-jobs.ts";
 import { verifyAuthoriseJob, verifyPublishJob, verifyRunJob } from "./verify-jobs.ts";
 
@@ -25,6 +26,7 @@ function fail(error: unknown): void {
 }
 
 try {
+  useProxy(process.env);
   if (job === "gate") {
     for (const error of await gateJob()) fail(error);
   } else {

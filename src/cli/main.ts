@@ -3,6 +3,7 @@ import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { InputError } from "../text/input-error.ts";
 import { warn } from "./output.ts";
+import { useProxy } from "./proxy.ts";
 import { withSafeGuess } from "./safe-guess.ts";
 
 const BAD_INPUT = 2;
@@ -12,6 +13,7 @@ const program = new Command("swarmgate")
   .version(manifest.version)
   .configureOutput({ outputError: (message) => warn(withSafeGuess(message.trimEnd())) })
   .showHelpAfterError()
+  .hook("preAction", () => useProxy(process.env))
   .exitOverride();
 
 // Each command is imported when it runs, so that `plan`, for example, does not load the server's dependencies.

@@ -29,7 +29,7 @@ export async function startAction(
   { name, payload },
   inputs,
   variables,
-  { entry = built("action"), onLine, cancelSignal } = {},
+  { entry = built("action"), node = process.execPath, onLine, cancelSignal } = {},
 ) {
   const folder = mkdtempSync(join(tmpdir(), "action-"));
   const file = (fileName: string, content = "") => {
@@ -44,7 +44,7 @@ export async function startAction(
     GITHUB_STEP_SUMMARY: file("summary"),
     ...Object.fromEntries(Object.entries(inputs).map(([key, value]) => [`INPUT_${key.toUpperCase()}`, String(value)])),
   };
-  const child = execa(process.execPath, [entry], {
+  const child = execa(node, [entry], {
     cwd: variables.GITHUB_WORKSPACE ?? folder,
     env,
     extendEnv: false,

@@ -126,9 +126,12 @@ program
 program
   .command("doctor")
   .description("check this repository's setup on GitHub; exits 0 only if nothing is wrong or unknown")
+  .option("--run", "try the setup and verify commands in the sandbox instead; needs no token, agent or key")
   .option("--json", "print one JSON object")
   .action(async (options) => {
-    process.exitCode = await (await import("./doctor.ts")).doctorCommand(options);
+    process.exitCode = options.run
+      ? await (await import("./doctor-run.ts")).doctorRunCommand(options)
+      : await (await import("./doctor.ts")).doctorCommand(options);
   });
 
 program

@@ -1,14 +1,12 @@
 import { currentRange, rangeBetween } from "../git/range.ts";
 import { hasUncommittedWork } from "../git/read-change.ts";
 import { openRepository } from "../git/repository.ts";
-import { liveProgress, plainProgress } from "../run/progress.ts";
 import { renderProofText } from "../run/verify-change/render.ts";
 import { DEFAULT_TIME_LIMIT_MINUTES, verifyChange } from "../run/verify-change/verify-change.ts";
 import { InputError } from "../text/input-error.ts";
+import { cancellable } from "./cancellable.ts";
 import { projectOf } from "./local-project.ts";
 import { print, printJson, warn } from "./output.ts";
-
-const CANCELLED = 130;
 
 interface VerifyFlags {
   readonly base?: string;
@@ -36,17 +34,13 @@ export async function verifyCommand(flags: VerifyFlags): Promise<number> {
   if (flags.head === undefined && (await hasUncommittedWork(repository)))
     warn("Uncommitted work is left out, and left alone.");
 
-  const cancel = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => cancel.abort());
-  const progress =
-    process.stderr.isTTY && !process.env.CI ? liveProgress(process.stderr) : plainProgress(process.stderr);
-  try {
+  return cancellable(async (progress, signal) => {
     const proof = await verifyChange({
       checkout: repository.root,
       config: config.value,
       env: process.env,
       progress,
-      signal: cancel.signal,
+      signal,
       base: from,
       head: to,
       timeLimitMinutes,
@@ -54,9 +48,5 @@ export async function verifyCommand(flags: VerifyFlags): Promise<number> {
     if (flags.json) printJson(proof);
     else print(renderProofText(proof));
     return proof.verdict === "broken" ? 1 : 0;
-  } catch (error) {
-    if (!cancel.signal.aborted) throw error;
-    warn("Cancelled.");
-    return CANCELLED;
-  }
+  });
 }

@@ -82,6 +82,7 @@ export async function createRun(
     state,
     config,
     roster,
+    env,
     get recipe() {
       return recipeNamed(state.recipe, roster, config);
     },

@@ -15,6 +15,8 @@ export interface Run {
   readonly state: RunState;
   readonly config: Config;
   readonly roster: Roster;
+  /** The user's environment. Agents and commands get only parts of it. */
+  readonly env: NodeJS.ProcessEnv;
   /** The current one, with the config's overrides. */
   readonly recipe: Recipe;
   readonly executor: Executor;

@@ -205,6 +205,8 @@ const stateSchema = z.object({
   complaints: z.array(texts),
   /** Stands in for `verify.test` where the config has none. */
   detectedTestCommand: z.string().optional(),
+  /** The `verify.test_files` that failed on an existing test. It is not used while the config still has it. */
+  brokenTestFiles: z.string().optional(),
   /** The run has stopped once because the request names a protected path. */
   warnedOfProtectedPath: z.boolean().optional(),
   /** What agents said with their answers, oldest first. */

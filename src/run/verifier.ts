@@ -65,6 +65,16 @@ export class Verifier {
     );
   }
 
+  /** Checks a commit out and runs the setup, as any command does first. Returns the setup's result if it failed. */
+  setUp(commit: string): Promise<CommandResult | undefined> {
+    return this.#oneAtATime(async () => (await this.#checkOut(commit)).failure);
+  }
+
+  /** The tracked files that commands have changed since the last checkout. */
+  changedFiles(): Promise<string[]> {
+    return this.#oneAtATime(() => this.#worktree?.changedFiles() ?? []);
+  }
+
   /** For a suite whose report cannot be read even before any change. */
   ignoreReports(): void {
     this.#readsReports = false;
@@ -103,27 +113,32 @@ export class Verifier {
     return this.#oneAtATime(async () => {
       const tree = await this.#options.repository.treeOf(commit);
       const key = `${tree} ${variant} ${command}`;
-      const result = this.#known.get(key) ?? (await this.#runOn(commit, tree, command, start));
+      const result = this.#known.get(key) ?? (await this.#runOn(commit, command, start));
       this.#known.set(key, result);
       return result;
     });
   }
 
+  async #checkOut(commit: string): Promise<{ folder: string; failure?: CommandResult }> {
+    const { repository, worktrees } = this.#options;
+    this.#worktree ??= await worktrees.create(commit);
+    const { folder } = this.#worktree;
+    const tree = await repository.treeOf(commit);
+    if (tree === this.#tree) return { folder };
+    this.#isBuilt = false;
+    const failure = await this.#worktree.checkOut(commit, worktrees.setup);
+    this.#tree = failure ? undefined : tree;
+    return failure ? { folder, failure: { ...failure, command: "run.setup", setupFailed: true } } : { folder };
+  }
+
   async #runOn(
     commit: string,
-    tree: string,
     command: string,
     start: (folder: string) => Promise<ShellResult>,
   ): Promise<CommandResult> {
-    const { worktrees, shell, build } = this.#options;
-    this.#worktree ??= await worktrees.create(commit);
-    if (tree !== this.#tree) {
-      this.#isBuilt = false;
-      const failure = await this.#worktree.checkOut(commit, worktrees.setup);
-      this.#tree = failure ? undefined : tree;
-      if (failure) return { ...failure, command: "run.setup", setupFailed: true };
-    }
-    const { folder } = this.#worktree;
+    const { shell, build } = this.#options;
+    const { folder, failure } = await this.#checkOut(commit);
+    if (failure) return failure;
     if (!this.#isBuilt && build !== undefined && command !== build) await shell(build, folder);
     this.#isBuilt = true;
     return { ...(await start(folder)), command, setupFailed: false };

@@ -8,7 +8,7 @@ const name = fc.string({ unit: fc.constantFrom(..."a-./ \t\n'\"\\$`*?~#;&|<>(){}
 test.each(["{files}", '"{files}"', "'{files}'"])(
   "any name in %s reaches the command whole, and as no option",
   (hole) => {
-    const run = { config: { run: { verify: { test_files: `printf '%s\\0' ${hole}` } } } };
+    const run = { state: {}, config: { run: { verify: { test_files: `printf '%s\\0' ${hole}` } } } };
     fc.assert(
       fc.property(fc.array(name, { minLength: 1, maxLength: 20 }), (files) => {
         const printed = execFileSync("sh", ["-c", testFilesCommand(run, files)], { encoding: "utf8" });

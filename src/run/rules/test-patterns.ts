@@ -42,6 +42,9 @@ export const STARTS_SCRIPT = /^(?:|node|tsx|ts-node|bun|(?:ba|z)?sh|python[\d.]*
 export const SCRIPT_PATH = /\.(?:sh|bash)$|^(?:bin|scripts?|\.?ci)\//;
 export const TEST_WORD = /(?<![a-z])(?:tests?|checks?|verify)(?![a-z])/;
 
+/** A test command that may end at its first failure. */
+export const STOPS_EARLY = /&&|\s(?:-x|-b|-failfast|--(?:bail|exitfirst|maxfail|fail-fast))\b/;
+
 export const IMPORT_LINE =
   /^(?:import\b|from \S+ import\b|(?:pub )?use\s|using\s|#include\b|\} from\b|(?:(?:const|let|var) [^=]{1,400}|\} )= require\()/;
 

@@ -16,9 +16,15 @@ export function verifyCommand({ config, state }: Run, name: CheckName): string |
   return config.run.verify[name] ?? (name === "test" ? state.detectedTestCommand : undefined);
 }
 
-/** `verify.test_files` for these files, if it is set and there are any. */
-export function testFilesCommand({ config }: Run, files: readonly string[]): string | undefined {
-  return fillTestFiles(config.run.verify.test_files, files);
+/** `verify.test_files`, unless it failed on an existing test. The whole suite then runs in its place. */
+export function testFilesTemplate({ config, state }: Run): string | undefined {
+  const template = config.run.verify.test_files;
+  return template === state.brokenTestFiles ? undefined : template;
+}
+
+/** `verify.test_files` for these files, if it can be used and there are any. */
+export function testFilesCommand(run: Run, files: readonly string[]): string | undefined {
+  return fillTestFiles(testFilesTemplate(run), files);
 }
 
 export function fillTestFiles(template: string | undefined, files: readonly string[]): string | undefined {

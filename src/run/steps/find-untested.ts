@@ -2,7 +2,7 @@ import { budgetLeft } from "../rules/budget.ts";
 import { ownStart } from "../rules/own-work.ts";
 import { type Run, withProgress } from "../run.ts";
 import { undoHunks } from "../verify-change/undo-hunks.ts";
-import { testLayout } from "./commands.ts";
+import { testFilesTemplate, testLayout } from "./commands.ts";
 
 /** How much of the time that is left this may take, each time that the code has changed. */
 const SHARE = 0.05;
@@ -15,7 +15,7 @@ export async function findUntested(run: Run): Promise<void> {
   const { state, config, repository, verifier } = run;
   if (state.untested?.head === state.head) return;
   delete state.untested;
-  if (state.kind !== "behaviour" || config.run.verify.test_files === undefined) return;
+  if (state.kind !== "behaviour" || testFilesTemplate(run) === undefined) return;
 
   const [base, head] = [ownStart(state), state.head];
   const ms = 1000 * Math.min(budgetLeft(run.recipe.budget, state).seconds * SHARE, MAX_SECONDS);

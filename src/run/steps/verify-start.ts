@@ -1,15 +1,19 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "../../text/input-error.ts";
+import { explainFailure } from "../explain-failure.ts";
 import { UNREADABLE_REPORT } from "../reports/run-tests.ts";
 import { ownStart } from "../rules/own-work.ts";
 import { addRemark, type Run } from "../run.ts";
 import { CHECKS, type CheckName } from "../state.ts";
+import { TEST_FILES_FIX, tryTestFiles } from "../try-test-files.ts";
 import type { CommandResult } from "../verifier.ts";
 import { failureOf, quoted, verifyCommand, withOneRetry } from "./commands.ts";
 
 /** Saves a second run of the suite when a run waits for its plan's approval. It may be deleted at any time. */
 export const START_RESULTS_FILE = "start-results.json";
+
+const NO_SUITE = { command: "", exitCode: null };
 
 /** Tries the checks before any agent starts. @throws InputError if nothing could ever be verified. */
 export async function verifyStart(run: Run): Promise<void> {
@@ -26,19 +30,14 @@ export async function verifyStart(run: Run): Promise<void> {
         : await withOneRetry(run, (round) => verifier.run(ownStart(state), command, round));
     if (!result || result.exitCode === 0) continue;
 
-    const refuse = (advice: string): InputError =>
-      new InputError(
-        `${advice}${state.merge?.conflicts?.length ? "" : " Nothing was spent."}\n${failureOf(result).error}`,
-      );
-    if (result.setupFailed) throw refuse("The project cannot be set up. Correct `run.setup`.");
+    if (result.setupFailed) throw setupError(run, result);
     if (config.run.verify[name] === undefined && !result.tests?.length) {
       // The detected command was a guess, and this project has no suite yet.
       delete state.detectedTestCommand;
       continue;
     }
-    if (result.exitCode === 127) {
-      throw refuse(`A program is missing. Install it in \`run.setup\`, or correct \`run.verify.${name}\`.`);
-    }
+    const causes = causesOf(run, `run.verify.${name}`, result);
+    if (result.exitCode === 127) throw startError(run, causes, result);
     // Repairing failed checks is what a fix is for, unless they fail without the pull request too.
     if (state.purpose === "fix") {
       const onBase = await (name === "test"
@@ -48,10 +47,52 @@ export async function verifyStart(run: Run): Promise<void> {
     }
     failing.push(name);
     // A report names the tests that failed, and the summary lists them.
-    if (!result.tests) addRemark(run, `\`run.verify.${name}\` failed before the run.`);
+    if (!result.tests || causes.length > 0)
+      addRemark(run, [`\`run.verify.${name}\` failed before the run.`, ...causes].join(" "));
   }
   if (state.detectedTestCommand) remarkOnDetectedCommand(run, state.detectedTestCommand);
+  await verifyTestFiles(run);
   state.failingBefore = failing;
+}
+
+/** If `verify.test_files` cannot run a test that passes, the run does without it where the whole suite can stand in. */
+async function verifyTestFiles(run: Run): Promise<void> {
+  const { state, config } = run;
+  const template = config.run.verify.test_files;
+  if (template === undefined) return;
+  const suite = verifyCommand(run, "test") === undefined ? undefined : await run.startResults();
+  const trials = await tryTestFiles(run, ownStart(state), template, suite ?? NO_SUITE);
+  const failedSetup = trials.find(({ result }) => result.setupFailed);
+  if (failedSetup) throw setupError(run, failedSetup.result);
+  const broken = trials.find(
+    ({ problem, isKnownToPass, result }) => problem && (isKnownToPass || result.exitCode === 127),
+  );
+  if (!broken) return;
+
+  const causes = causesOf(run, "run.verify.test_files", broken.result);
+  // A suite that fails already, and reports no single tests, cannot show that a new test is red.
+  if (!suite?.tests && suite?.exitCode !== 0) throw startError(run, causes, broken.result);
+  state.brokenTestFiles = template;
+  const problem = `Before any change, \`run.verify.test_files\` ${broken.problem}.`;
+  addRemark(run, `${problem} The whole suite ran in its place, which is slower.`);
+  addRemark(run, `${causes.join(" ") || TEST_FILES_FIX} \`swarmgate doctor --run\` shows its output.`);
+}
+
+function causesOf({ config, env }: Run, key: string, result: CommandResult): string[] {
+  return explainFailure({ ...result, key }, config.run, env).map(({ advice }) => advice);
+}
+
+function setupError(run: Run, result: CommandResult): InputError {
+  const causes = causesOf(run, "run.setup", { ...result, command: run.config.run.setup ?? "" });
+  const advice = causes.length > 0 ? causes : ["Correct `run.setup`."];
+  return startError(run, ["The project cannot be set up.", ...advice], result);
+}
+
+function startError({ state }: Run, sentences: readonly string[], result: CommandResult): InputError {
+  const spent = state.merge?.conflicts?.length ? "" : " Nothing was spent.";
+  return new InputError(
+    `${sentences.join(" ")}${spent} \`swarmgate doctor --run\` tries these commands with no agent.\n${failureOf(result).error}`,
+  );
 }
 
 export function remarkOnDetectedCommand(run: Run, command: string): void {

@@ -1,16 +1,24 @@
 import { dueTests, endsBuilding } from "../rules/due-tests.ts";
 import { ownStart } from "../rules/own-work.ts";
 import { runnable, withScripts } from "../rules/test-parts.ts";
+import { STOPS_EARLY } from "../rules/test-patterns.ts";
 import { declaredKind, kindOfDiff } from "../rules/work-kind.ts";
 import { addRemark, type Run } from "../run.ts";
 import type { CheckName, RedRun, RunTask, TestReport, Verification, WorkKind } from "../state.ts";
-import { failureOf, quoted, testFilesCommand, testLayout, verifyCommand, withOneRetry } from "./commands.ts";
+import {
+  failureOf,
+  quoted,
+  testFilesCommand,
+  testFilesTemplate,
+  testLayout,
+  verifyCommand,
+  withOneRetry,
+} from "./commands.ts";
 import type { Failure } from "./turn-spec.ts";
 import { checkStable } from "./verify-stable.ts";
 import { type CheckedTests, checkTests, testerEdits } from "./verify-tests.ts";
 
 const FIELDS = { typecheck: "typeCheck", lint: "lint", build: "build" } as const;
-const STOPS_EARLY = /&&|\s(?:-x|-b|-failfast|--(?:bail|exitfirst|maxfail|fail-fast))\b/;
 /** A saved run keeps this many ids of each list, and a count of the rest. */
 const MAX_KEPT_IDS = 200;
 
@@ -139,7 +147,7 @@ async function checkSuite(
   const checked = await checkTests(run, { commit, command, isWhole: true, red });
   // Exit codes cannot tell an old failure from a new one. So something else must vouch for the work.
   const hasNoReport = !checked.result.tests && !(await run.startResults())?.tests && !checked.result.setupFailed;
-  const hasOtherProof = kind === "chore" || run.config.run.verify.test_files !== undefined;
+  const hasOtherProof = kind === "chore" || testFilesTemplate(run) !== undefined;
   if (checked.failure && hasNoReport && hasOtherProof && excuse(run, "test", verification)) return undefined;
   if (checked.failure && hasNoReport && run.state.failingBefore?.includes("test")) {
     const why =

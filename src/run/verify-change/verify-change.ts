@@ -1,10 +1,5 @@
-import { mkdtemp, realpath } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { fileKind } from "../../change/file-kind.ts";
 import { InputError } from "../../text/input-error.ts";
-import { createExecutor } from "../agents/create-executor.ts";
-import type { ExecuteOptions } from "../create-run.ts";
 import { createWorkspace } from "../create-workspace.ts";
 import {
   type ChangeProof,
@@ -19,8 +14,12 @@ import { withScripts } from "../rules/test-parts.ts";
 import { sourceEdits } from "../rules/work-kind.ts";
 import { quoted } from "../steps/commands.ts";
 import { refusalWords } from "../summary/refusals.ts";
-import { removeTree } from "../workspace/disk.ts";
-import { RunRepository } from "../workspace/run-repository.ts";
+import {
+  type CommandOptions,
+  createCommandExecutor,
+  type TemporaryRepository,
+  withTemporaryRepository,
+} from "../temporary-repository.ts";
 import { copyIn } from "../workspace/transfer.ts";
 import type { ChangeUnderTest } from "./change-under-test.ts";
 import { compareSuites } from "./compare-suites.ts";
@@ -31,7 +30,7 @@ export const DEFAULT_TIME_LIMIT_MINUTES = 10;
 const GITHUB_SETTINGS = /^\.github\/.*\.ya?ml$/;
 const NO_HUNKS: HunkResults = { untested: [], undecided: [], tested: 0 };
 
-export interface VerifyOptions extends Pick<ExecuteOptions, "checkout" | "config" | "env" | "progress" | "signal"> {
+export interface VerifyOptions extends CommandOptions {
   /** The commit that the change starts from, which for a pull request is the merge base. */
   readonly base: string;
   readonly head: string;
@@ -42,22 +41,14 @@ export interface VerifyOptions extends Pick<ExecuteOptions, "checkout" | "config
  * Finds out what a change's tests show. It needs no model, works in a copy of the repository, and leaves nothing behind.
  * @throws InputError if the tests cannot be run at all.
  */
-export async function verifyChange(options: VerifyOptions): Promise<ChangeProof> {
-  const scratch = await realpath(await mkdtemp(join(tmpdir(), "swarmgate-verify-")));
-  try {
-    return await verifyIn(scratch, options);
-  } finally {
-    removeTree(scratch);
-  }
+export function verifyChange(options: VerifyOptions): Promise<ChangeProof> {
+  return withTemporaryRepository((temporary) => verifyIn(temporary, options));
 }
 
-async function verifyIn(scratch: string, options: VerifyOptions): Promise<ChangeProof> {
+async function verifyIn(temporary: TemporaryRepository, options: VerifyOptions): Promise<ChangeProof> {
+  const { repository, scratch } = temporary;
   const { checkout, config, progress, base, head } = options;
   const deadline = performance.now() + options.timeLimitMinutes * 60_000;
-  const repository = new RunRepository(join(scratch, "repository.git"), {
-    name: "Swarmgate",
-    email: "swarmgate@localhost",
-  });
   const { missingSubmodules } = await copyIn(checkout, repository, { base, start: head, head: base });
   const edits = await repository.edits({ from: base, commit: head });
   const proofOf = (found: SuiteFindings, changesSource: boolean, hunks = NO_HUNKS): ChangeProof => {
@@ -68,18 +59,10 @@ async function verifyIn(scratch: string, options: VerifyOptions): Promise<Change
     return proofOf(NO_FINDINGS, false);
 
   const refusals: Refusal[] = [];
-  const executor = await createExecutor({
-    config: config.run,
-    profiles: [],
-    env: options.env,
-    checkout,
-    gitDir: repository.gitDir,
-    scratch: join(scratch, "homes"),
-    onRefusal(refusal) {
-      if (!isNewRefusal(refusals, refusal)) return;
-      refusals.push(refusal);
-      for (const text of refusalWords([refusal])) progress.note(text);
-    },
+  const executor = await createCommandExecutor(options, temporary, (refusal) => {
+    if (!isNewRefusal(refusals, refusal)) return;
+    refusals.push(refusal);
+    for (const text of refusalWords([refusal])) progress.note(text);
   });
   const workspace = await createWorkspace({ ...options, repository, executor, scratch, start: head, deadline });
   const commands = config.run.verify.test

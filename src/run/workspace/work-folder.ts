@@ -7,7 +7,14 @@ import type { TreeFolders } from "./run-repository.ts";
 import { type LeftOut, TOO_LARGE } from "./select-changes.ts";
 
 /** What tools leave behind, and people ignore in their own git config rather than the project's. */
-const ALWAYS_IGNORED = ["node_modules/", "__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".DS_Store"];
+export const ALWAYS_IGNORED = [
+  "node_modules/",
+  "__pycache__/",
+  ".pytest_cache/",
+  ".mypy_cache/",
+  ".ruff_cache/",
+  ".DS_Store",
+];
 /** Removed although it is ignored: Python reuses bytecode if the source has the same size and is from the same second. */
 const BYTECODE = ["--exclude=!__pycache__/", "--exclude=!**/__pycache__/*"];
 const MAX_LISTING_BYTES = 4 * MB;

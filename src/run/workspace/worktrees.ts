@@ -89,6 +89,12 @@ export class Worktree {
     return { ...(await this.#withoutLineEndChanges(work)), leftOut: summarized([...removed, ...edited, ...leftOut]) };
   }
 
+  /** The tracked files that differ from what was checked out. */
+  async changedFiles(): Promise<string[]> {
+    const args = ["diff", "--name-only", "-z", "--no-renames", "--ignore-submodules", this.#checkedOut ?? "HEAD", "--"];
+    return (await this.#root.list(args)).records;
+  }
+
   async #tidy(commit: string): Promise<LeftOut[]> {
     ensureFolder(dirname(this.folder), basename(this.folder));
     this.#root.prepare();

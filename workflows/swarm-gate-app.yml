@@ -28,7 +28,9 @@ jobs:
     concurrency:
       group: swarm-gate-${{ github.event.workflow_run.head_repository.id }}-${{ github.event.workflow_run.head_branch || github.event.issue.number || inputs.pull-request }}
       cancel-in-progress: false
-    environment: swarmgate
+    environment:
+      name: swarmgate
+      deployment: false # or GitHub would list each run as a deployment
     steps:
       - uses: OWNER/swarmgate@0000000000000000000000000000000000000000
         with:

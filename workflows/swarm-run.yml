@@ -64,7 +64,9 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 350
     # Limit this environment to the default branch and keep the model's key in it, out of other branches' reach.
-    environment: swarm-agents
+    environment:
+      name: swarm-agents
+      deployment: false # or GitHub would list each run as a deployment
     permissions:
       actions: read
       contents: read

@@ -66,7 +66,7 @@ export function setOnJob(document: Document, job: YAMLMap, key: string, value: u
 function publishAsApp(document: Document): void {
   const job = mapAt(document, "jobs", "publish");
   setOnJob(document, job, "permissions", {});
-  setOnJob(document, job, "environment", ENVIRONMENT);
+  setOnJob(document, job, "environment", { name: ENVIRONMENT, deployment: false });
   const step = stepsOf(job).items.find((it) => it.get("uses") === PLACEHOLDER);
   step?.setIn(["with", "app-id"], `\${{ vars.${APP_ID_VARIABLE} }}`);
   step?.setIn(["with", "private-key"], `\${{ secrets.${APP_KEY_SECRET} }}`);

@@ -81,5 +81,11 @@ describe.each(["token", "app"])("the workflows of b8061d1's `init --check %s`", 
     const { findings, ...summary } = await json("doctor");
     expect(findings.filter(({ status }) => status !== "ok")).toEqual([]);
     expect(summary).toMatchObject({ ok: true, check, agents: true });
+
+    expect(await json("init", "--force")).toMatchObject({ check, agents: true, problems: [] });
+    const upgraded = (name: string) => parse(readFileSync(`${root}/.github/workflows/${name}.yml`, "utf8")).jobs;
+    const environment = check === "app" ? { name: "swarmgate", deployment: false } : undefined;
+    expect(upgraded("swarm-gate").judge.environment).toEqual(environment);
+    expect(upgraded("swarm-run").publish.environment).toEqual(environment);
   });
 });

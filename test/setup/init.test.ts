@@ -89,7 +89,7 @@ describe("the workflows", () => {
     const project = checkout();
     await project.init("--check", check, "--uses", USES);
     const { publish, run } = project.yaml(RUN).jobs;
-    expect([publish.environment, publish.permissions]).toEqual(["swarmgate", {}]);
+    expect([publish.environment, publish.permissions]).toEqual([{ name: "swarmgate", deployment: false }, {}]);
     expect(publish.steps.at(-1)).toMatchObject({ uses: USES, with: { job: "publish", ...APP } });
     expect(JSON.stringify(run)).not.toContain("SWARMGATE_PRIVATE_KEY");
     if (check === "app") expect(project.yaml(GATE).jobs.judge.steps[0].with).toMatchObject(APP);

@@ -53,7 +53,10 @@ export async function runWorkflow(github, repo, name: string, event, { secrets =
   writeFileSync(join(home, "event.json"), JSON.stringify(event.payload));
   const pairs = (flag: string, values) => Object.entries(values).flatMap(([key, value]) => [flag, `${key}=${value}`]);
   const own = join(root, `.github/workflows/${name}.yml`);
-  const workflow = existsSync(own) ? own : join(ROOT, `workflows/${name}.yml`);
+  const workflow = join(home, `${name}.yml`);
+  // act 0.2.87 has no environments, and its schema predates their key `deployment`. actionlint checks that key.
+  const text = readFileSync(existsSync(own) ? own : join(ROOT, `workflows/${name}.yml`), "utf8");
+  writeFileSync(workflow, text.replace(/^ +deployment: false.*\n|,"deployment":false/gm, ""));
   const args = [
     event.name,
     ...["--workflows", workflow, "--eventpath", join(home, "event.json")],

@@ -2,6 +2,8 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { CODEOWNERS_PATHS, CONFIG_PATHS } from "../../src/config/config.ts";
+import { workflowsOf } from "../../src/setup/install-mode.ts";
+import { workflowFor } from "../../src/setup/workflows.ts";
 import { workflow } from "../support/action-process.ts";
 
 const read = (path: string) => parse(readFileSync(new URL(`../../${path}`, import.meta.url), "utf8"));
@@ -20,7 +22,7 @@ test("this project's own workflows are the templates, with the Action taken from
 
 test("the hardened template differs only in its credentials, and gives GITHUB_TOKEN no rights", () => {
   const { permissions: _, ...job } = gate.jobs.judge;
-  const judge = { ...job, environment: "swarmgate", steps: expect.any(Array) };
+  const judge = { ...job, environment: { name: "swarmgate", deployment: false }, steps: expect.any(Array) };
   expect(hardened).toEqual({ ...gate, permissions: {}, jobs: { judge } });
 });
 
@@ -39,4 +41,13 @@ test("the templates run nothing but the Action, with inputs that it declares", (
       expect.arrayContaining(Object.keys(jobs.judge.steps[0].with)),
     );
   }
+});
+
+test.each(["token", "app", "server"])("with --check %s, no job leaves a deployment record", (check) => {
+  const mode = { check, agents: true, verify: true, uses: "acme/swarmgate@v1" };
+  const shipped = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
+  const jobs = workflowsOf(mode).flatMap((kind) => Object.values(workflowFor(kind, mode, shipped).toJS().jobs));
+  expect(new Set(jobs.flatMap(({ environment }) => environment ?? []).map(({ deployment }) => deployment))).toEqual(
+    new Set([false]),
+  );
 });

@@ -86,7 +86,7 @@ async function handleMergeQueue(context: HandlerContext, branch: string, commit:
   if ((await updateMergeQueue(context, branch, commit)).includes(commit)) return;
   // The API does not list the event's merge group yet.
   await sleep(LAG_MS);
-  await updateMergeQueue(context, branch, commit);
+  await updateMergeQueue(context, branch, commit, { explainUnlisted: true });
 }
 
 /**

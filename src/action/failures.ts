@@ -1,3 +1,4 @@
+import { refusalAdvice } from "../github/refusals.ts";
 import { GitHubError } from "../github/retry.ts";
 import { InputError } from "../text/input-error.ts";
 
@@ -24,7 +25,7 @@ const ADVICE: Readonly<Record<SignInKind, Readonly<Record<number, string>>>> = {
 export function describeFailure(error: unknown, signInKind: SignInKind): string {
   if (error instanceof InputError) return error.message;
   if (!(error instanceof GitHubError)) return String(error instanceof Error ? error.stack : error);
-  const advice = ADVICE[signInKind][error.status ?? 0];
+  const advice = refusalAdvice(error, ADVICE[signInKind][error.status ?? 0]);
   return advice ? `${error.message}\n${advice}` : error.message;
 }
 

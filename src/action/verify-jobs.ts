@@ -93,7 +93,7 @@ async function runTests(): Promise<ChangeProof> {
     if (fork) throw new InputError(FORK_NEEDS_SANDBOX);
     if (canSaveCaches()) {
       throw new InputError(
-        "With `run.sandbox` off, the tests could save a cache that other workflows restore. Turn it on, or add `cache-mode: none` to the job `run` in swarm-verify.yml.",
+        `With \`run.sandbox\` off, the tests could save a cache that other workflows restore: the runner's ACTIONS_CACHE_MODE is ${process.env.ACTIONS_CACHE_MODE || "not set"}. Turn the sandbox on, or add \`cache-mode: none\` to the job \`run\` in swarm-verify.yml.`,
       );
     }
   }

@@ -22,7 +22,10 @@ const ruleSchema = z.object({
 
 export type BranchRule = z.output<typeof ruleSchema>;
 
-/** The rules in force on a branch, which need not exist. Rules that the token may not read are left out. */
+/** Stands for the rules of a classic protection that GitHub does not show to this token. */
+export const HIDDEN_PROTECTION = "hidden_protection";
+
+/** The rules in force on a branch, which need not exist. Rulesets that the token may not read are left out. */
 export async function readBranchRules(repo: Repo, branch: string): Promise<BranchRule[]> {
   const { octokit, params } = repo;
   const rules = await Promise.all([
@@ -55,12 +58,14 @@ async function readClassicRules(repo: Repo, branch: string): Promise<BranchRule[
     })
     .nullable();
   const schema = z.object({ repository: z.object({ ref: z.object({ refUpdateRule }).nullable() }) });
-  const rule = (await repo.graphql(query, { ref: `refs/heads/${branch}` }, schema)).repository.ref?.refUpdateRule;
+  const reply = await nullOnStatus(UNREADABLE, repo.graphql(query, { ref: `refs/heads/${branch}` }, schema));
+  const rule = reply?.repository.ref?.refUpdateRule;
+  if (!rule) return [{ type: HIDDEN_PROTECTION }];
   return Object.entries({
-    required_signatures: rule?.requiresSignatures,
-    required_linear_history: rule?.requiresLinearHistory,
-    pull_request: rule?.requiredApprovingReviewCount,
-    required_status_checks: rule?.requiredStatusCheckContexts?.length,
+    required_signatures: rule.requiresSignatures,
+    required_linear_history: rule.requiresLinearHistory,
+    pull_request: rule.requiredApprovingReviewCount,
+    required_status_checks: rule.requiredStatusCheckContexts?.length,
   }).flatMap(([type, isOn]) => (isOn ? { type } : []));
 }
 

@@ -60,7 +60,7 @@ async function readQueueBranches(repo: Repo, base: string): Promise<QueueBranch[
   return branches;
 }
 
-async function readCheck(repo: Repo, checkMode: CheckMode, commit: Oid): Promise<PostedCheck | null> {
+export async function readCheck(repo: Repo, checkMode: CheckMode, commit: Oid): Promise<PostedCheck | null> {
   const query = `query GroupCheck($owner: String!, $name: String!, $commit: String!) { viewer { login }
     repository(owner: $owner, name: $name) { object(expression: $commit) { ... on Commit { ${checkFields(checkMode)} } } } }`;
   const schema = z.object({

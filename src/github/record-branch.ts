@@ -2,9 +2,10 @@ import * as z from "zod";
 import type { Oid } from "../primitives.ts";
 import type { FileText } from "../text/files.ts";
 import { filesAt } from "./files.ts";
+import { explainRefusal, RULE_REFUSAL } from "./refusals.ts";
 import { readReply } from "./replies.ts";
 import type { Repo } from "./repo.ts";
-import { nullOnStatus } from "./retry.ts";
+import { GitHubError } from "./retry.ts";
 
 // A branch that holds one of Swarmgate's records, and none of the project's history.
 
@@ -40,24 +41,38 @@ interface RecordUpdate {
 
 /**
  * Changes one file, and creates the branch if need be. Concurrent updates are safe: the branch is only ever
- * fast-forwarded. False if it keeps moving, or a ruleset protects it.
+ * fast-forwarded.
+ * @throws GitHubError, with the cause and what to do.
  */
-export async function updateRecordFile(repo: Repo, update: RecordUpdate): Promise<boolean> {
-  for (let count = 0; count < MAX_TRIES; count++) {
-    const tip = await readRecordTip(repo, update.branch);
-    const text = update.edit(await readRecordFile(repo, tip?.oid ?? null, update.path));
-    if (text === undefined || (await commitFile(repo, tip, update, text))) return true;
+export async function updateRecordFile(repo: Repo, update: RecordUpdate): Promise<void> {
+  for (let count = 1; ; count++) {
+    try {
+      const tip = await readRecordTip(repo, update.branch);
+      const text = update.edit(await readRecordFile(repo, tip?.oid ?? null, update.path));
+      if (text !== undefined) await commitFile(repo, tip, update, text);
+      return;
+    } catch (error) {
+      if (!(error instanceof GitHubError) || error.status === undefined) throw error;
+      const explained = (advice: string): GitHubError => new GitHubError(explainRefusal(error, advice));
+      if (RULE_REFUSAL.test(error.message)) {
+        throw explained(`A rule protects \`${update.branch}\`. Exclude \`swarmgate/**/*\` from it.`);
+      }
+      if (error.status === 403) throw explained("Give the job or the App `contents: write`.");
+      if (error.status !== 409 && error.status !== 422) throw error;
+      if (count === MAX_TRIES) {
+        throw explained(`Either \`${update.branch}\` keeps moving, or a branch named \`swarmgate\` is in its way.`);
+      }
+    }
   }
-  return false;
 }
 
-/** Commits one file on top of `tip`. False if somebody else moved the branch first. */
+/** Commits one file on top of `tip`. GitHub refuses with 409 or 422 if somebody else moved the branch first. */
 async function commitFile(
   { octokit, params }: Repo,
   tip: RecordTip | null,
   { branch, path, message }: RecordUpdate,
   content: string,
-): Promise<boolean> {
+): Promise<void> {
   const { git } = octokit.rest;
   const shaSchema = z.object({ sha: z.string() });
   const tree = await readReply(
@@ -70,8 +85,6 @@ async function commitFile(
     { ...params, message, tree: tree.sha, parents: tip ? [tip.oid] : [] },
     shaSchema,
   );
-  const moved = tip
-    ? readReply(git.updateRef, { ...params, ref: `heads/${branch}`, sha, force: false }, z.object({}))
-    : readReply(git.createRef, { ...params, ref: `refs/heads/${branch}`, sha }, z.object({}));
-  return (await nullOnStatus([409, 422], moved)) !== null;
+  if (tip) await readReply(git.updateRef, { ...params, ref: `heads/${branch}`, sha, force: false }, z.object({}));
+  else await readReply(git.createRef, { ...params, ref: `refs/heads/${branch}`, sha }, z.object({}));
 }

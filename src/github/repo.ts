@@ -16,6 +16,17 @@ const usableErrorSchema = z.object({
   ),
 });
 
+const forbiddenFieldSchema = z.object({
+  errors: z.tuple([z.object({ type: z.literal("FORBIDDEN"), path: z.array(z.unknown()) })], z.unknown()),
+});
+
+/** GitHub's message does not say which of a query's many fields the token may not read. */
+function withField(error: unknown): unknown {
+  const path = forbiddenFieldSchema.safeParse(error).data?.errors[0].path;
+  if (path && error instanceof Error) error.message += ` (at ${path.join(".")})`;
+  return error;
+}
+
 /** One page of a list that is read only as far as needed. */
 export interface Page<T> {
   readonly items: T;
@@ -61,7 +72,7 @@ export class Repo {
       schema.parse(
         await this.#octokit
           .graphql(query, { owner: this.owner, name: this.name, ...variables })
-          .catch((error: unknown) => usableErrorSchema.safeParse(error).data?.data ?? Promise.reject(error)),
+          .catch((error: unknown) => usableErrorSchema.safeParse(error).data?.data ?? Promise.reject(withField(error))),
       ),
     );
   }

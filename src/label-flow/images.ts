@@ -12,8 +12,10 @@ const MAX_IMAGES = 10;
 const MAX_IMAGE_BYTES = 5_000_000;
 const MAX_REDIRECTS = 3;
 const TIMEOUT_MS = 30_000;
+const UNSIGNED = "and showed this job no signed address for it, which a private repository's images need";
 
-type Download = { readonly content: Buffer; readonly extension: string } | { readonly problem: string };
+type Download =
+  { readonly content: Buffer; readonly extension: string } | { readonly problem: string; readonly refused?: true };
 
 /**
  * Downloads the images that an issue's request shows into the run's folder, where the engine finds them. Returns the
@@ -32,10 +34,12 @@ export async function fetchImages(
   const wanted = attached.slice(0, Math.max(0, MAX_IMAGES - earlier));
   const html = wanted.length > 0 ? await readRenderedText(repo, runRequest) : "";
   const downloads = await Promise.all(
-    wanted.map(async (address) => ({
-      address,
-      ...(await download(signedAddress(address, html, server) ?? address, server)),
-    })),
+    wanted.map(async (address) => {
+      const signed = signedAddress(address, html, server);
+      const result = await download(signed ?? address, server);
+      const lacksSignature = !signed && "refused" in result;
+      return lacksSignature ? { address, problem: `${result.problem}, ${UNSIGNED}` } : { address, ...result };
+    }),
   );
 
   const names = new Map<string, string>();
@@ -93,9 +97,11 @@ async function download(firstAddress: string, server: string): Promise<Download>
       if (response.ok) return await readImage(response);
       await response.body?.cancel();
       const location = response.headers.get("location");
-      if (location === null) return { problem: `GitHub answered ${response.status}` };
+      if (location === null) return { problem: `GitHub answered ${response.status}`, refused: true };
       address = new URL(location, address).href;
-      if (!isAttachment(address, server)) return { problem: "redirected away from GitHub's attachment hosts" };
+      if (!isAttachment(address, server)) {
+        return { problem: `redirected away from GitHub's known attachment hosts, to \`${new URL(address).host}\`` };
+      }
     }
     return { problem: "redirected too often" };
   } catch {

@@ -3,6 +3,7 @@ import { type Verdict, verdict } from "../gate/verdict.ts";
 import { detectCheckMode } from "../github/check.ts";
 import { apiRoot, connect } from "../github/connect.ts";
 import { readHead } from "../github/open-pulls.ts";
+import { refusalAdvice } from "../github/refusals.ts";
 import { Repo } from "../github/repo.ts";
 import { GitHubError, RateLimitError } from "../github/retry.ts";
 import { readSnapshot, type Snapshot } from "../github/snapshot.ts";
@@ -46,7 +47,7 @@ export function withAdvice(
     error.status === 403
       ? "The token must be able to read contents, pull requests, issues and statuses."
       : `Check the connection to ${apiRoot(apiUrl)}, and try again.`;
-  return new InputError(`${error.message}\n${advice}`);
+  return new InputError(`${error.message}\n${refusalAdvice(error, advice)}`);
 }
 
 export async function readVerdict(context: HandlerContext, snapshot: Snapshot): Promise<Verdict> {

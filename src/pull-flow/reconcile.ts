@@ -3,6 +3,7 @@ import { renderCheck } from "../gate/render.ts";
 import { verdict } from "../gate/verdict.ts";
 import { type Check, type PostedCheck, postCheck } from "../github/check.ts";
 import { HeadMoved } from "../github/diffs.ts";
+import { explainRefusal } from "../github/refusals.ts";
 import { GitHubError } from "../github/retry.ts";
 import type { Oid } from "../primitives.ts";
 import type { HandlerContext } from "./context.ts";
@@ -58,7 +59,9 @@ export async function resetToPending(
 ): Promise<void> {
   const pending = verdict("pending", RESET_TITLE, {
     notes: [
-      error instanceof GitHubError ? error.message : "Swarmgate met an error of its own. Its log has the details.",
+      error instanceof GitHubError
+        ? explainRefusal(error)
+        : "Swarmgate met an error of its own. Its log has the details.",
     ],
   });
   await Promise.allSettled([postCheck(repo, checkMode, commit, renderCheck(pending), posted)]);

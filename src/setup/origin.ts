@@ -1,6 +1,7 @@
 import { git, type Repository } from "../git/repository.ts";
 import { connect } from "../github/connect.ts";
 import { environmentToken } from "../github/credentials.ts";
+import { explainRefusal } from "../github/refusals.ts";
 import { Repo } from "../github/repo.ts";
 import { GitHubError, RateLimitError } from "../github/retry.ts";
 import { InputError } from "../text/input-error.ts";
@@ -47,6 +48,8 @@ export function describeRequestError(error: unknown, needs: string): string {
   if (error instanceof InputError || error instanceof RateLimitError) return error.message;
   if (!(error instanceof GitHubError)) throw error;
   if (error.status === 401) return "GitHub does not accept GITHUB_TOKEN. Check that it has not expired.";
-  const advice = error.status === undefined ? "Check the connection, and try again." : `The token needs ${needs}.`;
-  return `${error.message.replace(/\.$/, "")}. ${advice}`;
+  if (error.status === undefined) return explainRefusal(error, "Check the connection, and try again.");
+  // GitHub answers 404 where a classic token lacks a scope.
+  const scope = error.status === 404 ? " A classic token also needs the scope `repo`." : "";
+  return explainRefusal(error, `The token needs ${needs}.${scope}`);
 }

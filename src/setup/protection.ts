@@ -6,6 +6,14 @@ import { type MaybeUnreadable, orUnreadable } from "./settings.ts";
 
 export const RULESET_NAME = "Swarmgate";
 const ADMIN_ROLE_ID = 5;
+/** The gate counts approvals and knows when they lapse, so GitHub's own review rules stay off. */
+const NO_REVIEW_RULES = {
+  required_approving_review_count: 0,
+  dismiss_stale_reviews_on_push: false,
+  require_code_owner_review: false,
+  require_last_push_approval: false,
+  required_review_thread_resolution: false,
+};
 
 /** What rulesets, or classic branch protection, require before a merge into a branch. */
 interface Requirements {
@@ -13,6 +21,8 @@ interface Requirements {
   readonly pins: readonly (number | null)[];
   /** Whether changes must come through a pull request. */
   readonly pullRequest: MaybeUnreadable<boolean>;
+  /** Whether something other than our check may block a pull request, such as another check or a review rule. */
+  readonly asksForMore: boolean;
 }
 
 export interface Branch {
@@ -25,7 +35,7 @@ const rulesSchema = z.array(
   z.object({
     type: z.string(),
     parameters: z
-      .object({
+      .looseObject({
         required_status_checks: z
           .array(z.object({ context: z.string(), integration_id: z.number().nullish() }))
           .optional(),
@@ -65,6 +75,7 @@ export async function readBranch(repo: Repo, branch: string): Promise<Branch> {
     pullRequest:
       protection.enabled !== false &&
       (await orUnreadable(readReply(octokit.rest.repos.getBranchProtection, { ...params, branch }, reviews))),
+    asksForMore: protection.enabled !== false,
   };
   return { tip: commit.sha, rulesets, classic };
 }
@@ -76,7 +87,17 @@ async function readRules({ octokit, params }: Repo, branch: string): Promise<Req
   return {
     pins: checks.filter(({ context }) => context === CHECK_NAME).map(({ integration_id }) => integration_id ?? null),
     pullRequest: rules.some(({ type }) => type === "pull_request"),
+    asksForMore: rules.some(asksForMore),
   };
+}
+
+function asksForMore({ type, parameters = {} }: z.output<typeof rulesSchema>[number]): boolean {
+  if (type === "required_status_checks") {
+    return parameters.required_status_checks?.some(({ context }) => context !== CHECK_NAME) ?? false;
+  }
+  if (type !== "pull_request") return !["creation", "deletion", "non_fast_forward"].includes(type);
+  const { required_reviewers: teams } = parameters;
+  return Object.keys(NO_REVIEW_RULES).some((key) => parameters[key]) || (Array.isArray(teams) && teams.length > 0);
 }
 
 export async function hasOurRuleset({ octokit, params }: Repo): Promise<boolean> {
@@ -90,14 +111,6 @@ export async function hasOurRuleset({ octokit, params }: Repo): Promise<boolean>
 }
 
 export async function createRuleset({ octokit, params }: Repo, appId: number, adminBypass: boolean): Promise<void> {
-  // The gate counts approvals and knows when they lapse, so GitHub's own review rules stay off.
-  const pullRequest = {
-    required_approving_review_count: 0,
-    dismiss_stale_reviews_on_push: false,
-    require_code_owner_review: false,
-    require_last_push_approval: false,
-    required_review_thread_resolution: false,
-  };
   const check = {
     required_status_checks: [{ context: CHECK_NAME, integration_id: appId }],
     strict_required_status_checks_policy: false,
@@ -111,7 +124,7 @@ export async function createRuleset({ octokit, params }: Repo, appId: number, ad
     conditions: { ref_name: { include: ["~DEFAULT_BRANCH"], exclude: [] } },
     bypass_actors: adminBypass ? [admins] : [],
     rules: [
-      { type: "pull_request", parameters: pullRequest },
+      { type: "pull_request", parameters: NO_REVIEW_RULES },
       { type: "required_status_checks", parameters: check },
     ],
   });

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { type Refusal, refusalOf } from "../github/refusals.ts";
 import { readAllPages, readReply } from "../github/replies.ts";
 import type { Repo } from "../github/repo.ts";
 import { GitHubError, nullOnStatus } from "../github/retry.ts";
@@ -10,33 +11,42 @@ const secretNamesSchema = z.object({ secrets: namesSchema }).transform(({ secret
 export interface RepoInfo {
   readonly defaultBranch: string;
   readonly inOrganisation: boolean;
+  readonly archived: boolean;
 }
 
-/** A setting that the token may not read, with GitHub's reason. */
+/** A setting that GitHub refuses to show. */
 export class Unreadable {
-  readonly reason: string;
+  readonly error: GitHubError;
+  /** Undefined if the token just lacks a permission. */
+  readonly refusal: Refusal | undefined;
 
-  constructor(why: string) {
-    this.reason = why;
+  constructor(error: GitHubError) {
+    this.error = error;
+    this.refusal = refusalOf(error);
   }
+}
+
+/** Whether the setting does not exist on the owner's GitHub plan. No token could see or change it then. */
+export function isBeyondPlan(setting: unknown): setting is Unreadable & { readonly refusal: Refusal } {
+  return setting instanceof Unreadable && setting.refusal?.kind === "plan";
 }
 
 export type MaybeUnreadable<T> = T | Unreadable;
 
-/** Turns a 403 or 404, which means that the token lacks a permission, into `Unreadable`. Other failures are thrown. */
+/** Turns a 403 or 404 into `Unreadable`. Other failures are thrown. */
 export async function orUnreadable<T>(request: Promise<T>): Promise<MaybeUnreadable<T>> {
   try {
     return await request;
   } catch (error) {
-    if (error instanceof GitHubError && [403, 404].includes(error.status ?? 0)) return new Unreadable(error.message);
+    if (error instanceof GitHubError && [403, 404].includes(error.status ?? 0)) return new Unreadable(error);
     throw error;
   }
 }
 
 export async function readRepoInfo({ octokit, params }: Repo): Promise<RepoInfo> {
-  const schema = z.object({ default_branch: z.string(), owner: z.object({ type: z.string() }) });
-  const { default_branch, owner } = await readReply(octokit.rest.repos.get, params, schema);
-  return { defaultBranch: default_branch, inOrganisation: owner.type === "Organization" };
+  const schema = z.object({ default_branch: z.string(), archived: z.boolean(), owner: z.object({ type: z.string() }) });
+  const { default_branch, archived, owner } = await readReply(octokit.rest.repos.get, params, schema);
+  return { defaultBranch: default_branch, inOrganisation: owner.type === "Organization", archived };
 }
 
 export function readLabels({ octokit, params }: Repo): Promise<string[]> {

@@ -64,6 +64,17 @@ test("rules that the token may not read refuse nothing", async () => {
   expect(await authorise(issue)).toMatchObject({ kind: "start" });
 });
 
+test("nor does a ruleset of which GitHub does not say whether the token may bypass it", async () => {
+  const { repo, issue, authorise } = setUp();
+  addRuleset(repo, [{ type: "creation" }]);
+  github.intercept(
+    ({ path }) => path.endsWith("/rulesets/1"),
+    () => ({ status: 200, body: { name: "Strict" } }),
+  );
+  issue.label("alice", "swarm");
+  expect(await authorise(issue)).toMatchObject({ kind: "start" });
+});
+
 test.each([
   ["a branch named swarm", (repo) => repo.push("bob", null, { branch: "swarm" }), "Rename or delete swarm."],
   ["an archived repository", (repo) => Object.assign(settingsOf(repo), { archived: true }), "Unarchive it"],

@@ -1,9 +1,9 @@
 import { chmodSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { afterEach, describe, expect, test } from "vitest";
 import { connect } from "../../src/github/connect.ts";
 import { Repo } from "../../src/github/repo.ts";
-import { adviceFor } from "../../src/label-flow/handover/advice.ts";
+import { adviceFor, causeOf } from "../../src/label-flow/handover/advice.ts";
 import { pushWork } from "../../src/label-flow/handover/push.ts";
 import { Remote } from "../../src/label-flow/handover/remote.ts";
 import { saveRun } from "../../src/label-flow/handover/saved-run.ts";
@@ -154,4 +154,69 @@ test("a refusal by a rule says what to change", async () => {
   addRuleset(repo, [{ type: "creation" }]);
   local.commit("Add", { "b.txt": "b\n" });
   expect(adviceFor(await publish().catch((error) => error), "")).toContain("exempt the branch from the rule");
+});
+
+describe("if an assumption about GitHub is false", () => {
+  afterEach(() => github.clearIntercepts());
+  const always = (match, reply) => github.intercept(match, () => reply, { times: Infinity });
+
+  /** GitHub makes each commit, and then answers with these fields changed. */
+  function alterCommits({ octokit }, fields: object) {
+    octokit.hook.before("request", ({ url, method, request }) => {
+      const { parseReply } = request;
+      if (method === "POST" && url.endsWith("/git/commits"))
+        request.parseReply = (data) => parseReply({ ...data, ...fields });
+    });
+  }
+
+  test.each([
+    [
+      { verification: { verified: false, reason: "unsigned" } },
+      /did not sign .*github-actions\[bot\].*says `unsigned`/,
+    ],
+    [{ message: "Other" }, /changed a commit's message.*second branch/],
+  ])("commits that come back with %j are published with a note", async (fields, note) => {
+    const { repo, local, api, publish } = setUp();
+    addRuleset(repo, [SIGNED], "~DEFAULT_BRANCH");
+    local.commit("Add", { "b.txt": "b\n" });
+    alterCommits(api, fields);
+    expect((await publish()).notes).toEqual([expect.stringMatching(note)]);
+  });
+
+  test("unsigned commits that the branch refuses get advice for GITHUB_TOKEN too", async () => {
+    const { repo, local, publish } = setUp();
+    addRuleset(repo, [SIGNED]);
+    local.commit("Add", { "b.txt": "b\n" });
+    always(({ path }) => path.endsWith("/git/refs"), {
+      status: 422,
+      body: { message: "Commits must have verified signatures." },
+    });
+    expect(adviceFor(await publish().catch((error) => error), "")).toMatch(/did not sign these.*work\.bundle/);
+  });
+
+  test.each([
+    [{ data: { repository: { ref: { refUpdateRule: null } } } }],
+    [{ data: null, errors: [{ type: "FORBIDDEN", message: "Resource not accessible by integration" }] }],
+  ])("classic protection that is hidden as %j is named", async (body) => {
+    const { repo, local, publish } = setUp();
+    settingsOf(repo).protection.main = { signatures: true };
+    local.commit("Add", { "b.txt": "b\n" });
+    always((request) => String(request.body?.query).includes("ClassicRules"), { status: 200, body });
+    expect((await publish()).notes).toEqual([expect.stringMatching(/not signed, because .* protection of `main`/)]);
+  });
+
+  test.each([
+    [422, "A new wording", /Remove the cause that it names/],
+    [403, "The `acme` organization has an IP allow list enabled", /allowed network/],
+  ])("the refusal %i %j is quoted", async (status, message, advice) => {
+    const { repo, local, publish } = setUp();
+    addRuleset(repo, [SIGNED]);
+    local.commit("Add", { "b.txt": "b\n" });
+    always(({ path }) => path.endsWith("/git/refs"), { status, body: { message } });
+    const error = await publish().catch((thrown) => thrown);
+    expect([causeOf(error), adviceFor(error, "")]).toEqual([
+      expect.stringContaining(message),
+      expect.stringMatching(advice),
+    ]);
+  });
 });

@@ -106,11 +106,25 @@ describe("images", () => {
 
   test.each([
     ["too large", (issue) => issue.attach(Buffer.concat([PNG, Buffer.alloc(5e6)])), "larger than 5 MB"],
-    ["redirected", (issue) => issue.attach(PNG, { redirectTo: `${github.url}/elsewhere` }), "redirected away"],
+    [
+      "redirected",
+      (issue) => issue.attach(PNG, { redirectTo: `${github.url}/elsewhere` }),
+      `known attachment hosts, to \`${new URL(github.url).host}\``,
+    ],
     ["missing", () => `${github.url}/user-attachments/assets/1`, "GitHub answered 404"],
   ])("one that is %s keeps its address, and the reason is given", async (_name, address, reason) => {
     const { request, omissions } = await fetched((issue) => [address(issue)]);
     expect([request.body, omissions]).toEqual([expect.stringContaining(github.url), [expect.stringContaining(reason)]]);
+  });
+
+  test("a private repository's, if GitHub gives the job no signed address, is named with that cause", async () => {
+    const cancel = github.intercept(
+      ({ method, path }) => method === "GET" && /\/issues\/\d+$/.test(path),
+      () => ({ status: 403, body: { message: "Resource not accessible by integration" } }),
+      { times: Infinity },
+    );
+    const { omissions } = await fetched((issue) => [issue.attach(PNG)]).finally(cancel);
+    expect(omissions).toEqual([expect.stringContaining("answered 404, and showed this job no signed address")]);
   });
 
   test("a public repository's are found by redirect, and ten are taken", async () => {

@@ -68,7 +68,7 @@ describe("a pull request's end", () => {
     const { repo, gate } = setUp();
     const pr = swarmPull(repo, "1");
     pr.close("bob");
-    expect(String((await gate(pr)).errors)).toContain("`contents: write`, or set `memory: false`");
+    expect(String((await gate(pr)).errors)).toContain("`contents: write`. To record none, set `memory: false`");
   });
 });
 

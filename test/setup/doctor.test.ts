@@ -1,8 +1,11 @@
-import { describe, expect, test } from "vitest";
+import { afterEach, describe, expect, test } from "vitest";
+import { addRuleset, pattern, SIGNED } from "../label-flow/strict-rules.ts";
+import { runAction } from "../support/action-process.ts";
 import { startFixture } from "../support/github/fixture.ts";
 import { checkout, connected, GATE, RUN, SIGNAL, SWEEP, USES } from "./checkout.ts";
 
 const { github } = await startFixture();
+afterEach(() => github.clearIntercepts());
 const CONFIG = ".github/swarm.yml";
 const KEY = "SWARMGATE_PRIVATE_KEY";
 const READ_ONLY_PERMISSIONS = { ...github.app.permissions, contents: "read", issues: "read" };
@@ -217,8 +220,186 @@ test("rulesets that GitHub refuses to show are unknown, with its reason", async 
     () => ({ status: 403, body: { message: "Upgrade your plan" } }),
   );
   const result = await project.doctor();
-  expect(summary(result)).toEqual(["unknown required", "unknown pull-request"]);
+  expect(summary(result)).toEqual(["unknown required", "unknown pull-request", "unknown records"]);
   expect(problems(result)[0].message).toContain("Upgrade your plan");
+});
+
+const refuse = (paths: RegExp, message: string, headers = {}) =>
+  github.intercept(
+    ({ path }) => paths.test(path),
+    () => ({ status: 403, body: { message }, headers }),
+    { times: Infinity },
+  );
+
+test.each([
+  ["token", ["wrong required", "wrong model-key"]],
+  ["app", ["wrong required", "wrong model-key", "wrong environment"]],
+])(
+  "with --check %s on a free plan, doctor and init --ruleset name the plan and ask for no token",
+  async (check, found) => {
+    const project = await healthy(check);
+    delete project.settings.environments["swarm-agents"];
+    refuse(
+      /\/(rules\/|rulesets|protection$)/,
+      "Upgrade to GitHub Pro or make this repository public to enable this feature.",
+    );
+    const result = await project.doctor();
+    expect(summary(result)).toEqual(found);
+    expect(problems(result).slice(0, 2)).toMatchObject([
+      { message: expect.stringContaining("GitHub plan"), fix: expect.stringContaining("make the repository public") },
+      { fix: "Run `gh secret set ANTHROPIC_API_KEY`." },
+    ]);
+    const init = await project.init("--ruleset", "no-bypass");
+    expect(init.problems).toEqual([expect.stringMatching(/^No ruleset was created.*owner's GitHub plan/)]);
+    expect(JSON.stringify([problems(result), init.problems])).not.toMatch(/admin/);
+  },
+);
+
+test.each([
+  [
+    "Resource protected by organization SAML enforcement. You must grant your token access.",
+    /single sign-on.*Configure SSO/,
+  ],
+  ["The `acme` organization has an IP allow list enabled, and your IP address is not permitted.", /allowed network/],
+  ["`acme` forbids access via a personal access token (classic).", /this kind of token/],
+  ['This API operation needs the "repo" scope.', /lacks a scope.*gh auth refresh/],
+  ["Sorry. Your account was suspended.", /lift the suspension/],
+  ["API rate limit exceeded", /rate limit\. Try again in 10 min/, { "retry-after": "600" }],
+])("the 403 %j is named, whichever request gets it", async (message, advice, headers = {}) => {
+  const project = await healthy("token");
+  for (const paths of [/actions\/permissions$/, /./]) {
+    refuse(paths, message, headers);
+    const { exitCode, stdout, stderr } = await project.swarmgate(["doctor"]);
+    const said = (stdout + stderr).replace(/\s+/g, " ");
+    expect([exitCode > 0, said]).toEqual([true, expect.stringMatching(advice)]);
+    expect(said).not.toMatch(/admin|token needs/);
+  }
+  expect((await project.init("--ruleset", "no-bypass")).problems).toEqual([expect.stringMatching(advice)]);
+});
+
+test("an admin's fine-grained token is told its permissions, and an archived repository is named", async () => {
+  const project = await healthy("token");
+  project.settings.archived = true;
+  refuse(/actions\/permissions$/, "Resource not accessible by personal access token");
+  expect(problems(await project.doctor())).toMatchObject([
+    { id: "archived", status: "wrong" },
+    { id: "actions", fix: expect.stringContaining("read access to Actions, Administration") },
+  ]);
+  project.settings.rulesets = [];
+  github.intercept(
+    ({ method }) => method === "POST",
+    ({ path }) =>
+      path.endsWith("/rulesets") && { status: 403, body: { message: "Repository was archived so is read-only." } },
+    { times: Infinity },
+  );
+  expect((await project.init("--ruleset", "no-bypass")).problems).toEqual([
+    expect.stringMatching(/Unarchive it[^,]*$/),
+  ]);
+});
+
+describe("the record branches", () => {
+  const records = ({ findings }) => findings.filter(({ id }) => id === "records");
+  const states = async (project, env = {}) => records(await project.doctor(env)).map(({ status }) => status);
+  const capped = async (check, more = "") => {
+    const project = await healthy(check);
+    project.repo.push("ada", {
+      [CONFIG]: `run: { verify: { test: make }, budget: { monthly_cost_usd: 50 } }\n${more}`,
+    });
+    return project;
+  };
+
+  test.each([
+    [{ type: "creation" }, "restricts who creates"],
+    [{ type: "update" }, "restricts who pushes"],
+    [pattern("commit_message", "regex", "^(feat|fix): "), "allows only a commit message"],
+  ])("under the rule %j defeat the cap, until they are excluded", async (rule, cause) => {
+    const project = await capped("token");
+    const ruleset = addRuleset(project.repo, [rule]);
+    expect(problems(await project.doctor())).toMatchObject([
+      {
+        status: "wrong",
+        message: expect.stringMatching(`swarmgate/spend, the ruleset .Strict. ${cause}.*cap stops nothing`),
+      },
+      {
+        status: "wrong",
+        message: expect.stringContaining("swarmgate/outcomes"),
+        fix: expect.stringContaining("`swarmgate/**/*`"),
+      },
+    ]);
+    ruleset.conditions.ref_name.exclude.push("refs/heads/swarmgate/**/*");
+    expect(await states(project)).toEqual(["ok"]);
+  });
+
+  test("are only a warning with no cap and no memory", async () => {
+    const project = await healthy("token");
+    project.repo.push("ada", { [CONFIG]: "run: { verify: { test: make } }\nmemory: false\n" });
+    addRuleset(project.repo, [{ type: "update" }]);
+    expect(records(await project.doctor())).toMatchObject([
+      { status: "ok", message: expect.stringMatching(/^Warning/) },
+    ]);
+  });
+
+  test("pass rules that they meet, but not a branch whose name is in the way", async () => {
+    const project = await capped("token", "memory: false\n");
+    addRuleset(project.repo, [SIGNED, { type: "required_linear_history" }]);
+    expect(await states(project)).toEqual(["ok"]);
+    project.repo.push("bob", null, { branch: "swarmgate" });
+    expect(problems(await project.doctor())).toMatchObject([{ fix: "Rename the branch swarmgate." }]);
+  });
+
+  test("pass a rule that the App may bypass, which is unknown to a token that cannot see the list", async () => {
+    const project = await capped("app", "memory: false\n");
+    const bypass = { actor_type: "Integration", actor_id: github.app.id, bypass_mode: "always" };
+    addRuleset(project.repo, [{ type: "update" }], "~ALL", { bypass_actors: [bypass] });
+    expect(await states(project)).toEqual(["ok"]);
+    expect(await states(project, { GITHUB_TOKEN: project.repo.userToken("bob") })).toEqual(["unknown"]);
+    bypass.bypass_mode = "pull_request";
+    expect(await states(project)).toEqual(["wrong"]);
+  });
+});
+
+describe("a green pull request", () => {
+  async function green(check, author = "bob") {
+    const project = await healthy(check);
+    const { repo } = project;
+    const pr = repo.openPull(author, { "a.txt": "a\n" });
+    pr.approve("ada");
+    const asApp = { "app-id": String(github.app.id), "private-key": github.app.privateKey };
+    const event = { name: "workflow_dispatch", payload: {} };
+    await runAction(github, repo, event, { "pull-request": "1", ...(check === "app" && asApp) });
+    expect(pr.check().state).toBe("success");
+    const finding = async () => (await project.doctor()).findings.find(({ id }) => id === "mergeable");
+    return { ...project, pr, finding };
+  }
+
+  test.each(["token", "app"])("with --check %s shows that GitHub accepts the check", async (check) => {
+    expect(await (await green(check)).finding()).toMatchObject({
+      status: "ok",
+      message: expect.stringContaining("#1 can merge"),
+    });
+  });
+
+  test("that GitHub blocks shows that the status does not meet the pin, unless something else may block it", async () => {
+    const { settings, repo, pr, finding } = await green("token");
+    settings.statusesHaveNoSource = true;
+    expect(await finding()).toMatchObject({
+      status: "wrong",
+      message: expect.stringMatching(/blocks #1.*status of GITHUB_TOKEN/),
+    });
+    addRuleset(repo, [SIGNED], "~DEFAULT_BRANCH");
+    expect(await finding()).toMatchObject({
+      status: "ok",
+      message: expect.stringMatching(/^Warning: .*status of GITHUB_TOKEN/),
+    });
+    pr.requestChanges("ada");
+    expect(await finding()).toBeUndefined();
+  });
+
+  test("of a bot that GitHub blocks points to the ruleset's extra approval", async () => {
+    const { settings, finding } = await green("token", "dependabot[bot]");
+    settings.botsNeedExtraApproval = true;
+    expect(await finding()).toMatchObject({ status: "wrong", fix: expect.stringContaining("unattributed_changes") });
+  });
 });
 
 test.each([

@@ -4,6 +4,7 @@ import { projectAt } from "../../src/project/from-github.ts";
 import { withSpendEntry } from "../../src/project/spend/spend-file.ts";
 import { recordSpend } from "../../src/project/spend/store.ts";
 import { startLoop, textOf } from "../label-flow/loop.ts";
+import { addRuleset } from "../label-flow/strict-rules.ts";
 import { scratch } from "../support/scratch.ts";
 import { BRANCH, capOf, fileOf, part, recorded, writeRecord } from "./record.ts";
 
@@ -97,6 +98,24 @@ test.each([
 ])("a record that cannot be written %s", async (_name, options, fails) => {
   const { note, error } = await (await requested(options)).publish({}, { permissions: { contents: "read" } });
   expect([textOf(note), error !== undefined]).toEqual([expect.stringContaining("contents: write"), fails]);
+});
+
+test.each([
+  [
+    "a ruleset",
+    (repo) => addRuleset(repo, [{ type: "creation" }]),
+    /creations being restricted.*Exclude swarmgate\/\*\*\/\*/,
+  ],
+  [
+    "a branch's name",
+    (repo) => repo.push("bob", null, { branch: "swarmgate" }),
+    /already exists.*named swarmgate is in its way/,
+  ],
+])("%s that blocks the record is named, with GitHub's words", async (_name, arrange, cause) => {
+  const fixture = await requested();
+  arrange(fixture.repo);
+  const { note, error } = await fixture.publish({});
+  expect([textOf(note), error !== undefined]).toEqual([expect.stringMatching(cause), true]);
 });
 
 test("a damaged file is left as it is", async () => {

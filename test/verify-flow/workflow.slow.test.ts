@@ -33,15 +33,21 @@ test("the label runs the default branch's commands with no token in reach, and s
   expect([pr.comments().length, pr.view().labels, calls(), pr.check().state]).toEqual([1, [], [], "pending"]);
 }, 240_000);
 
-test("with verify_pulls a push starts it, but not without the sandbox while the job can save caches", async () => {
-  const { repo, play } = setUp([], { files: WORKFLOW, config: { verify_pulls: true } });
-  const pr = repo.openPull("alice", CHANGE);
-  pr.push("alice", { "b.txt": "b\n" });
-  const variables = { ACTIONS_RUNTIME_TOKEN: "not-a-token", ACTIONS_CACHE_MODE: "write" };
-  const { results } = await play("swarm-verify", lastEvent(repo), withRunnerVariables(variables));
-  expect(results).toEqual({ authorise: "success", run: "failure", publish: "success" });
-  expect(comment(pr)).toMatch(/Verify: no result.*cache-mode: none/);
-}, 240_000);
+test.each(["write", ""])(
+  "with verify_pulls a push starts it, but not without the sandbox in the cache mode %j",
+  async (mode) => {
+    const { repo, play } = setUp([], { files: WORKFLOW, config: { verify_pulls: true } });
+    const pr = repo.openPull("alice", CHANGE);
+    pr.push("alice", { "b.txt": "b\n" });
+    const variables = { ACTIONS_RUNTIME_TOKEN: "not-a-token", ACTIONS_CACHE_MODE: mode };
+    const { results } = await play("swarm-verify", lastEvent(repo), withRunnerVariables(variables));
+    expect(results).toEqual({ authorise: "success", run: "failure", publish: "success" });
+    expect(comment(pr)).toMatch(
+      new RegExp(`Verify: no result.*ACTIONS_CACHE_MODE is ${mode || "not set"}.*cache-mode: none`),
+    );
+  },
+  240_000,
+);
 
 test("without verify_pulls a push costs no request, and other events start no job", async () => {
   const { repo, play, label } = setUp([], { files: WORKFLOW });

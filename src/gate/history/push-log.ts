@@ -12,6 +12,9 @@ const LONG_LOG = 50;
 /** A push that left the branch with a head, so any push but a deletion. */
 export type HeadPush = Push & { readonly after: Oid };
 
+/** Why a log is not complete. It is `behind` if it does not end at the head, and `partial` for any other hole. */
+export type LogFault = "hidden" | "empty" | "behind" | "partial";
+
 export interface PushLog {
   /** Oldest first. */
   readonly pushes: readonly HeadPush[];
@@ -89,6 +92,15 @@ export function readPushLog(facts: Facts): PushLog {
     complete: upToDate && reachesStart && pushes.every((push) => push.by !== null),
     newCommits: pull.commits.filter(({ oid }) => !merged.has(oid)),
   };
+}
+
+/** Null for a complete log. */
+export function logFaultOf({ pull, lookup }: Facts, { complete }: PushLog): LogFault | null {
+  if (complete) return null;
+  const page = lookup.headLog(0);
+  if (!page) return "hidden";
+  if (!page.pushes[0]) return "empty";
+  return page.pushes[0].after === pull.head ? "partial" : "behind";
 }
 
 /**

@@ -2,6 +2,7 @@
 // so one more approval is needed.
 
 import type { EvalContext } from "../context.ts";
+import { type LogFault, logFaultOf } from "../history/push-log.ts";
 import { codeList } from "../wording.ts";
 
 export interface Doubt {
@@ -10,8 +11,16 @@ export interface Doubt {
   readonly reason: string;
 }
 
+const LOG_FAULTS: Readonly<Record<LogFault, string>> = {
+  hidden: "it refuses Swarmgate the branch's activity log",
+  empty: "the branch's activity log is empty",
+  behind: "the branch's activity log does not have the latest push yet",
+  partial: "the branch's activity log has a gap or an unnamed pusher, or is too long to read",
+};
+
 export function doubtsOf({ facts, pushLog, delegations }: EvalContext): Doubt[] {
   const doubts: Doubt[] = [];
+  const logFault = logFaultOf(facts, pushLog);
   if (delegations.unexplainedBots.length > 0) {
     doubts.push({
       about: "requester",
@@ -23,8 +32,11 @@ export function doubtsOf({ facts, pushLog, delegations }: EvalContext): Doubt[] 
       about: "contributor",
       reason: "GitHub does not list every commit and author (it stops at 250 commits)",
     });
-  } else if (!pushLog.complete) {
-    doubts.push({ about: "contributor", reason: "GitHub does not show who made every push to the branch" });
+  } else if (logFault) {
+    doubts.push({
+      about: "contributor",
+      reason: `GitHub does not show who made every push to the branch (${LOG_FAULTS[logFault]})`,
+    });
   }
   return doubts;
 }

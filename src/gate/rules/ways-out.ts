@@ -4,6 +4,7 @@ import { isListed, isPerson } from "../../config/accounts.ts";
 import type { GateConfig } from "../../config/schema.ts";
 import type { Login } from "../../primitives.ts";
 import type { EvalContext } from "../context.ts";
+import { logFaultOf } from "../history/push-log.ts";
 import { codeList, describeApprovers, requirementName } from "../wording.ts";
 import { lapseReason, UNVERIFIABLE } from "./approved-content.ts";
 import { doubtsOf } from "./doubts.ts";
@@ -28,6 +29,7 @@ export function howToGetApprovals(context: EvalContext, tally: Tally, unmet: rea
     ...new Set([
       ...stepsBeforeApproving(context, tally),
       ...steps,
+      ...stepsToCompleteLog(context),
       ...settingsThatHelp(context, tally, unmet),
       EMERGENCY,
     ]),
@@ -72,6 +74,17 @@ function stepsBeforeApproving({ facts, pushLog }: EvalContext, { approvals }: Ta
     ? [
         "No approval of this commit can count, as GitHub does not show the branch's pushes. The author must push a new commit, which may be empty.",
       ]
+    : [];
+}
+
+/** A complete log saves the extra approval, and shows which content an approval was for. */
+function stepsToCompleteLog({ facts, pushLog }: EvalContext): string[] {
+  const fault = logFaultOf(facts, pushLog);
+  if (fault === "hidden") {
+    return ["The activity log needs the permission `contents: read`. That of a private fork may be hidden even so."];
+  }
+  return fault === "empty" || fault === "behind"
+    ? ["GitHub's activity log may be late. Comment `/swarm recheck` in a minute, to have it read again."]
     : [];
 }
 

@@ -1,3 +1,4 @@
+import { RULE_REFUSAL, refusalAdvice, refusalOf } from "../../github/refusals.ts";
 import { GitHubError, RateLimitError } from "../../github/retry.ts";
 import { InputError } from "../../text/input-error.ts";
 
@@ -9,7 +10,6 @@ export const PUSH_BY_HAND =
   "Download the run's artifact, fetch the commits from its `work.bundle`, and sign and push them yourself.";
 
 export const WORKFLOW_REFUSAL = /refusing to allow .{1,40} to create or update workflow/i;
-export const RULE_REFUSAL = /\bGH0(?:06|13)\b|rule violations|protected branch/i;
 export const SIGNATURE_REFUSAL = /must have (?:verified|valid) signatures/i;
 
 /** A failure whose way out is known where it is thrown. */
@@ -36,6 +36,7 @@ export function causeOf(error: unknown): string {
 export function adviceFor(error: unknown, howToRetry: string): string {
   if (error instanceof PublishError) return error.advice;
   if (error instanceof RateLimitError) return `Wait until GitHub's rate limit has passed, then ${RERUN}.`;
+  if (refusalOf(error)) return `${refusalAdvice(error)} Then ${RERUN}.`;
   const cause = causeOf(error);
   const advice: [RegExp, string][] = [
     [
@@ -44,7 +45,7 @@ export function adviceFor(error: unknown, howToRetry: string): string {
     ],
     [
       SIGNATURE_REFUSAL,
-      `The branch needs signed commits, and GitHub did not sign these. It signs only for \`GITHUB_TOKEN\` or an App, and on Enterprise Server only with web commit signing on. Change that, then ${howToRetry}.`,
+      `The branch needs signed commits, and GitHub did not sign these. It never signs for a personal access token, and on Enterprise Server only with web commit signing on. If that is the cause, change it and ${howToRetry}. Otherwise: ${PUSH_BY_HAND}`,
     ],
     [
       RULE_REFUSAL,
@@ -55,6 +56,7 @@ export function adviceFor(error: unknown, howToRetry: string): string {
       "The work is too large to publish. Say in the request which files to leave out, or split it, and start a new run.",
     ],
     [/archived/i, `The repository is archived. Unarchive it, then ${RERUN}.`],
+    [/IP allow list/i, `The organisation's IP allow list lacks this runner. Have an owner add it, then ${RERUN}.`],
     [
       /exists; cannot create|directory file conflict/i,
       `Another branch's name is in the way, as \`swarm\` is for \`swarm/issue-1\`. Rename that branch, then ${RERUN}.`,

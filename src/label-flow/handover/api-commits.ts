@@ -19,7 +19,8 @@ const SUBMODULE = "160000";
 const shaSchema = z.object({ sha: z.string() });
 const commitSchema = shaSchema.extend({
   author: z.object({ name: z.string(), email: z.string() }),
-  verification: z.object({ verified: z.boolean() }),
+  message: z.string(),
+  verification: z.object({ verified: z.boolean(), reason: z.string() }),
 });
 
 type TreeEntry = NonNullable<Parameters<Repo["octokit"]["rest"]["git"]["createTree"]>[0]>["tree"][number];
@@ -41,8 +42,10 @@ export class ApiCommits {
   #writes = 0;
   /** Whom GitHub names as the author. It is learnt from the first commit. */
   #author = "";
-  /** False once GitHub has left a commit unsigned, as it does for a person's token. */
-  allSigned = true;
+  /** Set once GitHub has left a commit unsigned, as it does for a person's token. `reason` is GitHub's own word. */
+  unsigned: { readonly author: string; readonly reason: string } | undefined;
+  /** Whether GitHub stored another message than it was sent. The copy can then not be recognised later. */
+  changedMessage = false;
 
   constructor(repo: Repo, repository: RunRepository) {
     this.#repo = repo;
@@ -81,7 +84,8 @@ export class ApiCommits {
       await this.#pace();
       const made = await readReply(octokit.rest.git.createCommit, { ...params, message, tree, parents }, commitSchema);
       this.#author = `${made.author.name} <${made.author.email}>`;
-      this.allSigned &&= made.verification.verified;
+      if (!made.verification.verified) this.unsigned = { author: made.author.name, reason: made.verification.reason };
+      this.changedMessage ||= made.message.trimEnd() !== message;
       return made.sha;
     };
     // A sign-off must name the commit's author. This first commit only shows who that is, and no branch gets it.

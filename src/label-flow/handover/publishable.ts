@@ -12,7 +12,7 @@ import { GitHubError } from "../../github/retry.ts";
 import type { Thread } from "../../github/thread.ts";
 import type { RunRequest } from "../rules/run-request.ts";
 import { fixBranch } from "./push.ts";
-import { type PlannedPush, violation } from "./push-rules.ts";
+import { asksForSignOff, likelyMessages, type PlannedPush, violation } from "./push-rules.ts";
 
 const RUN_WORKFLOW = ".github/workflows/swarm-run.yml";
 /** An input that makes the Action sign in as somebody other than `GITHUB_TOKEN`. */
@@ -55,10 +55,9 @@ async function findObstacle(repo: Repo, request: Request, thread: Thread, config
     branch,
     creates: !goesToPull && !(request.kind === "continue" && taken.includes(branch)),
     merges: isFix && request.baseBranch !== undefined && request.baseBranch.tip !== request.base,
-    title: thread.title,
-    signOff: config.run.sign_off || settings.signOff,
+    messages: likelyMessages(thread.title, config.run.sign_off || settings.signOff || rules.some(asksForSignOff)),
   };
-  const broken = rules.filter((rule) => violation(rule, push, rules));
+  const broken = rules.filter((rule) => violation(rule, push));
   // GitHub does not show this job who else may bypass a rule, so an App that publishes gets its try.
   if (broken.length === 0 || !(await publishesWithWorkflowToken(repo, thread))) return undefined;
   const reasons = [];
@@ -77,7 +76,7 @@ async function findObstacle(repo: Repo, request: Request, thread: Thread, config
       : goesToPull
         ? "Open the pull request from a branch without that rule"
         : "Publish as an App that may bypass it";
-    const what = group.map((rule) => violation(rule, push, rules)).join(", and ");
+    const what = group.map((rule) => violation(rule, push)).join(", and ");
     reasons.push(`on \`${branch}\`, ${source} ${what}. ${alternative}, or have an admin ${exempt}.`);
   }
   return reasons.length > 0 ? `GitHub would refuse the work: ${reasons.join(" Also, ")} ${AGAIN}` : undefined;

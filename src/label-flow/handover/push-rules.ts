@@ -18,9 +18,8 @@ export interface PlannedPush {
   readonly creates: boolean;
   /** Whether it holds a merge of the base branch. */
   readonly merges: boolean;
-  /** The title of the issue or pull request, which stands in for the commits' subjects. */
-  readonly title: string;
-  readonly signOff: boolean;
+  /** Samples of its commit messages. A rule counts as broken only if it refuses every one. */
+  readonly messages: readonly string[];
 }
 
 export function withoutSignOff(message: string): string {
@@ -40,7 +39,7 @@ export function asksForSignOff({ type, parameters }: BranchRule): boolean {
 }
 
 /** How the rule stops a push by `GITHUB_TOKEN`, if it does. The text follows the words "the ruleset". */
-export function violation(rule: BranchRule, push: PlannedPush, allRules: readonly BranchRule[]): string | undefined {
+export function violation(rule: BranchRule, push: PlannedPush): string | undefined {
   const { creates } = push;
   const { operator = "", pattern, negate, do_not_enforce_on_create } = rule.parameters ?? {};
   const unlessAllowed = (what: string, texts: readonly string[]): string | undefined =>
@@ -68,17 +67,14 @@ export function violation(rule: BranchRule, push: PlannedPush, allRules: readonl
     case "committer_email_pattern":
       return unlessAllowed("a committer's address", [ACTIONS_BOT.email, GITHUB_EMAIL]);
     case "commit_message_pattern":
-      return unlessAllowed(
-        "a commit message",
-        likelyMessages(push.title, push.signOff || allRules.some(asksForSignOff)),
-      );
+      return unlessAllowed("a commit message", push.messages);
     default:
       return undefined;
   }
 }
 
-/** Agents word the messages, so a rule counts as broken only if it refuses every one of these. */
-function likelyMessages(title: string, signOff: boolean): string[] {
+/** Agents word the messages, so the title of the issue or pull request stands in for their subjects. */
+export function likelyMessages(title: string, signOff: boolean): string[] {
   return [title, "Update the code"].flatMap((subject) =>
     (["feat", "fix"] as const).flatMap((type) =>
       [true, false].map((conventionalCommits) =>

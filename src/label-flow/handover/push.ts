@@ -2,15 +2,16 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Config } from "../../config/schema.ts";
-import { readBranchRules, readPushSettings } from "../../github/branch-rules.ts";
+import { HIDDEN_PROTECTION, readBranchRules, readPushSettings } from "../../github/branch-rules.ts";
 import { readMergeBase } from "../../github/diffs.ts";
+import { RULE_REFUSAL } from "../../github/refusals.ts";
 import type { Repo } from "../../github/repo.ts";
 import { isolatedGit } from "../../run/workspace/isolated-git.ts";
 import { mergeTrees } from "../../run/workspace/merge.ts";
 import { RunRepository } from "../../run/workspace/run-repository.ts";
 import { code } from "../../text/markdown.ts";
 import { baseBranchOf, type RunRequest } from "../rules/run-request.ts";
-import { causeOf, PublishError, RULE_REFUSAL, SIGNATURE_REFUSAL, WORKFLOW_REFUSAL } from "./advice.ts";
+import { causeOf, PublishError, SIGNATURE_REFUSAL, WORKFLOW_REFUSAL } from "./advice.ts";
 import { ApiCommits, messageOf } from "./api-commits.ts";
 import { newCommits, withholdReason } from "./inspect-commits.ts";
 import { publishedIds } from "./published-copies.ts";
@@ -195,7 +196,8 @@ async function pushByTheRules(
   if (!needsApi || commits.length === 0) {
     try {
       await remote.push(repository.gitDir, push.head, branch);
-      return { branch, notes: [] };
+      const hidden = `The commits are not signed, because GitHub does not show this job whether the branch protection of ${code(baseBranchOf(runRequest).name)} requires that. If it does, sign them yourself, and require signatures in a ruleset from now on.`;
+      return { branch, notes: ofBase.some(({ type }) => type === HIDDEN_PROTECTION) ? [hidden] : [] };
     } catch (error) {
       // The refusal may name a rule that this token could not read, and that a commit made by the API meets.
       refusal = causeOf(error);
@@ -208,7 +210,15 @@ async function pushByTheRules(
     await api.copy(commits, published, signOff || /signed-off-by/i.test(refusal)),
     push.exists,
   );
-  const unsigned =
-    "GitHub did not sign the commits, so sign them yourself before merging. It signs only for `GITHUB_TOKEN` or an App.";
-  return { branch, notes: needsSignature && !api.allSigned ? [unsigned] : [] };
+  return { branch, notes: notesOnCopies(api, needsSignature) };
+}
+
+function notesOnCopies({ unsigned, changedMessage }: ApiCommits, needsSignature: boolean): string[] {
+  return [
+    needsSignature &&
+      unsigned &&
+      `GitHub did not sign the commits that it made for ${code(unsigned.author)} (it says ${code(unsigned.reason)}), so sign them yourself before merging. It never signs for a personal access token.`,
+    changedMessage &&
+      "GitHub changed a commit's message, so a re-run or `swarm:continue` will not recognise these commits, and will use a second branch.",
+  ].filter((note) => typeof note === "string");
 }

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { OUTCOMES_BRANCH } from "../../github/outcomes-branch.ts";
 import { readRecordFile, updateRecordFile } from "../../github/record-branch.ts";
 import type { Repo } from "../../github/repo.ts";
-import { GitHubError } from "../../github/retry.ts";
+import { GitHubError, RateLimitError } from "../../github/retry.ts";
 import type { Outcome } from "../../plan/routing/memory.ts";
 import type { Oid } from "../../primitives.ts";
 import { OUTCOMES_FILE, type OutcomeEntry, parseOutcomes, parseOutcomesFile, withEntry } from "./outcomes-file.ts";
@@ -19,18 +19,20 @@ export async function recordedOutcomes(repo: Repo, tip: Oid | null): Promise<Out
 /** Replaces the run's earlier outcome, if any. */
 export async function recordOutcome(repo: Repo, entry: Omit<OutcomeEntry, "date">, now: Date): Promise<void> {
   await append(repo, entry, now).catch((error: unknown) => {
-    if (!(error instanceof GitHubError) || error.status !== 403) throw error;
-    throw new GitHubError(
-      "The outcome could not be recorded. Give the job or the App `contents: write`, or set `memory: false`.",
-    );
+    if (!(error instanceof GitHubError) || error instanceof RateLimitError) throw error;
+    throw new GitHubError(`The outcome could not be recorded. ${error.message} To record none, set \`memory: false\`.`);
   });
 }
 
+export function outcomeMessage(run: string, outcome: OutcomeEntry["outcome"]): string {
+  return `Record run ${run}: ${outcome}`;
+}
+
 async function append(repo: Repo, entry: Omit<OutcomeEntry, "date">, now: Date): Promise<void> {
-  const isRecorded = await updateRecordFile(repo, {
+  await updateRecordFile(repo, {
     branch: OUTCOMES_BRANCH,
     path: OUTCOMES_FILE,
-    message: `Record run ${entry.run}: ${entry.outcome}`,
+    message: outcomeMessage(entry.run, entry.outcome),
     edit(content) {
       const entries = parseOutcomesFile(content);
       if (entries) return withEntry(entries, { ...entry, date: now.toISOString().slice(0, 10) });
@@ -39,8 +41,4 @@ async function append(repo: Repo, entry: Omit<OutcomeEntry, "date">, now: Date):
       );
     },
   });
-  if (isRecorded) return;
-  throw new GitHubError(
-    `The outcome could not be recorded: ${OUTCOMES_BRANCH} keeps moving, or a ruleset protects it.`,
-  );
 }

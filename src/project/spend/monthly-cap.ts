@@ -1,4 +1,5 @@
 import type { Config } from "../../config/schema.ts";
+import { explainRefusal } from "../../github/refusals.ts";
 import type { Repo } from "../../github/repo.ts";
 import { GitHubError } from "../../github/retry.ts";
 import type { Roster } from "../../plan/roster/roster.ts";
@@ -28,7 +29,7 @@ export async function checkMonthlyCap(repo: Repo, { run }: Config, now: Date): P
 function withAdvice(error: InputError | GitHubError): string {
   if (error instanceof InputError) return error.message;
   const advice = error.status === undefined ? "Wait until GitHub answers." : "Give the job `contents: read`.";
-  return `${error.message.replace(/\.$/, "")}. ${advice}`;
+  return explainRefusal(error, advice);
 }
 
 export function leftOfCap(cap: number, entries: readonly SpendEntry[]): number {

@@ -1,7 +1,6 @@
 import { filesAt } from "../../github/files.ts";
 import { readRecordTip, updateRecordFile } from "../../github/record-branch.ts";
 import type { Repo } from "../../github/repo.ts";
-import { GitHubError } from "../../github/retry.ts";
 import { parseSpendFile, pathOf, SPEND_BRANCH, type SpendEntry, withSpendEntry } from "./spend-file.ts";
 
 const MONTH = /^\d{4}-(?:0[1-9]|1[0-2])$/;
@@ -24,19 +23,18 @@ export async function readSpend(repo: Repo, onlyMonth?: string): Promise<Map<str
   return months;
 }
 
+/** It has no `#`, so that GitHub adds no mention of the commit to the issue. */
+export function spendMessage(run: string): string {
+  return `Record the spend of run ${run}`;
+}
+
 /** Adds the entry, unless it is there already. @throws InputError or GitHubError, with what to do. */
 export async function recordSpend(repo: Repo, entry: SpendEntry): Promise<void> {
   const path = pathOf(entry);
-  const isRecorded = await updateRecordFile(repo, {
+  await updateRecordFile(repo, {
     branch: SPEND_BRANCH,
     path,
-    // Without a `#`, so that GitHub adds no mention of this commit to the issue.
-    message: `Record the spend of run ${entry.run}`,
+    message: spendMessage(entry.run),
     edit: (content) => withSpendEntry(content === undefined ? [] : parseSpendFile(path, content), entry),
-  }).catch((error: unknown) => {
-    if (!(error instanceof GitHubError) || error.status !== 403) throw error;
-    throw new GitHubError(`${error.message}. Give the job or the App \`contents: write\`.`);
   });
-  if (isRecorded) return;
-  throw new GitHubError(`\`${SPEND_BRANCH}\` keeps moving, or a ruleset protects it. Exempt it from your rulesets.`);
 }

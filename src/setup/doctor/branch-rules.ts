@@ -1,6 +1,6 @@
 import { CHECK_NAME } from "../../gate/verdict.ts";
 import { ACTIONS_APP_ID } from "../install-mode.ts";
-import { Unreadable } from "../settings.ts";
+import { isBeyondPlan, Unreadable } from "../settings.ts";
 import { type Diagnosis, ok, unknown, unreadable, wrong } from "./diagnosis.ts";
 import type { SetupFacts } from "./facts.ts";
 
@@ -17,6 +17,10 @@ export function diagnoseBranchRules(facts: SetupFacts): Diagnosis[] {
     const by = classic.pins.length === pins.length ? "branch protection" : "a ruleset";
     const required = ok("required", `${CHECK_NAME} is required on ${defaultBranch}, by ${by}.`);
     return [required, diagnosePins(facts, pins), diagnosePullRequestRule(facts)];
+  }
+  if (isBeyondPlan(rulesets)) {
+    const message = `Nothing can require ${CHECK_NAME}, because the owner's GitHub plan has no rulesets or branch protection for private repositories. The check is posted, but blocks nothing.`;
+    return [wrong("required", message, rulesets.refusal.fix)];
   }
   const required =
     rulesets instanceof Unreadable

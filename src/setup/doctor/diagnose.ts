@@ -5,14 +5,19 @@ import { Unreadable } from "../settings.ts";
 import { diagnoseBranchRules } from "./branch-rules.ts";
 import { type Diagnosis, ok, unreadable, wrong } from "./diagnosis.ts";
 import type { SetupFacts } from "./facts.ts";
+import { diagnoseGreenPulls } from "./green-pulls.ts";
 import { diagnoseModelProxy } from "./model-proxy.ts";
 import { diagnoseNetwork } from "./network.ts";
 import { diagnoseApp, diagnoseJobPermissions } from "./permissions.ts";
+import { diagnoseRecordBranches } from "./record-branches.ts";
 import { diagnoseAppKey, diagnoseModelKeys } from "./secrets.ts";
 import { diagnoseActionsSettings, diagnoseWorkflows } from "./workflows.ts";
 
 const DIAGNOSTICS = [
+  diagnoseArchived,
   diagnoseBranchRules,
+  diagnoseGreenPulls,
+  diagnoseRecordBranches,
   diagnoseWorkflows,
   diagnoseJobPermissions,
   diagnoseConfig,
@@ -27,6 +32,11 @@ const DIAGNOSTICS = [
 
 export function diagnose(facts: SetupFacts): Diagnosis[] {
   return DIAGNOSTICS.flatMap((diagnostic) => diagnostic(facts));
+}
+
+function diagnoseArchived({ archived }: SetupFacts): Diagnosis[] {
+  const message = "The repository is archived, so no workflow runs and nothing can be posted.";
+  return archived ? [wrong("archived", message, "Unarchive it in Settings > General.")] : [];
 }
 
 function diagnoseConfig({ config, mode, defaultBranch }: SetupFacts): Diagnosis[] {

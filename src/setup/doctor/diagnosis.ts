@@ -21,8 +21,13 @@ export function unknown(id: string, message: string, fix: string): Diagnosis {
   return { id, status: "unknown", message, fix };
 }
 
-export function unreadable(id: string, what: string, { reason }: Unreadable): Diagnosis {
-  return unknown(id, `The token cannot see ${what} (${reason}).`, "Run this again with an admin's token.");
+export function unreadable(id: string, what: string, { error, refusal }: Unreadable): Diagnosis {
+  if (refusal) return unknown(id, `GitHub does not show ${what} (${error.message}). ${refusal.cause}`, refusal.fix);
+  // A fine-grained or App token has only the permissions that it was given, even if it is an admin's.
+  const fix = /not accessible by/i.test(error.message)
+    ? "Give the token read access to Actions, Administration, Environments, Secrets and Variables, or use an admin's `gh auth token`."
+    : "Run this again with an admin's token.";
+  return unknown(id, `The token cannot see ${what} (${error.message}).`, fix);
 }
 
 /** The problems or, if there are none, one `ok` with this message. */

@@ -13,10 +13,37 @@ export type Installation =
   | "refused"
   | "absent";
 
+/** A ruleset, or classic protection, that would refuse a commit to a record branch. */
+export interface RecordRules {
+  /** Its name. Undefined for classic protection. */
+  readonly ruleset: string | undefined;
+  readonly violations: readonly string[];
+  /** Undefined if GitHub hides the bypass list, which it shows only to those who may edit the ruleset. */
+  readonly bypassingApps: readonly number[] | undefined;
+}
+
+export interface RecordBranch {
+  readonly name: string;
+  /** Another branch's name keeps git from creating it. */
+  readonly clashes: boolean;
+  readonly refusedBy: readonly RecordRules[];
+}
+
+/** An open pull request into the default branch, with a green check from Swarmgate. */
+export interface GreenPull {
+  readonly number: number;
+  readonly byBot: boolean;
+  /** GitHub's `mergeStateStatus`, such as `CLEAN` or `BLOCKED`. */
+  readonly mergeState: string;
+}
+
 /** What doctor read from GitHub. Files come from the default branch, since Swarmgate uses no other branch's. */
 export interface SetupFacts {
   readonly defaultBranch: string;
+  readonly archived: boolean;
   readonly branch: Branch;
+  readonly recordBranches: MaybeUnreadable<readonly RecordBranch[]>;
+  readonly greenPulls: MaybeUnreadable<readonly GreenPull[]>;
   readonly mode: InstallMode;
   readonly config: Parsed<Config>;
   /** The model profiles that the recipes use. */

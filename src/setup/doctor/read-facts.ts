@@ -23,6 +23,8 @@ import * as settings from "../settings.ts";
 import { shipped } from "../shipped.ts";
 import { workflowFor, workflowText } from "../workflows.ts";
 import type { Installation, SetupFacts } from "./facts.ts";
+import { readGreenPulls } from "./green-pulls.ts";
+import { readRecordBranches } from "./record-branches.ts";
 
 const ACTION_COPY_PATHS = [`${ACTION_FOLDER}/action.yml`, `${ACTION_FOLDER}/${BUNDLE}`];
 const permissions = z.record(z.string(), z.string());
@@ -66,6 +68,9 @@ export async function readFacts(repo: Repo, env: Variables): Promise<SetupFacts>
   return {
     ...{ defaultBranch: info.defaultBranch, branch, mode, config: project.config, installed, disabledWorkflows },
     ...{ labels, environment, appIdVariable, appId, actions, mayOpenPulls },
+    archived: info.archived,
+    recordBranches: agents ? await orUnreadable(readRecordBranches(repo)) : [],
+    greenPulls: await orUnreadable(readGreenPulls(repo, info.defaultBranch, check)),
     profiles: [...new Set(roles.map((role) => role.model_profile))],
     hasActionCopy: ACTION_COPY_PATHS.every((path) => files.has(path)),
     secrets: { agents: forAgents, environment: inEnvironment, repository, organisation },

@@ -3,7 +3,7 @@ import { RUNNERS, secretsFor } from "../../run/agents/runners/index.ts";
 import { runnerNameFor } from "../../run/agents/runners/profile-settings.ts";
 import { APP_ID_VARIABLE, APP_KEY_SECRET, ENVIRONMENT, holdsAppKey } from "../install-mode.ts";
 import { signsInAsApp, swarmStep, workflowOf } from "../installed.ts";
-import { firstValidAppId, type MaybeUnreadable, type Scope, Unreadable } from "../settings.ts";
+import { firstValidAppId, isBeyondPlan, type MaybeUnreadable, type Scope, Unreadable } from "../settings.ts";
 import { type Diagnosis, ok, unknown, unreadable, wrong } from "./diagnosis.ts";
 import type { SetupFacts } from "./facts.ts";
 
@@ -46,7 +46,11 @@ export function diagnoseModelKeys(facts: SetupFacts): Diagnosis[] {
     const isStored = hasSecret(facts, ["agents", ...READABLE_BY_ANY_BRANCH], names);
     if (isStored === true) return ok(id, `A key for ${runner} is stored in the environment ${job?.environment}.`);
     if (isStored instanceof Unreadable) return unreadable(id, `whether a key for ${runner} is stored`, isStored);
-    const fix = `Run \`gh secret set ${names[0]}${job?.environment ? ` --env ${job.environment}` : ""}\`.`;
+    // A plan that has no rulesets has no environment secrets either.
+    const fix =
+      job?.environment && !isBeyondPlan(facts.branch.rulesets)
+        ? `Create the environment ${job.environment} in Settings > Environments, if it is not there. Then run \`gh secret set ${names[0]} --env ${job.environment}\`.`
+        : `Run \`gh secret set ${names[0]}\`.`;
     return wrong(id, `The runner ${runner} needs the secret ${names.join(" or ")}.`, fix);
   };
   const distinct = new Map(needs.map((need) => [need.join(), need]));
@@ -57,14 +61,19 @@ export function diagnoseAppKey(facts: SetupFacts): Diagnosis[] {
   return holdsAppKey(facts.mode) ? [diagnoseEnvironment(facts), diagnoseKeySecret(facts), diagnoseAppId(facts)] : [];
 }
 
-function diagnoseEnvironment({ environment, defaultBranch, installed }: SetupFacts): Diagnosis {
+function diagnoseEnvironment({ environment, defaultBranch, installed, branch }: SetupFacts): Diagnosis {
   const id = "environment";
   const outside = installed.workflows.find(({ jobs }) =>
     Object.values(jobs).some((job) => signsInAsApp(job) && job.environment?.toLowerCase() !== ENVIRONMENT),
   );
   if (outside) {
     const message = `A job in ${outside.path} uses the App's key outside the environment ${ENVIRONMENT}.`;
-    return wrong(id, message, `Give it \`environment: ${ENVIRONMENT}\`.`);
+    return wrong(id, message, `Give it \`environment: { name: ${ENVIRONMENT}, deployment: false }\`.`);
+  }
+  if (isBeyondPlan(branch.rulesets)) {
+    const message =
+      "The owner's GitHub plan has no environments for private repositories, so none can guard the App's key.";
+    return wrong(id, message, branch.rulesets.refusal.fix);
   }
   if (environment instanceof Unreadable) return unreadable(id, `the environment ${ENVIRONMENT}`, environment);
   const fix = `In Settings > Environments > ${ENVIRONMENT}, allow only the branch ${defaultBranch}.`;

@@ -10,6 +10,7 @@ import type { Variables } from "../origin.ts";
 import { createRuleset, hasOurRuleset, RULESET_NAME, readBranch } from "../protection.ts";
 import {
   firstValidAppId,
+  isBeyondPlan,
   orUnreadable,
   type RepoInfo,
   readAppIdVariable,
@@ -48,6 +49,8 @@ export async function requireCheck(
   { mode, adminBypass, env }: { mode: InstallMode; adminBypass: boolean; env: Variables },
 ): Promise<"created" | "unchanged"> {
   const { tip, rulesets } = await readBranch(repo, info.defaultBranch);
+  // This comes first, so that nobody merges workflows for a ruleset that they cannot have.
+  if (isBeyondPlan(rulesets)) throw rulesets.error;
   const merged = installedIn(await filesAt(repo, tip)([WORKFLOW_FOLDER]));
   const mergedCheck = workflowOf(merged, "gate") ? installModeOf(merged).check : "server";
   if (mergedCheck !== mode.check) {

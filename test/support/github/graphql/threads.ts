@@ -1,6 +1,7 @@
 import { association, pageUrl } from "../json/issue.ts";
 import { nodeId } from "../json/user.ts";
 import { canPush } from "../model/access.ts";
+import { mergeState, reviewDecision } from "../model/merge-state.ts";
 import { closedBy, isOpen, isPull, MAX_PULL_COMMITS, pullCommits, pullFiles } from "../model/pulls.ts";
 import type { Comment, IssueState, PullState, Review } from "../model/state.ts";
 import { iso, isoOrNull } from "../model/world.ts";
@@ -70,6 +71,8 @@ function pullFields(view: View, pull: PullState): object {
   const { repo, remote, merge } = pull;
   return {
     isDraft: pull.draft,
+    mergeStateStatus: () => mergeState(pull),
+    reviewDecision: () => reviewDecision(pull),
     merged: Boolean(merge),
     mergedAt: merge ? isoOrNull(pull.closedAt) : null,
     mergedBy: actorNode(merge?.by),

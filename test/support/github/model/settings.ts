@@ -22,6 +22,10 @@ export type Settings = {
     { checks?: { context: string; app_id: number | null }[]; pullRequest?: boolean; signatures?: boolean }
   >;
   archived?: boolean;
+  /** GitHub's documents do not say whether a commit status has an App, for a rule that pins its source. */
+  statusesHaveNoSource?: boolean;
+  /** Nor whether a ruleset's extra approval for unattributed changes applies to every bot's pull request. */
+  botsNeedExtraApproval?: boolean;
   webCommitSignOff?: boolean;
   repository: Store;
   organisation: Store;

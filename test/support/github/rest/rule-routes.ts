@@ -31,9 +31,11 @@ export const ruleRoutes: Route[] = [
   }),
   repoRoute("GET /rulesets/{ruleset_id}", { needs: "metadata" }, ({ repo, token, param }) => {
     const ruleset = found(settingsOf(repo).rulesets[Number(param("ruleset_id")) - 1]);
-    // Only those who may edit a ruleset see its bypass actors.
     const current_user_can_bypass = mayBypass(ruleset, signedIn(token)) ? "always" : "never";
-    return ok({ ...summaryJson(repo, ruleset), rules: ruleset.rules, current_user_can_bypass });
+    // Only those who may edit a ruleset see its bypass actors.
+    const mayEdit = !token?.app && roleOf(repo, signedIn(token).account) === "admin";
+    const bypass = mayEdit && { bypass_actors: ruleset.bypass_actors ?? [] };
+    return ok({ ...summaryJson(repo, ruleset), rules: ruleset.rules, current_user_can_bypass, ...bypass });
   }),
   repoRoute("GET /rules/branches/{branch}", { needs: "metadata", query: PAGED }, (call) => {
     const rules = inForce(call.repo, call.param("branch")).flatMap((ruleset) => {

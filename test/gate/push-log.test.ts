@@ -106,6 +106,12 @@ describe("one more approval is needed when the log", () => {
     expect(stateOf(pr.approve(carol), () => answers)).toBe("success");
   });
 
+  it("has lost its start, and the note names that cause", () => {
+    const pr = opened().push(alice).push(alice);
+    logOf(pr).shift();
+    expect(extraApprovalNote(pr)).toContain("activity log has a gap");
+  });
+
   it("starts after the pull request was opened, and then no earlier review can be verified", () => {
     const pr = opened().approve(bob).amend(alice).moveReview(bob).approve(carol);
     logOf(pr).shift();

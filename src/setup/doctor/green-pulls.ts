@@ -7,7 +7,7 @@ import { checkedCommitSchema, checkFields, postedCheck } from "../../github/chec
 import type { Repo } from "../../github/repo.ts";
 import { ACTOR, actor } from "../../github/schemas.ts";
 import { ACTIONS_BOT } from "../../label-flow/handover/push-rules.ts";
-import type { CheckSource } from "../install-mode.ts";
+import { ACTIONS_APP_ID, type CheckSource } from "../install-mode.ts";
 import { Unreadable } from "../settings.ts";
 import { type Diagnosis, ok, unreadable, wrong } from "./diagnosis.ts";
 import type { GreenPull, SetupFacts } from "./facts.ts";
@@ -46,8 +46,16 @@ export async function readGreenPulls(repo: Repo, base: string, check: CheckSourc
 }
 
 /** Says nothing while there is no green pull request to learn from. */
-export function diagnoseGreenPulls({ greenPulls, mode, branch: { rulesets, classic } }: SetupFacts): Diagnosis[] {
-  if (rulesets instanceof Unreadable || rulesets.pins.length + classic.pins.length === 0) return [];
+export function diagnoseGreenPulls({
+  greenPulls,
+  mode,
+  appId,
+  branch: { rulesets, classic },
+}: SetupFacts): Diagnosis[] {
+  if (rulesets instanceof Unreadable) return [];
+  const pins = [...rulesets.pins, ...classic.pins].filter((pin) => pin !== null);
+  // A missing or wrong pin has a finding of its own.
+  if (pins.length === 0 || pins.some((pin) => pin !== (mode.check === "token" ? ACTIONS_APP_ID : appId))) return [];
   if (greenPulls instanceof Unreadable) return [unreadable(ID, "whether green pull requests can merge", greenPulls)];
   const mergeable = greenPulls.find(({ mergeState }) => MERGEABLE.includes(mergeState));
   const blocked = greenPulls.filter(({ mergeState }) => mergeState === "BLOCKED");

@@ -161,7 +161,7 @@ const run = z.strictObject({
   verify: z
     .strictObject({
       test: text.optional(),
-      test_files: text.optional().describe("Runs only the tests in {files}."),
+      test_files: text.optional().describe("Runs only the tests in {files}, or in {files:FOLDER}."),
       typecheck: text.optional(),
       lint: text.optional(),
       build: text.optional(),
@@ -169,6 +169,13 @@ const run = z.strictObject({
     .prefault({}),
   env: names.default([]).describe("Names of variables that setup and verify may see."),
   agent_env: names.default([]).describe("Names of variables that an agent's shell may see."),
+  variables: z
+    .record(
+      z.string().regex(/^[A-Za-z_]\w*$/, "A variable's name has only letters, digits and `_`."),
+      z.union([z.string().max(10_000), z.number(), z.boolean()], "Give it one value, as in `RAILS_ENV: test`.").optional(),
+    )
+    .default({})
+    .describe("Variables with fixed values, for setup, verify and agents. Put no secret here."),
   command_uses_proxy: flag
     .default(false)
     .describe("The `command` or `acp` program gets placeholder keys, and calls its model through Swarmgate's proxy."),

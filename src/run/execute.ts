@@ -5,6 +5,7 @@ import { InputError } from "../text/input-error.ts";
 import { createRun, type ExecuteOptions } from "./create-run.ts";
 import { advance } from "./engine.ts";
 import { budgetLeft } from "./rules/budget.ts";
+import { hasFilesPlaceholder } from "./rules/fill-test-files.ts";
 import { type Run, Stop } from "./run.ts";
 import type { RunState } from "./state.ts";
 import { START_RESULTS_FILE } from "./steps/verify-start.ts";
@@ -19,7 +20,8 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 export async function execute(state: RunState, options: ExecuteOptions): Promise<void> {
   const { store } = options;
   const isNew = !existsSync(store.folder);
-  if (state.purpose !== "review" && options.config.run.verify.test_files?.includes("{files}") === false) {
+  const { test_files } = options.config.run.verify;
+  if (state.purpose !== "review" && test_files !== undefined && !hasFilesPlaceholder(test_files)) {
     throw new InputError("`run.verify.test_files` must say where the files go, with `{files}`.");
   }
   await mkdir(store.folder, { recursive: true });

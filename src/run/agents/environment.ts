@@ -1,3 +1,4 @@
+import type { RunConfig } from "../../config/schema.ts";
 import { MODEL_CREDENTIALS } from "./runners/index.ts";
 import {
   AGENT_CLI_CREDENTIALS,
@@ -39,16 +40,32 @@ export function agentEnvironment(env: NodeJS.ProcessEnv, names: VariableNames): 
   };
 }
 
-/** What `run.agent_env` adds for an agent: never a token of GitHub's or a model's credential, under any name. */
-export function agentShellVariables(env: NodeJS.ProcessEnv, names: VariableNames): Variables {
-  return omitVariables(pickVariables(env, names), env, [
+function fixedVariables({ variables }: Pick<RunConfig, "variables">): Variables {
+  return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, String(value ?? "")]));
+}
+
+/** What the config adds for an agent: never a token of GitHub's or a model's credential, under any name. */
+export function agentShellVariables(
+  env: NodeJS.ProcessEnv,
+  config: Pick<RunConfig, "agent_env" | "variables">,
+): Variables {
+  return omitVariables({ ...fixedVariables(config), ...pickVariables(env, config.agent_env) }, env, [
     ...FORBIDDEN_VARIABLES,
     ...MODEL_CREDENTIALS,
     ...AGENT_CLI_CREDENTIALS,
   ]);
 }
 
-/** For setup and verify commands, which get no model credentials. `CI` keeps test runners out of watch mode. */
-export function shellEnvironment(env: NodeJS.ProcessEnv, names: VariableNames): Variables {
-  return { CI: "true", ...omitVariables(agentEnvironment(env, names), env, MODEL_CREDENTIALS) };
+/**
+ * For setup and verify commands, which get no model credentials. `CI` keeps test runners out of watch mode. A variable
+ * that `run.env` names wins over a fixed value, so that one machine can use another database.
+ */
+export function shellEnvironment(env: NodeJS.ProcessEnv, config: Pick<RunConfig, "env" | "variables">): Variables {
+  const named = pickVariables(env, config.env);
+  const fixed = Object.entries(fixedVariables(config)).filter(([name]) => !Object.hasOwn(named, name));
+  return {
+    CI: "true",
+    ...omitVariables(agentEnvironment(env, config.env), env, MODEL_CREDENTIALS),
+    ...Object.fromEntries(fixed),
+  };
 }

@@ -30,7 +30,7 @@ function runAgentOnce(turn: Turn, attachments: readonly string[], executor: Exec
   const { options } = executor;
   const runner = runnerFor(turn.profile, options.config);
   const env = {
-    ...agentShellVariables(options.env, options.config.agent_env),
+    ...agentShellVariables(options.env, options.config),
     ...agentEnvironment(options.env, runner.variables(options, MODEL_CREDENTIALS)),
   };
   return withModelProxy(turn, { apis: runner.modelApis(options), env, userEnv: options.env }, (access) =>

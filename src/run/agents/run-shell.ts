@@ -14,7 +14,7 @@ export async function runShell(
 ): Promise<ShellResult> {
   // One pipe for both streams keeps them in order.
   const argv = ["/bin/sh", "-c", 'exec "$0" -c "$1" 2>&1', findProgram("bash", options) ?? "/bin/sh", command];
-  const env = shellEnvironment(options.env, options.config.env);
+  const env = shellEnvironment(options.env, options.config);
   const program = confine({ argv, env }, { folder, readOnly: false, reads: [], writes: writable });
   const { exitCode, stdout, stderr } = await runProcess({ ...program, ...SHELL_LIMITS, folder, signal, input: "" });
   return { exitCode: signal.aborted ? null : exitCode, output: redact(stripVTControlCharacters(stdout + stderr)) };

@@ -1,6 +1,6 @@
-import { join } from "shlex";
 import { shortened } from "../prompts/prompt.ts";
 import { withoutReport } from "../reports/run-tests.ts";
+import { fillTestFiles } from "../rules/fill-test-files.ts";
 import { withScripts } from "../rules/test-parts.ts";
 import type { TestLayout } from "../rules/work-kind.ts";
 import { addRemark, type Run } from "../run.ts";
@@ -25,11 +25,6 @@ export function testFilesTemplate({ config, state }: Run): string | undefined {
 /** `verify.test_files` for these files, if it can be used and there are any. */
 export function testFilesCommand(run: Run, files: readonly string[]): string | undefined {
   return fillTestFiles(testFilesTemplate(run), files);
-}
-
-export function fillTestFiles(template: string | undefined, files: readonly string[]): string | undefined {
-  const quoted = join(files.map((file) => file.replace(/^-/, "./-")));
-  return files.length > 0 ? template?.split(/"\{files\}"|'\{files\}'|\{files\}/).join(quoted) : undefined;
 }
 
 /** What counts as a test, or as a setting of the verify commands, at a commit. */

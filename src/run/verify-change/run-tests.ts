@@ -1,7 +1,7 @@
 import { UNREADABLE_REPORT } from "../reports/run-tests.ts";
 import type { TestResult } from "../reports/test-result.ts";
+import { fillTestFiles } from "../rules/fill-test-files.ts";
 import { withProgress } from "../run.ts";
-import { fillTestFiles } from "../steps/commands.ts";
 import type { CommandResult } from "../verifier.ts";
 import { type ChangeUnderTest, msLeft } from "./change-under-test.ts";
 

@@ -5,12 +5,12 @@ import { filesByRisk } from "../../plan/review/order.ts";
 import { assessRisk } from "../../plan/risk/assess.ts";
 import type { TestResult } from "../reports/test-result.ts";
 import type { HunkResults, UNDECIDED_REASONS } from "../rules/change-proof.ts";
+import { fillTestFiles } from "../rules/fill-test-files.ts";
 import { nearestTests } from "../rules/nearest-tests.ts";
 import { type SourceHunk, sourceHunks } from "../rules/source-hunks.ts";
 import { inlineTests, runnable } from "../rules/test-parts.ts";
 import { sourceEdits } from "../rules/work-kind.ts";
 import { withProgress } from "../run.ts";
-import { fillTestFiles } from "../steps/commands.ts";
 import type { CommandResult } from "../verifier.ts";
 import { type ChangeUnderTest, msLeft } from "./change-under-test.ts";
 

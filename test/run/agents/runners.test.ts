@@ -24,7 +24,11 @@ describe("every runner", () => {
       const { secrets, variables, files } = runner.credentials;
       const names = [...secrets, ...variables, ...files].map((name) => name.replace("*", "EXAMPLE"));
       const env = { ...Object.fromEntries(names.map((name) => [name, "value"])), DATABASE_URL: "postgres://localhost" };
-      expect(Object.keys(shellEnvironment(env, Object.keys(env))).sort()).toEqual(["CI", "DATABASE_URL", "NO_COLOR"]);
+      expect(Object.keys(shellEnvironment(env, { env: Object.keys(env), variables: {} })).sort()).toEqual([
+        "CI",
+        "DATABASE_URL",
+        "NO_COLOR",
+      ]);
     },
   );
 });

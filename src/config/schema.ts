@@ -172,7 +172,9 @@ const run = z.strictObject({
   variables: z
     .record(
       z.string().regex(/^[A-Za-z_]\w*$/, "A variable's name has only letters, digits and `_`."),
-      z.union([z.string().max(10_000), z.number(), z.boolean()], "Give it one value, as in `RAILS_ENV: test`.").optional(),
+      z
+        .union([z.string().max(10_000), z.number(), z.boolean()], "Give it one value, as in `RAILS_ENV: test`.")
+        .optional(),
     )
     .default({})
     .describe("Variables with fixed values, for setup, verify and agents. Put no secret here."),

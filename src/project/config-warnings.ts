@@ -3,6 +3,7 @@ import type { Config, RunConfig } from "../config/schema.ts";
 import { recipeWarnings } from "../plan/roster/recipe-warnings.ts";
 import type { Roster } from "../plan/roster/roster.ts";
 import { readOverrides } from "../plan/routing/overrides.ts";
+import { hasFilesPlaceholder } from "../run/rules/fill-test-files.ts";
 import { suggestion } from "../text/suggestion.ts";
 
 /**
@@ -21,11 +22,14 @@ export function configWarnings(config: Config, roster: Roster): string[] {
 }
 
 function commandWarnings({ runner, command, verify }: RunConfig): string[] {
-  const isUsed = Object.values(runner).includes("command");
+  const user = Object.values(runner).find((name) => name === "command" || name === "acp");
   return [
-    isUsed && command.length === 0 && "`run.runner` is `command`, but `run.command` names no program. Set it.",
-    !isUsed && command.length > 0 && "`run.command` has no effect until `run.runner` is `command`.",
-    verify.test_files?.includes("{files}") === false &&
+    user !== undefined &&
+      command.length === 0 &&
+      `\`run.runner\` is \`${user}\`, but \`run.command\` names no program. Set it.`,
+    user === undefined && command.length > 0 && "`run.command` has no effect until `run.runner` is `command` or `acp`.",
+    verify.test_files !== undefined &&
+      !hasFilesPlaceholder(verify.test_files) &&
       "`run.verify.test_files` must say where the files go, with `{files}`.",
   ].filter((warning) => warning !== false);
 }

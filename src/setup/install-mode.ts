@@ -19,9 +19,11 @@ export const WORKFLOW_FOLDER = ".github/workflows";
 export const ACTION_FOLDER = ".github/swarm/action";
 export const COPIED_ACTION = `./${ACTION_FOLDER}`;
 /**
- * The copied Action's bundle. Many repositories ignore `dist/`, and `.mjs` is a module whatever their package.json
- * says.
+ * Where in `ACTION_FOLDER` the bundle, personas and recipes lie. Linters, formatters and test runners skip a folder of
+ * this name without being told.
  */
+export const PACKAGE_FOLDER = "node_modules/swarmgate";
+/** The bundle, within that. `.mjs` is a module whatever the repository's package.json says. */
 export const BUNDLE = "bundle/action.mjs";
 /** How the templates name the Action. */
 export const PLACEHOLDER = `OWNER/swarmgate@${"0".repeat(40)}`;

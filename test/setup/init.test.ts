@@ -122,9 +122,54 @@ describe("the workflows", () => {
   });
 });
 
+describe("what it learns from CI", () => {
+  const CI = `on: [pull_request]
+jobs:
+    test:
+        runs-on: 'ubuntu-latest'
+        env: { DEBUG: 'yes' }
+        services: { db: { image: postgres, ports: ['5432:5432'] } }
+        steps: [{ run: npm test }, { run: ./notify }]
+`;
+
+  test("goes into the config and both workflows, in the project's style, and is said once", async () => {
+    const project = checkout({ ...NODE, ".github/workflows/ci.yml": CI, ".yamllint": "" });
+    const { stdout } = await project.swarmgate(["init", "--uses", USES]);
+    expect(stdout).toMatch(/From ci\.yml, job test:\n +run\.verify\.test +npm test\n/);
+    expect(stdout).toMatch(/Not carried over from your CI:\n.*`\.\/notify`/);
+    expect(project.read(CONFIG)).toMatch(
+      /^# yamllint disable-file\n[\s\S]*\n {8}# From ci\.yml, job test\.\n {8}test: npm test\n/,
+    );
+    expect(project.read(CONFIG)).toContain("DEBUG: 'yes'");
+    expect(project.yaml(CONFIG).run.network.ports).toEqual([5432]);
+    for (const path of [RUN, VERIFY]) expect(project.yaml(path).jobs.run.services.db.image).toBe("postgres");
+    expect((await project.swarmgate(["validate"])).exitCode).toBe(0);
+    const again = await project.init();
+    expect([again.learned, again.not_carried, new Set(Object.values(statuses(again)))]).toEqual([
+      [],
+      [],
+      new Set(["unchanged"]),
+    ]);
+  });
+
+  test("the environment is created before its secret is set", async () => {
+    const { next } = await checkout().init("--uses", USES);
+    expect(next.join("\n")).toMatch(/create `swarm-agents`.*gh secret set ANTHROPIC_API_KEY --env swarm-agents/);
+  });
+});
+
 describe("the copied Action", () => {
+  test("lies where linters do not look, and replaces the layout of version 0.1.0", async () => {
+    const old = ["bundle/action.mjs", "LICENSE", "recipes/pair.yaml"].map((path) => [`${ACTION}/${path}`, "old"]);
+    const project = checkout({ ...NODE, ...Object.fromEntries(old) });
+    await project.init("--force");
+    project.commit("Upgrade");
+    const visible = project.git("ls-files", ACTION, `:!${ACTION}/node_modules`).split("\n");
+    expect(visible).toEqual([".gitattributes", ".gitignore", "action.yml"].map((name) => `${ACTION}/${name}`));
+  });
+
   test("is committed whole and marked generated, whatever the repository ignores", async () => {
-    const project = checkout({ ...NODE, ".gitignore": "dist/\nbundle\nagents/\n*.mjs\nAGENT.md\n" });
+    const project = checkout({ ...NODE, ".gitignore": "node_modules/\ndist/\nbundle\nagents/\n*.mjs\nAGENT.md\n" });
     await project.init();
     project.commit("Add Swarmgate");
     expect(project.git("status", "--short", "--ignored")).toBe("");
@@ -154,13 +199,20 @@ describe("the copied Action", () => {
     const project = checkout();
     await project.init();
     project.commit("Add Swarmgate");
-    project.git("mv", `${ACTION}/recipes/pair.yaml`, `${ACTION}/recipes/old.yaml`);
+    project.git(
+      "mv",
+      `${ACTION}/node_modules/swarmgate/recipes/pair.yaml`,
+      `${ACTION}/node_modules/swarmgate/recipes/old.yaml`,
+    );
     const result = await project.init();
-    expect([statuses(result)[ACTION], project.has(`${ACTION}/recipes/pair.yaml`)]).toEqual(["kept", false]);
+    expect([statuses(result)[ACTION], project.has(`${ACTION}/node_modules/swarmgate/recipes/pair.yaml`)]).toEqual([
+      "kept",
+      false,
+    ]);
     expect(result.next[0]).toContain(`To replace ${ACTION}, run this again with --force`);
     expect(statuses(await project.init("--force"))[ACTION]).toBe("replaced");
     project.git("add", "--all");
-    expect(project.git("status", "--short", `${ACTION}/recipes`)).toBe("");
+    expect(project.git("status", "--short", `${ACTION}/node_modules/swarmgate/recipes`)).toBe("");
   });
 });
 
@@ -209,6 +261,20 @@ describe("running it again", () => {
         .match(/YOUR TOOLCHAIN|# Ours\.|# -{50}/g)
         ?.sort(),
     ).toEqual([`# ${"-".repeat(50)}`, "# Ours.", "YOUR TOOLCHAIN"]);
+  });
+
+  test("--force keeps the right to sign in to a cloud, and no right to write", async () => {
+    const project = checkout();
+    await project.init("--uses", USES);
+    const added = "      id-token: write\n      packages: read\n      deployments: write\n";
+    project.edit(RUN, /^ {2}run:\n[\s\S]*?permissions:\n/m, `$&${added}`);
+    await project.init("--force", "--check", "app");
+    const { permissions } = project.yaml(RUN).jobs.run;
+    expect([permissions["id-token"], permissions.packages, permissions.deployments]).toEqual([
+      "write",
+      "read",
+      undefined,
+    ]);
   });
 
   test.each(["jobs: [\n", "jobs: {}\n"])("a run workflow of %j stops even --force before any write", async (text) => {

@@ -12,6 +12,7 @@ import {
   BUNDLE,
   COPIED_ACTION,
   type InstallMode,
+  PACKAGE_FOLDER,
   WORKFLOW_FOLDER,
   workflowPath,
   workflowsOf,
@@ -26,7 +27,9 @@ import type { Installation, SetupFacts } from "./facts.ts";
 import { readGreenPulls } from "./green-pulls.ts";
 import { readRecordBranches } from "./record-branches.ts";
 
-const ACTION_COPY_PATHS = [`${ACTION_FOLDER}/action.yml`, `${ACTION_FOLDER}/${BUNDLE}`];
+const ACTION_MANIFEST = `${ACTION_FOLDER}/action.yml`;
+/** Version 0.1.0 put the bundle directly into the Action's folder. */
+const BUNDLE_PATHS = [`${ACTION_FOLDER}/${PACKAGE_FOLDER}/${BUNDLE}`, `${ACTION_FOLDER}/${BUNDLE}`];
 const permissions = z.record(z.string(), z.string());
 
 export async function readFacts(repo: Repo, env: Variables): Promise<SetupFacts> {
@@ -35,7 +38,7 @@ export async function readFacts(repo: Repo, env: Variables): Promise<SetupFacts>
   const branch = await readBranch(repo, info.defaultBranch);
   const read = filesAt(repo, branch.tip);
   const [files, project, environment, disabledWorkflows, labels, actions, mayOpenPulls] = await Promise.all([
-    read([WORKFLOW_FOLDER, ...ACTION_COPY_PATHS]),
+    read([WORKFLOW_FOLDER, ACTION_MANIFEST, ...BUNDLE_PATHS]),
     loadProject(read),
     orUnreadable(settings.readEnvironment(repo)),
     orUnreadable(settings.readDisabledWorkflows(repo)),
@@ -72,7 +75,7 @@ export async function readFacts(repo: Repo, env: Variables): Promise<SetupFacts>
     recordBranches: agents ? await orUnreadable(readRecordBranches(repo)) : [],
     greenPulls: await orUnreadable(readGreenPulls(repo, info.defaultBranch, check)),
     profiles: [...new Set(roles.map((role) => role.model_profile))],
-    hasActionCopy: ACTION_COPY_PATHS.every((path) => files.has(path)),
+    hasActionCopy: files.has(ACTION_MANIFEST) && BUNDLE_PATHS.some((path) => files.has(path)),
     secrets: { agents: forAgents, environment: inEnvironment, repository, organisation },
     installation: check === "token" ? "no-key" : await readInstallation(repo, appId, env),
     expected: expectedSetup(mode),

@@ -31,6 +31,8 @@ export interface InitSummary {
   readonly hasRuleset: boolean;
 }
 
+const PINNED = /@[0-9a-f]{40}$/;
+
 const lines = (...all: (string | false | undefined)[]): string[] => all.filter((line) => typeof line === "string");
 const isWritten = ({ writes }: FileChange): boolean => writes.length > 0;
 
@@ -46,9 +48,17 @@ export function initWarnings({ mode, checkout, config, configPath, changes, igno
     untrusted.length > 0 &&
       `Work by ${untrusted.join(", ")} needs a second approval unless an event shows who requested it. See \`gate.trusted_bots\` in ${configPath}.`,
     !mode.uses.startsWith("./") &&
-      !/@[0-9a-f]{40}$/.test(mode.uses) &&
+      !PINNED.test(mode.uses) &&
       `${mode.uses} does not end in a full commit ID. Whoever can move that ref can change your gate, and zizmor refuses it.`,
-    isNew(ACTION_FOLDER) && `${ACTION_FOLDER} is generated. Exclude it from linters and formatters.`,
+    isNew(ACTION_FOLDER) &&
+      checkout.usesPreCommit &&
+      `pre-commit will see the large generated files in ${ACTION_FOLDER}. Add \`exclude: ^${ACTION_FOLDER}/\` to .pre-commit-config.yaml.`,
+    ...(isNew(workflowPath("run")) ? checkout.setup.steps : []).map(
+      ({ step: { uses } }) =>
+        uses !== undefined &&
+        !PINNED.test(uses) &&
+        `${uses} was copied from your CI into the job that holds the model's key. Pin it to a full commit ID.`,
+    ),
     ignored.length > 0 && `git ignores ${ignored.join(", ")}. Use \`git add --force\`.`,
     isNew(workflowPath("run")) && "Your own CI will run the agents' code, with whatever secrets it has.",
     mode.check === "token" &&
@@ -67,10 +77,14 @@ export function nextSteps(summary: InitSummary): string[] {
     ...checkout.installed.workflows.map(({ path }) => path).filter((path) => !wanted.includes(path)),
     ...(hasCopy && (mode.uses !== COPIED_ACTION || wanted.length === 0) ? [ACTION_FOLDER] : []),
   ];
-  const detected = checkout.commands.verify.test;
+  const detected = checkout.setup.commands.test?.value;
   const noTest = detected
     ? `Set \`run.verify.test\` in ${configPath}, perhaps to \`${detected}\`.`
     : `No test command was found. Set \`run.verify.test\` in ${configPath}, or only docs and other chores can be verified.`;
+  const isNew = (path: string): boolean => changes.some((it) => it.path === path && it.status === "created");
+  const createEnvironment = (name: string): string =>
+    `In Settings > Environments, create \`${name}\` and limit its deployment branches to ${checkout.defaultBranch ?? "the default branch"}.`;
+  const secrets = checkout.setup.installSecrets;
   const { run } = configOrDefaults(config);
   const profiles = mode.agents ? ["default", ...Object.keys({ ...run.runner, ...run.models })] : [];
   const keys = [...new Set(profiles.flatMap((profile) => secretsFor(profile, run)[0] ?? []))];
@@ -80,14 +94,19 @@ export function nextSteps(summary: InitSummary): string[] {
       `To replace ${kept.join(", ")}, run this again with --force. Your config and toolchain steps stay.`,
     unused.length > 0 && `Delete ${unused.join(", ")}, which this setup does not use.`,
     (mode.agents || mode.verify) && config.ok && !config.value.run.verify.test && noTest,
+    (mode.agents || mode.verify) &&
+      isNew(configPath) &&
+      "Try the commands in the sandbox, with no agent and no key: `swarmgate doctor --run`.",
+    mode.agents &&
+      isNew(configPath) &&
+      secrets.value.length > 0 &&
+      `${secrets.source} reads ${secrets.value.join(", ")}. If installing needs that, turn on \`run.env\` in ${configPath}, and pass a read-only secret of that name to the step \`swarm\` in ${workflowPath("run")}.`,
     mode.check !== "token" &&
       `Register your App and install it on this repository${mode.check === "server" ? ", and keep `swarmgate serve` running" : ""}.${mode.agents ? " To publish the agents' work it must be able to write contents, issues and pull requests." : ""}`,
     holdsAppKey(mode) &&
-      `Create the environment ${ENVIRONMENT}, limit it to the default branch, and store the App there: \`gh secret set ${APP_KEY_SECRET} --env ${ENVIRONMENT} < KEY.pem\` and \`gh variable set ${APP_ID_VARIABLE} --env ${ENVIRONMENT}\`.`,
-    ...keys.map(
-      (key) =>
-        `Store the model's key in an environment ${AGENTS_ENVIRONMENT} that is limited to the default branch: \`gh secret set ${key} --env ${AGENTS_ENVIRONMENT}\`. A repository secret works too, but every branch can read it.`,
-    ),
+      `${createEnvironment(ENVIRONMENT)} Then store the App there: \`gh secret set ${APP_KEY_SECRET} --env ${ENVIRONMENT} < KEY.pem\` and \`gh variable set ${APP_ID_VARIABLE} --env ${ENVIRONMENT}\`.`,
+    keys.length > 0 &&
+      `${createEnvironment(AGENTS_ENVIRONMENT)} Then store the model's key there: ${keys.map((key) => `\`gh secret set ${key} --env ${AGENTS_ENVIRONMENT}\``).join(" and ")}. If your GitHub plan has no environments, leave out \`--env\`; every branch can then read the key.`,
     mode.agents &&
       mode.check === "token" &&
       'In Settings > Actions > General, turn on "Allow GitHub Actions to create and approve pull requests".',

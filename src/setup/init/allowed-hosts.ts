@@ -3,10 +3,10 @@ import { join } from "node:path";
 import picomatch from "picomatch";
 import { allowEntry, authority, isLoopback, urlEndpoint } from "../../config/hosts.ts";
 import { isPreset, networkSchema, PRESETS, type Preset } from "../../config/network.ts";
-import { git, type Repository } from "../../git/repository.ts";
+import type { Repository } from "../../git/repository.ts";
 
 interface Source {
-  /** Globs, from the root or from a folder directly in it. */
+  /** Globs, from the root or from a folder up to two levels below it. */
   readonly files: readonly string[];
   readonly presets?: readonly Preset[];
   /** Finds the passages whose URLs are downloaded. Others, such as a home page's, must not be allowed. */
@@ -86,18 +86,14 @@ const MAX_FILE_BYTES = 50_000_000;
 const matchers = SOURCES.map((source) => ({
   ...source,
   isMatch: picomatch(
-    source.files.flatMap((glob) => [glob, `*/${glob}`]),
-    { ignore: ["{test,tests,examples,fixtures,vendor,node_modules}/**"] },
+    source.files.flatMap((glob) => [glob, `*/${glob}`, `*/*/${glob}`]),
+    { ignore: ["{,*/}{test,tests,testdata,examples,fixtures,vendor,node_modules}/**"] },
   ),
 }));
 
 /** The entries of `run.network.allow` that a checkout's manifests and lockfiles call for. */
-export async function readAllowedHosts({ root }: Repository): Promise<string[]> {
-  const listing = await git(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
-  const paths = listing
-    .split("\0")
-    .filter((path) => matchers.some(({ isMatch }) => isMatch(path)))
-    .sort((a, b) => a.split("/").length - b.split("/").length);
+export async function readAllowedHosts({ root }: Repository, listing: readonly string[]): Promise<string[]> {
+  const paths = listing.filter((path) => matchers.some(({ isMatch }) => isMatch(path)));
   const files = new Map<string, string>();
   for (const path of paths.slice(0, MAX_FILES)) {
     // Git also lists a file that has been deleted.

@@ -2,16 +2,18 @@ import { lstat, mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { CONFIG_PATHS } from "../../config/config.ts";
-import { type Commands, detectCommands, TOOLCHAIN_PATHS } from "../../config/detect-commands.ts";
 import { git, type Repository } from "../../git/repository.ts";
 import { workingTree } from "../../project/working-tree.ts";
 import { InputError } from "../../text/input-error.ts";
 import { ACTION_FOLDER, WORKFLOW_KINDS, workflowPath } from "../install-mode.ts";
 import { type Installed, installedIn } from "../installed.ts";
 import { readAllowedHosts } from "./allowed-hosts.ts";
-import { BOT_PATHS, type Bot, detectBots } from "./bots.ts";
+import { BOT_PATHS, detectBots } from "./bots.ts";
+import type { ConfigFacts } from "./config-text.ts";
 import type { FileChange } from "./file-changes.ts";
-import { TOOLCHAIN_STEP_PATHS, toolchainSteps } from "./toolchain.ts";
+import { learnSetup } from "./learn.ts";
+import { listFiles, readProjectFiles } from "./project-files.ts";
+import { yamlStyleOf } from "./yaml-style.ts";
 
 const MAX_COMMITS = 500;
 
@@ -77,11 +79,9 @@ async function withFileError(file: string, verb: string, work: () => Promise<voi
 }
 
 /** What a checkout shows before init changes it. */
-export interface CheckoutFacts {
-  readonly commands: Commands;
-  readonly allowedHosts: readonly string[];
-  readonly toolchain: string;
-  readonly bots: readonly Bot[];
+export interface CheckoutFacts extends ConfigFacts {
+  /** Whether pre-commit runs here. Its hooks see every committed file. */
+  readonly usesPreCommit: boolean;
   readonly installed: Installed;
   /** The current text of the files that init would write. */
   readonly existing: ReadonlyMap<string, string>;
@@ -90,16 +90,19 @@ export interface CheckoutFacts {
 
 export async function readCheckout(repository: Repository): Promise<CheckoutFacts> {
   const targets = [...CONFIG_PATHS, ...WORKFLOW_KINDS.map(workflowPath), ACTION_FOLDER];
-  const [files, existing, emails, defaultBranch] = await Promise.all([
-    workingTree(repository.root)([...TOOLCHAIN_PATHS, ...TOOLCHAIN_STEP_PATHS, ...BOT_PATHS]),
+  const listing = await listFiles(repository);
+  const [files, projectFiles, existing, emails, defaultBranch] = await Promise.all([
+    workingTree(repository.root)(BOT_PATHS),
+    readProjectFiles(repository, listing),
     readExisting(repository, targets),
     recentAuthorEmails(repository),
     clonedDefaultBranch(repository),
   ]);
   return {
-    commands: detectCommands(files),
-    allowedHosts: await readAllowedHosts(repository),
-    toolchain: toolchainSteps(files),
+    setup: learnSetup(projectFiles),
+    allowedHosts: await readAllowedHosts(repository, listing),
+    style: yamlStyleOf(projectFiles),
+    usesPreCommit: projectFiles.has(".pre-commit-config.yaml"),
     bots: detectBots(files, emails),
     installed: installedIn(files),
     existing,

@@ -1,15 +1,28 @@
 import { type Document, isMap, isSeq, parseDocument, visit, type YAMLMap } from "yaml";
 import { InputError } from "../../text/input-error.ts";
 import { mapAt, setOnJob, stepsOf } from "../workflows.ts";
+import { oneLine } from "./config-text.ts";
+import type { ProjectSetup } from "./learn.ts";
 
 const TOOLCHAIN_MARKER = "YOUR TOOLCHAIN";
 /** What a project sets on the agents' job to make its tests run. */
 const CUSTOM_JOB_KEYS = ["runs-on", "container", "services", "env", "environment", "defaults", "cache-mode"];
 
-/** Puts steps, given as a YAML list, in the marked place of swarm-run.yml or swarm-verify.yml. */
-export function addToolchain(workflow: Document, steps: string): void {
-  const { contents } = parseDocument(steps);
-  if (isSeq<YAMLMap>(contents)) insert(workflow, markedStep(workflow), contents.items);
+/** Gives the job `run` of swarm-run.yml or swarm-verify.yml the project's services, and its steps in the marked place. */
+export function addToolchain(workflow: Document, { steps, services }: ProjectSetup): void {
+  const nodes = steps.map(({ step, version, source }, at) => {
+    // `false` reads better than `"false"`, and an action sees the same.
+    const node = workflow.createNode(step, (_key: unknown, value: unknown) =>
+      value === "false" ? false : value,
+    ) as YAMLMap;
+    const uses = node.get("uses", true);
+    if (uses && version) uses.comment = ` ${version}`;
+    if (source !== steps[at - 1]?.source) node.commentBefore = ` From ${oneLine(source)}.`;
+    return node;
+  });
+  insert(workflow, markedStep(workflow), nodes);
+  if (Object.keys(services.value).length > 0)
+    setOnJob(workflow, mapAt(workflow, "jobs", "run"), "services", services.value);
 }
 
 /** Carries over what the project added to the job `run` in an earlier version of the workflow at `path`. */
@@ -24,6 +37,7 @@ export function keepCustomSteps(workflow: Document, earlierText: string, path: s
   }
   const job = mapAt(workflow, "jobs", "run");
   for (const key of CUSTOM_JOB_KEYS) if (earlierJob.has(key)) setOnJob(workflow, job, key, earlierJob.get(key, true));
+  keepPermissions(job, earlierJob);
 
   const markerLines = new Set(markedStep(workflow).commentBefore?.split("\n"));
   const unmatched = [...stepsOf(job).items];
@@ -42,6 +56,18 @@ export function keepCustomSteps(workflow: Document, earlierText: string, path: s
     }
   }
   stepsOf(job).items.push(...customSteps);
+}
+
+/**
+ * Keeps the permissions that the project added, such as `id-token: write` to sign in to a cloud. No other right to write
+ * is kept, since the job that runs untrusted code must not change anything on GitHub.
+ */
+function keepPermissions(job: YAMLMap, earlierJob: YAMLMap): void {
+  const earlier = earlierJob.get("permissions");
+  for (const [name, level] of Object.entries(isMap(earlier) ? earlier.toJSON() : {})) {
+    const isHarmless = level === "read" || (name === "id-token" && level === "write");
+    if (isHarmless && !job.hasIn(["permissions", name])) job.setIn(["permissions", name], level);
+  }
 }
 
 /** Identifies a template step across Swarmgate's versions, whichever commit its action is pinned to. */

@@ -14,10 +14,11 @@ import {
 } from "../install-mode.ts";
 import { installModeOf, workflowOf } from "../installed.ts";
 import type { Shipped } from "../shipped.ts";
-import { workflowFor, workflowText } from "../workflows.ts";
+import { workflowFor } from "../workflows.ts";
 import type { CheckoutFacts } from "./checkout.ts";
 import { configText } from "./config-text.ts";
 import { addToolchain, keepCustomSteps } from "./custom-steps.ts";
+import { styledYaml } from "./yaml-style.ts";
 
 /** `kept` means that it differs from what init would write, and was left as it is. */
 export type FileStatus = "created" | "unchanged" | "kept" | "replaced";
@@ -62,7 +63,9 @@ function yamlChange(path: string, text: string, existing: Texts, force: boolean)
 export function actionChange(copy: Texts, existing: Texts, force: boolean): FileChange {
   const present = [...existing.keys()].filter((path) => path.startsWith(`${ACTION_FOLDER}/`));
   const writes: FileChange["writes"] = [
-    ...present.filter((path) => !copy.has(path) && /\.(md|ya?ml|mjs)$/.test(path)).map((path) => [path, null] as const),
+    ...present
+      .filter((path) => !copy.has(path) && /(\.(md|ya?ml|mjs)|\/LICENSE)$/.test(path))
+      .map((path) => [path, null] as const),
     ...[...copy].filter(([path, text]) => existing.get(path) !== text),
   ];
   return fileChange(
@@ -95,13 +98,13 @@ export function chooseInstallMode(options: Partial<InstallMode>, { installed }: 
 
 /** Creates the config if there is none. An existing one belongs to the user, and even `--force` leaves it alone. */
 export function configChange(checkout: CheckoutFacts, chosen: RunnerName | undefined): FileChange {
-  const { existing, bots, commands, allowedHosts } = checkout;
+  const { existing } = checkout;
   const path = CONFIG_PATHS.find((it) => existing.has(it)) ?? `${CONFIG_PATHS[0]}`;
   const configured = runnerNameFor("default", configOrDefaults(catchInputError(() => parseConfig(existing))).run);
   if (existing.has(path) && chosen !== undefined && chosen !== configured) {
     throw new InputError(`init never edits ${path}. Set \`run.runner: ${chosen}\` there, and run init again.`);
   }
-  return yamlChange(path, configText(bots, commands, allowedHosts, chosen ?? configured), existing, false);
+  return yamlChange(path, configText(checkout, chosen ?? configured), existing, false);
 }
 
 export function workflowChanges(
@@ -110,7 +113,7 @@ export function workflowChanges(
   shipped: Shipped,
   force: boolean,
 ): FileChange[] {
-  const { existing, installed, toolchain } = checkout;
+  const { existing, installed, setup, style } = checkout;
   const installedBranchFilter = workflowOf(installed, "gate")?.on.push?.branches?.[0]?.replaceAll("\\", "");
   return workflowsOf(mode).map((kind) => {
     const path = workflowPath(kind);
@@ -121,9 +124,9 @@ export function workflowChanges(
         throw new InputError([...broken.problems, { message: "Fix it, so that your own steps can be carried over." }]);
       }
       const earlier = existing.get(path);
-      if (earlier === undefined) addToolchain(workflow, toolchain);
+      if (earlier === undefined) addToolchain(workflow, setup);
       else keepCustomSteps(workflow, earlier, path);
     }
-    return yamlChange(path, workflowText(workflow), existing, force);
+    return yamlChange(path, styledYaml(workflow, style), existing, force);
   });
 }

@@ -2,7 +2,7 @@ import { configOrDefaults, parseConfig } from "../../config/config.ts";
 import type { RunnerName } from "../../config/schema.ts";
 import type { Repository } from "../../git/repository.ts";
 import { catchInputError, InputError } from "../../text/input-error.ts";
-import { type CheckSource, COPIED_ACTION, type InstallMode, workflowsOf } from "../install-mode.ts";
+import { type CheckSource, COPIED_ACTION, type InstallMode, workflowPath, workflowsOf } from "../install-mode.ts";
 import { missingLabels } from "../labels.ts";
 import { connectToOrigin, describeRequestError, type Variables } from "../origin.ts";
 import { readLabels, readRepoInfo } from "../settings.ts";
@@ -10,7 +10,9 @@ import { actionCopy, shipped } from "../shipped.ts";
 import { initWarnings, nextSteps } from "./advice.ts";
 import { applyChanges, gitIgnoredPaths, readCheckout } from "./checkout.ts";
 import { actionChange, chooseInstallMode, configChange, type FileStatus, workflowChanges } from "./file-changes.ts";
+import { type LearnedSetting, learnedSettings } from "./learned-settings.ts";
 import { createLabel, isRequired, requireCheck } from "./on-github.ts";
+import { styledYaml } from "./yaml-style.ts";
 
 export interface InitOptions extends Partial<InstallMode> {
   readonly ruleset?: "admin-bypass" | "no-bypass";
@@ -26,6 +28,10 @@ export interface InitResult {
   /** The labels that were created. */
   readonly labels: readonly string[];
   readonly ruleset: "created" | "unchanged" | null;
+  /** What went into the files that were created, and where it came from. */
+  readonly learned: readonly LearnedSetting[];
+  /** What the project's CI does, and those files do not. */
+  readonly not_carried: readonly string[];
   readonly warnings: readonly string[];
   /** What could not be done on GitHub. */
   readonly problems: readonly string[];
@@ -61,7 +67,15 @@ export async function init(repository: Repository, options: InitOptions, env: Va
   const changes = [
     configFile,
     ...workflowChanges(mode, checkout, shipped, force),
-    ...(copiesAction ? [actionChange(actionCopy(), checkout.existing, force)] : []),
+    ...(copiesAction
+      ? [
+          actionChange(
+            actionCopy((manifest) => styledYaml(manifest, checkout.style)),
+            checkout.existing,
+            force,
+          ),
+        ]
+      : []),
   ];
   await applyChanges(repository, changes);
   const config = catchInputError(() =>
@@ -94,6 +108,11 @@ export async function init(repository: Repository, options: InitOptions, env: Va
     repository,
     files.map(({ path }) => path),
   );
+  const isCreated = (path: string): boolean => files.some((file) => file.path === path && file.status === "created");
+  const created = {
+    config: isCreated(configFile.path),
+    workflow: [workflowPath("run"), workflowPath("verify")].some(isCreated),
+  };
   const summary = {
     ...{ mode, checkout, config, configPath: configFile.path, changes, ignored },
     ...{ hasLabels: hasLabels === true, hasRuleset },
@@ -105,6 +124,8 @@ export async function init(repository: Repository, options: InitOptions, env: Va
     files,
     labels,
     ruleset,
+    learned: learnedSettings(checkout.setup, created),
+    not_carried: created.config || created.workflow ? checkout.setup.notCarried : [],
     warnings: initWarnings(summary),
     problems,
     next: nextSteps(summary),

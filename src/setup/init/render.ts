@@ -19,6 +19,8 @@ export function renderInit(result: InitResult): string {
     ...files.map(({ path, status }) => row(status, status === "kept" ? `${path} (yours differs)` : path)),
     ...(labels.length > 0 ? [row("created", `labels in ${repository}: ${labels.join(", ")}`)] : []),
     ...(ruleset ? [row(ruleset, `the ruleset of ${repository}`)] : []),
+    ...bySource(result.learned).flatMap(([source, lines]) => section(`From ${escapeInvisible(source)}:`, lines)),
+    ...section("Not carried over from your CI:", bullets(result.not_carried)),
     ...section("Not done:", bullets(problems)),
     ...section("Warnings:", bullets(warnings)),
     ...section(
@@ -26,4 +28,12 @@ export function renderInit(result: InitResult): string {
       next.map((step, index) => `  ${index + 1}. ${escapeInvisible(step)}`),
     ),
   ].join("\n");
+}
+
+function bySource(learned: InitResult["learned"]): [source: string, lines: string[]][] {
+  const width = Math.max(...learned.map(({ setting }) => setting.length));
+  const linesOf = ({ setting, value }: InitResult["learned"][number]): string[] =>
+    value.split("\n").map((line, at) => `  ${(at === 0 ? setting : "").padEnd(width)}  ${escapeInvisible(line)}`);
+  const sources = [...new Set(learned.map(({ source }) => source))];
+  return sources.map((source) => [source, learned.filter((it) => it.source === source).flatMap(linesOf)]);
 }

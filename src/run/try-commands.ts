@@ -1,6 +1,7 @@
 import type { RunConfig } from "../config/schema.ts";
 import { createWorkspace } from "./create-workspace.ts";
 import { UNREADABLE_REPORT } from "./reports/run-tests.ts";
+import { hasFilesPlaceholder } from "./rules/fill-test-files.ts";
 import { isNewRefusal, type Refusal } from "./rules/network.ts";
 import { withProgress } from "./run.ts";
 import { CHECKS, type CheckName } from "./state.ts";
@@ -93,7 +94,7 @@ async function tryIn(temporary: TemporaryRepository, options: CommandOptions, he
   }
 
   const [template, suite] = [verify.test_files, checks.test?.result];
-  if (!template?.includes("{files}") || !suite) return tried;
+  if (template === undefined || !hasFilesPlaceholder(template) || !suite) return tried;
   if (suite.tests?.some(({ id }) => id === UNREADABLE_REPORT)) verifier.ignoreReports();
   const testFiles = await observe(() =>
     tryTestFiles({ ...options, ...workspace, repository }, commit, template, suite),

@@ -1,8 +1,8 @@
 import { PLACEHOLDER } from "./reports/shell-line.ts";
+import { fillTestFiles } from "./rules/fill-test-files.ts";
 import { type Sample, sampleCandidates, sampleProblem } from "./rules/sample-tests.ts";
 import { ASSERTS, DECLARES_TEST } from "./rules/test-patterns.ts";
 import { type Run, withProgress } from "./run.ts";
-import { fillTestFiles } from "./steps/commands.ts";
 import type { CommandResult } from "./verifier.ts";
 
 /** A file that no report names may be no part of the suite, so others are tried before the command is blamed. */

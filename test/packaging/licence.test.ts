@@ -14,8 +14,8 @@ test("the licence is MIT, held by the authors, and package.json says the same", 
 test("the Action that init copies has the licence beside it and at its start, and its packages' notices", () => {
   const { root, swarmgate } = scratchRepository();
   expect(swarmgate(["init"]).status).toBe(0);
-  const copied = (path: string) => readFileSync(join(root, ".github/swarm/action/node_modules/swarmgate", path), "utf8");
-  expect(copied("LICENSE")).toBe(LICENCE);
+  const copied = (path: string) => readFileSync(join(root, ".github/swarm/action", path), "utf8");
+  expect(copied("node_modules/swarmgate/LICENSE")).toBe(LICENCE);
   const bundle = copied(/main: (.+)/.exec(copied("action.yml"))[1]);
   expect(bundle.slice(0, bundle.indexOf("*/"))).toContain(`/*! Swarmgate\n\n${LICENCE}`);
   expect(bundle.slice(bundle.lastIndexOf("/*! Third-party notices"))).toContain(

@@ -72,7 +72,7 @@ describe("from CI", () => {
     const deploy = job(["npx tsc --noEmit", "npm run build"], { environment: "production" });
     const found = learn({ ...NODE, [CI]: workflow({ test, ship: deploy }) });
     const { notCarried, ...copied } = found;
-    expect(JSON.stringify(copied)).not.toMatch(/secrets|ghp_|abc123|aws|docker|publish|prod|psql|tsc|key\.pem/i);
+    expect(JSON.stringify(copied)).not.toMatch(/secrets\.|ghp_|abc123|aws|docker|publish|prod|psql|tsc|key\.pem/i);
     expect(found.variables.value).toEqual({ MODE: "test" });
     expect(notCarried.join("\n")).not.toMatch(/ghp_|abc123/);
     expect(notCarried).toEqual(

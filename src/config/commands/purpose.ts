@@ -51,8 +51,8 @@ export function purposeOf(command: ShellCommand, folder: Folder): Purpose | unde
   const ruledOut = NEVER_COPIED.find((purpose) => [...considered, ...named].includes(purpose));
   if (ruledOut) return ruledOut;
   if (started.includes("test") && !named.every((purpose) => purpose === "typecheck")) return "test";
-  // `test:format` is named like a test, and only lints.
+  // `test:format` is named like a test, and only lints. `lint:ts` may only check types.
   const isOnlyChecks = started.every((purpose) => purpose === "lint" || purpose === "typecheck");
-  const candidates = named.includes("test") && isOnlyChecks && !names.includes("test") ? started : named;
+  const candidates = isOnlyChecks && !names.includes("test") ? started : named;
   return BY_WEIGHT.find((it) => candidates.includes(it)) ?? BY_WEIGHT.find((it) => started.includes(it));
 }

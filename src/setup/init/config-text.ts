@@ -5,7 +5,7 @@ import { escapeInvisible } from "../../text/terminal.ts";
 import type { Bot } from "./bots.ts";
 import type { Learned } from "./join-commands.ts";
 import type { ProjectSetup } from "./learn.ts";
-import { styledYaml, type YamlStyle } from "./yaml-style.ts";
+import { styledYaml, withLinterDirectives, type YamlStyle } from "./yaml-style.ts";
 
 export interface ConfigFacts {
   readonly bots: readonly Bot[];
@@ -27,7 +27,7 @@ export function configText(facts: ConfigFacts, runner: RunnerName = DEFAULT_RUNN
     ["gate:", ...write.nested(gateLines(bots, write))],
     ["run:", ...write.nested([...runLines(setup, runner, write), ...networkLines(setup, allowedHosts, write)])],
   ];
-  return `${style.header}${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`;
+  return withLinterDirectives(`${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`, style);
 }
 
 /** Writes lines of YAML in the project's style. */
@@ -35,7 +35,7 @@ class Writer {
   readonly #style: YamlStyle;
 
   constructor(style: YamlStyle) {
-    this.#style = { ...style, header: "" };
+    this.#style = style;
   }
 
   nested(lines: readonly string[]): string[] {

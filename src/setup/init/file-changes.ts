@@ -18,7 +18,7 @@ import { workflowFor } from "../workflows.ts";
 import type { CheckoutFacts } from "./checkout.ts";
 import { configText } from "./config-text.ts";
 import { addToolchain, keepCustomSteps } from "./custom-steps.ts";
-import { styledYaml } from "./yaml-style.ts";
+import { styledFile } from "./yaml-style.ts";
 
 /** `kept` means that it differs from what init would write, and was left as it is. */
 export type FileStatus = "created" | "unchanged" | "kept" | "replaced";
@@ -127,6 +127,6 @@ export function workflowChanges(
       if (earlier === undefined) addToolchain(workflow, setup);
       else keepCustomSteps(workflow, earlier, path);
     }
-    return yamlChange(path, styledYaml(workflow, style), existing, force);
+    return yamlChange(path, styledFile(workflow, style), existing, force);
   });
 }

@@ -12,7 +12,7 @@ import { applyChanges, gitIgnoredPaths, readCheckout } from "./checkout.ts";
 import { actionChange, chooseInstallMode, configChange, type FileStatus, workflowChanges } from "./file-changes.ts";
 import { type LearnedSetting, learnedSettings } from "./learned-settings.ts";
 import { createLabel, isRequired, requireCheck } from "./on-github.ts";
-import { styledYaml } from "./yaml-style.ts";
+import { styledFile } from "./yaml-style.ts";
 
 export interface InitOptions extends Partial<InstallMode> {
   readonly ruleset?: "admin-bypass" | "no-bypass";
@@ -70,7 +70,7 @@ export async function init(repository: Repository, options: InitOptions, env: Va
     ...(copiesAction
       ? [
           actionChange(
-            actionCopy((manifest) => styledYaml(manifest, checkout.style)),
+            actionCopy((manifest) => styledFile(manifest, checkout.style)),
             checkout.existing,
             force,
           ),

@@ -41,7 +41,7 @@ export function findProjects(
     .filter(({ ecosystem, folder }) => usualCommands(ecosystem, folder).verify.test !== undefined);
 
   const byDepth = (projects: Project[]): Project[] =>
-    projects.toSorted((a, b) => depthOf(a.folder) - depthOf(b.folder));
+    projects.toSorted((a, b) => depthOf(a.folder) - depthOf(b.folder) || a.folder.path.localeCompare(b.folder.path));
   const projects: Project[] = [];
   for (const candidate of [...byDepth(fromCi), ...byDepth(fromManifests)]) {
     if (!SIDE_FOLDER.test(candidate.folder.path) && !projects.some((it) => covers(it, candidate)))

@@ -6,8 +6,9 @@ import { WORKFLOW_FOLDER, WORKFLOW_KINDS, workflowPath } from "../install-mode.t
 export interface YamlStyle {
   readonly indent: number;
   readonly singleQuote: boolean;
-  /** Comment lines to put first. */
-  readonly header: string;
+  readonly usesYamllint: boolean;
+  /** Whether Prettier is set to break long values into lines. */
+  readonly wrapsProse: boolean;
 }
 
 const FORMATTER_FILE = /^(\.prettierrc(\.\w+)?|prettier\.config\.\w+|\.oxfmtrc\.jsonc?|package\.json)$/;
@@ -37,13 +38,22 @@ export function yamlStyleOf(files: Files): YamlStyle {
   return {
     indent: Number(width) === 4 ? 4 : 2,
     singleQuote: single === double ? /singleQuote\W+true/.test(settings) : single > double,
-    // GitHub's expressions cannot be broken into the short lines that yamllint asks for.
-    header: usesYamllint ? "# yamllint disable-file\n" : "",
+    usesYamllint,
+    wrapsProse: /proseWrap\W+always/.test(settings),
   };
 }
 
+/** Tells the tools that would break long lines to leave them: a command or an expression reads better whole. */
+export function withLinterDirectives(text: string, { usesYamllint, wrapsProse }: YamlStyle): string {
+  const header = usesYamllint ? "# yamllint disable-file\n" : "";
+  return header + (wrapsProse ? text.replace(/^(?=[\w-]+:)/gm, "# prettier-ignore\n") : text);
+}
+
+export const styledFile = (document: Document, style: YamlStyle): string =>
+  withLinterDirectives(styledYaml(document, style), style);
+
 /** Lists go one item to a line, and quotes only where needed, since formatters differ on both. */
-export function styledYaml(document: Document, { indent, singleQuote, header }: YamlStyle): string {
+export function styledYaml(document: Document, { indent, singleQuote }: YamlStyle): string {
   visit(document, {
     Collection(_key, node) {
       node.flow = node.items.length === 0;
@@ -53,9 +63,7 @@ export function styledYaml(document: Document, { indent, singleQuote, header }: 
       if (isMisreadByOldParsers(node)) node.type = singleQuote ? Scalar.QUOTE_SINGLE : Scalar.QUOTE_DOUBLE;
     },
   });
-  return (
-    header + document.toString({ indent, singleQuote: singleQuote || null, lineWidth: 0, flowCollectionPadding: false })
-  );
+  return document.toString({ indent, singleQuote: singleQuote || null, lineWidth: 0, flowCollectionPadding: false });
 }
 
 /** YAML 1.1 reads `yes` as true, and `22:22` as a number. */

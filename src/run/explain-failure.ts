@@ -4,11 +4,11 @@ import { type Cause, type FailedCommand, likelyCauses } from "./rules/likely-cau
 
 /** The likely causes of a command's failure, given the user's environment and what commands get of it. */
 export function explainFailure(failed: FailedCommand, config: RunConfig, env: NodeJS.ProcessEnv): Cause[] {
-  const passed = shellEnvironment(env, config.env);
+  const passed = shellEnvironment(env, config);
   return likelyCauses(failed, {
     config,
     isSet: (name) => Boolean(env[name]),
     isPassed: (name) => name in passed,
-    isWithheld: (name) => !(name in shellEnvironment({ [name]: "set" }, [name])),
+    isWithheld: (name) => !(name in shellEnvironment({ [name]: "set" }, { env: [name], variables: {} })),
   });
 }

@@ -93,7 +93,7 @@ const MISTAKES = {
       "workflows workflows workflows",
       /never trigger/,
     ],
-    "a renamed default branch": [(it) => it.change(GATE, "[main]", "[master]"), "workflows", /ignores pushes to main/],
+    "a renamed default branch": [(it) => it.change(GATE, "- main", "- master"), "workflows", /ignores pushes to main/],
     "a paused workflow": [(it) => it.settings.disabledWorkflows.push(GATE), "workflows", /disabled.*Actions tab/],
     "a broken workflow": [(it) => it.change(RUN, "jobs:", "jobs: ["), "workflows", /swarm-run\.yml:\d+/],
     "two gates": [

@@ -115,6 +115,7 @@ describe("the repository's config", () => {
     file("team/a/AGENT.md"),
     file("crew/prompts/a.md"),
     file(".github/swarm/action/action.yml"),
+    file(".github/swarm/action/node_modules/swarmgate/bundle/action.mjs"),
     file(".github/workflows/swarm-run.yaml"),
     file(".github/workflows/a.yml", "   - uses: acme/Swarmgate@v1", "+    if: false"),
     file(".github/workflows/b.yml", "+name: swarm/integrator"),

@@ -6,6 +6,8 @@ import { networkProblems } from "../../../src/run/network/closed-network.ts";
 import { diagnoseNetwork } from "../../../src/setup/doctor/network.ts";
 import { allowedHosts } from "../../../src/setup/init/allowed-hosts.ts";
 import { configText } from "../../../src/setup/init/config-text.ts";
+import { learnSetup } from "../../../src/setup/init/learn.ts";
+import { yamlStyleOf } from "../../../src/setup/init/yaml-style.ts";
 import { createWorkspace } from "../agents/workspace.ts";
 
 const parse = (text) => parseConfig(new Map([[".github/swarm.yml", text]]));
@@ -146,9 +148,15 @@ describe("init", () => {
       },
       ["github", "gradle", "maven", "dl.google.com", "jitpack.io"],
     ],
-    [{ "test/package.json": manifest, "a/b/go.mod": "" }, []],
+    [{ "test/package.json": manifest, "a/b/c/go.mod": "" }, []],
+    [{ "services/api/go.mod": "" }, ["go"]],
   ])("closes the network to all but what the project downloads (%#)", (files, allow) => {
-    const text = configText([], { verify: {} }, allowedHosts(new Map(Object.entries(files))));
+    const text = configText({
+      bots: [],
+      setup: learnSetup(new Map()),
+      style: yamlStyleOf(new Map()),
+      allowedHosts: allowedHosts(new Map(Object.entries(files))),
+    });
     expect(parse(text).run.network).toEqual({ allow, ports: [] });
   });
 });

@@ -1,10 +1,12 @@
 // Two replicas on one Valkey take 5,000 deliveries while one is killed and GitHub fails 5% of requests.
+// Then soak-neighbours.mjs checks that one installation does not hold up the others.
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { metric } from "../test/support/app.ts";
 import { GitHubStandIn } from "../test/support/github/stand-in.ts";
 import { startValkey } from "../test/support/valkey.ts";
 import { startServer } from "./server-process.mjs";
+import { measureNeighbours } from "./soak-neighbours.mjs";
 
 const [INSTALLATIONS, PULLS, DELIVERIES, FAILING, MAX_MEGABYTES, SEED] = [50, 500, 5000, 0.05, 300, 7];
 
@@ -93,3 +95,5 @@ try {
   await Promise.all(replicas.map((replica) => replica.kill()));
   await Promise.all([valkey.stop(), github.close()]);
 }
+
+if (!(await measureNeighbours())) process.exitCode = 1;

@@ -73,6 +73,11 @@ describe("doctor --run", () => {
     });
   });
 
+  it("shows the error above a long table of coverage", async () => {
+    const test = 'echo Broken; yes " a.js |   100 |   87.5 |   0 |   100 | 8-11" | head -50; false';
+    expect((await project({ verify: { test } }).doctor()).of("test").output).toBe("Broken");
+  });
+
   it("stops after a failed setup, and names the variable that it was not given", async () => {
     const setup = 'node -e "if (!process.env.SHOP_URL) throw `SHOP_URL is not set`"'.replaceAll("`", "'");
     const result = await project({ run: { setup } }).doctor({ SHOP_URL: "x" });

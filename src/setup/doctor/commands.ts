@@ -17,6 +17,8 @@ import { type Diagnosis, ok, unknown, wrong } from "./diagnosis.ts";
 const MAX_NAMED = 5;
 const OUTPUT_LINES = 30;
 const MAX_LINE = 300;
+/** A table of coverage comes last, and would push the error out of the output's end. */
+const COVERAGE_ROW = /^[^|]*(?:\| *(?:[\d.]+|-+) *){4}\|/;
 
 export interface CommandDiagnosis extends Diagnosis {
   readonly command?: string;
@@ -203,7 +205,7 @@ function withStatus(tests: readonly TestResult[] | undefined, wanted: TestResult
 }
 
 function endOf(output: string): string {
-  const lines = output.split(/[\r\n]+/).filter((line) => line.trim() !== "");
+  const lines = output.split(/[\r\n]+/).filter((line) => line.trim() !== "" && !COVERAGE_ROW.test(line));
   return lines
     .slice(-OUTPUT_LINES)
     .map((line) => line.replaceAll("\t", "  ").slice(0, MAX_LINE))

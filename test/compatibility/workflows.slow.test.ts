@@ -87,5 +87,6 @@ describe.each(["token", "app"])("the workflows of b8061d1's `init --check %s`", 
     const environment = check === "app" ? { name: "swarmgate", deployment: false } : undefined;
     expect(upgraded("swarm-gate").judge.environment).toEqual(environment);
     expect(upgraded("swarm-run").publish.environment).toEqual(environment);
+    expect(upgraded("swarm-run").run.environment).toEqual({ name: "swarm-agents", deployment: false });
   });
 });

@@ -1,5 +1,6 @@
 import { type Document, isMap, isSeq, parseDocument, visit, type YAMLMap } from "yaml";
 import { InputError } from "../../text/input-error.ts";
+import { AGENTS_ENVIRONMENT } from "../install-mode.ts";
 import { mapAt, setOnJob, stepsOf } from "../workflows.ts";
 import { oneLine } from "./config-text.ts";
 import type { ProjectSetup } from "./learn.ts";
@@ -36,6 +37,8 @@ export function keepCustomSteps(workflow: Document, earlierText: string, path: s
     throw new InputError({ file: path, message });
   }
   const job = mapAt(workflow, "jobs", "run");
+  // The template names the same environment, in the form that leaves no deployment record.
+  if (earlierJob.get("environment") === AGENTS_ENVIRONMENT) earlierJob.delete("environment");
   for (const key of CUSTOM_JOB_KEYS) if (earlierJob.has(key)) setOnJob(workflow, job, key, earlierJob.get(key, true));
   keepPermissions(job, earlierJob);
 

@@ -97,7 +97,7 @@ export async function init(repository: Repository, options: InitOptions, env: Va
     }));
   const ruleset =
     github && options.ruleset
-      ? await attempt("No ruleset was created", "admin rights, and a private repository needs a paid plan", () =>
+      ? await attempt("No ruleset was created", "admin rights", () =>
           requireCheck(github.repo, github.about, { mode, adminBypass: options.ruleset === "admin-bypass", env }),
         )
       : null;

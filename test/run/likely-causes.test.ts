@@ -48,3 +48,9 @@ it("names a variable that the command reads, unless it has a value there", () =>
   expect(advice("", { command: "migrate $DB_URL" })).toContain("`DB_URL`");
   expect(advice("", { command: `DB_URL=x; migrate $DB_URL $\{DB_USER:-me}` })).toBe("");
 });
+
+it("finds no cause in the title of a test that passed", () => {
+  expect(advice("  ✔ uses a default when NODE_ENV missing (1ms)\nok 2 - retries on ECONNREFUSED localhost:5432")).toBe(
+    "",
+  );
+});

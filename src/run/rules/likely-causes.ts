@@ -53,9 +53,12 @@ const MISSING_VARIABLE = [
   String.raw`(?:[Mm]issing|[Ss]et the)(?: required)?(?: env(?:ironment)?(?: var(?:iable)?s?)?)?:? ["'\x60]?${NAME}\b`,
 ].map((source) => new RegExp(source, "g"));
 const MAX_VARIABLES = 3;
+/** A title such as "falls back if DATABASE_URL is missing" says nothing about this failure. */
+const PASSED_TEST = /^[ \t]*(?:[✔✓√▶]|ok \d|# Subtest:|--- PASS:).*/gm;
 
 export function likelyCauses(failed: FailedCommand, surroundings: Surroundings): Cause[] {
-  return [missingProgram, missingVariables, closedPort, sandboxLimits].flatMap((find) => find(failed, surroundings));
+  const rest = { ...failed, output: failed.output.replace(PASSED_TEST, "") };
+  return [missingProgram, missingVariables, closedPort, sandboxLimits].flatMap((find) => find(rest, surroundings));
 }
 
 function missingProgram({ key, exitCode, output }: FailedCommand): Cause[] {

@@ -60,6 +60,13 @@ it.each([
   ["make ci", "deploy"],
   ["bash scripts/test.sh", "deploy"],
   ["./mvnw -B deploy", "deploy"],
+  ["npm run wrapped", "deploy"],
+  ["npm run guarded", "deploy"],
+  ["npm run both", "deploy"],
+  ["npm run inline", "deploy"],
+  ["npm run same", "deploy"],
+  ["just test deploy", "deploy"],
+  ["npx vercel@latest --prod", "deploy"],
   ["npm run lint:fix", "rewrite"],
   ["npx playwright test", "browser"],
   ["./mvnw -B package -DskipTests", "build"],
@@ -68,8 +75,11 @@ it.each([
   const scripts = {
     ...{ "test:types": "tsc", "test:format": "prettier -c .", all: "standard --fix && mocha", "lint:fix": "eslint" },
     ...{ covered: "jest && codecov", check: "jest", postcheck: "npm publish" },
+    ...{ wrapped: "jest && sh -e scripts/after.sh", guarded: "jest; if true; then npm publish; fi" },
+    ...{ both: "concurrently jest 'npm publish'", inline: "jest && sh -c 'npm publish'", same: "make same" },
   };
-  const files = { Makefile: "ci: test push\ntest:\n\tgo test\n", "scripts/test.sh": "pytest\n./scripts/deploy.sh\n" };
+  const Makefile = "ci: test push\ntest:\n\tgo test\nsame:\n\tgo test\n\n# then\n\tgit push\n";
+  const files = { Makefile, "scripts/after.sh": "git push", "scripts/test.sh": "pytest\n./scripts/deploy.sh\n" };
   expect(purposeOf(splitScript(line)[0], folder(scripts, files))).toBe(purpose);
 });
 

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
+import { detectCommands } from "../../src/config/detect-commands.ts";
 import { usualCombination } from "../../src/setup/init/ci/matrix.ts";
 import { learnSetup } from "../../src/setup/init/learn.ts";
 
@@ -182,6 +183,125 @@ describe("from CI", () => {
     ["${{ fromJSON(needs.list.outputs.all) }}", undefined],
   ])("takes one run of the matrix %j", (matrix, combination) => {
     expect(usualCombination(matrix)).toEqual(combination);
+  });
+});
+
+const withSteps = (files, steps, rest) => learn({ ...files, [CI]: workflow({ test: job(steps, rest) }) });
+
+describe("an application's CI", () => {
+  it("splits Rails' tasks, so that setup runs no test", () => {
+    const found = withSteps({ Gemfile: "" }, ["bin/rails db:test:prepare test test:system"]);
+    expect(found.commands.setup).toMatch(/bundle install && bin\/rails db:test:prepare$/);
+    expect(found.commands.test).toBe("bin/rails test");
+    expect(found.notCarried).toEqual(["From ci.yml, job test, `bin/rails test:system`: it needs a browser."]);
+  });
+
+  it("builds Laravel's front end in setup, and follows Composer's scripts", () => {
+    const scripts = { test: ["@clear", "pest --parallel"], clear: "@php artisan config:clear", analyse: "phpstan" };
+    const files = { "composer.json": JSON.stringify({ scripts }), "package.json": pkg({ build: "vite build" }) };
+    const steps = ["composer install", "npm i", "npm run build", "php8.4 artisan db:seed", "composer analyse"];
+    expect(withSteps(files, [...steps, "composer test"]).commands).toEqual({
+      setup: "composer install && npm install --no-package-lock && npm run build && php8.4 artisan db:seed",
+      test: "composer test",
+      test_files: "vendor/bin/pest --parallel {files}",
+      typecheck: "composer analyse",
+    });
+  });
+
+  it.each([
+    [NODE, "npm test -- --shard=1/3", "npm test"],
+    [NODE, "pnpm turbo run test", "pnpm turbo run test"],
+    [{ "setup.py": "" }, "uv run pytest --splits 4 --group 1 -q", "uv run pytest -q"],
+    [{ "composer.json": "{}" }, "php8.3 ./vendor/bin/phpunit", "php8.3 ./vendor/bin/phpunit"],
+    [{ "Cargo.toml": "" }, "cargo nextest run --lib --bins", "cargo test --lib --bins"],
+    [{ "go.mod": "" }, "make unittest", "make unittest"],
+    [{ "go.mod": "" }, "(cd ui && yarn)\nmake test", "make test"],
+    [{ "go.mod": "" }, "cd ui\ncd -\nmake test", "make test"],
+  ])("takes the whole test suite, in the right folder: %#", (files, run, test) => {
+    expect(withSteps(files, [run]).commands.test.replace(/^\. \S+ && /, "")).toBe(test);
+  });
+
+  it.each(["cd /srv/app && npx jest", { run: "npx jest", "working-directory": "/srv/app" }])(
+    "does not take a folder elsewhere for one of the repository: %j",
+    (step) => {
+      const found = withSteps(NODE, ["npm run lint", step]);
+      expect(found.commands.test).toBe("npm run test");
+      expect(found.notCarried.join()).toContain("it runs outside the checkout");
+    },
+  );
+
+  it("writes a setup that can run twice, and leaves uv.lock alone", () => {
+    const found = withSteps({ "pyproject.toml": "", "uv.lock": "" }, ["uv sync", "mkdir data", "uv run pytest"]);
+    expect(found.commands.setup).toBe("uv sync --frozen && mkdir -p data");
+  });
+
+  it("restores the solution that CI tests", () => {
+    const found = withSteps({ "All.sln": "" }, ["dotnet test Web.slnf"]);
+    expect(found.commands.setup).toBe("dotnet restore Web.slnf");
+  });
+
+  it("installs the pnpm that package.json names", () => {
+    const files = { "package.json": pkg({ test: "jest" }, { packageManager: "pnpm@9.1.0" }) };
+    const found = withSteps(files, [{ uses: "pnpm/action-setup@v4" }, "pnpm test"]);
+    expect(found.steps).toMatchObject([{ run: "npm install --global pnpm@9.1.0" }]);
+  });
+
+  it("names an `echo` that writes a file, and no step whose work is done", () => {
+    const steps = [{ uses: "dtolnay/rust-toolchain@master" }, "echo hello", "echo A=1 >> .env", "cargo build"];
+    expect(withSteps({ "Cargo.toml": "" }, [...steps, "cargo test"]).notCarried).toEqual([
+      "From ci.yml, job test, `echo A=1 >> .env`: it writes a file or sets a variable.",
+      "From ci.yml, job test, `cargo build`: no copied command seems to need it.",
+    ]);
+  });
+
+  it("copies no password of another host, and no token from a script or a service's options", () => {
+    const token = `ghp_${"aB3d".repeat(9)}`;
+    const found = withSteps(
+      { "package.json": pkg({ test: `KEY=${token} jest` }) },
+      ["pip install -i https://me:hunter2@example.com/simple tool", "npm test"],
+      {
+        env: { REMOTE: "postgres://me:hunter2@db.example.com/x", LOCAL: "postgres://me:pw@127.0.0.1/x" },
+        services: { db: { image: "redis", options: `-e KEY=${token}` } },
+      },
+    );
+    expect(JSON.stringify(found)).not.toMatch(/ghp_|hunter2/);
+    expect(Object.keys(found.variables.value)).toEqual(["LOCAL"]);
+  });
+});
+
+describe("odd files", () => {
+  const repeat = (count, item) => Array.from({ length: count }, (_, at) => item(at));
+
+  it.each([
+    ["that multiply", repeat(10, (at) => [at ? `s${at}` : "test", `npm run s${at + 1};`.repeat(20)])],
+    ["nested deeply", repeat(50, (at) => [at ? `s${at}` : "test", `jest && npm run s${at + 1}`])],
+    ["with a very long line", [["test", `${"time ".repeat(7000)}jest`]]],
+    ["with a very long pattern", [["test", `run-s ${"*a".repeat(40_000)}`]]],
+  ])("copies no scripts %s, since they could hide a deploy step", (_name, scripts) => {
+    const files = { "package.json": pkg({ ...Object.fromEntries(scripts), lint: "eslint ." }) };
+    const found = withSteps(files, ["npm run lint", "npm test"]);
+    expect(found.commands.test).toBeUndefined();
+    expect(found.notCarried.join()).toContain("for init to check");
+    expect(detectCommands(new Map(Object.entries(files))).verify.test).toBe("npm run test");
+  });
+
+  it("gets past options and patterns that could be matched in many ways", () => {
+    const scripts = { test: "jest", lint: `run-s ${"*a".repeat(30)}b`, ["a".repeat(90)]: "" };
+    const found = withSteps({ "package.json": pkg(scripts) }, [`python ${"-W ".repeat(200)}x`, "npm test"]);
+    expect(found.commands.test).toBe("npm test");
+  });
+
+  it("stops at an action that calls itself many times", () => {
+    const steps = repeat(500, () => ({ uses: "./.github/a" }));
+    const found = withSteps({ ...NODE, ".github/a/action.yml": stringify({ runs: { steps } }) }, steps);
+    expect(found.notCarried).toContain("Not read: the workflows' steps after the first 3000.");
+  });
+
+  it("leaves out variables that grow without bound", () => {
+    const step = { run: "npm test", env: { C: "${{ env.B }}".repeat(2000) } };
+    const test = job([step], { env: { B: "${{ env.A }}".repeat(2000) } });
+    const found = learn({ ...NODE, [CI]: workflow({ test }, { env: { A: "a".repeat(1000) } }) });
+    expect(Object.keys(found.variables.value)).toEqual(["A"]);
   });
 });
 

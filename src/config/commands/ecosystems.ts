@@ -161,7 +161,7 @@ export const ECOSYSTEMS: readonly Ecosystem[] = [
   {
     name: "php",
     manifest: /^composer\.json$/,
-    programs: /^(composer|php|(\.\/)?vendor\/bin\/.*|phpunit)$/,
+    programs: /^(composer|php[\d.]*|(\.\/)?vendor\/bin\/.*|phpunit)$/,
     commands: () => ({ setup: "composer install --no-interaction", verify: { test: "vendor/bin/phpunit" } }),
   },
   {

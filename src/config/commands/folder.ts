@@ -2,6 +2,8 @@ import { posix } from "node:path";
 import * as z from "zod";
 import type { Files } from "../../text/files.ts";
 
+const MAX_PATH_LENGTH = 500;
+
 const names = z.record(z.string(), z.string()).default({});
 const packageSchema = z.object({
   scripts: names,
@@ -13,11 +15,15 @@ const packageSchema = z.object({
 
 export type PackageJson = z.output<typeof packageSchema>;
 
+const composerSchema = z.object({ scripts: z.record(z.string(), z.union([z.string(), z.array(z.string())])) });
+
 /** One folder of a project, as far as its manifests show it. */
 export class Folder {
   /** From the repository's root, which is `.`. */
   readonly path: string;
   readonly #files: Files;
+  /** Following a script asks for its manifest again at every command. */
+  readonly #manifests = new Map<string, unknown>();
 
   constructor(files: Files, path = ".") {
     this.#files = files;
@@ -44,8 +50,10 @@ export class Folder {
     return own.map((path) => posix.basename(path)).filter((name) => pattern.test(name));
   }
 
-  at(relativePath: string): Folder {
-    return new Folder(this.#files, this.pathOf(relativePath).replace(/(?<=.)\/$/, ""));
+  /** Where `cd` would lead. Every absolute path counts as `..`, outside the repository. */
+  at(path: string): Folder {
+    const isOutside = posix.isAbsolute(path) || this.pathOf(path).length > MAX_PATH_LENGTH;
+    return new Folder(this.#files, isOutside ? ".." : this.pathOf(path).replace(/(?<=.)\/$/, ""));
   }
 
   /** This folder, and those above it up to the root. */
@@ -55,10 +63,21 @@ export class Folder {
 
   /** Undefined if it is missing or malformed. */
   packageJson(): PackageJson | undefined {
-    try {
-      return packageSchema.parse(JSON.parse(this.text("package.json").trim()));
-    } catch {
-      return undefined;
+    return this.#manifest("package.json", packageSchema);
+  }
+
+  composerScripts(): Readonly<Record<string, string | string[]>> {
+    return this.#manifest("composer.json", composerSchema)?.scripts ?? {};
+  }
+
+  #manifest<T>(name: string, schema: z.ZodType<T>): T | undefined {
+    if (!this.#manifests.has(name)) {
+      try {
+        this.#manifests.set(name, schema.parse(JSON.parse(this.text(name).trim())));
+      } catch {
+        this.#manifests.set(name, undefined);
+      }
     }
+    return this.#manifests.get(name) as T | undefined;
   }
 }

@@ -4,6 +4,7 @@
  * - `deploy` sends something out. `rewrite` edits the source, or never ends. `browser` needs a browser or a device.
  * - `machine` changes the machine, as `apt-get install` does. `install` and `prepare` change only the checkout.
  * - `chatter` only prints, tidies up, or sets an option of the shell.
+ * - `unchecked` is too long, or starts too many scripts, to be sure that it does not deploy.
  */
 export type Purpose =
   | "deploy"
@@ -16,7 +17,8 @@ export type Purpose =
   | "typecheck"
   | "lint"
   | "test"
-  | "chatter";
+  | "chatter"
+  | "unchecked";
 
 type Patterns = readonly (readonly [Purpose, RegExp])[];
 
@@ -32,6 +34,7 @@ const CARGO = String.raw`cargo( \+\S+)?`;
 const MAVEN = String.raw`(\./)?mvnw?( \S+)*`;
 const GRADLE = String.raw`(\./)?gradlew?( \S+)*`;
 const DJANGO = String.raw`(python[\d.]* )?(\S+/)?manage\.py`;
+const ARTISAN = String.raw`php[\d.]* artisan`;
 
 /** The first match decides. */
 export const COMMAND_PATTERNS: Patterns = [
@@ -47,8 +50,9 @@ export const COMMAND_PATTERNS: Patterns = [
     program(String.raw`
       (npm|pnpm|yarn|bun|cargo|poetry|uv|hatch|lerna|changeset|jsr|deno|vsce|dotnet)( \S+)* publish
       semantic-release|release-it|np|changelogen|pkg-pr-new|goreleaser|twine|gem push|dotnet nuget push
-      docker( \S+)* (push|--push|login)|git push|gh|gh-pages|kubectl|helm|terraform|pulumi|ansible-playbook
+      (sudo )?docker( \S+)* (push|--push|login)|git push|gh|gh-pages|kubectl|helm|terraform|pulumi|ansible-playbook
       aws|gcloud|az|heroku|flyctl|vercel|netlify|firebase|wrangler (deploy|publish)|serverless|ssh|scp|rsync
+      (cap \S+|kamal|fly|cdk|sam|sls|sst|dep) deploy|mkdocs gh-deploy|curl( \S+)* (-T|--upload-file|\S*codecov\S*)
       codecov|coveralls|goveralls|smokeshow|chromatic|sonar-scanner
       (${MAVEN}|${GRADLE}) \S*(deploy|publish|release|sonar|jib)\S*
     `),
@@ -60,7 +64,7 @@ export const COMMAND_PATTERNS: Patterns = [
   [
     "browser",
     program(
-      "playwright test|cypress|karma|wdio|nightwatch|testcafe|detox|web-test-runner|wtr|zuul|airtap|playwright-test",
+      "playwright test|cypress|karma|wdio|nightwatch|testcafe|detox|web-test-runner|wtr|zuul|airtap|playwright-test|rails test:(system|all)|php artisan dusk",
     ),
   ],
   [
@@ -86,7 +90,8 @@ export const COMMAND_PATTERNS: Patterns = [
     program(String.raw`
       cp|touch|mkdir|prisma (generate|migrate deploy|db push)|drizzle-kit (push|migrate)|knex migrate:latest
       (rails|rake)( \S+)* db:\S+|${DJANGO} (migrate|collectstatic|compilemessages)|alembic upgrade
-      php artisan (key:generate|migrate)|mix ecto\.\S+|nux[it] prepare|svelte-kit sync
+      rails assets:precompile|${ARTISAN} (key:generate|migrate(:fresh)?|db:seed)
+      mix ecto\.\S+|nux[it] prepare|svelte-kit sync
     `),
   ],
   ["typecheck", /^tsc\b.* --noEmit/],
@@ -112,17 +117,17 @@ export const COMMAND_PATTERNS: Patterns = [
   [
     "test",
     program(String.raw`
-      vitest|jest|_?mocha|ava|tap|tape|uvu|borp|jasmine|qunit|lab|(react-scripts|bun|deno) test
+      vitest|jest|_?mocha|ava|tap|tape|uvu|borp|jasmine|qunit|lab|(react-scripts|bun|deno|vp) test
       (node|tsx)( \S+)* (--test|\S*node_modules/\S*(jest|mocha|vitest)\S*)
       pytest|py\.test|unittest|${DJANGO} test|go test|gotestsum|${CARGO} (test|nextest run)
-      rspec|rails (test|t)|phpunit|pest|php artisan test|dotnet test|mix test|ctest|bats
+      rspec|rails (test|t)|phpunit|pest|${ARTISAN} test|paratest|dotnet test|mix test|ctest|bats
       ${MAVEN} (test|verify|package|install)|${GRADLE} (\S*:)?(test|check|build)
     `),
   ],
   [
     "build",
     program(String.raw`
-      tsc|unbuild|obuild|tsup|tsdown|rollup|webpack|esbuild|(vite|next|nuxt|astro) build
+      tsc|unbuild|obuild|tsup|tsdown|rollup|webpack|esbuild|(vite|vp|next|nuxt|astro) build
       go build|${CARGO} build|dotnet build|cmake|make$|\./configure|${GRADLE} assemble|mix compile
     `),
   ],
@@ -139,5 +144,5 @@ export const NAME_PATTERNS: Patterns = [
   ["lint", word("lint|eslint|prettier|style|vet|(format|fmt).check|check.(format|fmt)")],
   ["prepare", word("generate|codegen|migrate|db|prestart|bootstrap")],
   ["build", word("build|compile")],
-  ["test", word("tests?|specs?|unit|coverage|cover")],
+  ["test", word("(unit)?tests?|specs?|unit|coverage|cover")],
 ];

@@ -1,15 +1,13 @@
 import { posix } from "node:path";
 import type { Folder } from "./folder.ts";
 import { COMMAND_PATTERNS, NAME_PATTERNS, type Purpose } from "./purpose-patterns.ts";
-import { expandScripts, scriptsOf } from "./scripts.ts";
-import { type ShellCommand, splitScript, unquoted, withoutLaunchers } from "./shell.ts";
+import { expandScripts, type Script, scriptsOf } from "./scripts.ts";
+import { isTooLong, type ShellCommand, unquoted, withoutLaunchers } from "./shell.ts";
 
-/** Longer commands are not recognised, which also bounds the time that the patterns can take. */
-const MAX_COMMAND_LENGTH = 1000;
 /** One of these anywhere in a script rules the whole of it out. */
-const NEVER_COPIED: readonly Purpose[] = ["deploy", "rewrite", "browser"];
+export const NEVER_COPIED: readonly Purpose[] = ["deploy", "unchecked", "rewrite", "browser"];
 /** A script that does several things counts as the first of these. */
-const BY_WEIGHT: readonly Purpose[] = ["test", "lint", "typecheck", "build", "prepare"];
+const BY_IMPORTANCE: readonly Purpose[] = ["test", "lint", "typecheck", "build", "prepare"];
 
 const purposeOfName = (name: string): Purpose | undefined => NAME_PATTERNS.find(([, it]) => it.test(name))?.[0];
 
@@ -22,37 +20,42 @@ export function programWords({ words }: Pick<ShellCommand, "words">): string[] {
 
 function matchPurpose(words: readonly string[]): Purpose | undefined {
   const line = words.join(" ");
-  return line.length > MAX_COMMAND_LENGTH ? undefined : COMMAND_PATTERNS.find(([, it]) => it.test(line))?.[0];
+  return isTooLong(words) ? "unchecked" : COMMAND_PATTERNS.find(([, it]) => it.test(line))?.[0];
 }
 
 /** What the program itself does, with no script followed. */
 export const purposeOfProgram = (command: ShellCommand): Purpose | undefined => matchPurpose(programWords(command));
 
-/** The shell script that a command starts, as in `bash scripts/test.sh`. */
-export function shellScriptOf(command: ShellCommand): string | undefined {
-  const [first = "", second = ""] = withoutLaunchers(command.words).map(unquoted);
-  const path = /^(ba)?sh$/.test(first) ? second : first;
-  return /\.(ba)?sh$|^(\.\/)?(scripts?|ci)\/[\w-]+$/.test(path) ? path : undefined;
+/** As `scriptsOf`, but it also finds the script of `bash scripts/test.sh` or `sh -c "..."`. */
+function withShellScripts(command: ShellCommand, folder: Folder): Script[] {
+  const [first = "", ...args] = withoutLaunchers(command.words).map(unquoted);
+  const isShell = /^((ba)?sh|source|\.)$/.test(first);
+  const operand = isShell ? (args.find((word) => !word.startsWith("-")) ?? "") : first;
+  if (isShell && /^-\w*c$/.test(args[0] ?? "")) return [{ name: "", body: operand, args: [] }];
+  if (!/\.(ba)?sh$|^(\.\/)?(scripts?|ci)\/[\w-]+$/.test(operand)) return scriptsOf(command, folder);
+  // A file that is missing is not judged by its name, except to rule it out.
+  const [name, body] = [posix.basename(operand), folder.text(operand)];
+  return body !== "" || purposeOfName(name) === "deploy" ? [{ name, body, args: [] }] : [];
 }
 
 /** What a command is for, going by the programs that it starts in the end, and then by its script's name. */
 export function purposeOf(command: ShellCommand, folder: Folder): Purpose | undefined {
-  const file = shellScriptOf(command);
-  const names = file ? [posix.basename(file)] : scriptsOf(command, folder).map(({ name }) => name);
+  const names = withShellScripts(command, folder).map(({ name }) => name);
   if (names.length === 0) return purposeOfProgram(command);
 
-  const reached = (file ? splitScript(folder.text(file)) : [command]).flatMap((it) => expandScripts(it, folder));
-  const started = reached.map(purposeOfProgram);
-  const named = names.map(purposeOfName);
-  const innerNames = reached.flatMap((it) => [...it.through, posix.basename(shellScriptOf(it) ?? "")]);
-  if (innerNames.some((name) => purposeOfName(name) === "deploy")) return "deploy";
+  const reached = expandScripts(command, folder, withShellScripts);
+  if (reached.some(({ through }) => through.some((name) => purposeOfName(name) === "deploy"))) return "deploy";
+  const ofPrograms = reached.map((it) => (it.isUnchecked ? "unchecked" : purposeOfProgram(it)));
+  const ofNames = names.map(purposeOfName);
+  const runsTests = ofPrograms.includes("test");
   // A test script that first fixes the style is still the way to run the tests.
-  const considered = started.includes("test") ? started.filter((purpose) => purpose !== "rewrite") : started;
-  const ruledOut = NEVER_COPIED.find((purpose) => [...considered, ...named].includes(purpose));
+  const considered = [...ofPrograms.filter((purpose) => !runsTests || purpose !== "rewrite"), ...ofNames];
+  const ruledOut = NEVER_COPIED.find((purpose) => considered.includes(purpose));
   if (ruledOut) return ruledOut;
-  if (started.includes("test") && !named.every((purpose) => purpose === "typecheck")) return "test";
+  if (runsTests && !ofNames.every((purpose) => purpose === "typecheck")) return "test";
   // `test:format` is named like a test, and only lints. `lint:ts` may only check types.
-  const isOnlyChecks = started.every((purpose) => purpose === "lint" || purpose === "typecheck");
-  const candidates = isOnlyChecks && !names.includes("test") ? started : named;
-  return BY_WEIGHT.find((it) => candidates.includes(it)) ?? BY_WEIGHT.find((it) => started.includes(it));
+  const isOnlyChecks = ofPrograms.every((purpose) => purpose === "lint" || purpose === "typecheck");
+  const mostImportant = (purposes: readonly (Purpose | undefined)[]): Purpose | undefined =>
+    BY_IMPORTANCE.find((it) => purposes.includes(it));
+  return mostImportant(isOnlyChecks && !names.includes("test") ? ofPrograms : ofNames) ?? mostImportant(ofPrograms);
 }

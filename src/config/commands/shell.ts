@@ -7,7 +7,7 @@ export interface ShellCommand {
   readonly standsAlone: boolean;
 }
 
-const QUOTED = String.raw`'[^']*'|"(?:\\[^]|[^"\\])*"|\\[^\n]|\$\((?:[^()]|\([^()]*\))*\)|\$\{[^}]*\}|\x60[^\x60]*\x60`;
+const QUOTED = String.raw`'[^']*'|"(?:\\[^]|[^"\\])*"|\\[^\n]|\$\((?:[^()]|\([^()]*\))*\)|\$\{[^}]{0,200}\}|\x60[^\x60]*\x60`;
 const TOKEN = new RegExp(String.raw`#[^\n]*|&&|\|\||(?:${QUOTED}|[<>]&|&>|[^\s;&|()])+|[\n;&|()]`, "g");
 const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 const OPENS_BLOCK = new Set(["if", "for", "while", "until", "case", "{", "("]);
@@ -65,18 +65,23 @@ const LAUNCHERS = [
   /^uvx( --(with|from) \S+| -\S*)* /,
   /^bundle exec /,
   /^coverage run( --(source|rcfile|omit|include) \S+| -(?!m )\S+)*( -m)? /,
-  /^(\S*\/)?python[\d.]*( -[WX] \S+| -(?!m )\S+)* -m /,
+  /^(\S*\/)?python[\d.]*( -[WX] (?!-)\S+| -(?!m )\S+)* -m /,
+  /^php[\d.]*( -d \w\S*| -d\S+)* (?=(\.\/)?(vendor\/)?bin\/)/,
   /^(c8|nyc)( (-[rxno]|--(reporter|exclude|include|src|lines|branches|functions|statements)) \S+| -\S*)* /,
   /^(dotenv|dotenvx run|env-cmd)( -[ecf] \S+| -\S*)* /,
-  /^(time|xvfb-run( -\S+)*) /,
+  /^(time|xvfb-run( -\S+)*|if|then|else|do|exec|[!{]) /,
 ];
 
-/** The line without what only launches its program, and without that program's folder: `npx eslint .` is `eslint .`. */
+/** A longer command is not looked into, which bounds the time that the patterns can take. */
+export const isTooLong = (words: readonly string[]): boolean => words.join(" ").length > 1000;
+
+/** The line without what only launches its program, its folder and its version: `npx eslint@9 .` is `eslint .`. */
 export function withoutLaunchers(words: readonly string[]): string[] {
+  if (isTooLong(words)) return [...words];
   const line = words.map((word) => word.replace(/\s/g, "_")).join(" ");
   const launcher = LAUNCHERS.map((pattern) => pattern.exec(line)?.[0]).find((found) => found !== undefined);
   if (launcher !== undefined) return withoutLaunchers(words.slice(launcher.split(" ").length - 1));
   const [program = "", ...rest] = words;
-  const name = program.replace(/^(\.\/)?(node_modules\/\.bin|\.?venv\/bin|vendor\/bin|bin)\//, "");
+  const name = program.replace(/^(\.\/)?(node_modules\/\.bin|\.?venv\/bin|vendor\/bin|bin)\/|(?<=^[\w-]+)@[\w.]+$/, "");
   return name === program ? [...words] : withoutLaunchers([name, ...rest]);
 }

@@ -66,7 +66,7 @@ const TEST_RUNNERS: readonly TestRunner[] = [
   },
   { start: /^(rspec|rails test)/, takesValue: options("r require f format o out I t tag") },
   {
-    start: /^(phpunit|pest)/,
+    start: /^(phpunit|pest|php[\d.]* artisan test)/,
     takesValue: options("c configuration bootstrap"),
     drops: options("coverage\\S* testsuite"),
   },
@@ -85,8 +85,9 @@ export function testFilesFor(test: ShellCommand, folder: Folder): string | undef
   const reached = expandScripts(test, folder);
   const at = reached.findIndex((command) => purposeOfProgram(command) === "test");
   const command = reached[at];
+  if (!command || reached.some(({ isUnchecked }) => isUnchecked)) return undefined;
   // What make would fill in is not known, and neither are the files' paths after a `cd`.
-  if (!command || /\$\(|\$\$/.test(commandText(command))) return undefined;
+  if (/\$\(|\$\$/.test(commandText(command))) return undefined;
   if (reached.slice(0, at).some(({ words }) => words[0] === "cd")) return undefined;
 
   const program = programWords(command);
@@ -132,7 +133,7 @@ function launchOf(given: readonly string[], runner: TestRunner, folder: Folder):
 /** A step that the script takes before its tests, if they may need it. Linting and type checks are left out. */
 function stepBefore(step: ReachedCommand, test: ShellCommand, folder: Folder): string[] {
   if (!["build", "prepare"].includes(purposeOfProgram(step) ?? "")) return [];
-  const isPackage = folder.packageJson() !== undefined && test.words[0] !== "make";
+  const isPackage = folder.packageJson() !== undefined && !/^(make|composer)$/.test(test.words[0] ?? "");
   const isBare = /^(?!(cp|touch|mkdir|npx|p?npm|yarn)$)[\w-]+$/.test(step.words[0] ?? "");
   return [commandText({ ...step, words: [...(isPackage && isBare ? packageLauncher(folder) : []), ...step.words] })];
 }

@@ -1,9 +1,8 @@
-import { ecosystemsIn } from "../../config/commands/ecosystems.ts";
 import { Folder } from "../../config/commands/folder.ts";
 import { commandText } from "../../config/commands/shell.ts";
 import type { Files } from "../../text/files.ts";
 import { bestJobsFirst, isEverydayJob } from "./ci/choose-jobs.ts";
-import { type CiCommand, commandsOf } from "./ci/commands.ts";
+import { type CiCommand, commandsOf, precedes } from "./ci/commands.ts";
 import { type CiJob, readCiJobs, type Variables } from "./ci/jobs.ts";
 import { notCarriedOver } from "./ci/not-carried.ts";
 import { type Service, servicesOf } from "./ci/services.ts";
@@ -36,41 +35,31 @@ export function learnSetup(files: Files): ProjectSetup {
   const root = new Folder(files);
   const { jobs, unread } = readCiJobs(files);
   const ci = jobs.filter(isEverydayJob).flatMap((job) => commandsOf(job, root));
-  const { projects: tested, leftOut } = findProjects(files, ci);
-  // A project without tests still has to be installed and linted.
-  const untested = ecosystemsIn(root).map((ecosystem): Project => ({ folder: root, ecosystem, ciTests: [] }));
-  const projects = tested.length > 0 ? tested : untested;
+  const { projects, leftOut } = findProjects(files, ci);
 
   const tests = projects.flatMap(({ ciTests }) => ciTests);
   const variables = sharedVariables(tests);
-  const all = projects.map((project) => ({ ...project, ...projectCommands(project, ci, variables) }));
-  const checks = all.flatMap(({ used }) => used);
-  const machine = ci.filter(
-    (it) =>
-      it.purpose === "machine" &&
-      !it.obstacle &&
-      checks.some((check) => check.job === it.job && ci.indexOf(it) < ci.indexOf(check)),
+  const learned = projects.map((project) => ({ ...project, ...projectCommands(project, ci, variables) }));
+  const used = learned.flatMap((project) => project.used);
+  const machineSetup = ci.filter(
+    (it) => it.purpose === "machine" && !it.obstacle && used.some((later) => precedes(it, later)),
   );
-  const usedJobs = [...new Set([...tests, ...bestJobsFirst(checks)].map(({ job }) => job))];
-  const testJobs = [...new Set(tests.map(({ job }) => job))];
-  const { services, ports, source, notCarried } = servicesOf(testJobs, machine);
+  const { services, ports, source, notCarried } = servicesOf(jobsOf(tests), machineSetup);
+
   const folders = [...projects.flatMap(({ folder }) => folder.upwards()), root];
   const mainTools = projects.map(({ ecosystem }) => MAIN_TOOLS[ecosystem.name] ?? ecosystem.name);
-  const fromAnyJob = jobs.flatMap((job) => stepsFromJob(job, [])).filter(({ tool }) => mainTools.includes(tool));
-  const steps = [...usedJobs.flatMap((job) => stepsFromJob(job, machine)), ...stepsFromFiles(folders), ...fromAnyJob];
-  const commands = COMMAND_KEYS.map(
-    (key) =>
-      [
-        key,
-        joinLines(key, key === "test_files" ? testFilesLines(all) : all.flatMap(({ lines }) => lines[key])),
-      ] as const,
-  );
+  // Best first: the jobs that gave commands, then the version files, then any job that sets up a project's language.
+  const steps = [
+    ...jobsOf([...tests, ...bestJobsFirst(used)]).flatMap((job) => stepsFromJob(job, root, machineSetup)),
+    ...stepsFromFiles(folders),
+    ...jobs.flatMap((job) => stepsFromJob(job, root, [])).filter(({ tool }) => mainTools.includes(tool)),
+  ];
 
   return {
-    commands: Object.fromEntries(commands.filter(([, learned]) => learned !== undefined)),
+    commands: joinCommands(learned),
     variables: {
       value: variables,
-      source: sourcesOf(tests.filter((it) => Object.keys(sharedVariables([it])).length > 0).map(({ job }) => job)),
+      source: sourcesOf(jobsOf(tests.filter((it) => Object.keys(sharedVariables([it])).length > 0))),
     },
     services: { value: services, source },
     ports: { value: ports, source },
@@ -81,13 +70,27 @@ export function learnSetup(files: Files): ProjectSetup {
       ...OTHER_CI.filter((path) => files.has(path)).map((path) => `${path}: init reads only GitHub's workflows.`),
       ...leftOut.map(({ folder }) => `The project in ${folder.path}: init takes the first ${projects.length}.`),
       ...notCarried,
-      ...notCarriedOver(jobs, ci, [...checks, ...machine]),
+      ...notCarriedOver(jobs, ci, [...used, ...machineSetup]),
     ],
   };
 }
 
+const jobsOf = (commands: readonly CiCommand[]): CiJob[] => [...new Set(commands.map(({ job }) => job))];
+
+/** For each key of the config, one command that visits every project. */
+function joinCommands(projects: readonly (Project & ProjectCommands)[]): ProjectSetup["commands"] {
+  const entries = COMMAND_KEYS.flatMap((key) => {
+    const lines = key === "test_files" ? unambiguousTestFiles(projects) : projects.flatMap(({ lines }) => lines[key]);
+    const command = joinLines(key, lines);
+    return command ? [[key, command] as const] : [];
+  });
+  return Object.fromEntries(entries);
+}
+
 /** `{files}` goes by folder, so each folder's test files must all belong to the one runner that would get them. */
-function testFilesLines(projects: readonly (Project & ProjectCommands)[]): ProjectCommands["lines"]["test_files"] {
+function unambiguousTestFiles(
+  projects: readonly (Project & ProjectCommands)[],
+): ProjectCommands["lines"]["test_files"] {
   const getsFilesOf = (one: Project, other: Project & ProjectCommands): boolean =>
     one !== other &&
     isWithin(other.folder.path, one.folder.path) &&
@@ -98,10 +101,11 @@ function testFilesLines(projects: readonly (Project & ProjectCommands)[]): Proje
   return isAmbiguous ? [] : projects.flatMap(({ lines }) => lines.test_files);
 }
 
-function stepsFromJob(job: CiJob, machine: readonly CiCommand[]): ToolchainStep[] {
+/** A job's setup actions, and those of its steps that hold a command of `machineSetup`. */
+function stepsFromJob(job: CiJob, root: Folder, machineSetup: readonly CiCommand[]): ToolchainStep[] {
   return job.steps.flatMap((step): ToolchainStep[] => {
-    const installer = installerFor(step);
-    const own = machine.filter((command) => command.step === step);
+    const installer = installerFor(step, root);
+    const own = machineSetup.filter((command) => command.step === step);
     const [first] = own;
     if (!first) return installer ? [{ ...installer, source: job.source }] : [];
     const run = own.map(commandText).join("\n");
@@ -130,7 +134,7 @@ function inOrder(steps: readonly ToolchainStep[]): ToolchainStep[] {
 function installSecrets(folders: readonly Folder[]): Learned<string[]> {
   const found = folders.flatMap((folder) =>
     PACKAGE_SETTINGS.flatMap((file) =>
-      [...folder.text(file).matchAll(/^[^#;\n]*\$\{(\w+)[^}\n]*\}/gm)].map(([, name = ""]) => ({
+      [...folder.text(file).matchAll(/^[^#;\n]{0,500}\$\{(\w+)(?!\w)[^}\n]{0,500}\}/gm)].map(([, name = ""]) => ({
         name,
         source: folder.pathOf(file),
       })),

@@ -1,10 +1,11 @@
 import { CREATE_VENV, nodeManager, usualCommands } from "../../config/commands/ecosystems.ts";
 import type { Folder } from "../../config/commands/folder.ts";
-import { purposeOf } from "../../config/commands/purpose.ts";
+import { NEVER_COPIED, purposeOf } from "../../config/commands/purpose.ts";
+import type { Purpose } from "../../config/commands/purpose-patterns.ts";
 import { commandText, splitScript, unquoted } from "../../config/commands/shell.ts";
 import { testFilesFor } from "../../config/commands/test-files.ts";
 import { bestJobsFirst, isSpecialJob, isVariantJob, withoutRepeats } from "./ci/choose-jobs.ts";
-import type { CiCommand } from "./ci/commands.ts";
+import { type CiCommand, holdsSecret, precedes } from "./ci/commands.ts";
 import type { CiJob, Variables } from "./ci/jobs.ts";
 import { withOwnVariables } from "./ci/variables.ts";
 import { isWithin, type Project } from "./projects.ts";
@@ -27,85 +28,120 @@ export interface ProjectCommands {
   readonly used: readonly CiCommand[];
 }
 
-/** Their test command compiles everything itself, so a build before it would only double the time. */
+type Checks = Readonly<Record<"test" | "typecheck" | "lint" | "build", readonly CiCommand[]>>;
+
+/** Ecosystems whose test command compiles everything itself, so that a build before it would only double the time. */
 const BUILDS_IN_TESTS = ["rust", "go", "jvm"];
-/** Their usual install keeps the packages inside the worktree, which CI's has no need to. */
+/** Ecosystems whose usual install is better than CI's: it keeps the packages inside the worktree. */
 const KEEPS_USUAL_INSTALL = ["ruby", "go", "rust"];
 const ACTIVATE_VENV = ". .venv/bin/activate";
+/** Options with which each run of a matrix takes its share of the tests. pytest-split needs both of its own. */
+const SHARD_OPTIONS = / --(shard|partition)[= ]\S+| --splits[= ]\d+ --group[= ]\d+| --group[= ]\d+ --splits[= ]\d+/g;
 
 /** A project's commands: those of its CI where they can be copied, and otherwise the usual ones for its manifests. */
 export function projectCommands(project: Project, ci: readonly CiCommand[], shared: Variables): ProjectCommands {
-  const { folder, ecosystem, ciTests } = project;
-  const [firstTest] = ciTests;
-  const isUsual = (job: CiJob): boolean => job === firstTest?.job || !(isSpecialJob(job) || isVariantJob(job));
+  const testJob = project.ciTests[0]?.job;
+  const isUsual = (job: CiJob): boolean => job === testJob || !(isSpecialJob(job) || isVariantJob(job));
   const copyable = bestJobsFirst(ci.filter((it) => !it.obstacle && isUsual(it.job)));
-  const own = copyable.filter((it) => it.ecosystem === ecosystem.name && isWithin(folder.path, it.folder.path));
-  const ofPurpose = (purpose: string): CiCommand[] => withoutRepeats(own.filter((it) => it.purpose === purpose));
-  const builds = own.filter((it) => it.purpose === "build" && it.job === firstTest?.job);
-  const checks = {
-    test: ciTests,
-    typecheck: ofPurpose("typecheck").slice(0, ecosystem.name === "rust" ? 1 : undefined),
-    lint: ofPurpose("lint"),
-    build: BUILDS_IN_TESTS.includes(ecosystem.name) ? [] : withoutRepeats(builds),
-  };
+  const checks = chooseChecks(project, copyable);
+  const preparation = choosePreparation(project, copyable, checks);
 
-  const checkCommands = Object.values(checks).flat();
-  const precedes = (command: CiCommand, check: CiCommand): boolean =>
-    command.job === check.job && ci.indexOf(command) < ci.indexOf(check);
-  const steps = copyable
-    .filter((it) => /^(install|prepare)$/.test(it.purpose ?? "") && checkCommands.some((check) => precedes(it, check)))
-    .sort((a, b) => Number(b.job === firstTest?.job) - Number(a.job === firstTest?.job));
-  const copiedSteps = steps
-    .flatMap((command) => {
-      const text =
-        command.purpose === "install" ? installText(command) : commandText(withOwnVariables(command, shared));
-      return text === undefined
-        ? []
-        : [{ command, line: { folder: command.folder, text, source: command.job.source } }];
-    })
-    .filter(({ command }, at, all) => !all.slice(0, at).some((earlier) => isSameNodeInstall(earlier.command, command)));
-
-  const usual = usualCommands(ecosystem, folder);
-  const manifest = folder.pathOf(folder.names(ecosystem.manifest)[0] ?? "");
-  const usualLines = (text: string | undefined): Line[] =>
-    text === undefined || splitScript(text).some((it) => /^(deploy|browser|rewrite)$/.test(purposeOf(it, folder) ?? ""))
-      ? []
-      : [{ folder, text, source: manifest }];
-  const installsProject = copiedSteps.some(
-    ({ command }) =>
-      command.purpose === "install" &&
-      own.includes(command) &&
-      (command.job === firstTest?.job || ecosystem.name === "node"),
-  );
-  const setup = [...(installsProject ? [] : usualLines(usual.setup)), ...copiedSteps.map(({ line }) => line)];
-
-  const lineOf = (command: CiCommand, text = commandText(forConfig(withOwnVariables(command, shared)))): Line => ({
-    folder: command.folder,
-    text,
-    source: command.job.source,
-  });
-  const linesOf = (key: keyof typeof checks): Line[] =>
+  const usual = usualCommands(project.ecosystem, project.folder).verify;
+  const linesOf = (key: keyof Checks, fallback: string | undefined): Line[] =>
     checks[key].length > 0
-      ? checks[key].map((it) => lineOf(it))
-      : usualLines(key === "build" && firstTest ? undefined : usual.verify[key]);
-  const byFile = firstTest && testFilesFor(withOwnVariables(firstTest, shared), folder);
-  // The usual command may lack an option that CI's has. It is right where CI only wraps it, as in `make test`.
-  const usualByFile = firstTest === undefined || ecosystem.name === "go" ? usual.verify.test_files : undefined;
+      ? checks[key].map((it) => lineOf(it, checkText(withOwnVariables(it, shared))))
+      : usualLines(project, fallback);
   const lines = {
-    setup,
-    test: linesOf("test"),
-    test_files: firstTest && byFile ? [lineOf(firstTest, byFile)] : usualLines(usualByFile),
-    typecheck: linesOf("typecheck"),
-    lint: linesOf("lint"),
-    build: linesOf("build"),
+    setup: setupLines(project, preparation, shared),
+    test: linesOf("test", usual.test),
+    test_files: testFilesLines(project, usual.test_files, shared),
+    typecheck: linesOf("typecheck", usual.typecheck),
+    lint: linesOf("lint", usual.lint),
+    // If CI tests without a build, none is needed.
+    build: linesOf("build", testJob ? undefined : usual.build),
   };
   return {
-    lines: ecosystem.name === "python" ? inVirtualEnvironment(lines, folder, manifest) : lines,
-    used: [
-      ...checkCommands,
-      ...steps.filter((it) => it.purpose === "prepare" || isReplacedByUsual(it) || installText(it)),
-    ],
+    lines: project.ecosystem.name === "python" ? inVirtualEnvironment(lines, project.folder) : lines,
+    used: [...Object.values(checks).flat(), ...preparation],
   };
+}
+
+const belongsTo = ({ folder, ecosystem }: Project, command: CiCommand): boolean =>
+  command.ecosystem === ecosystem.name && isWithin(folder.path, command.folder.path);
+
+function chooseChecks(project: Project, copyable: readonly CiCommand[]): Checks {
+  const { ecosystem, ciTests } = project;
+  const own = (purpose: Purpose): CiCommand[] =>
+    copyable.filter((it) => it.purpose === purpose && belongsTo(project, it));
+  const typechecks = withoutRepeats(own("typecheck"));
+  const builds = withoutRepeats(own("build").filter(({ job }) => job === ciTests[0]?.job));
+  return {
+    test: ciTests,
+    typecheck: ecosystem.name === "rust" ? typechecks.slice(0, 1) : typechecks,
+    lint: withoutRepeats(own("lint")),
+    build: BUILDS_IN_TESTS.includes(ecosystem.name) ? [] : builds,
+  };
+}
+
+/** What CI does to the checkout before the checks. The commands of the job that tests come first. */
+function choosePreparation({ ecosystem }: Project, copyable: readonly CiCommand[], checks: Checks): CiCommand[] {
+  const all = Object.values(checks).flat();
+  const isNeeded = (command: CiCommand): boolean => {
+    // A server's tests may load the front end's built files, as Laravel's do.
+    const buildsFrontEnd = command.purpose === "build" && command.ecosystem === "node" && ecosystem.name !== "node";
+    if (buildsFrontEnd) return checks.test.some((test) => precedes(command, test));
+    const installs =
+      command.purpose === "install" && (isReplacedByUsual(command) || installText(command) !== undefined);
+    return (installs || command.purpose === "prepare") && all.some((check) => precedes(command, check));
+  };
+  const isInTestJob = ({ job }: CiCommand): number => Number(job === checks.test[0]?.job);
+  return copyable.filter(isNeeded).sort((a, b) => isInTestJob(b) - isInTestJob(a));
+}
+
+function setupLines(project: Project, preparation: readonly CiCommand[], shared: Variables): Line[] {
+  const copied = preparation
+    .filter((it) => !isReplacedByUsual(it))
+    .filter((it, at, all) => !all.slice(0, at).some((earlier) => isSameNodeInstall(earlier, it)));
+  // A lint job may install only its linter. With Node, every install is the whole one.
+  const isWholeInstall = (it: CiCommand): boolean =>
+    it.purpose === "install" &&
+    belongsTo(project, it) &&
+    (it.job === project.ciTests[0]?.job || it.ecosystem === "node");
+  // Setup can run twice in one folder, so `mkdir` must not fail on a folder that exists.
+  const textOf = (it: CiCommand): string =>
+    (it.purpose === "install" ? installText(it) : undefined) ??
+    commandText(withOwnVariables(it, shared)).replace(/(?<=^| )mkdir (?!-)/, "mkdir -p ");
+  return [...(copied.some(isWholeInstall) ? [] : usualInstall(project)), ...copied.map((it) => lineOf(it, textOf(it)))];
+}
+
+/** Of several .NET solutions, it restores the one that CI tests: the others may need more than the SDK. */
+function usualInstall(project: Project): Line[] {
+  const [test] = project.ciTests;
+  const solution =
+    test?.words[0] === "dotnet" ? test.words.find((it) => /^[^-].*\.sln[fx]?["']?$/.test(it)) : undefined;
+  return test && solution
+    ? [lineOf(test, `dotnet restore ${solution}`)]
+    : usualLines(project, usualCommands(project.ecosystem, project.folder).setup);
+}
+
+function testFilesLines(project: Project, usual: string | undefined, shared: Variables): Line[] {
+  const [test] = project.ciTests;
+  if (!test) return usualLines(project, usual);
+  const text = testFilesFor(withOwnVariables(test, shared), project.folder);
+  // It repeats a script's text, which may hold a secret.
+  if (text !== undefined) return holdsSecret(text) ? [] : [lineOf(test, text.replace(SHARD_OPTIONS, ""))];
+  // The usual command may lack an option that CI's has. Go's rarely needs any, even where `make test` wraps it.
+  return project.ecosystem.name === "go" ? usualLines(project, usual) : [];
+}
+
+const lineOf = ({ folder, job }: CiCommand, text: string): Line => ({ folder, text, source: job.source });
+
+/** A command that the manifests suggest, unless it does something that is never copied. */
+function usualLines({ folder, ecosystem }: Project, text: string | undefined): Line[] {
+  if (text === undefined || holdsSecret(text)) return [];
+  const purposes = splitScript(text).map((command) => purposeOf(command, folder));
+  const source = folder.pathOf(folder.names(ecosystem.manifest)[0] ?? "");
+  return NEVER_COPIED.some((purpose) => purposes.includes(purpose)) ? [] : [{ folder, text, source }];
 }
 
 const isSameNodeInstall = (a: CiCommand, b: CiCommand): boolean =>
@@ -115,18 +151,22 @@ const isSameNodeInstall = (a: CiCommand, b: CiCommand): boolean =>
 const isReplacedByUsual = ({ purpose, ecosystem = "" }: CiCommand): boolean =>
   purpose === "install" && KEEPS_USUAL_INSTALL.includes(ecosystem);
 
-/** A change to the source must be restored and compiled again, though CI had just done both. */
-function forConfig(command: CiCommand): CiCommand {
-  return { ...command, words: command.words.filter((word) => !/^--no-(restore|build)$/.test(word)) };
+/** A check must run all the tests, and compile a change to the source, though CI had just compiled. */
+function checkText(command: CiCommand): string {
+  const words = command.words.filter((word) => !/^--no-(restore|build)$/.test(word));
+  return commandText({ ...command, words })
+    .replace(SHARD_OPTIONS, "")
+    .replace(/ --$/, "");
 }
 
 /** CI's install, in a form that leaves the manifests alone and lets the tests see a change. Undefined if it has none. */
 function installText(command: CiCommand): string | undefined {
   const { words, folder, ecosystem } = command;
-  if (isReplacedByUsual(command)) return undefined;
   if (ecosystem === "node") return nodeInstall(words, folder);
   const line = words.join(" ");
   if (line.startsWith("poetry ")) return `POETRY_VIRTUALENVS_IN_PROJECT=1 ${line}`;
+  const hasLockfile = folder.upwards().some((it) => it.has("uv.lock"));
+  if (/^uv sync(?!.* --(frozen|locked))/.test(line) && hasLockfile) return `${line} --frozen`;
   const packages = /^(?:uv |python[\d.]* -m )?pip3? install (.*)/.test(line)
     ? words.slice(words.indexOf("install") + 1)
     : undefined;
@@ -159,13 +199,9 @@ function nodeInstall(words: readonly string[], folder: Folder): string | undefin
 }
 
 /** CI installs into the runner's Python. Each worktree needs an environment of its own instead. */
-function inVirtualEnvironment(
-  lines: ProjectCommands["lines"],
-  folder: Folder,
-  manifest: string,
-): ProjectCommands["lines"] {
-  const usesPip = lines.setup.some(({ text }) => /(^|\/)pip install /.test(text));
-  if (!usesPip) return lines;
+function inVirtualEnvironment(lines: ProjectCommands["lines"], folder: Folder): ProjectCommands["lines"] {
+  const pipInstall = lines.setup.find(({ text }) => /(^|\/)pip install /.test(text));
+  if (!pipInstall) return lines;
   const exists = lines.setup.some(({ text }) => text.startsWith(CREATE_VENV));
   const activated = (line: Line): Line => {
     if (/^(\.venv\/|python3 -m venv|cp |touch |mkdir )/.test(line.text)) return line;
@@ -175,7 +211,5 @@ function inVirtualEnvironment(
   };
   const entries = COMMAND_KEYS.map((key) => [key, lines[key].map(activated)] as const);
   const all = { ...lines, ...Object.fromEntries(entries) };
-  return exists
-    ? all
-    : { ...all, setup: [{ folder, text: CREATE_VENV, source: lines.setup[0]?.source ?? manifest }, ...all.setup] };
+  return exists ? all : { ...all, setup: [{ folder, text: CREATE_VENV, source: pipInstall.source }, ...all.setup] };
 }

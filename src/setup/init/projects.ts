@@ -22,6 +22,8 @@ const MAX_PROJECTS = 6;
 export const isWithin = (path: string, parent: string): boolean =>
   parent === "." || `${path}/`.startsWith(`${parent}/`);
 const depthOf = ({ path }: Folder): number => (path === "." ? 0 : path.split("/").length);
+const withoutCi = (folder: Folder): Project[] =>
+  ecosystemsIn(folder).map((ecosystem) => ({ folder, ecosystem, ciTests: [] }));
 
 /** The projects to install and check: those that CI tests, and those that have tests which CI does not show. */
 export function findProjects(
@@ -37,7 +39,7 @@ export function findProjects(
   const folders = [...new Set([...files.keys()].map(posix.dirname))].sort().map((path) => new Folder(files, path));
   const fromManifests = folders
     .filter((folder) => depthOf(folder) <= 2)
-    .flatMap((folder) => ecosystemsIn(folder).map((ecosystem): Project => ({ folder, ecosystem, ciTests: [] })))
+    .flatMap(withoutCi)
     .filter(({ ecosystem, folder }) => usualCommands(ecosystem, folder).verify.test !== undefined);
 
   const byDepth = (projects: Project[]): Project[] =>
@@ -47,9 +49,12 @@ export function findProjects(
     if (!SIDE_FOLDER.test(candidate.folder.path) && !projects.some((it) => covers(it, candidate)))
       projects.push(candidate);
   }
+  // A project without tests still has to be installed and linted.
+  if (projects.length === 0) projects.push(...withoutCi(new Folder(files)));
   return { projects: projects.slice(0, MAX_PROJECTS), leftOut: projects.slice(MAX_PROJECTS) };
 }
 
+/** Whether the commands of a chosen project already take care of another. */
 function covers(chosen: Project, other: Project): boolean {
   const [mine, theirs] = [chosen.folder.path, other.folder.path];
   if (chosen.ecosystem === other.ecosystem && (isWithin(theirs, mine) || isWithin(mine, theirs))) return true;

@@ -1,4 +1,5 @@
 import type { Folder } from "../../config/commands/folder.ts";
+import { isShareable } from "./ci/commands.ts";
 import { isUnresolved } from "./ci/expressions.ts";
 import type { CiStep, Variables } from "./ci/jobs.ts";
 
@@ -49,6 +50,8 @@ const at = (separator: string, version = ""): string =>
 const exactly = (version = ""): string => (/^\d+\.\d+\.\d+$/.test(version) ? `==${version}` : "");
 
 const pnpm = (version?: string): Installer => install("pnpm", `npm install --global pnpm${at("@", version)}`);
+const declaredPnpm = (folder: Folder): string | undefined =>
+  /^pnpm@([\d.]+)/.exec(folder.packageJson()?.packageManager ?? "")?.[1];
 const bun = (version?: string): Installer => install("Bun", `npm install --global bun${at("@", version)}`);
 const uv = (version?: string): Installer => install("uv", `pipx install uv${exactly(version)}`);
 const poetry = (version?: string): Installer => install("Poetry", `pipx install poetry${exactly(version)}`);
@@ -61,7 +64,7 @@ function rust({ uses = "", with: inputs }: CiStep): Installer | undefined {
 
 const only = ({ with: inputs }: CiStep, names: RegExp): Variables =>
   Object.fromEntries(
-    Object.entries(inputs).filter(([name, value]) => names.test(name) && value !== "" && !isUnresolved(value)),
+    Object.entries(inputs).filter(([name, value]) => names.test(name) && value !== "" && isShareable(name, value)),
   );
 
 /** For an action that Swarmgate has no pinned version of, the project's own choice of version is kept. */
@@ -76,7 +79,7 @@ const asInCi =
   };
 
 /** Only these actions are copied, and only these inputs: the others may sign in somewhere, or restore a cache. */
-const SETUP_ACTIONS: Readonly<Record<string, (step: CiStep) => Installer | undefined>> = {
+const SETUP_ACTIONS: Readonly<Record<string, (step: CiStep, root: Folder) => Installer | undefined>> = {
   "actions/setup-node": (step) => setUp("node", only(step, /^node-version(-file)?$/)),
   "actions/setup-python": (step) => setUp("python", only(step, /^(python-version(-file)?|allow-prereleases)$/)),
   "actions/setup-go": (step) => setUp("go", only(step, /^go-version(-file)?$/)),
@@ -84,7 +87,7 @@ const SETUP_ACTIONS: Readonly<Record<string, (step: CiStep) => Installer | undef
     setUp("java", { distribution: "temurin", ...only(step, /^(java-version(-file)?|distribution)$/) }),
   "actions/setup-dotnet": (step) => setUp("dotnet", only(step, /^(dotnet-(version|quality)|global-json-file)$/)),
   "ruby/setup-ruby": (step) => setUp("ruby", only(step, /^(ruby-version|rubygems|bundler|working-directory)$/)),
-  "pnpm/action-setup": (step) => pnpm(step.with.version),
+  "pnpm/action-setup": (step, root) => pnpm(step.with.version ?? declaredPnpm(root)),
   "oven-sh/setup-bun": (step) => bun(step.with["bun-version"]),
   "astral-sh/setup-uv": (step) => uv(step.with.version),
   "snok/install-poetry": (step) => poetry(step.with.version),
@@ -98,12 +101,14 @@ const SETUP_ACTIONS: Readonly<Record<string, (step: CiStep) => Installer | undef
   "extractions/setup-just": asInCi(/^just-version$/),
 };
 
+const actionOf = (step: CiStep): string => step.uses?.split("@")[0]?.toLowerCase() ?? "";
+
+export const isSetupAction = (step: CiStep): boolean =>
+  Object.hasOwn(SETUP_ACTIONS, actionOf(step)) && !isUnresolved(step.uses ?? "");
+
 /** The step that does for the agents' job what this one does for CI. Undefined unless it is a known setup action. */
-export function installerFor(step: CiStep): Installer | undefined {
-  const action = step.uses?.split("@")[0]?.toLowerCase() ?? "";
-  return Object.hasOwn(SETUP_ACTIONS, action) && !isUnresolved(step.uses ?? "")
-    ? SETUP_ACTIONS[action]?.(step)
-    : undefined;
+export function installerFor(step: CiStep, root: Folder): Installer | undefined {
+  return isSetupAction(step) ? SETUP_ACTIONS[actionOf(step)]?.(step, root) : undefined;
 }
 
 interface VersionFile {
@@ -125,7 +130,7 @@ const VERSION_FILES: readonly VersionFile[] = [
   ...versionFiles(".nvmrc .node-version", "nodejs|node", (path) => setUp("node", { "node-version-file": path })),
   {
     name: "pnpm-lock.yaml",
-    installer: (_path, folder) => pnpm(/^pnpm@([\d.]+)/.exec(folder.packageJson()?.packageManager ?? "")?.[1]),
+    installer: (_path, folder) => pnpm(declaredPnpm(folder)),
   },
   { name: ".yarnrc.yml", installer: () => install("Yarn", "npm install --global --force corepack") },
   ...["bun.lock", "bun.lockb"].map((name) => ({ name, installer: () => bun() })),

@@ -7,6 +7,9 @@ export type Contexts = Readonly<Record<string, unknown>>;
 const COMPLETE_CONTEXTS = ["matrix", "env", "inputs"];
 const STRING = /'(?:[^']|'')*'/g;
 const REFERENCE = /(?<![\w.-])[a-z_][\w-]*(?:\.[\w-]+)+/gi;
+// Variables that repeat one another would otherwise grow without bound.
+const MAX_EXPRESSIONS = 100;
+const MAX_VALUE_LENGTH = 2000;
 const STATUS = { success: "true", always: "true", failure: "false", cancelled: "false" };
 
 /** Whether a text still holds an expression, whose value only GitHub knows. */
@@ -38,10 +41,11 @@ function evaluate(expression: string, contexts: Contexts): string | undefined {
 
 /** Fills in each `${{ }}` whose value is known, and leaves the others. */
 export function interpolate(text: string, contexts: Contexts): string {
-  return text.replace(
-    /\$\{\{(.{0,2000}?)\}\}/gs,
-    (whole, expression: string) => evaluate(expression, contexts) ?? whole,
-  );
+  let expressionsLeft = MAX_EXPRESSIONS;
+  return text.replace(/\$\{\{(.{0,2000}?)\}\}/gs, (whole, expression: string) => {
+    const value = expressionsLeft-- > 0 ? evaluate(expression, contexts) : undefined;
+    return value !== undefined && value.length <= MAX_VALUE_LENGTH ? value : whole;
+  });
 }
 
 export function interpolateAll(values: Readonly<Record<string, string>>, contexts: Contexts): Record<string, string> {
@@ -51,6 +55,7 @@ export function interpolateAll(values: Readonly<Record<string, string>>, context
 /** Whether an `if` can hold. One whose value is not known can. */
 export function mayHold(condition: string | undefined, contexts: Contexts): boolean {
   const expression = condition?.trim().replace(/^\$\{\{(.*)\}\}$/s, "$1") ?? "true";
+  if (expression.length > MAX_VALUE_LENGTH) return true;
   const required = expression.includes("||") ? [expression] : [expression, ...expression.split("&&")];
   return required.every((part) => evaluate(`!!(${part})`, contexts) !== "false");
 }

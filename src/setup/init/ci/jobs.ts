@@ -81,7 +81,8 @@ const actionSchema = z.object({ inputs, runs: z.object({ steps: z.array(stepSche
 
 const MAX_NESTING = 3;
 const MAX_JOBS = 200;
-const MAX_STEPS = 200;
+/** In all jobs together, with those of composite actions. */
+const MAX_STEPS = 3000;
 
 export interface CiReading {
   readonly jobs: readonly CiJob[];
@@ -104,6 +105,8 @@ class WorkflowReader {
   readonly unread = new Set<string>();
   readonly #files: Files;
   readonly #started = new Set<string>();
+  readonly #actions = new Map<string, z.output<typeof actionSchema> | undefined>();
+  #stepsLeft = MAX_STEPS;
 
   constructor(files: Files) {
     this.#files = files;
@@ -160,7 +163,10 @@ class WorkflowReader {
   #steps(steps: readonly z.output<typeof stepSchema>[], outer: Contexts & { env: Variables }, depth: number): CiStep[] {
     const found: CiStep[] = [];
     for (const step of steps) {
-      if (found.length >= MAX_STEPS) break;
+      if (this.#stepsLeft-- <= 0) {
+        this.unread.add(`Not read: the workflows' steps after the first ${MAX_STEPS}.`);
+        break;
+      }
       const own = Object.fromEntries(Object.entries(step.env).map(([name, text]) => [name, withServicePorts(text)]));
       const env = { ...outer.env, ...interpolateAll(own, outer) };
       const contexts = { ...outer, env };
@@ -187,7 +193,9 @@ class WorkflowReader {
   #localAction(uses: string | undefined): z.output<typeof actionSchema> | undefined {
     const paths = uses?.startsWith("./") ? ["action.yml", "action.yaml"].map((name) => posix.join(uses, name)) : [];
     const path = paths.find((it) => this.#files.has(it));
-    return path === undefined ? undefined : this.#parse(path, actionSchema);
+    if (path === undefined) return undefined;
+    if (!this.#actions.has(path)) this.#actions.set(path, this.#parse(path, actionSchema));
+    return this.#actions.get(path);
   }
 
   #parse<T>(path: string, schema: z.ZodType<T>): T | undefined {
@@ -201,7 +209,7 @@ class WorkflowReader {
 /** A workflow that only tags, a schedule or a button start is for releases or upkeep. */
 function everydayEvent(workflow: string): string | undefined {
   // Read again, because `parseYaml` drops a key without a value, such as `pull_request:`.
-  const on: unknown = Object(parseDocument(workflow, { logLevel: "silent" }).toJS()).on;
+  const on: unknown = Object(parseDocument(workflow, { logLevel: "silent", uniqueKeys: false }).toJS()).on;
   const events: Record<string, unknown> =
     typeof on === "object" && !Array.isArray(on) ? { ...on } : Object.fromEntries([on].flat().map((it) => [it, {}]));
   const push: Record<string, unknown> = Object(events.push);
@@ -234,7 +242,8 @@ function serviceOf(service: z.output<typeof serviceSchema>, contexts: Contexts):
 /** A job may check the repository out into a folder, and name that in each step's path. */
 function fromCheckoutRoot(steps: readonly CiStep[]): CiStep[] {
   const checkout = steps.find((step) => step.uses?.startsWith("actions/checkout@") && !step.with.repository);
-  const relative = (path: string): string => posix.join("/", path.replace(/^\$\{\{\s*github\.workspace\s*\}\}/, "."));
-  const root = relative(checkout?.with.path ?? ".");
-  return steps.map((step) => ({ ...step, folder: posix.relative(root, relative(step.folder)) || "." }));
+  const absolute = (path: string): string =>
+    posix.resolve("/workspace", path.replace(/^\$\{\{\s*github\.workspace\s*\}\}/, "."));
+  const root = absolute(checkout?.with.path ?? ".");
+  return steps.map((step) => ({ ...step, folder: posix.relative(root, absolute(step.folder)) || "." }));
 }

@@ -1,22 +1,34 @@
 import { commandText } from "../../../config/commands/shell.ts";
-import { installerFor } from "../toolchain.ts";
+import { isSetupAction } from "../toolchain.ts";
 import type { CiCommand } from "./commands.ts";
 import type { CiJob } from "./jobs.ts";
 import { withheldVariables } from "./variables.ts";
 
-/** Actions that only serve CI itself, so that nobody would miss them. */
+/** Actions that only serve CI itself, or whose work the usual install does, so that nobody would miss them. */
 const PLUMBING =
-  /^(actions\/(checkout|cache|upload-artifact)|codecov\/|coverallsapp\/|step-security\/|gradle\/)|cache/i;
+  /^(actions\/(checkout|cache|upload-artifact)|codecov\/|coverallsapp\/|step-security\/|gradle\/|ramsey\/composer-install)|cache/i;
 const REASONS: Readonly<Record<string, string>> = {
   deploy: "it publishes or deploys",
+  unchecked: "it is too long, or starts too many scripts, for init to check",
   rewrite: "it rewrites files",
   browser: "it needs a browser",
   install: "it changes the dependencies",
-  machine: "no copied command needs it",
 };
 const MAX_SHOWN = 70;
 
 const shortened = (text: string): string => (text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}...` : text);
+
+/** `echo` and the like matter only where they write a file or set a variable. */
+const matters = ({ purpose, words }: CiCommand): boolean =>
+  purpose !== "chatter" || /(^| )>>? ?(?![>& ]|\/dev\/|\S*GITHUB_(OUTPUT|STEP_SUMMARY))/.test(words.join(" "));
+
+function reasonToLeave({ purpose, obstacle, ecosystem }: CiCommand, used: readonly CiCommand[]): string {
+  if (purpose === "chatter" && !obstacle?.includes("secret")) return "it writes a file or sets a variable";
+  if (obstacle && purpose !== "deploy") return obstacle;
+  if (purpose === undefined) return "init does not know what it is for";
+  const hasTwin = purpose !== "machine" && used.some((it) => it.purpose === purpose && it.ecosystem === ecosystem);
+  return REASONS[purpose] ?? (hasTwin ? "a similar command was copied" : "no copied command seems to need it");
+}
 
 /** What the jobs that init learned from also do, and which jobs it passed over. */
 export function notCarriedOver(
@@ -32,16 +44,13 @@ export function notCarriedOver(
   const passedOver = new Set(otherJobs.map((job) => (isInUsedFile(job) ? job.source : job.source.split(", job ")[0])));
 
   const ofJob = (job: CiJob): string[] => {
-    const left = commands.filter((it) => it.job === job && it.purpose !== "chatter" && !copied.has(textOf(it)));
+    const left = commands.filter((it) => it.job === job && matters(it) && !copied.has(textOf(it)));
     const steps = job.steps.flatMap((step) => {
       const [first, ...more] = left.filter((it) => it.step === step);
       const action = step.uses?.split("@")[0];
-      if (action !== undefined) return PLUMBING.test(action) || installerFor(step) ? [] : [`the action ${action}`];
+      if (action !== undefined) return PLUMBING.test(action) || isSetupAction(step) ? [] : [`the action ${action}`];
       if (!first) return [];
-      const reason =
-        (first.purpose === "deploy" ? undefined : first.obstacle) ??
-        REASONS[first.purpose ?? ""] ??
-        (first.purpose ? "another command does the same job" : "init does not know what it is for");
+      const reason = reasonToLeave(first, used);
       const isPrivate = first.purpose === "deploy" || /secret/.test(reason);
       const shown = isPrivate
         ? `the step "${shortened(step.name ?? first.words[0] ?? "")}"`

@@ -4,7 +4,7 @@ import { LOWEST_FORWARDED_PORT } from "../../../config/network.ts";
 import { catchInputError } from "../../../text/input-error.ts";
 import { parseYaml } from "../../../text/yaml.ts";
 import { sourcesOf } from "../join-commands.ts";
-import { type CiCommand, isShareable } from "./commands.ts";
+import { type CiCommand, holdsSecret, isShareable } from "./commands.ts";
 import { isUnresolved } from "./expressions.ts";
 import type { CiJob, CiService, Variables } from "./jobs.ts";
 
@@ -90,7 +90,7 @@ export function servicesOf(jobs: readonly CiJob[], machine: readonly CiCommand[]
 }
 
 function copyOf({ image, env, ports, options, needsLogin }: CiService): Service | undefined {
-  const isKnown = ![image, options ?? "", ...ports].some(isUnresolved);
+  const isKnown = ![image, options ?? "", ...ports].some((it) => isUnresolved(it) || holdsSecret(it));
   if (needsLogin || !isKnown || !Object.entries(env).every(([name, value]) => isShareable(name, value)))
     return undefined;
   // With one number, GitHub would choose a free port, which the config could not name.

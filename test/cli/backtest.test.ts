@@ -48,7 +48,7 @@ describe("swarmgate backtest", () => {
     write({ ".github/swarm.yml": `risk: { ignore: src/auth/, rules: ${rules} }` });
     const { stdout } = swarmgate(["backtest", "--last", "3"], { cwd: "src" });
     expect(stdout).toContain("3 commits: pair 1 (33%), team 1 (33%), full 1 (33%)");
-    expect(stdout).toContain("The rule for src/billing/ asked for team in 1 commit, and alone decided 1");
+    expect(stdout).toContain("The rule for src/billing/ asked for team in 1 commit, and was the only reason in 1");
     expect(stdout).toContain("The rule for src/biling/ never fired.");
     expect(stdout).not.toContain("security");
   });

@@ -8,7 +8,10 @@ const labelled = (gate = stricter) => opened(gate).label(dave, "security").appro
 describe("the recipe", () => {
   it("sets the number of approvals", () => {
     expect(stateOf(opened(stricter).label(dave, "api").approve(bob))).toBe("success");
-    expect(verdictOn(labelled())).toMatchObject({ state: "pending", notes: ["The recipe is `full`, which needs 2."] });
+    expect(verdictOn(labelled())).toMatchObject({
+      state: "pending",
+      notes: ["The recipe is `full`, which needs 2 approvals."],
+    });
   });
 
   it("never needs fewer approvals than a lower recipe", () => {
@@ -57,7 +60,9 @@ describe("a label that raised the requirement", () => {
 
   it("is not mentioned when it is back, or when it changed nothing", () => {
     expect(verdictOn(labelled().unlabel(alice, "security").label(alice, "security")).notes).toHaveLength(1);
-    expect(verdictOn(labelled({}).unlabel(alice, "security")).notes).toEqual(["The recipe is `pair`, which needs 1."]);
+    expect(verdictOn(labelled({}).unlabel(alice, "security")).notes).toEqual([
+      "The recipe is `pair`, which needs 1 approval.",
+    ]);
     expect(verdictOn(labelled().label(alice, "docs").unlabel(alice, "docs")).notes).toHaveLength(1);
   });
 });

@@ -20,7 +20,7 @@ describe("approvals", () => {
         "An approval from anyone with write access, if they did not write, push or order this change.",
         expect.stringContaining("bypass list"),
       ],
-      notes: ["The recipe is `pair`, which needs 1."],
+      notes: ["The recipe is `pair`, which needs 1 approval."],
       problems: [],
       requirements: [{ ...anyWriter, met: false, approved_by: [], could_approve: ["ada", bob, carol, "dave", "erin"] }],
     });
@@ -32,7 +32,7 @@ describe("approvals", () => {
       title: "Approved by `bob`",
       approvals: [{ by: bob, counted: true, reason: "approved this content, and is independent" }],
       next: [],
-      notes: ["The recipe is `pair`, which needs 1."],
+      notes: ["The recipe is `pair`, which needs 1 approval."],
       problems: [],
       requirements: [{ ...anyWriter, met: true, approved_by: [bob], could_approve: [] }],
     });

@@ -19,7 +19,10 @@ describe.each([
   it.each([alice, reader, null])("still counts when %s rewords it", (by) => {
     expect(verdictOn(lower(raised(), by))).toMatchObject({
       state: "pending",
-      notes: ["The recipe is `team`, which needs 2.", expect.stringMatching(/`public-api` signal. That still counts/)],
+      notes: [
+        "The recipe is `team`, which needs 2 approvals.",
+        expect.stringMatching(/`public-api` signal. That still counts/),
+      ],
     });
   });
 

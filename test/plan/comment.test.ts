@@ -193,7 +193,7 @@ it.each([
 
 it("offers a persona for an unclear pull request, and asks nothing", () => {
   const comment = commentOn([file("src/a.ts")], { title: "wip" });
-  expect(comment).toMatch(/^No persona: confidence is LOW.*`persona:none`\.$/m);
+  expect(comment).toMatch(/^No specialist persona fits: confidence is LOW.*`persona:none`\.$/m);
   expect(comment).not.toContain("Best fit");
 });
 

@@ -57,6 +57,7 @@ export function policyFor(context: EvalContext, { keepCovered = false } = {}): P
     };
   });
 
+  const needed = requiredApprovals(gate, top).approvals;
   return {
     requirements: [...recipeRequirements, ...ruleRequirements],
     lowerApprovers: () =>
@@ -64,7 +65,7 @@ export function policyFor(context: EvalContext, { keepCovered = false } = {}): P
         (recipe) => resolveApprovers(facts, requiredApprovals(gate, recipe).approvers).groups,
       ),
     notes: [
-      `The recipe is \`${top}\`, which needs ${requiredApprovals(gate, top).approvals}.`,
+      `The recipe is \`${top}\`, which needs ${needed} ${needed === 1 ? "approval" : "approvals"}.`,
       ...new Set([...asked, ...rules.flatMap(({ matches }) => matches)].flatMap(({ note }) => note ?? [])),
     ],
   };

@@ -21,10 +21,10 @@ export function renderBacktestText(assessed: readonly AssessedCommit[], { recipe
   const raisingRecipe = causes.filter(({ recipe }) => recipe !== "pair");
   const others = causes.filter(({ recipe }) => recipe === "pair").map(({ name, commits }) => `${name} ${commits}`);
   return [
-    assessed.flatMap(commitLines),
+    ["Each commit, with its recipe and its risk out of 100:", ...assessed.flatMap(commitLines)],
     [`${countCommits(total)}: ${shares.join(", ")}`],
     raisingRecipe.flatMap(causeLines),
-    others.length > 0 ? [`Signals that ask for no recipe: ${others.join(", ")}`] : [],
+    others.length > 0 ? [`Also seen, but never a reason for a larger recipe: ${others.join(", ")}`] : [],
     ADVICE,
   ]
     .filter((lines) => lines.length > 0)
@@ -42,7 +42,7 @@ function causeLines({ kind, name, recipe, commits, decisive, examples }: CauseSu
   const subject = { signal: `The ${name} signal`, rule: `The rule for ${name}`, safeguard: "A safeguard" }[kind];
   if (commits === 0) return [`${subject} never fired.`];
   return [
-    `${subject} asked for ${recipe} in ${countCommits(commits)}, and alone decided ${decisive}`,
+    `${subject} asked for ${recipe} in ${countCommits(commits)}, and was the only reason in ${decisive}`,
     ...examples.map((it) => `${String(it.commits).padStart(5)}  ${it.path}, last in ${it.commit.slice(0, 7)}`),
   ];
 }

@@ -133,7 +133,7 @@ export function routeLine(
   // Most pull requests need no specialist and are already written, so the line offers a persona instead of asking for
   // one.
   if (kind === "diff" && route.status === "no_match" && confidence === "LOW") {
-    return `No persona: confidence is LOW, as ${reason}. To choose one, add the label ${labels} or ${code("persona:none")}.`;
+    return `No specialist persona fits: confidence is LOW, as ${reason}. To choose one, add the label ${labels} or ${code("persona:none")}.`;
   }
   const why = confidence === "LOW" ? `Confidence is LOW: ${reason}` : reason.charAt(0).toUpperCase() + reason.slice(1);
   return `Which persona should lead? ${why}. Add the label ${labels} or ${code("persona:none")}.`;

@@ -13,6 +13,8 @@ import {
 } from "./sentences.ts";
 
 const MAX_ORDERED = 10;
+const ROLE_HEADINGS = ["ROLE", "PERSONA", "POLICY", "TASK"];
+const WAVE_LEGEND = "A wave's tasks run side by side. T is tests, I implementation, D delivery and R clean-up.";
 
 const PLAIN: Style = {
   code: escapeInvisible,
@@ -45,13 +47,19 @@ export function renderPlanText(plan: Plan): string {
       reviewers.map((one) => `${reviewerName(one, PLAIN)}: ${escapeInvisible(one.reason)}`),
     ),
     [...overrideNotices(plan, PLAIN), routeLine(plan, PLAIN)].filter((line) => line !== undefined),
-    ["Team", ...columns(roles.map(roleCells))],
-    waves.length > 0 ? [`Waves: ${summary}`, ...columns(tasks)] : ["No file changes."],
+    ["Agents, if the swarm did this work", ...columns([ROLE_HEADINGS, ...withTester(roles)])],
+    waves.length > 0 ? [`Waves: ${summary}`, ...columns(tasks), `  ${WAVE_LEGEND}`] : ["No file changes."],
   ];
   return paragraphs
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join("\n"))
     .join("\n\n");
+}
+
+/** No recipe lists the tester, because every run adds one before its implementer. */
+function withTester(roles: Plan["roles"]): string[][] {
+  const tester = ["tester", "", "writer", "writes a test that fails without the change"];
+  return roles.flatMap((role) => (role.role === "implementer" ? [tester, roleCells(role)] : [roleCells(role)]));
 }
 
 function section(heading: string, lines: readonly string[]): string[] {

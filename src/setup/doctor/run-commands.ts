@@ -57,7 +57,7 @@ export function renderCommandDiagnoses(diagnoses: readonly CommandDiagnosis[]): 
   const count = (wanted: string): number => diagnoses.filter(({ status }) => status === wanted).length;
   const summary =
     count("ok") === diagnoses.length
-      ? "Nothing is wrong."
+      ? "Your commands work. `swarmgate doctor`, without --run, checks the setup on GitHub."
       : `${count("wrong")} wrong, ${count("unknown")} unknown. The settings are in .github/swarm.yml.`;
   return [...lines.map(escapeInvisible), "", summary].join("\n");
 }

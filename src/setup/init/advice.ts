@@ -63,7 +63,7 @@ export function initWarnings({ mode, checkout, config, configPath, changes, igno
     isNew(workflowPath("run")) && "Your own CI will run the agents' code, with whatever secrets it has.",
     mode.check === "token" &&
       isNew(workflowPath("gate")) &&
-      "With GITHUB_TOKEN the gate stops mistakes, but a writer can forge the check. `--check app` closes that.",
+      "With GITHUB_TOKEN the gate stops mistakes, but anyone with write access can forge the check. `--check app` closes that.",
   );
 }
 
@@ -110,9 +110,10 @@ export function nextSteps(summary: InitSummary): string[] {
     mode.agents &&
       mode.check === "token" &&
       'In Settings > Actions > General, turn on "Allow GitHub Actions to create and approve pull requests".',
-    !summary.hasLabels && "Create the labels: `GITHUB_TOKEN=$(gh auth token) swarmgate init`.",
+    !summary.hasLabels &&
+      "Create the labels: `GITHUB_TOKEN=$(gh auth token) swarmgate init`. This leaves your files as they are.",
     changes.some(isWritten) &&
-      `Read the changes in .github/, and merge them into ${checkout.defaultBranch ?? "the default branch"}.`,
+      `Read the config and the workflows, and merge all of .github/ into ${checkout.defaultBranch ?? "the default branch"}.${isNew(ACTION_FOLDER) ? ` ${ACTION_FOLDER} is a generated copy of the Action; commit its node_modules too.` : ""}`,
     changes.some(({ path, status }) => path === workflowPath("verify") && status === "created") &&
       `Then set \`swarm:verify\` on a pull request to see what its tests prove, or \`verify_pulls: true\` in ${configPath} for every push.`,
     !summary.hasRuleset &&

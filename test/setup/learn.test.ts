@@ -1,8 +1,10 @@
 import { describe, expect, it } from "vitest";
-import { stringify } from "yaml";
+import { parse, stringify } from "yaml";
 import { detectCommands } from "../../src/config/detect-commands.ts";
 import { usualCombination } from "../../src/setup/init/ci/matrix.ts";
+import { configText } from "../../src/setup/init/config-text.ts";
 import { learnSetup } from "../../src/setup/init/learn.ts";
+import { yamlStyleOf } from "../../src/setup/init/yaml-style.ts";
 
 const CI = ".github/workflows/ci.yml";
 const pkg = (scripts, rest = {}) => JSON.stringify({ scripts, devDependencies: { x: "1" }, ...rest });
@@ -235,6 +237,45 @@ describe("an application's CI", () => {
     expect(found.commands.setup).toBe("uv sync --frozen && mkdir -p data");
   });
 
+  it("takes a script that installs for setup, and no lint script that formats", () => {
+    const scripts = { setup: ["composer install", "npx vite build"], lint: "pint --parallel" };
+    const found = withSteps({ "composer.json": JSON.stringify({ scripts }) }, [
+      "composer setup",
+      "composer lint",
+      "pest",
+    ]);
+    expect(found.commands.setup).toBe("composer install --no-interaction && composer setup");
+    expect(found.notCarried).toEqual(["From ci.yml, job test, `composer lint`: it rewrites files."]);
+  });
+
+  it("installs a global tool with npm, and takes no package of end-to-end tests", () => {
+    const files = {
+      ...NODE,
+      "api/package.json": pkg({ test: "jest" }),
+      "e2e_tests/package.json": pkg({ test: "jest" }),
+    };
+    const found = withSteps(files, ["pnpm add -g turbo", "npm -C api test", "npm -C e2e_tests test"]);
+    expect(found.commands.test).toBe("(cd api && npm test)");
+    expect(found.steps).toEqual([{ run: "npm install -g turbo" }]);
+    expect(found.notCarried).toEqual([
+      "From ci.yml, job test, `npm test` in e2e_tests: it checks no project that init chose.",
+    ]);
+  });
+
+  it("reads the steps of a parallel group", () => {
+    expect(withSteps(NODE, [{ parallel: [{ run: "npx jest" }] }]).commands.test).toBe("npx jest");
+  });
+
+  it("takes the database of a copied migration, and names the services beside a test that it does not know", () => {
+    const jobs = {
+      lint: job(["bin/rails db:prepare", "bin/rubocop"], { services: { db: { image: "postgres" } } }),
+      test: job(["bin/split_suite"], { services: { cache: { image: "redis" } } }),
+    };
+    const found = learn({ Gemfile: "", [CI]: workflow(jobs) });
+    expect(found.ports.value).toEqual([5432]);
+    expect(found.notCarried).toContain("If your tests need cache, copy the services of ci.yml, job test.");
+  });
+
   it("restores the solution that CI tests", () => {
     const found = withSteps({ "All.sln": "" }, ["dotnet test Web.slnf"]);
     expect(found.commands.setup).toBe("dotnet restore Web.slnf");
@@ -295,6 +336,15 @@ describe("odd files", () => {
     const steps = repeat(500, () => ({ uses: "./.github/a" }));
     const found = withSteps({ ...NODE, ".github/a/action.yml": stringify({ runs: { steps } }) }, steps);
     expect(found.notCarried).toContain("Not read: the workflows' steps after the first 3000.");
+  });
+
+  it.each(["\n", "\r", "\u0085", "\u2028"])("keeps a job's name with %j inside its comment", (lineBreak) => {
+    const files = { ...NODE, [CI]: workflow({ [`test${lineBreak}added: 1`]: job(["npm test"]) }) };
+    const setup = learnSetup(new Map(Object.entries(files)));
+    const text = configText({ bots: [], setup, allowedHosts: [], style: yamlStyleOf(new Map()) });
+    const lines = text.split(/[\n\r\u0085\u2028]/).filter((line) => line.includes("added"));
+    expect(new Set(lines.map((line) => line.trim()[0]))).toEqual(new Set(["#"]));
+    expect(Object.keys(parse(text))).toEqual(["version", "gate", "run"]);
   });
 
   it("leaves out variables that grow without bound", () => {

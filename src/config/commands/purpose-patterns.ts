@@ -34,6 +34,8 @@ const CARGO = String.raw`cargo( \+\S+)?`;
 const MAVEN = String.raw`(\./)?mvnw?( \S+)*`;
 const GRADLE = String.raw`(\./)?gradlew?( \S+)*`;
 const DJANGO = String.raw`(python[\d.]* )?(\S+/)?manage\.py`;
+/** These rewrite files unless an option tells them only to check. */
+const FORMATTERS = `ruff format|black|isort|pint|php-cs-fixer fix|dotnet format|go fmt|${CARGO} fmt`;
 const ARTISAN = String.raw`php[\d.]* artisan`;
 
 /** The first match decides. */
@@ -45,6 +47,8 @@ export const COMMAND_PATTERNS: Patterns = [
     ),
   ],
   ["chatter", /^\S+ (--version|-v|-V|version|--info)$/],
+  // init makes a virtual environment of its own.
+  ["chatter", /^(source|\.) \S*venv\/bin\/activate$|^(uv )?venv( \.?venv)?$/],
   [
     "deploy",
     program(String.raw`
@@ -61,6 +65,8 @@ export const COMMAND_PATTERNS: Patterns = [
     "rewrite",
     / (--fix|--write|--apply|--watch(All)?|--updateSnapshot)( |$)|^(prettier|gofmt)\b.* -w( |$)|^go mod tidy$/,
   ],
+  ["rewrite", new RegExp(`^(${FORMATTERS})(?!.* (--(check|diff|test|dry-run|verify|list)|-c))( |$)`)],
+  ["rewrite", /^rubocop.* (-[aA]|--auto-?correct\S*)( |$)/],
   [
     "browser",
     program(
@@ -109,7 +115,7 @@ export const COMMAND_PATTERNS: Patterns = [
       (prettier|oxfmt)( \S+)* (--check|-c|--list-different|-l)|deno (lint|fmt --check)
       ruff check|flake8|pylint|(ruff format|black|isort)( \S+)* --check(-only)?
       golangci-lint run|staticcheck|test -z "?\$\(gofmt\S*|${CARGO} clippy|${CARGO} fmt( \S+)* --check
-      rubocop|standardrb|phpcs|pint --test|dotnet format( \S+)* --verify-no-changes|mix credo
+      rubocop|standardrb|phpcs|pint( \S+)* --test|dotnet format( \S+)* --verify-no-changes|mix credo
       ${GRADLE} \S*(spotlessCheck|ktlintCheck|detekt)|${MAVEN} (spotless|checkstyle):check
     `),
   ],
@@ -120,7 +126,7 @@ export const COMMAND_PATTERNS: Patterns = [
       vitest|jest|_?mocha|ava|tap|tape|uvu|borp|jasmine|qunit|lab|(react-scripts|bun|deno|vp) test
       (node|tsx)( \S+)* (--test|\S*node_modules/\S*(jest|mocha|vitest)\S*)
       pytest|py\.test|unittest|${DJANGO} test|go test|gotestsum|${CARGO} (test|nextest run)
-      rspec|rails (test|t)|phpunit|pest|${ARTISAN} test|paratest|dotnet test|mix test|ctest|bats
+      rspec|parallel_(rspec|test)|rails (test|t)|phpunit|pest|${ARTISAN} test|paratest|dotnet test|mix test|ctest|bats
       ${MAVEN} (test|verify|package|install)|${GRADLE} (\S*:)?(test|check|build)
     `),
   ],

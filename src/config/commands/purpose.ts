@@ -9,6 +9,7 @@ export const NEVER_COPIED: readonly Purpose[] = ["deploy", "unchecked", "rewrite
 /** A script that does several things counts as the first of these. */
 const BY_IMPORTANCE: readonly Purpose[] = ["test", "lint", "typecheck", "build", "prepare"];
 
+const isStaticCheck = (purpose: Purpose | undefined): boolean => purpose === "lint" || purpose === "typecheck";
 const purposeOfName = (name: string): Purpose | undefined => NAME_PATTERNS.find(([, it]) => it.test(name))?.[0];
 
 /** The program and its arguments. `pnpm eslint .` and `yarn jest` start a program, where no script has that name. */
@@ -53,8 +54,11 @@ export function purposeOf(command: ShellCommand, folder: Folder): Purpose | unde
   const ruledOut = NEVER_COPIED.find((purpose) => considered.includes(purpose));
   if (ruledOut) return ruledOut;
   if (runsTests && !ofNames.every((purpose) => purpose === "typecheck")) return "test";
+  // A script such as `composer setup` builds only as a part of installing.
+  const isSetup = ofPrograms.includes("install") && !ofPrograms.includes("machine") && !ofNames.some(Boolean);
+  if (isSetup && !ofPrograms.some(isStaticCheck)) return "prepare";
   // `test:format` is named like a test, and only lints. `lint:ts` may only check types.
-  const isOnlyChecks = ofPrograms.every((purpose) => purpose === "lint" || purpose === "typecheck");
+  const isOnlyChecks = ofPrograms.every(isStaticCheck);
   const mostImportant = (purposes: readonly (Purpose | undefined)[]): Purpose | undefined =>
     BY_IMPORTANCE.find((it) => purposes.includes(it));
   return mostImportant(isOnlyChecks && !names.includes("test") ? ofPrograms : ofNames) ?? mostImportant(ofPrograms);

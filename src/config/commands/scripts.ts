@@ -56,7 +56,8 @@ function scriptsMatching(glob: string, folder: Folder): Script[] {
   // Each further wildcard multiplies the time that a match can take.
   if (pattern === "" || pattern.split(/\*+|[(+]/).length > 3) return [byName(glob)];
   const matches = picomatch(pattern);
-  return scriptsWhere(folder, (name) => matches(name.slice(0, 100).replaceAll(":", "/")));
+  const found = scriptsWhere(folder, (name) => matches(name.slice(0, 100).replaceAll(":", "/")));
+  return found.length > 0 ? found : [byName(glob)];
 }
 
 function tasks(program: string, args: readonly string[], folder: Folder): Script[] {

@@ -5,7 +5,7 @@ import { bestJobsFirst, isEverydayJob } from "./ci/choose-jobs.ts";
 import { type CiCommand, commandsOf, precedes } from "./ci/commands.ts";
 import { type CiJob, readCiJobs, type Variables } from "./ci/jobs.ts";
 import { notCarriedOver } from "./ci/not-carried.ts";
-import { type Service, servicesOf } from "./ci/services.ts";
+import { type Service, servicesLeftOut, servicesOf } from "./ci/services.ts";
 import { copiedVariables, sharedVariables } from "./ci/variables.ts";
 import { joinLines, type Learned, sourcesOf } from "./join-commands.ts";
 import { COMMAND_KEYS, type CommandKey, type ProjectCommands, projectCommands } from "./project-commands.ts";
@@ -44,7 +44,9 @@ export function learnSetup(files: Files): ProjectSetup {
   const machineSetup = ci.filter(
     (it) => it.purpose === "machine" && !it.obstacle && used.some((later) => precedes(it, later)),
   );
-  const { services, ports, source, notCarried } = servicesOf(jobsOf(tests), machineSetup);
+  // A migration needs its database, even if it comes from a job that runs no tests.
+  const serviceJobs = jobsOf([...tests, ...used.filter(({ purpose }) => purpose === "prepare")]);
+  const { services, ports, source, notCarried } = servicesOf(serviceJobs, machineSetup);
 
   const folders = [...projects.flatMap(({ folder }) => folder.upwards()), root];
   const mainTools = projects.map(({ ecosystem }) => MAIN_TOOLS[ecosystem.name] ?? ecosystem.name);
@@ -70,6 +72,7 @@ export function learnSetup(files: Files): ProjectSetup {
       ...OTHER_CI.filter((path) => files.has(path)).map((path) => `${path}: init reads only GitHub's workflows.`),
       ...leftOut.map(({ folder }) => `The project in ${folder.path}: init takes the first ${projects.length}.`),
       ...notCarried,
+      ...(projects.some(({ ciTests }) => ciTests.length === 0) ? servicesLeftOut(jobs, services) : []),
       ...notCarriedOver(jobs, ci, [...used, ...machineSetup]),
     ],
   };

@@ -13,7 +13,7 @@ import { STYLE_FILE } from "./yaml-style.ts";
 const MAX_DEPTH = 4;
 const MAX_FILES = 2000;
 const NAMES = new Set([...TOOLCHAIN_PATHS, ...VERSION_FILE_NAMES, ...PACKAGE_SETTINGS]);
-const NAME_PATTERNS = [...ECOSYSTEMS.map(({ manifest }) => manifest), COMPOSE_FILE, /\.(ba)?sh$/];
+const NAME_PATTERNS = [...ECOSYSTEMS.map(({ manifest }) => manifest), COMPOSE_FILE, /\.(ba)?sh$/, /^action\.ya?ml$/];
 const SCRIPT_WITHOUT_ENDING = /(^|\/)(scripts?|ci)\/[\w-]+$/;
 
 const depthOf = (path: string): number => path.split("/").length;

@@ -15,7 +15,7 @@ export interface Project {
 
 /** Folders whose manifests are not the product's. */
 export const SIDE_FOLDER =
-  /(^|\/)(\.[^/.]+|docs?|website|site|examples?|samples?|demos?|playground|bench(marks?)?|e2e|tests?|fixtures?|testdata|tools|scripts|templates?|vendor|third.party|node_modules|fuzz)(\/|$)/i;
+  /(^|\/)(\.[^/.]+|docs?|website|site|examples?|samples?|demos?|playground|bench(marks?)?|([\w-]+[-_])?e2e[\w-]*|tests?|fixtures?|testdata|tools|scripts|templates?|vendor|third.party|node_modules|fuzz)(\/|$)/i;
 
 const MAX_PROJECTS = 6;
 
@@ -31,10 +31,15 @@ export function findProjects(
   commands: readonly CiCommand[],
 ): { projects: Project[]; leftOut: Project[] } {
   const tests = commands.filter((it) => it.purpose === "test" && !it.obstacle && !isSpecialJob(it.job));
-  const fromCi = bestJobsFirst(tests).flatMap(({ folder, ecosystem: name, job }): Project[] => {
-    const ecosystem = ECOSYSTEMS.find((it) => it.name === (name ?? "make"));
-    const own = tests.filter((it) => it.job === job && it.folder.path === folder.path && it.ecosystem === name);
-    return ecosystem ? [{ folder, ecosystem, ciTests: withoutRepeats(own) }] : [];
+  const groups = new Map<string, CiCommand[]>();
+  for (const test of bestJobsFirst(tests)) {
+    const key = JSON.stringify([test.job.source, test.folder.path, test.ecosystem]);
+    groups.set(key, [...(groups.get(key) ?? []), test]);
+  }
+  const fromCi = [...groups.values()].flatMap((own): Project[] => {
+    const [first] = own;
+    const ecosystem = ECOSYSTEMS.find(({ name }) => name === (first?.ecosystem ?? "make"));
+    return first && ecosystem ? [{ folder: first.folder, ecosystem, ciTests: withoutRepeats(own) }] : [];
   });
   const folders = [...new Set([...files.keys()].map(posix.dirname))].sort().map((path) => new Folder(files, path));
   const fromManifests = folders

@@ -38,7 +38,8 @@ const MAX_COMMANDS_PER_STEP = 100;
 /** As in `https://user:password@example.com`. A test database on localhost, or in a service, has no dot in its name. */
 const REMOTE_PASSWORD = /:\/\/[^\s/:@]*:[^\s/@$]+@(?!127\.|0\.0\.0\.0)[\w-]+\./;
 
-const isCheck = ({ purpose }: CiCommand): boolean => /^(test|lint|typecheck)$/.test(purpose ?? "");
+export const isCheck = ({ purpose }: Pick<CiCommand, "purpose">): boolean =>
+  /^(test|lint|typecheck)$/.test(purpose ?? "");
 
 /** Whether one command runs before another, in the same job. */
 export const precedes = (one: CiCommand, other: CiCommand): boolean =>
@@ -120,6 +121,8 @@ function withCommonProgram(words: readonly string[], folder: Folder): readonly s
   const line = words.join(" ");
   const manager = PYTHON_MANAGER.exec(line)?.[3];
   if (manager) return ["pipx", "install", manager];
+  // pnpm's own action gives it a folder for global packages, and an install with npm does not.
+  if (/^pnpm (add|i|install) (-g|--global) /.test(line)) return ["npm", "install", ...words.slice(2)];
   if (words[0] === "nr") return [nodeManager(folder).name, "run", ...words.slice(1)];
   return PLAIN_NEXTEST.test(line) ? ["cargo", "test", ...words.slice(3)] : words;
 }

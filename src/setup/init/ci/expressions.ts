@@ -54,8 +54,8 @@ export function interpolateAll(values: Readonly<Record<string, string>>, context
 
 /** Whether an `if` can hold. One whose value is not known can. */
 export function mayHold(condition: string | undefined, contexts: Contexts): boolean {
-  const expression = condition?.trim().replace(/^\$\{\{(.*)\}\}$/s, "$1") ?? "true";
-  if (expression.length > MAX_VALUE_LENGTH) return true;
+  if (condition === undefined || condition.length > MAX_VALUE_LENGTH) return true;
+  const expression = condition.trim().replace(/^\$\{\{(.*)\}\}$/s, "$1");
   const required = expression.includes("||") ? [expression] : [expression, ...expression.split("&&")];
   return required.every((part) => evaluate(`!!(${part})`, contexts) !== "false");
 }

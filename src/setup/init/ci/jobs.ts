@@ -46,8 +46,13 @@ export interface CiJob {
   readonly steps: readonly CiStep[];
 }
 
+const MAX_VARIABLES = 200;
+
 const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
-const variables = z.record(z.string(), scalar.default("")).catch({});
+const variables = z
+  .record(z.string(), scalar.default(""))
+  .catch({})
+  .transform((all) => Object.fromEntries(Object.entries(all).slice(0, MAX_VARIABLES)));
 const defaults = z
   .object({ run: z.object({ shell: scalar, "working-directory": scalar }).partial().optional() })
   .optional();
@@ -58,6 +63,10 @@ const stepSchema = z.object({
   ...{ run: scalar.optional(), shell: scalar.optional(), "working-directory": scalar.optional(), env: variables },
   "continue-on-error": scalar.optional(),
 });
+/** The steps of a `parallel` group are read in the order in which they are written. */
+const jobSteps = z
+  .array(stepSchema.extend({ parallel: z.array(stepSchema).optional() }))
+  .transform((steps) => steps.flatMap((step): z.output<typeof stepSchema>[] => step.parallel ?? [step]));
 const serviceSchema = z.object({
   ...{ image: scalar.default(""), env: variables, ports: z.array(scalar).catch([]) },
   ...{ options: scalar.optional(), credentials: z.unknown().optional() },
@@ -68,7 +77,7 @@ const jobSchema = z.object({
   ...{ uses: scalar.optional(), with: z.record(z.string(), z.unknown()).catch({}) },
   strategy: z.object({ matrix: z.unknown().optional() }).optional().catch(undefined),
   services: z.record(z.string(), serviceSchema).catch({}),
-  steps: z.array(stepSchema).default([]),
+  steps: jobSteps.default([]),
 });
 const workflowSchema = z.object({
   on: z.unknown().optional(),
@@ -80,6 +89,7 @@ const calledSchema = z.object({ workflow_call: z.object({ inputs }) });
 const actionSchema = z.object({ inputs, runs: z.object({ steps: z.array(stepSchema).optional() }) });
 
 const MAX_NESTING = 3;
+const MAX_NAME_LENGTH = 300;
 const MAX_JOBS = 200;
 /** In all jobs together, with those of composite actions. */
 const MAX_STEPS = 3000;
@@ -148,7 +158,7 @@ class WorkflowReader {
       const steps = job.steps.map((step) => ({ ...step, ...runDefaults, ...definedIn(step) }));
       this.jobs.push({
         source,
-        names: [id, job.name ?? "", file.replace(/\.ya?ml$/, "")],
+        names: [id, job.name?.slice(0, MAX_NAME_LENGTH) ?? "", file.replace(/\.ya?ml$/, "")],
         isOnLinux: !/windows|macos/i.test(interpolate(JSON.stringify(job["runs-on"] ?? ""), contexts)),
         hasEnvironment: job.environment !== undefined,
         isInContainer: job.container !== undefined,

@@ -1,12 +1,12 @@
 import { commandText } from "../../../config/commands/shell.ts";
 import { isSetupAction } from "../toolchain.ts";
-import type { CiCommand } from "./commands.ts";
+import { type CiCommand, isCheck } from "./commands.ts";
 import type { CiJob } from "./jobs.ts";
 import { withheldVariables } from "./variables.ts";
 
 /** Actions that only serve CI itself, or whose work the usual install does, so that nobody would miss them. */
 const PLUMBING =
-  /^(actions\/(checkout|cache|upload-artifact)|codecov\/|coverallsapp\/|step-security\/|gradle\/|ramsey\/composer-install)|cache/i;
+  /^(actions\/(checkout|cache|upload-artifact)|codecov\/|coverallsapp\/|step-security\/|gradle\/|ramsey\/composer-install)|cache(?!-apt)/i;
 const REASONS: Readonly<Record<string, string>> = {
   deploy: "it publishes or deploys",
   unchecked: "it is too long, or starts too many scripts, for init to check",
@@ -22,12 +22,17 @@ const shortened = (text: string): string => (text.length > MAX_SHOWN ? `${text.s
 const matters = ({ purpose, words }: CiCommand): boolean =>
   purpose !== "chatter" || /(^| )>>? ?(?![>& ]|\/dev\/|\S*GITHUB_(OUTPUT|STEP_SUMMARY))/.test(words.join(" "));
 
-function reasonToLeave({ purpose, obstacle, ecosystem }: CiCommand, used: readonly CiCommand[]): string {
+function reasonToLeave({ purpose, obstacle, ecosystem, folder }: CiCommand, used: readonly CiCommand[]): string {
   if (purpose === "chatter" && !obstacle?.includes("secret")) return "it writes a file or sets a variable";
   if (obstacle && purpose !== "deploy") return obstacle;
   if (purpose === undefined) return "init does not know what it is for";
-  const hasTwin = purpose !== "machine" && used.some((it) => it.purpose === purpose && it.ecosystem === ecosystem);
-  return REASONS[purpose] ?? (hasTwin ? "a similar command was copied" : "no copied command seems to need it");
+  const isSimilar = (other: CiCommand): boolean =>
+    other.purpose === purpose && other.ecosystem === ecosystem && other.folder.path === folder.path;
+  const hasSimilar = purpose !== "machine" && used.some(isSimilar);
+  const otherwise = isCheck({ purpose })
+    ? "it checks no project that init chose"
+    : "no copied command seems to need it";
+  return REASONS[purpose] ?? (hasSimilar ? "a similar command was copied" : otherwise);
 }
 
 /** What the jobs that init learned from also do, and which jobs it passed over. */
@@ -55,7 +60,8 @@ export function notCarriedOver(
       const shown = isPrivate
         ? `the step "${shortened(step.name ?? first.words[0] ?? "")}"`
         : `\`${shortened(commandText(first))}\`${more.length > 0 ? ` and ${more.length} more` : ""}`;
-      return [`${shown}: ${reason}`];
+      const where = isPrivate || /^\.\.?$/.test(first.folder.path) ? "" : ` in ${shortened(first.folder.path)}`;
+      return [`${shown}${where}: ${reason}`];
     });
     const withheld = [...new Set(used.filter((it) => it.job === job).flatMap(withheldVariables))];
     return [

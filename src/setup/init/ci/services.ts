@@ -49,7 +49,7 @@ const hostPort = (mapping: string): number =>
     10,
   );
 
-/** The services of the jobs that run the tests, and those that their `machine` commands start. */
+/** The services of these jobs, and those that `machine` commands start. */
 export function servicesOf(jobs: readonly CiJob[], machine: readonly CiCommand[]): Services {
   const services: Record<string, Service> = {};
   const notCarried: string[] = [];
@@ -87,6 +87,14 @@ export function servicesOf(jobs: readonly CiJob[], machine: readonly CiCommand[]
       ),
     ],
   };
+}
+
+/** Where init did not recognise CI's test command, these sentences name the services that the tests may need. */
+export function servicesLeftOut(jobs: readonly CiJob[], copied: Services["services"]): string[] {
+  return jobs.flatMap(({ source, services }) => {
+    const names = Object.keys(services).filter((name) => !Object.hasOwn(copied, name));
+    return names.length > 0 ? [`If your tests need ${names.join(", ")}, copy the services of ${source}.`] : [];
+  });
 }
 
 function copyOf({ image, env, ports, options, needsLogin }: CiService): Service | undefined {

@@ -356,6 +356,17 @@ describe("odd files", () => {
 });
 
 describe("without CI", () => {
+  it("copies the example of a missing .env, and guesses `go vet`; with CI it does neither", () => {
+    const files = { "go.mod": "", ".env.example": "" };
+    expect(learn(files).commands).toMatchObject({
+      setup: "go mod download && cp .env.example .env",
+      typecheck: "go vet ./...",
+    });
+    expect(learn({ ...files, ".env": "" }).commands.setup).toBe("go mod download");
+    const { commands } = learn({ ...files, [CI]: workflow({ test: job(["go test ./..."]) }) });
+    expect([commands.setup, commands.typecheck]).toEqual(["go mod download", undefined]);
+  });
+
   it("finds .NET, and its SDK's version", () => {
     const found = learn({
       "My App.sln": "",

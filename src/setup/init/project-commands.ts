@@ -34,6 +34,7 @@ type Checks = Readonly<Record<"test" | "typecheck" | "lint" | "build", readonly 
 const BUILDS_IN_TESTS = ["rust", "go", "jvm"];
 /** Ecosystems whose usual install is better than CI's: it keeps the packages inside the worktree. */
 const KEEPS_USUAL_INSTALL = ["ruby", "go", "rust"];
+export const ENV_EXAMPLES = [".env.example", ".env.sample"];
 const ACTIVATE_VENV = ". .venv/bin/activate";
 /** Options with which each run of a matrix takes its share of the tests. pytest-split needs both of its own. */
 const SHARD_OPTIONS = / --(shard|partition)[= ]\S+| --splits[= ]\d+ --group[= ]\d+| --group[= ]\d+ --splits[= ]\d+/g;
@@ -52,10 +53,11 @@ export function projectCommands(project: Project, ci: readonly CiCommand[], shar
       ? checks[key].map((it) => lineOf(it, checkText(withOwnVariables(it, shared))))
       : usualLines(project, fallback);
   const lines = {
-    setup: setupLines(project, preparation, shared),
+    setup: [...setupLines(project, preparation, shared), ...(testJob ? [] : exampleSettings(project.folder))],
     test: linesOf("test", usual.test),
     test_files: testFilesLines(project, usual.test_files, shared),
-    typecheck: linesOf("typecheck", usual.typecheck),
+    // `go vet` is also a linter, which a project need not pass unless its CI runs it.
+    typecheck: linesOf("typecheck", testJob && project.ecosystem.name === "go" ? undefined : usual.typecheck),
     lint: linesOf("lint", usual.lint),
     // If CI tests without a build, none is needed.
     build: linesOf("build", testJob ? undefined : usual.build),
@@ -112,6 +114,12 @@ function setupLines(project: Project, preparation: readonly CiCommand[], shared:
     (it.purpose === "install" ? installText(it) : undefined) ??
     commandText(withOwnVariables(it, shared)).replace(/(?<=^| )mkdir (?!-)/, "mkdir -p ");
   return [...(copied.some(isWholeInstall) ? [] : usualInstall(project)), ...copied.map((it) => lineOf(it, textOf(it)))];
+}
+
+/** An application often cannot start without a `.env`, which git ignores and a fresh worktree lacks. */
+function exampleSettings(folder: Folder): Line[] {
+  const example = ENV_EXAMPLES.find((name) => folder.has(name));
+  return example && !folder.has(".env") ? [{ folder, text: `cp ${example} .env`, source: folder.pathOf(example) }] : [];
 }
 
 /** Of several .NET solutions, it restores the one that CI tests: the others may need more than the SDK. */

@@ -7,12 +7,13 @@ import type { Files } from "../../text/files.ts";
 import { ACTION_FOLDER } from "../install-mode.ts";
 import { COMPOSE_FILE } from "./ci/services.ts";
 import { OTHER_CI, PACKAGE_SETTINGS } from "./learn.ts";
+import { ENV_EXAMPLES } from "./project-commands.ts";
 import { VERSION_FILE_NAMES } from "./toolchain.ts";
 import { STYLE_FILE } from "./yaml-style.ts";
 
 const MAX_DEPTH = 4;
 const MAX_FILES = 2000;
-const NAMES = new Set([...TOOLCHAIN_PATHS, ...VERSION_FILE_NAMES, ...PACKAGE_SETTINGS]);
+const NAMES = new Set([...TOOLCHAIN_PATHS, ...VERSION_FILE_NAMES, ...PACKAGE_SETTINGS, ...ENV_EXAMPLES, ".env"]);
 const NAME_PATTERNS = [...ECOSYSTEMS.map(({ manifest }) => manifest), COMPOSE_FILE, /\.(ba)?sh$/, /^action\.ya?ml$/];
 const SCRIPT_WITHOUT_ENDING = /(^|\/)(scripts?|ci)\/[\w-]+$/;
 

@@ -36,8 +36,10 @@ export function followToGreen(pr: PullRequest, count: (name: string) => void, is
     if (options.length === 0) throw stuck(isRepair ? "The repair has no way out" : "No way out");
     const { name, target = "", take } = world.random.pick(options);
     world.random.log.push(`#${pr.number}: ${name} ${target}`);
-    if (done.has(`${name} ${target}`)) throw stuck(`It did not help to ${name}`);
-    done.add(`${name} ${target}`);
+    // Once the log can be read, it may show that a new approver pushed, and the check rightly asks for another.
+    const attempt = `${name} ${target} ${world.hidden.headLog}`;
+    if (done.has(attempt)) throw stuck(`It did not help to ${name}`);
+    done.add(attempt);
     take();
     count(`way out: ${name}`);
   }
@@ -179,6 +181,12 @@ const SENTENCES: [RegExp, (reader: Reader, ...parts: string[]) => Option[]][] = 
     /^No approval can count while .* Give Swarmgate's token the permission/,
     ({ world }) => [
       { name: "let Swarmgate read the log", take: () => Object.assign(world.hidden, { baseLog: false }) },
+    ],
+  ],
+  [
+    /^The activity log needs the permission `contents: read`/,
+    ({ world }) => [
+      { name: "let Swarmgate read the branch's log", take: () => Object.assign(world.hidden, { headLog: false }) },
     ],
   ],
   [

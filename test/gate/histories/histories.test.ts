@@ -34,7 +34,7 @@ const WAYS_OUT = [
   ...["take back a hold", "lift a hold", "clear a label", "clear a title", "clear a description"],
   ...["add writers", "add admins", "add approvers", "add code owners", "add CODEOWNERS", "lower `approvals`"],
   ...["set `requester_may_approve`", "set `mutual_review`", "correct a team's name"],
-  ...["let Swarmgate read a team", "let Swarmgate read the log"],
+  ...["let Swarmgate read a team", "let Swarmgate read the log", "let Swarmgate read the branch's log"],
 ];
 
 describe("random histories, judged after every step", () => {

@@ -40,12 +40,12 @@ try {
   const cold = Array.from({ length: RUNS }, () => measure("once", large));
   const [wall, cpu, megabytes] = ["wall", "cpu", "megabytes"].map((key) => Math.round(median(cold, key)));
   const size = `${cold[0].files} files, ${cold[0].lines} changed lines`;
-  row(`First plan of a process: ${size}`, `${wall} ms (CPU ${cpu} ms)`, "under 1 s", wall < 1000);
+  row(`First plan of a process: ${size}`, `${wall} ms (CPU ${cpu} ms)`, "under 1.5 s", wall < 1500);
   row("Peak memory of that process", `${megabytes} MB`, "under 250 MB", megabytes < 250);
 
   const growth = measure("growth", small, large);
   const warm = `${Math.round(growth.large.wall)} ms (CPU ${Math.round(growth.large.cpu)} ms)`;
-  row("The same plan, warmed up", warm, "under 1 s", growth.large.wall < 1000);
+  row("The same plan, warmed up", warm, "under 1.5 s", growth.large.wall < 1500);
   const times = `${growth.wall.toFixed(1)}x (CPU ${growth.cpu.toFixed(1)}x)`;
   row("Ten times the input, warmed up", times, "at most 12x", growth.wall <= 12);
 

@@ -31,12 +31,15 @@ describe("`test_files` keeps what the test script gives its runner", () => {
     ["npm run unit -- --pool forks", "npx --no -- vitest run --pool forks {files}"],
     ["run-s lint 'uni*'", "npx --no -- vitest run {files}"],
     ["tsc && node --test dist/test", undefined],
+    ["npm run check:tsc && mocha", "npx --no -- mocha {files}"],
     ["cd api && jest", undefined],
     ["pnpm -r test", undefined],
     ["npm test", undefined],
   ])("%s", (test, expected) => {
     const [command] = splitScript("npm test");
-    expect(testFilesFor(command, folder({ test, unit: "vitest", lint: "eslint ." }))).toBe(expected);
+    expect(testFilesFor(command, folder({ test, unit: "vitest", "check:tsc": "tsc", lint: "eslint ." }))).toBe(
+      expected,
+    );
   });
 
   it.each([

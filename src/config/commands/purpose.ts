@@ -10,7 +10,7 @@ export const NEVER_COPIED: readonly Purpose[] = ["deploy", "unchecked", "rewrite
 const BY_IMPORTANCE: readonly Purpose[] = ["test", "lint", "typecheck", "build", "prepare"];
 
 const isStaticCheck = (purpose: Purpose | undefined): boolean => purpose === "lint" || purpose === "typecheck";
-const purposeOfName = (name: string): Purpose | undefined => NAME_PATTERNS.find(([, it]) => it.test(name))?.[0];
+export const purposeOfName = (name: string): Purpose | undefined => NAME_PATTERNS.find(([, it]) => it.test(name))?.[0];
 
 /** The program and its arguments. `pnpm eslint .` and `yarn jest` start a program, where no script has that name. */
 export function programWords({ words }: Pick<ShellCommand, "words">): string[] {

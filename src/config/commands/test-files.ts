@@ -1,5 +1,5 @@
 import type { Folder } from "./folder.ts";
-import { programWords, purposeOfProgram } from "./purpose.ts";
+import { programWords, purposeOfName, purposeOfProgram } from "./purpose.ts";
 import { expandScripts, type ReachedCommand } from "./scripts.ts";
 import { commandText, type ShellCommand, unquoted } from "./shell.ts";
 
@@ -133,6 +133,8 @@ function launchOf(given: readonly string[], runner: TestRunner, folder: Folder):
 /** A step that the script takes before its tests, if they may need it. Linting and type checks are left out. */
 function stepBefore(step: ReachedCommand, test: ShellCommand, folder: Folder): string[] {
   if (!["build", "prepare"].includes(purposeOfProgram(step) ?? "")) return [];
+  // `tsc` builds, unless a script such as `check:tsc` runs it.
+  if (purposeOfName(step.through.at(-1) ?? "") === "typecheck") return [];
   const isPackage = folder.packageJson() !== undefined && !/^(make|composer)$/.test(test.words[0] ?? "");
   const isBare = /^(?!(cp|touch|mkdir|npx|p?npm|yarn)$)[\w-]+$/.test(step.words[0] ?? "");
   return [commandText({ ...step, words: [...(isPackage && isBare ? packageLauncher(folder) : []), ...step.words] })];

@@ -90,7 +90,8 @@ describe.each(["claude", "codex"])("the real %s CLI, with a scripted model", (ru
   });
 
   it("has its key in no process and no file that its shell can read", async () => {
-    const search = `(cat /proc/*/environ /proc/*/cmdline; find "$HOME" /tmp -name node_modules -prune -o -type f ! -name found -exec cat {} +) > found 2>/dev/null; true`;
+    // A checkout below /tmp brings its installed programs into view, and they run to gigabytes.
+    const search = `(cat /proc/*/environ /proc/*/cmdline; find "$HOME" /tmp -name node_modules -prune -o -name .tools -prune -o -type f ! -name found -exec cat {} +) > found 2>/dev/null; true`;
     const { ask, folder } = await setUpAgent(runner, { commands: [search], answer });
     expect(await ask()).toMatchObject({ answer });
     const found = readFileSync(join(folder, "found"), "latin1");

@@ -15,6 +15,7 @@ import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { parse } from "yaml";
+import { HONEST_PAIR, project } from "../run/project.ts";
 import { runAction } from "../support/action-process.ts";
 import { startFixture } from "../support/github/fixture.ts";
 import { scratch, scratchRepository } from "../support/scratch.ts";
@@ -108,7 +109,7 @@ test.each([
   ["locally", "a git branch", () => `git+file://${origin}#main`],
   ["locally", "a release tag", tag],
   ["globally", "a release tag", tag],
-])("installed %s from %s, it plans, and sets up an Action that judges", async (where, _from, spec) => {
+])("installed %s from %s, it plans, runs, verifies, and sets up an Action that judges", async (where, _from, spec) => {
   const { bin, root: prefix } = await install(spec(), where);
   expect(readdirSync(prefix, { recursive: true }).filter((path) => path.endsWith("node_modules/esbuild"))).toEqual([]);
   const { root, commit } = scratchRepository();
@@ -117,6 +118,12 @@ test.each([
   await run(root, bin, "init");
   expect(JSON.parse(await run(root, bin, "validate", "--json"))).toMatchObject({ config: ".github/swarm.yml" });
   await expectToJudge(join(root, ".github/swarm/action"));
+
+  const work = project(HONEST_PAIR).root;
+  const { status, branch } = JSON.parse(await run(work, bin, "run", "--title", "Add a", "--json"));
+  expect(status).toBe("completed");
+  const verified = JSON.parse(await run(work, bin, "verify", "--base", "main", "--head", branch, "--json"));
+  expect(verified.verdict).toBe("proven");
 });
 
 test("a release tag runs as an Action with nothing installed", async () => {

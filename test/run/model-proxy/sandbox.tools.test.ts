@@ -9,11 +9,14 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { createWorkspace } from "../agents/workspace.ts";
 import { KEYS, listen, provider, proxyFor } from "./provider.ts";
 
-/** Calls the model, then saves all that it can read of its variables, its sandbox's processes and its own folders. */
+/**
+ * Calls the model, then saves all that it can read of its variables, its sandbox's processes and its own folders. It
+ * skips installed programs, which are in view if the checkout lies below /tmp, and run to gigabytes.
+ */
 const SEARCH = `#!/bin/sh
 node -e 'fetch(process.env.ANTHROPIC_BASE_URL + "/v1/messages", { method: "POST", body: "{}",
   headers: { "x-api-key": process.env.ANTHROPIC_API_KEY } }).then((reply) => reply.text())'
-found=$( (env; cat /proc/*/environ /proc/*/cmdline; find "$HOME" /tmp /var/tmp . -name node_modules -prune -o -type f -exec cat {} +) 2>/dev/null | tr -d '\\000')
+found=$( (env; cat /proc/*/environ /proc/*/cmdline; find "$HOME" /tmp /var/tmp . -name node_modules -prune -o -name .tools -prune -o -type f -exec cat {} +) 2>/dev/null | tr -d '\\000')
 printf %s "$found" > found
 echo '{"status":"success"}'
 `;
